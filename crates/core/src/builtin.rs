@@ -1,0 +1,71 @@
+//! The built-in notices, and the purposes that they name. The words are in `data/`.
+
+use alloc::{string::String, vec::Vec};
+
+use crate::field::{Field, Json, Problem};
+use crate::notice::{Id, Notice};
+use crate::snapshot::Snapshot;
+use crate::text::{append, join, parts};
+
+/// Collectors tell snapshots apart by id, so any change to the words needs a new one.
+const SNAPSHOT_ID: &str = "builtin-1";
+
+/// In each text, `*` stands for the list of unwanted purposes.
+const NOTICES: [(&str, &str); 6] = [
+    ("brief", include_str!("../data/notices/brief.txt")),
+    ("letter", include_str!("../data/notices/letter.txt")),
+    ("checklist", include_str!("../data/notices/checklist.txt")),
+    ("question", include_str!("../data/notices/question.txt")),
+    ("fields", include_str!("../data/notices/fields.txt")),
+    ("reasons", include_str!("../data/notices/reasons.txt")),
+];
+
+/// One `name=phrase` a line, in the order of [`PURPOSE_NAMES`]. The loader's fallback shares the file.
+const PURPOSES: &str = include_str!("../data/purposes.txt");
+const PURPOSE_NAMES: Problem = "must be one of: personal-data bulk-copying probing deceptive-reuse";
+
+/// The uses of a site that its owner does not want. Never empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Purposes(u8);
+
+impl Purposes {
+    pub const ALL: Self = Self(u8::MAX);
+
+    pub fn read<J: Json>(field: &Field<J>) -> Result<Self, Problem> {
+        let mut chosen = 0;
+        field.items(&mut |item| item.choice(PURPOSE_NAMES).map(|bit| chosen |= 1 << bit))?;
+        if chosen == 0 { Err("must not be empty") } else { Ok(Self(chosen)) }
+    }
+
+    fn fill(self, template: &str) -> String {
+        let mut around = parts(template.trim_ascii_end(), b'*');
+        let (mut text, mut separator, mut chosen) = (String::new(), around.next().unwrap_or(""), self.0);
+        for line in parts(PURPOSES, b'\n') {
+            if chosen & 1 == 1 {
+                append(&mut text, &[separator, parts(line, b'=').nth(1).unwrap_or("")]);
+                separator = "; ";
+            }
+            chosen >>= 1;
+        }
+        append(&mut text, &[around.next().unwrap_or("")]);
+        text
+    }
+
+    /// The words to show for a notice. A built-in one names only these purposes, whichever snapshot it
+    /// came in. Any other is shown as written.
+    pub fn word(self, notice: &Notice) -> String {
+        match NOTICES.iter().find(|(_, template)| Self::ALL.fill(template) == notice.text) {
+            Some((_, template)) => self.fill(template),
+            None => join(&[&notice.text]),
+        }
+    }
+}
+
+/// The built-in notices, equally weighted, naming every purpose.
+pub fn snapshot() -> Snapshot {
+    let mut notices = Vec::new();
+    for (id, template) in &NOTICES {
+        notices.push(Notice { id: Id(join(&[id])), text: Purposes::ALL.fill(template), weight: 1.0 });
+    }
+    Snapshot::trusted(Id(join(&[SNAPSHOT_ID])), notices)
+}

@@ -1,0 +1,28 @@
+//! The formats and decisions that Hedgerow's parts share.
+//!
+//! Nothing here does I/O or touches a DOM: callers pass in the random source and the clock. The crate
+//! is `no_std` and formats no numbers, because all that the page module uses of it is downloaded by
+//! every visitor.
+//!
+//! This crate is internal. Hedgerow's public interface is listed in `docs/architecture.md`.
+
+#![no_std]
+
+extern crate alloc;
+
+#[cfg(feature = "serde")]
+pub mod beacon;
+pub mod builtin;
+pub mod field;
+pub mod lint;
+pub mod markup;
+pub mod notice;
+pub mod place;
+pub mod sign;
+pub mod snapshot;
+pub mod text;
+
+/// The version of the beacon format.
+pub const BEACON_VERSION: u32 = 1;
+/// The longest path that a beacon carries. Paths are percent-encoded ASCII.
+pub const MAX_PATH_BYTES: usize = 512;

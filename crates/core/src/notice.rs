@@ -1,0 +1,83 @@
+//! A notice: one wording of the owner's policy, with its share of visits.
+
+use alloc::string::String;
+
+use crate::field::{Field, Json, Problem, UNKNOWN_KEY};
+use crate::lint::lint;
+use crate::text::join;
+
+/// The name of a notice, a snapshot or a view: 1 to 64 ASCII letters, digits, `-`, `_`, `.` or `:`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(try_from = "String"))]
+pub struct Id(pub(crate) String);
+
+impl Id {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub(crate) fn set(&mut self, name: &str) -> Result<(), Problem> {
+        let allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.' | b':');
+        if !(1..=64).contains(&name.len()) || !name.bytes().all(allowed) {
+            return Err("must be 1 to 64 letters, digits or -_.:");
+        }
+        self.0 = join(&[name]);
+        Ok(())
+    }
+}
+
+impl TryFrom<String> for Id {
+    type Error = Problem;
+
+    fn try_from(name: String) -> Result<Self, Problem> {
+        let mut id = Self(String::new());
+        id.set(&name).map(|()| id)
+    }
+}
+
+/// A notice whose text has passed the lint.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Notice {
+    pub(crate) id: Id,
+    pub(crate) text: String,
+    pub(crate) weight: f64,
+}
+
+impl Notice {
+    pub fn id(&self) -> &Id {
+        &self.id
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Relative to the other weights of its snapshot.
+    pub fn weight(&self) -> f64 {
+        self.weight
+    }
+
+    pub(crate) fn read<J: Json>(field: &Field<J>) -> Result<Self, Problem> {
+        let mut notice = Self { id: Id(String::new()), text: String::new(), weight: 1.0 };
+        field.entries(&mut |entry| match entry.key {
+            "id" => notice.id.set(entry.text()?),
+            "weight" => read_weight(entry).map(|weight| notice.weight = weight),
+            "text" => {
+                notice.text = join(&[entry.text()?]);
+                lint(&notice.text)
+            }
+            _ => Err(UNKNOWN_KEY),
+        })?;
+        if notice.id.0.is_empty() || notice.text.is_empty() {
+            Err("needs an id and a text")
+        } else {
+            Ok(notice)
+        }
+    }
+}
+
+pub(crate) fn read_weight<J: Json>(field: &Field<J>) -> Result<f64, Problem> {
+    // The upper limit keeps the sum of a full snapshot finite. NaN is outside the range too.
+    Some(field.number()?).filter(|weight| (0.0..=1e300).contains(weight)).ok_or("must be from 0 to 1e300")
+}

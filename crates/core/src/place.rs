@@ -1,0 +1,97 @@
+//! Where in the main text a notice goes.
+//!
+//! A caller walks its page with the selectors here, describes each possible host, and gets them back
+//! best first. The selectors use only what both browsers and lol_html support.
+
+use alloc::vec::Vec;
+
+/// Scripts that run. While a page has one besides Hedgerow, a framework may yet hydrate its text.
+pub const RUNNING_SCRIPT: &str =
+    "script:not([type*=json i]):not([type=importmap]):not([type=speculationrules])";
+
+/// The owner's opt-out, for an element and all inside it.
+pub const IGNORED: &str = "[data-hedgerow-ignore]";
+
+pub const PARAGRAPH: &str = "p";
+
+/// Hosts for pages that have little or no text in paragraphs.
+pub const BLOCK: &str = "div,section,article,main,li,dd";
+
+/// No notice goes inside these. The owner's code copies from cells, headings, code, quotes, links and
+/// labels; editors would save it; live regions would announce the change; readers skip the hidden.
+pub const BARRED: &str = "a,button,label,details,dialog,td,th,caption,h1,h2,h3,h4,h5,h6,pre,code,blockquote,\
+                          figure,svg,[contenteditable],[aria-live],[role=alert],[role=status],[role=button],\
+                          [role=link],[role=dialog],[role$=cell],[role=heading],[hidden],[inert],[popover],\
+                          [aria-hidden=true]";
+
+pub const MAIN: &str = "main,article,[role=main]";
+
+/// What article extractors cut away.
+pub const SIDE: &str = "nav,header,footer,aside,[role=navigation],[role=banner],[role=contentinfo],\
+                        [role=complementary],[id*=comment],.comments";
+
+/// How many paragraphs, and how many blocks, are looked at. A notice belongs early anyway.
+pub const MAX_HOSTS: usize = 200;
+
+/// An element that could take the notice as its last child.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Host {
+    /// Matches [`PARAGRAPH`] rather than [`BLOCK`].
+    pub paragraph: bool,
+    /// Characters that are not white space: outside links for a paragraph, directly inside for a block.
+    pub text: u32,
+    /// Equal for hosts that have the same parent.
+    pub parent: u32,
+    pub in_main: bool,
+    pub in_side: bool,
+    pub has_children: bool,
+    pub has_id: bool,
+}
+
+impl Host {
+    /// How much this adds to its parent's claim to be the main text.
+    fn mass(&self) -> u32 {
+        (self.text.min(2000) << if self.in_main { 4 } else { 3 }) >> if self.in_side { 3 } else { 0 }
+    }
+}
+
+/// Whether the paragraphs among `hosts` hold so little that blocks should be looked at too.
+pub fn wants_blocks(hosts: &[Host]) -> bool {
+    hosts.iter().filter(|host| host.paragraph && !host.in_side).map(|host| host.text.min(500)).sum::<u32>()
+        < 500
+}
+
+/// Indexes into `hosts`, best first. Hosts of one kind are given in document order.
+pub fn rank(hosts: &[Host]) -> impl Iterator<Item = usize> + use<> {
+    let blocks = wants_blocks(hosts);
+    let usable = |host: &Host| host.text > 0 && (host.paragraph || blocks);
+    let family = |host: &Host| -> u32 {
+        hosts.iter().filter(|other| other.parent == host.parent && usable(other)).map(Host::mass).sum()
+    };
+    let heaviest = hosts.iter().map(family).max().unwrap_or(0);
+
+    let mut costs = Vec::new();
+    let (mut earlier, mut met_lead) = (0, false);
+    for host in hosts {
+        let light = family(host) * 3 < heaviest;
+        let short = host.text < 50;
+        // Excerpts and link previews are cut from the first real paragraph.
+        let lead = usable(host) && !light && !short && !core::mem::replace(&mut met_lead, true);
+        let cost = 8000 * u32::from(host.in_side)
+            + 2000 * u32::from(light)
+            + 500 * u32::from(!host.paragraph)
+            + 200 * u32::from(short)
+            + 300 * u32::from(lead)
+            // A sibling changes what `:last-child` and `:only-child` match, and scripts read by id.
+            + 3 * u32::from(host.has_children)
+            + 6 * u32::from(host.has_id)
+            + earlier;
+        earlier += u32::from(usable(host));
+        costs.push(if usable(host) { cost } else { u32::MAX });
+    }
+    // Callers take the first few, so selecting beats sorting, in time and in code size.
+    core::iter::from_fn(move || {
+        let (index, cost) = costs.iter_mut().enumerate().min_by_key(|(_, cost)| **cost)?;
+        (core::mem::replace(cost, u32::MAX) != u32::MAX).then_some(index)
+    })
+}

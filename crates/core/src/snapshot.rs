@@ -1,0 +1,107 @@
+//! A snapshot: the notices on offer and how often to pick each.
+
+use alloc::vec::Vec;
+
+use fastrand::Rng;
+
+use crate::field::{Field, Json, Problem, UNKNOWN_KEY};
+use crate::notice::{Id, Notice};
+use crate::text::join;
+
+const VERSION: u32 = 1;
+/// Every visitor downloads every notice, so real snapshots stay far below this.
+pub const MAX_NOTICES: usize = 256;
+
+/// A valid snapshot: its notices have distinct ids, and at least one has a positive weight.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Snapshot {
+    version: u32,
+    id: Id,
+    notices: Vec<Notice>,
+}
+
+impl Snapshot {
+    pub(crate) fn trusted(id: Id, notices: Vec<Notice>) -> Self {
+        Self { version: VERSION, id, notices }
+    }
+
+    pub fn read<J: Json>(field: &Field<J>) -> Result<Self, Problem> {
+        // The version comes first: a newer format explains any key that is unknown here.
+        field.entries(&mut |entry| {
+            let known = entry.key != "version" || entry.number() == Ok(VERSION.into());
+            if known { Ok(()) } else { Err("must be 1; a newer one needs a newer Hedgerow") }
+        })?;
+        let mut snapshot = Self::trusted(Id(join(&["custom"])), Vec::new());
+        field.entries(&mut |entry| match entry.key {
+            "version" => Ok(()),
+            "id" => snapshot.id.set(entry.text()?),
+            "notices" => snapshot.add(entry),
+            _ => Err(UNKNOWN_KEY),
+        })?;
+        if snapshot.notices.is_empty() { Err("needs notices") } else { Ok(snapshot) }
+    }
+
+    /// Adds a list of notices, up to the first that is wrong.
+    pub fn add<J: Json>(&mut self, list: &Field<J>) -> Result<(), Problem> {
+        list.items(&mut |item| {
+            let notice = Notice::read(item)?;
+            if self.notices.len() == MAX_NOTICES {
+                return Err("is past the limit of 256 notices");
+            }
+            if self.notice(notice.id.as_str()).is_some() {
+                return Err("repeats an id");
+            }
+            self.notices.push(notice);
+            Ok(())
+        })?;
+        if self.total() > 0.0 { Ok(()) } else { Err("has no positive weight") }
+    }
+
+    pub fn id(&self) -> &Id {
+        &self.id
+    }
+
+    pub fn notices(&self) -> &[Notice] {
+        &self.notices
+    }
+
+    pub fn notice(&self, id: &str) -> Option<&Notice> {
+        self.notices.iter().find(|notice| notice.id.as_str() == id)
+    }
+
+    fn total(&self) -> f64 {
+        self.notices.iter().map(Notice::weight).sum()
+    }
+
+    /// Picks a notice in proportion to its weight.
+    pub fn pick(&self, rng: &mut Rng) -> &Notice {
+        let mut rest = f64::from(rng.u32(..)) / 4_294_967_296.0 * self.total();
+        let mut picked = &self.notices[0];
+        // Rounding can leave `rest` above zero at the end, so the last possible notice stays picked.
+        for notice in self.notices.iter().filter(|notice| notice.weight > 0.0) {
+            picked = notice;
+            rest -= notice.weight;
+            if rest < 0.0 {
+                break;
+            }
+        }
+        picked
+    }
+}
+
+#[cfg(feature = "serde")]
+impl Snapshot {
+    /// Reads a snapshot file. Editors on Windows add a byte order mark, which JSON does not allow.
+    pub fn from_json(json: &str) -> Result<Self, crate::field::FieldError> {
+        let value: serde_json::Value =
+            serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|error| {
+                crate::field::FieldError(alloc::format!("snapshot is not valid JSON: {error}"))
+            })?;
+        crate::field::read("snapshot", &value, Self::read)
+    }
+
+    pub fn to_json(&self) -> alloc::string::String {
+        serde_json::to_string(self).expect("a snapshot holds only strings and finite numbers")
+    }
+}

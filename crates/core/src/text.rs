@@ -1,0 +1,60 @@
+//! Stand-ins for `format!`, `to_string`, `str::split` and `str::contains`, each of which would add a
+//! kilobyte or more to the page module.
+
+use alloc::string::String;
+
+/// Concatenates strings.
+#[inline(never)]
+pub fn join(pieces: &[&str]) -> String {
+    let mut joined = String::new();
+    append(&mut joined, pieces);
+    joined
+}
+
+#[inline(never)]
+pub fn append(text: &mut String, pieces: &[&str]) {
+    for piece in pieces {
+        text.push_str(piece);
+    }
+}
+
+/// Splits at an ASCII byte. An empty last part is left out.
+pub fn parts(text: &str, separator: u8) -> Parts<'_> {
+    Parts { rest: text, separator }
+}
+
+pub struct Parts<'a> {
+    rest: &'a str,
+    separator: u8,
+}
+
+impl<'a> Iterator for Parts<'a> {
+    type Item = &'a str;
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<&'a str> {
+        let rest = Some(self.rest).filter(|rest| !rest.is_empty())?;
+        let end = rest.bytes().position(|byte| byte == self.separator).unwrap_or(rest.len());
+        self.rest = rest.get(end + 1..).unwrap_or("");
+        rest.get(..end)
+    }
+}
+
+/// The position of `word` in a list separated by spaces.
+#[inline(never)]
+pub fn position(list: &str, word: &str) -> Option<usize> {
+    parts(list, b' ').position(|entry| entry == word)
+}
+
+/// Takes time in proportion to both lengths, so `part` should be short.
+#[inline(never)]
+pub fn contains(text: &str, part: &str) -> bool {
+    text.as_bytes().windows(part.len()).any(|window| window == part.as_bytes())
+}
+
+pub(crate) fn push_decimal(text: &mut String, number: usize) {
+    if number >= 10 {
+        push_decimal(text, number / 10);
+    }
+    text.push(char::from(b'0' + (number % 10) as u8));
+}

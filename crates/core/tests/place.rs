@@ -1,0 +1,36 @@
+use hedgerow_core::place::{Host, rank};
+
+fn paragraph(parent: u32, text: u32) -> Host {
+    Host { paragraph: true, text, parent, ..Host::default() }
+}
+
+fn ranked(hosts: &[Host]) -> Vec<usize> {
+    rank(hosts).collect()
+}
+
+#[test]
+fn takes_the_second_paragraph_of_the_heaviest_text() {
+    let hosts = [paragraph(0, 80), paragraph(1, 400), paragraph(1, 300), paragraph(1, 300)];
+    assert_eq!(ranked(&hosts), [2, 3, 1, 0]);
+}
+
+#[test]
+fn side_text_comes_last_however_long() {
+    let side = Host { in_side: true, ..paragraph(0, 2000) };
+    assert_eq!(ranked(&[side, side, paragraph(1, 30)])[0], 2);
+}
+
+#[test]
+fn prefers_a_plain_paragraph_nearby_but_not_far_down() {
+    let linked = Host { has_children: true, ..paragraph(0, 300) };
+    assert_eq!(ranked(&[linked, linked, paragraph(0, 300)])[0], 2);
+    assert_eq!(ranked(&[[linked; 20].as_slice(), &[paragraph(0, 300)]].concat())[0], 1);
+}
+
+#[test]
+fn blocks_count_only_where_paragraphs_hold_little() {
+    let block = Host { paragraph: false, ..paragraph(1, 1500) };
+    assert_eq!(ranked(&[paragraph(0, 20), block]), [1, 0]);
+    assert_eq!(ranked(&[paragraph(0, 600), block]), [0]);
+    assert!(ranked(&[paragraph(0, 0)]).is_empty());
+}
