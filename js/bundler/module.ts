@@ -1,0 +1,69 @@
+// Turns wasm-bindgen's output into the `hedgerow:wasm` module: optimized, inlined and synchronous.
+
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { inline } from "./inline.ts";
+
+interface ShortNames {
+  imports: [module: string, long: string, short: string][];
+  exports: [long: string, short: string][];
+}
+
+const FEATURES = [
+  "bulk-memory",
+  "nontrapping-float-to-int",
+  "sign-ext",
+  "mutable-globals",
+  "reference-types",
+];
+/** Inlining every function that has one caller gzips worse. The linker leaves the first KiB unused. */
+const SHRINK = ["--one-caller-inline-max-function-size=30", "--low-memory-unused", "-Oz", "-Oz"];
+
+/** Runs wasm-opt, and returns what it prints. */
+export function optimize(input: string, output: string, flags: string[]): string {
+  const wasmOpt = createRequire(import.meta.url).resolve("binaryen/bin/wasm-opt");
+  const features = FEATURES.map((feature) => `--enable-${feature}`);
+  return execFileSync(process.execPath, [wasmOpt, input, "-o", output, ...features, ...flags], {
+    encoding: "utf8",
+  });
+}
+
+/** `folder` holds what `wasm-bindgen --target web` wrote for the page module. */
+export function pageModule(folder: string): string {
+  const small = join(folder, "small.wasm");
+  optimize(join(folder, "hedgerow_bg.wasm"), small, SHRINK);
+  const names: ShortNames = JSON.parse(
+    optimize(small, small, ["--minify-imports-and-exports-and-modules", "--strip-target-features"]),
+  );
+
+  let glue = readFileSync(join(folder, "hedgerow.js"), "utf8");
+  const edit = (pattern: RegExp, replacement: string): void => {
+    if (!pattern.test(glue)) throw new Error(`wasm-bindgen's output no longer matches ${pattern}`);
+    glue = glue.replace(pattern, replacement);
+  };
+  // Each import's name holds a hash, which gzip cannot shrink.
+  const imports = new Map(names.imports.map(([, long, short]) => [long, short]));
+  glue = glue.replace(/^ {8}(__wb\w+): function.*\n(?: {12}.*\n)* {8}\}.*\n/gm, (shim, long: string) =>
+    imports.has(long) ? shim.replace(long, `"${imports.get(long)}"`) : "",
+  );
+  edit(/"\.\/hedgerow_bg\.js"/, "a");
+  edit(/^export function/m, "function");
+  // Leaves out the ways of fetching and starting a module that the loader does not use.
+  edit(/^let wasmModule, wasmInstance, wasm;$[\s\S]*/m, "");
+
+  const source = `let compiled;
+    function decode() ${inline(readFileSync(small))}
+    export default function instantiate() {
+      ${glue}
+      compiled ??= new WebAssembly.Module(decode());
+      const wasm = new WebAssembly.Instance(compiled, __wbg_get_imports()).exports;
+      wasm.__wbindgen_start();
+      return { start };
+    }`;
+  const exports = new Map(names.exports);
+  return source.replace(/\bwasm\.(\w+)/g, (use, long: string) =>
+    exports.has(long) ? `wasm.${exports.get(long)}` : use,
+  );
+}

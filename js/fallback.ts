@@ -1,0 +1,35 @@
+// Where WebAssembly may not run: one built-in notice under <body>, from the module's own data files.
+
+import brief from "../crates/core/data/notices/brief.txt";
+import purposes from "../crates/core/data/purposes.txt";
+import unseen from "../crates/core/data/unseen.txt";
+import type { Config } from "./types.ts";
+
+/** Returns the function that takes the handle's commands. */
+export function placeFallback(
+  given: Config | undefined,
+  script: HTMLScriptElement | undefined,
+  cause: unknown,
+): (command: string) => void {
+  let written: unknown;
+  try {
+    written = script && JSON.parse(document.getElementById("hedgerow-config")?.textContent ?? "");
+  } catch {
+    // The line logged below is about the larger problem.
+  }
+  const config = Object.assign({}, given, written, script?.dataset);
+  const notice = document.createElement("span");
+  if (`${config.enabled}` !== "false") {
+    console.warn(`Hedgerow: only a basic notice is placed. Add 'wasm-unsafe-eval' to script-src. ${cause}`);
+    const all = purposes.trim().split("\n");
+    const chosen = all.filter((line) => `${config.purposes}`.includes(line.replace(/=.*/, "")));
+    const list = (chosen.length ? chosen : all).map((line) => line.replace(/.*=/, ""));
+    notice.textContent = brief.trim().replace("*", list.join("; "));
+    for (const name of ["inert", "data-nosnippet", "data-pagefind-ignore"]) notice.setAttribute(name, "");
+    notice.style.cssText = unseen.replaceAll(";", "!important;");
+    document.body?.append(notice);
+  }
+  return (command) => {
+    if (command === "stop") notice.remove();
+  };
+}

@@ -1,0 +1,18 @@
+// The entry point of pkg/hedgerow.js.
+
+import { launch, running } from "./loader.ts";
+import type { Config } from "./types.ts";
+
+/** A collector wraps the bundle in a function that has this parameter. */
+declare const hedgerowServed: Config | undefined;
+
+// A second tag, or one that a router runs again, leaves the first at work.
+if (!running()) {
+  launch(
+    typeof hedgerowServed === "undefined" ? undefined : hedgerowServed,
+    // A tag with type="module" is never `currentScript`.
+    (document.currentScript ??
+      document.querySelector("script[src*=hedgerow]") ??
+      document.createElement("script")) as HTMLScriptElement,
+  );
+}

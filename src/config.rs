@@ -1,0 +1,184 @@
+//! The owner's settings. A wrong one is reported and keeps its default; the others still hold.
+
+use alloc::string::String;
+
+use hedgerow_core::builtin::{self, Purposes};
+use hedgerow_core::field::{self, Field, FieldError, Json, Problem, UNKNOWN_KEY};
+use hedgerow_core::markup::Placement;
+use hedgerow_core::place::IGNORED;
+use hedgerow_core::snapshot::Snapshot;
+use hedgerow_core::text::{append, join, parts, position};
+use js_sys::{Array, JSON, JsString, Object};
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, HtmlElement};
+
+use crate::runtime::Runtime;
+use crate::{dom, route};
+
+pub struct Config {
+    pub enabled: bool,
+    pub snapshot: Snapshot,
+    pub purposes: Purposes,
+    pub placement: Placement,
+    /// The owner's word that no framework will hydrate the page.
+    pub is_static: bool,
+    /// Selects all that the owner keeps Hedgerow out of.
+    pub excluded: String,
+    /// The source of a regular expression. Empty for none.
+    pub excluded_paths: String,
+    /// Where beacons go. Empty for nowhere.
+    pub beacon_url: String,
+    pub require_consent: bool,
+}
+
+/// The keys that a script tag takes as `data-*` attributes. Its other attributes may belong to a tag
+/// manager or a consent tool, and are left alone.
+const ATTRIBUTES: &str = "endpoint placement exclude enabled static requireConsent purposes excludePaths";
+const FLAGS: &str = "enabled static requireConsent";
+const LISTS: &str = "purposes excludePaths";
+
+impl Config {
+    /// Reads `given`, then for a script tag `#hedgerow-config` and the tag's attributes. Later keys win.
+    pub fn gather(runtime: &Runtime, given: JsValue, script: Option<&HtmlElement>) -> Self {
+        let mut config = Self {
+            enabled: true,
+            snapshot: builtin::snapshot(),
+            purposes: Purposes::ALL,
+            placement: Placement::Hidden,
+            is_static: false,
+            excluded: join(&[IGNORED]),
+            excluded_paths: String::new(),
+            beacon_url: String::new(),
+            require_consent: false,
+        };
+        let layers = Array::of1(&given);
+        let mut problems = String::new();
+        if let Some(script) = script {
+            if let Some(element) = runtime.document.get_element_by_id("hedgerow-config") {
+                // JavaScript's `trim` also takes the byte order mark of a file included here.
+                match JSON::parse(&dom::js_text(&element).trim().as_string().unwrap_or_default()) {
+                    Ok(json) => drop(layers.push(&json)),
+                    Err(error) => {
+                        // It may have asked for consent.
+                        config.require_consent = true;
+                        problems = join(&[
+                            "#hedgerow-config is not valid JSON: ",
+                            &dom::get_text(&error, "message"),
+                        ]);
+                    }
+                }
+            }
+            layers.push(&attributes(script));
+        }
+
+        let root = runtime.root();
+        for layer in dom::items::<JsValue>(layers.into()).filter(|layer| !layer.is_undefined()) {
+            let read = field::read("config", &Js(layer), |layer| {
+                // Own notices join the snapshot, so they are read after it.
+                for own_notices in [false, true] {
+                    layer.entries(&mut |field| {
+                        if own_notices == (field.key == "notices") {
+                            config.set(field, &root).unwrap_or_else(|problem| field.note(problem));
+                        }
+                        Ok(())
+                    })?;
+                }
+                Ok(())
+            });
+            if let Err(FieldError(found)) = read {
+                append(&mut problems, &[" ", &found]);
+            }
+        }
+        if !problems.is_empty() {
+            runtime.warn(&join(&[problems.trim_ascii_start(), ". Using the default instead."]));
+        }
+        config
+    }
+
+    fn set(&mut self, field: &Field<Js>, root: &Element) -> Result<(), Problem> {
+        match field.key {
+            "enabled" => self.enabled = field.flag()?,
+            "snapshot" => self.snapshot = Snapshot::read(field)?,
+            "notices" => self.snapshot.add(field)?,
+            "purposes" => self.purposes = Purposes::read(field)?,
+            "placement" => self.placement = Placement::ALL[field.choice(Placement::NAMES)?],
+            "static" => self.is_static = field.flag()?,
+            "exclude" => append(&mut self.excluded, &[",", selector(field, root)?]),
+            "excludePaths" => {
+                field.items(&mut |item| route::add_pattern(&mut self.excluded_paths, item.text()?))?
+            }
+            "endpoint" => {
+                let url = field.text()?;
+                if !dom::pattern(r"^([hH][tT]{2}[pP][sS]?://[^/\s?#@]+(/|$)|/)[^\s?#]*$").test(url) {
+                    return Err("must be an http(s) URL or start with /, with no query");
+                }
+                self.beacon_url = join(&[url.strip_suffix("/").unwrap_or(url), "/v1/beacon"]);
+            }
+            "requireConsent" => {
+                // An owner who wrote this key at all most likely wants beacons held.
+                self.require_consent = true;
+                self.require_consent = field.flag()?;
+            }
+            _ => return Err(UNKNOWN_KEY),
+        }
+        Ok(())
+    }
+}
+
+fn selector<'a>(field: &Field<'a, Js>, root: &Element) -> Result<&'a str, Problem> {
+    let selector = field.text()?;
+    root.closest(selector).map(|_| selector).map_err(|_| "is not a valid selector")
+}
+
+/// The script tag's attributes, in the shape of a config object.
+fn attributes(script: &HtmlElement) -> JsValue {
+    let (dataset, layer) = (dom::get(script, "dataset"), dom::object());
+    for key in parts(ATTRIBUTES, b' ') {
+        let mut value = dom::get(&dataset, key);
+        if value.is_undefined() {
+            continue;
+        }
+        let text: &JsString = value.unchecked_ref();
+        if position(LISTS, key).is_some() {
+            value = text.match_(&dom::pattern(r"[^\s,]+")).into();
+        } else if position(FLAGS, key).is_some() {
+            let word = text.to_lower_case();
+            if word == "" || word == "true" || word == "false" {
+                value = (word != "false").into();
+            }
+        }
+        dom::set(&layer, key, value);
+    }
+    layer
+}
+
+struct Js(JsValue);
+
+impl Json for Js {
+    fn text(&self) -> Option<String> {
+        self.0.as_string()
+    }
+
+    fn number(&self) -> Option<f64> {
+        self.0.as_f64()
+    }
+
+    fn flag(&self) -> Option<bool> {
+        self.0.as_bool()
+    }
+
+    fn walk(&self, keyed: bool, visit: &mut dyn FnMut(&str, &Self) -> bool) -> Option<()> {
+        if !self.0.is_object() || Array::is_array(&self.0) == keyed {
+            return None;
+        }
+        for key in dom::items::<JsValue>(Object::keys(self.0.unchecked_ref::<Object>()).into()) {
+            let key = key.as_string()?;
+            let value = Js(dom::get(&self.0, &key));
+            // In JavaScript, a key set to `undefined` is a key left out.
+            if !value.0.is_undefined() && !visit(if keyed { &key } else { "" }, &value) {
+                break;
+            }
+        }
+        Some(())
+    }
+}

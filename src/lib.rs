@@ -1,0 +1,80 @@
+//! The page module: everything that touches a visitor's DOM.
+//!
+//! The loader in `js/` makes one WebAssembly instance for each `protect`, and calls [`start`] once the
+//! document is parsed. State is leaked into `&'static` references, which keeps callbacks small; it is
+//! freed with the instance.
+//!
+//! Every visitor downloads this code, so it is `no_std` and never formats. Its Rust items are internal:
+//! the public interface is the JavaScript one.
+
+#![no_std]
+
+extern crate alloc;
+#[cfg(not(all(feature = "bundle", target_arch = "wasm32")))]
+extern crate std;
+
+mod config;
+mod dom;
+mod notice;
+mod report;
+mod route;
+mod runtime;
+mod signals;
+#[cfg(all(test, target_arch = "wasm32"))]
+#[path = "../tests/wasm/mod.rs"]
+mod tests;
+
+use js_sys::Function;
+use wasm_bindgen::prelude::*;
+use web_sys::{HtmlElement, Window};
+
+use config::Config;
+use notice::Keeper;
+use report::Reporter;
+use runtime::{Runtime, leak};
+
+#[cfg(all(feature = "bundle", target_arch = "wasm32"))]
+mod without_std {
+    #[global_allocator]
+    static ALLOCATOR: rlsf::SmallGlobalTlsf = rlsf::SmallGlobalTlsf::new();
+
+    /// Traps. The loader's guard catches that and logs it.
+    #[panic_handler]
+    fn panic(_: &core::panic::PanicInfo) -> ! {
+        core::arch::wasm32::unreachable()
+    }
+}
+
+/// Protects the page, and returns the function that takes the handle's commands.
+///
+/// `given` is the config from `protect` or from a collector. `script` is the tag that loaded the
+/// bundle, if one did. `guard` wraps a function so that nothing it throws reaches the page.
+#[doc(hidden)]
+#[wasm_bindgen]
+pub fn start(window: Window, given: JsValue, script: Option<HtmlElement>, guard: Function) -> JsValue {
+    let runtime = Runtime::new(window, guard);
+    let config = leak(Config::gather(runtime, given, script.as_ref()));
+    if !config.enabled {
+        return JsValue::UNDEFINED;
+    }
+
+    let picked = config.snapshot.pick(&mut runtime.rng());
+    let keeper = Keeper::start(runtime, config, config.purposes.word(picked), script);
+    let reporter = Reporter::start(runtime, config, picked.id());
+    route::watch(runtime, move || {
+        keeper.navigated();
+        reporter.inspect(|reporter| reporter.navigated());
+    });
+
+    // Unguarded, because it must outlive `stop` and any failure. The loader catches for itself.
+    runtime::function(move |command| match (command.as_string().unwrap_or_default().as_str(), reporter) {
+        ("hydrated", _) => keeper.hydrated(),
+        ("consent", Some(reporter)) => reporter.consent(true),
+        ("revoke", Some(reporter)) => reporter.consent(false),
+        ("stop" | "fail", _) => {
+            runtime.stop();
+            keeper.remove();
+        }
+        _ => {}
+    })
+}

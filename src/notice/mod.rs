@@ -1,0 +1,216 @@
+//! Keeps the notice in the page: one copy under `<body>`, and one in the main text once no framework can
+//! still hydrate it.
+
+mod hosts;
+mod layout;
+
+use alloc::string::String;
+use core::cell::{Cell, OnceCell};
+
+use hedgerow_core::markup::{self, Placement};
+use hedgerow_core::place::RUNNING_SCRIPT;
+use hedgerow_core::text::join;
+use web_sys::{Element, HtmlElement, MutationObserver, Node};
+
+use crate::config::Config;
+use crate::runtime::{Runtime, leak};
+use crate::{dom, route};
+
+/// A page that has left the notice alone for this many milliseconds gets its next repair at once.
+const CALM: f64 = 1000.0;
+/// Each repair in a row waits twice as long as the last, up to 2^15 ms. So a page that removes the
+/// notice on sight, or that changes all the time and offers no host, costs next to nothing.
+const MAX_STRIKES: u32 = 15;
+
+pub struct Keeper {
+    runtime: &'static Runtime,
+    config: &'static Config,
+    text: String,
+    under_body: Element,
+    in_text: Element,
+    /// No framework can still hydrate the page.
+    settled: Cell<bool>,
+    observer: OnceCell<MutationObserver>,
+    strikes: Cell<u32>,
+    placed_at: Cell<f64>,
+    /// Counts placements, so that a timer set before the last one does nothing.
+    round: Cell<u32>,
+}
+
+impl Keeper {
+    pub fn start(
+        runtime: &'static Runtime,
+        config: &'static Config,
+        text: String,
+        script: Option<HtmlElement>,
+    ) -> &'static Self {
+        let keeper = leak(Self {
+            runtime,
+            config,
+            text,
+            under_body: dom::create(&runtime.document, "span"),
+            in_text: dom::create(&runtime.document, "span"),
+            settled: Cell::new(config.is_static || script.is_some_and(|script| runs_alone(runtime, &script))),
+            observer: OnceCell::new(),
+            strikes: Cell::new(0),
+            placed_at: Cell::new(0.0),
+            round: Cell::new(0),
+        });
+        keeper.place();
+        // A stylesheet that was still loading may hide the host, or hold a rule that the notice disturbs.
+        if dom::select(&runtime.root(), "link[rel~=stylesheet]")
+            .any(|link| dom::get(&link, "sheet").is_null())
+        {
+            runtime.listen(
+                &runtime.document,
+                "readystatechange",
+                &runtime.callback(|_| keeper.place_afresh()),
+            );
+        }
+        keeper
+    }
+
+    pub fn hydrated(&'static self) {
+        if !self.settled.replace(true) {
+            self.place_afresh();
+        }
+    }
+
+    pub fn navigated(&'static self) {
+        self.strikes.set(0);
+        // A router may keep the last page in the DOM, hidden.
+        self.in_text.remove();
+        self.place();
+    }
+
+    pub fn remove(&'static self) {
+        self.observer().disconnect();
+        self.under_body.remove();
+        self.in_text.remove();
+    }
+
+    fn place_afresh(&'static self) {
+        self.remove();
+        self.place();
+    }
+
+    fn observer(&'static self) -> &'static MutationObserver {
+        self.observer.get_or_init(|| self.runtime.observer(|_| self.disturbed()))
+    }
+
+    /// Puts back whatever is missing, then watches as little of the page as will show the next loss.
+    fn place(&'static self) {
+        let observer = self.observer();
+        observer.disconnect();
+        self.round.set(self.round.get().wrapping_add(1));
+        self.placed_at.set(self.runtime.now());
+
+        match self.runtime.document.body() {
+            Some(body) if !route::is_excluded(self.runtime, self.config) => {
+                self.drop_clones(&body);
+                self.place_under_body(&body);
+                let searching = self.settled.get() && !self.place_in_text(&body);
+                for copy in [&self.under_body, &self.in_text] {
+                    dom::observe(observer, copy, "childList attributes");
+                    // A copy can leave only as the child of one of its ancestors.
+                    for ancestor in core::iter::successors(copy.parent_node(), Node::parent_node) {
+                        dom::observe(observer, &ancestor, "childList");
+                    }
+                }
+                if searching {
+                    dom::observe(observer, &body, "childList subtree characterData");
+                }
+            }
+            _ => {
+                self.remove();
+                dom::observe(observer, &self.runtime.root(), "childList");
+            }
+        }
+    }
+
+    fn place_under_body(&self, body: &Element) {
+        let copy = &self.under_body;
+        self.dress(copy, self.config.placement, &self.text);
+        if copy.parent_element().as_ref() == Some(body) {
+            return;
+        }
+        // First is best, because agents cut long pages short. But React 18 fails to hydrate a whole
+        // document that has a stranger anywhere but at the end of `<body>`.
+        let first = body.first_element_child();
+        let second = first.as_ref().and_then(Element::next_element_sibling);
+        let spots = [first, second, None, body.last_element_child()];
+        let mut usable = spots.iter().skip(if self.settled.get() { 0 } else { 2 });
+        if !usable.any(|next| layout::try_insert(self.runtime, body, copy, next.as_ref())) {
+            dom::insert(body, copy, None);
+        }
+    }
+
+    fn place_in_text(&self, body: &Element) -> bool {
+        let copy = &self.in_text;
+        // The space keeps the notice from running into the host's last word.
+        self.dress(copy, self.config.placement.in_text(), &join(&[" ", &self.text]));
+        copy.is_connected()
+            || hosts::best(body, self.config).any(|host| layout::try_insert(self.runtime, &host, copy, None))
+    }
+
+    /// Writes a copy's markup, which also undoes the page's changes to it. Dialog libraries, for one, set
+    /// `inert` on every child of `<body>` and later take it off them all.
+    fn dress(&self, copy: &Element, placement: Placement, text: &str) {
+        for mark in markup::MARKS {
+            dom::set_attribute(copy, mark, "");
+        }
+        for (name, value) in placement.attributes() {
+            dom::set_attribute(copy, name, value);
+        }
+        dom::set_style(copy, &placement.style());
+        copy.set_text_content(Some(text));
+    }
+
+    /// Removes copies that the page made of ours, as Turbo's cache and `innerHTML +=` do.
+    fn drop_clones(&self, body: &Element) {
+        for element in dom::select(body, markup::SELECTOR) {
+            if element != self.under_body
+                && element != self.in_text
+                && dom::js_text(&element).ends_with(&self.text, i32::MAX)
+            {
+                element.remove();
+            }
+        }
+    }
+
+    fn is_intact(&self) -> bool {
+        let intact = |copy: &Element, placement: Placement| {
+            copy.is_connected()
+                && copy.has_child_nodes()
+                && copy.has_attribute("style")
+                && placement.attributes().iter().all(|(name, _)| copy.has_attribute(name))
+        };
+        let placement = self.config.placement;
+        intact(&self.under_body, placement)
+            && self.under_body.parent_element() == self.runtime.document.body().map(Into::into)
+            && (!self.settled.get() || intact(&self.in_text, placement.in_text()))
+    }
+
+    fn disturbed(&'static self) {
+        if self.is_intact() {
+            return;
+        }
+        self.observer().disconnect();
+        let calm = self.runtime.now() - self.placed_at.get() > CALM;
+        let strikes = if calm { 0 } else { (self.strikes.get() + 1).min(MAX_STRIKES) };
+        self.strikes.set(strikes);
+        let round = self.round.get();
+        self.runtime.after(1 << strikes, move || {
+            if self.round.get() == round {
+                self.place();
+            }
+        });
+    }
+}
+
+/// Whether every script that the page runs is this bundle.
+fn runs_alone(runtime: &Runtime, script: &Element) -> bool {
+    let source = dom::get(script, "src");
+    let ours = |other: Element| other == *script || source.is_truthy() && dom::get(&other, "src") == source;
+    dom::select(&runtime.root(), RUNNING_SCRIPT).all(ours)
+}
