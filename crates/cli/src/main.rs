@@ -1,0 +1,33 @@
+//! The `hedgerow` command. It reads arguments and prints; the work is in the library crates.
+
+mod demo;
+mod serve;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Tells LLM agents a site's policy, where they read it and people do not.
+#[derive(Parser)]
+#[command(name = "hedgerow", version)]
+enum Command {
+    /// Serve the demo site and a collector, on loopback
+    Demo(demo::Arguments),
+    /// Run the collector. The admin token comes from HEDGEROW_ADMIN_TOKEN
+    Serve(serve::Arguments),
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Demo(arguments) => demo::run(arguments).await,
+        Command::Serve(arguments) => serve::run(arguments).await,
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("hedgerow: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
