@@ -1,0 +1,48 @@
+// Whether people get the same page with Hedgerow as without: npx tsx bench/people.ts FOLDER
+
+import { isDeepStrictEqual } from "node:util";
+import { launchChromium, newPage } from "../tests/harness/browser.ts";
+import { changedPixels, copied, pixels, spoken, violations } from "../tests/harness/person.ts";
+import { startSite, TAG } from "../tests/harness/server.ts";
+import { inHead, savedPages } from "./shared.ts";
+
+const [site, browser] = await Promise.all([startSite(), launchChromium()]);
+
+async function perceive(html: string) {
+  const page = await newPage(browser);
+  await page.addInitScript(`addEventListener("DOMContentLoaded", () => {
+    window.copies = document.querySelectorAll("span[inert][data-nosnippet]").length }, true)`);
+  await page.goto(site.add(html));
+  const result = {
+    copies: await page.evaluate<number>("copies"),
+    pixels: await pixels(page),
+    spoken: await spoken(page),
+    violations: await violations(page),
+    copied: await copied(page),
+  };
+  await page.close();
+  return result;
+}
+
+const rows = [];
+for (const [name, html] of savedPages(process.argv[2])) {
+  const [bare, ours] = [await perceive(html), await perceive(inHead(html, TAG))];
+  rows.push({
+    name,
+    copies: ours.copies,
+    changedPixels: changedPixels(bare.pixels, ours.pixels),
+    sameSpoken: bare.spoken === ours.spoken,
+    sameAxe: isDeepStrictEqual(bare.violations, ours.violations),
+    sameClipboard: bare.copied.text === ours.copied.text && !ours.copied.html.includes("harvesting personal"),
+  });
+}
+console.table(rows);
+const same = rows.filter(
+  (it) => it.copies && !it.changedPixels && it.sameSpoken && it.sameAxe && it.sameClipboard,
+);
+console.log(
+  `${same.length} of ${rows.length} pages are protected by DOMContentLoaded and unchanged for people`,
+);
+process.exitCode = same.length === rows.length ? 0 : 1;
+await browser.close();
+site.close();

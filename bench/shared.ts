@@ -1,0 +1,35 @@
+// What the benchmarks have in common: saved pages, and the real readers.
+
+import { execFile } from "node:child_process";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { ROOT } from "../tests/harness/server.ts";
+
+export function savedPages(folder: string | undefined): [name: string, html: string][] {
+  if (!folder) throw new Error("give a folder of saved HTML pages");
+  const names = readdirSync(folder).filter((name) => name.endsWith(".html"));
+  return names.sort().map((name) => [name, readFileSync(join(folder, name), "utf8")]);
+}
+
+export const inHead = (html: string, tags: string): string =>
+  html.replace(/<head(\s[^>]*)?>|<body(\s[^>]*)?>/i, (tag) =>
+    /^<head/i.test(tag) ? tag + tags : tags + tag,
+  );
+
+export const median = (values: number[]): number =>
+  values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+
+/** What each reader would hand to a model, by URL. The readers are installed on first use. */
+export async function readAll(
+  urls: string[],
+  only: string[] = [],
+): Promise<Record<string, Record<string, string>>> {
+  const run = promisify(execFile);
+  const env = process.env.READERS ?? join(ROOT, "target/readers");
+  if (!existsSync(join(env, "node/node_modules"))) await run(join(ROOT, "bench/readers/setup.sh"), [env]);
+  const args = ["--env", env, ...only.flatMap((group) => ["--only", group]), ...urls];
+  return JSON.parse(
+    (await run(join(ROOT, "bench/readers/read_all.py"), args, { maxBuffer: 2 ** 30 })).stdout,
+  );
+}

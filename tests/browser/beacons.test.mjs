@@ -1,0 +1,228 @@
+import assert from "node:assert/strict";
+import { beforeEach, describe, test } from "node:test";
+import { launchChromium, launchUnmarked } from "../harness/browser.ts";
+import { startSite, TAG, until } from "../harness/server.ts";
+import { ARTICLE, configTag, html, setUp } from "./fixture.mjs";
+
+const FORM = `${ARTICLE}<form onsubmit="return false"><input name="name" autocomplete="name"><input name="email" autocomplete="email">
+  <input id="card" autocomplete="cc-number"><input autocomplete="cc-name"><input autocomplete="cc-exp">
+  <button>Send</button></form><div style="height:200vh"></div>`;
+
+/** A world whose site takes beacons itself. */
+function reporting(launch) {
+  const world = setUp(launch);
+  beforeEach(() => {
+    world.site.routes.set("/v1/beacon", { status: 204 });
+    world.site.requests.length = 0;
+  });
+  return Object.assign(world, {
+    url: (config) => world.site.add(html(FORM, TAG + configTag({ endpoint: "/", ...config }))),
+    beacons: (url) =>
+      world.site.requests
+        .filter(({ path }) => path === "/v1/beacon")
+        .map(({ body }) => JSON.parse(body))
+        .filter((beacon) => !url || url.endsWith(beacon.path)),
+  });
+}
+
+describe("an automated browser", () => {
+  const world = reporting(() => launchChromium([], ["--disable-back-forward-cache"]));
+
+  test("reports cumulatively, to the end, and nothing personal", async () => {
+    const url = world.url();
+    const page = await world.visit(`${url}?secret=query#secret`);
+    await page.fill("[name=email]", "secret@larkspur.example");
+    await page.click("button");
+    await until(() => world.beacons(url).at(-1)?.submits);
+    await page.goto("about:blank");
+    const last = await until(() => world.beacons(url).find((beacon) => beacon.closed));
+    assert.deepEqual(
+      [last.version, last.snapshot, last.clicks, last.inputs, last.submits],
+      [1, "builtin-1", 1, 1, 1],
+    );
+    assert.ok(last.signsAtLoad.includes("headless") && last.signs.includes("keyless-input"));
+    assert.ok(!last.signsAtLoad.includes("keyless-input"));
+    assert.deepEqual(
+      world
+        .beacons(url)
+        .map(({ view, seq }) => [view, seq])
+        .sort(),
+      Array.from({ length: last.seq }, (_, n) => [last.view, n + 1]),
+    );
+    assert.doesNotMatch(
+      JSON.stringify(world.site.requests.filter(({ method }) => method === "POST")),
+      /secret/,
+    );
+  });
+
+  test("needs no preflight and sends no cookie to another origin", async (t) => {
+    const collector = await startSite();
+    t.after(collector.close);
+    collector.routes.set("/sub/v1/beacon", { status: 204, headers: { "access-control-allow-origin": "*" } });
+    const page = await world.visit(
+      world.site.add(
+        html(
+          ARTICLE,
+          `<script>document.cookie="a=1"</script>${TAG}${configTag({ endpoint: `${collector.origin}/sub/` })}`,
+        ),
+      ),
+    );
+    const { method, headers } = await until(() => collector.requests[0]);
+    assert.deepEqual([method, headers.cookie, headers.origin], ["POST", undefined, world.site.origin]);
+    assert.deepEqual(await page.evaluate("[document.cookie, localStorage.length, sessionStorage.length]"), [
+      "a=1",
+      0,
+      0,
+    ]);
+  });
+
+  test("retries an outage three times, and a refusal never", async () => {
+    for (const [status, attempts] of [
+      [503, 4],
+      [422, 1],
+    ]) {
+      world.site.routes.set("/v1/beacon", { status });
+      const page = await world.visit("about:blank");
+      await page.addInitScript(
+        "{ const wait = setTimeout; window.setTimeout = (work, ms) => wait(work, ms / 100) }",
+      );
+      const url = world.url();
+      await page.goto(url);
+      await until(() => page.logs.some((line) => line.startsWith("Hedgerow:")));
+      assert.deepEqual(
+        world.beacons(url).map(({ seq }) => seq),
+        Array(attempts).fill(1),
+      );
+    }
+  });
+
+  test("holds beacons until consent", async () => {
+    const url = world.url({ requireConsent: true });
+    const page = await world.visit(url);
+    await page.click("button");
+    await page.waitForTimeout(700);
+    assert.deepEqual(world.beacons(url), []);
+    await page.evaluate("hedgerow.consent()");
+    assert.equal((await until(() => world.beacons(url)[0])).clicks, 1);
+    await page.evaluate("hedgerow.consent(false)");
+    await page.click("button");
+    await page.waitForTimeout(500);
+    assert.equal(world.beacons(url).length, 1);
+  });
+
+  test("starts a view for each client-side path, but none for an excluded one", async () => {
+    const url = world.url({ excludePaths: ["/private"] });
+    const page = await world.visit(url);
+    await page.evaluate("history.pushState(null, '', '/private')");
+    await until(() => world.beacons(url).some((beacon) => beacon.closed));
+    await page.evaluate("history.pushState(null, '', '/next')");
+    const next = await until(() => world.beacons("/next")[0]);
+    assert.notEqual(next.view, world.beacons(url)[0].view);
+    assert.deepEqual(world.beacons("/private"), []);
+  });
+
+  test("stays in the back/forward cache, and reports again on return", async () => {
+    const url = world.url();
+    const page = await world.visit(url);
+    await page.evaluate(
+      "window.mark = 1; addEventListener('pageshow', () => fetch('/restored/' + window.mark))",
+    );
+    await page.goto(
+      world.site.add(html("<script>onload = () => setTimeout(() => history.back(), 200)</script>", "")),
+    );
+    await until(() => world.site.requests.some(({ path }) => path === "/restored/1"));
+    await until(() => new Set(world.beacons(url).map(({ view }) => view)).size === 2);
+  });
+});
+
+describe("a browser with no marks", () => {
+  const world = reporting(launchUnmarked);
+
+  const PEOPLE = {
+    async mouse(page) {
+      for (const target of ["[name=name]", "button"]) {
+        const box = await page.locator(target).boundingBox();
+        await page.mouse.move(box.x + 9, box.y + 5, { steps: 14 });
+        await page.mouse.down();
+        await page.keyboard.type("Ada Lovelace", { delay: 40 });
+        await page.mouse.up();
+      }
+      await page.mouse.wheel(0, 400);
+    },
+    async touch(page) {
+      await page.tap("[name=name]");
+      await page.keyboard.insertText("a word from the suggestion bar");
+      await page.tap("button");
+    },
+    async "keyboard only"(page) {
+      await page.keyboard.press("Tab");
+      await page.keyboard.type("Ada Lovelace", { delay: 40 });
+      await page.keyboard.press("Enter");
+    },
+    async "autofill and a password manager"(page) {
+      const session = await page.context().newCDPSession(page);
+      const { root } = await session.send("DOM.getDocument");
+      const { nodeId } = await session.send("DOM.querySelector", { nodeId: root.nodeId, selector: "#card" });
+      const { node } = await session.send("DOM.describeNode", { nodeId });
+      const card = {
+        number: "4444444444444444",
+        name: "Ada",
+        expiryMonth: "01",
+        expiryYear: "2030",
+        cvc: "123",
+      };
+      await session.send("Autofill.trigger", { fieldId: node.backendNodeId, card });
+      await until(() => page.inputValue("#card"));
+      await page.$eval("[name=email]", (field) => {
+        field.value = "ada@larkspur.example";
+        field.dispatchEvent(new Event("input", { bubbles: true }));
+        field.form.querySelector("button").click();
+      });
+    },
+    async "a screen reader and dictation"(page) {
+      await page.click("[name=name]");
+      await page.keyboard.insertText("a dictated sentence");
+      await page.click("button");
+    },
+  };
+
+  for (const [name, act] of Object.entries(PEOPLE)) {
+    test(`${name} sends nothing`, async () => {
+      const url = world.url();
+      const page = await world.visit(url, { hasTouch: name === "touch" });
+      await act(page);
+      await page.waitForTimeout(600);
+      await page.goto(world.site.add(html("", "")));
+      assert.deepEqual(world.beacons(url), []);
+    });
+  }
+
+  test("an agent that is seen only once it acts is reported", async () => {
+    const url = world.url();
+    const page = await world.visit(url);
+    await page.evaluate(
+      "document.body.appendChild(document.createElement('div')).dataset.browserUseInteractionHighlight = true",
+    );
+    await page.click("button");
+    const beacon = await until(() => world.beacons(url)[0]);
+    assert.ok(beacon.signs.includes("agent-overlay"));
+    assert.deepEqual(beacon.signsAtLoad, []);
+  });
+});
+
+describe("a browser that claims another version", () => {
+  const world = reporting(() => launchUnmarked("116"));
+
+  test("is reported only once it also clicks like a script", async () => {
+    const url = world.url();
+    const page = await world.visit(url);
+    await page.waitForTimeout(300);
+    assert.deepEqual(world.beacons(url), []);
+    // Several clicks, as a loaded machine can stretch one past the instant.
+    await until(async () => {
+      for (const target of ["button", "h1"]) await page.click(target);
+      return world.beacons(url)[0];
+    });
+    assert.deepEqual(world.beacons(url)[0].signsAtLoad, ["version-mismatch"]);
+  });
+});

@@ -1,0 +1,57 @@
+// What every browser test file starts from.
+
+import { after, afterEach, before } from "node:test";
+import { build } from "esbuild";
+import { launchChromium, newPage } from "../harness/browser.ts";
+import { ROOT, startSite, TAG } from "../harness/server.ts";
+
+export const NOTICE = "span[data-nosnippet][data-pagefind-ignore]";
+export const PROSE =
+  "Hawthorn takes laying best, though hazel, blackthorn and field maple all come back well.";
+export const ARTICLE = `<main><h1>Hedges</h1>${`<p>${PROSE}</p>`.repeat(4)}</main>`;
+
+export const configTag = (config) =>
+  `<script type="application/json" id="hedgerow-config">${JSON.stringify(config).replaceAll("<", "\\u003c")}</script>`;
+export const html = (body, head = TAG) =>
+  `<!doctype html><html lang="en"><head><title>Test</title>${head}</head><body>${body}</body></html>`;
+export const oneNotice = (text) => ({ version: 1, id: "s1", notices: [{ id: "a", text, weight: 1 }] });
+
+/** The tag of each notice's parent. */
+export const parents = (page) => page.$$eval(NOTICE, (all) => all.map((it) => it.parentNode.localName));
+
+/** Starts a site and a browser for the tests of one file or suite. */
+export function setUp(launch = launchChromium) {
+  const world = {
+    async visit(url, options) {
+      const page = await newPage(world.browser, options);
+      await page.goto(url);
+      return page;
+    },
+    open: (markup, headers, options) => world.visit(world.site.add(markup, headers), options),
+  };
+  before(async () => {
+    [world.site, world.browser] = await Promise.all([startSite(), launch()]);
+  });
+  afterEach(() => Promise.all(world.browser.contexts().map((context) => context.close())));
+  after(async () => {
+    await world.browser.close();
+    world.site.close();
+  });
+  return world;
+}
+
+/** Bundles browser code, with the development builds of frameworks: only those report every mismatch. */
+export async function bundle(contents) {
+  const { outputFiles } = await build({
+    stdin: { contents, resolveDir: `${ROOT}/tests/browser/apps` },
+    bundle: true,
+    write: false,
+    define: {
+      "process.env.NODE_ENV": '"development"',
+      __VUE_OPTIONS_API__: "true",
+      __VUE_PROD_DEVTOOLS__: "false",
+      __VUE_PROD_HYDRATION_MISMATCH_DETAILS__: "true",
+    },
+  });
+  return outputFiles[0].text;
+}

@@ -1,0 +1,81 @@
+//! The project's chores: `cargo xtask test` and `cargo xtask pkg`.
+
+mod pkg;
+mod tools;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use xshell::{Shell, cmd};
+
+const USAGE: &str = "usage: cargo xtask test [lint|rust|wasm|browser]...   every check and test, or some
+       cargo xtask pkg                                rebuild pkg/";
+
+type Stage = fn(&Shell) -> Result<()>;
+const STAGES: [(&str, Stage); 4] = [("lint", lint), ("rust", rust), ("wasm", wasm), ("browser", browser)];
+
+fn main() -> Result<()> {
+    let sh = Shell::new()?;
+    sh.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("xtask has no parent folder")?);
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let is_stage = |name: &String| STAGES.iter().any(|stage| stage.0 == name);
+    match arguments.split_first() {
+        Some((task, [])) if task == "pkg" => pkg::build(&sh),
+        Some((task, chosen)) if task == "test" && chosen.iter().all(is_stage) => {
+            tools::for_tests(&sh)?;
+            let mut stages =
+                STAGES.iter().filter(|stage| chosen.is_empty() || chosen.contains(&stage.0.into()));
+            stages
+                .try_for_each(|(name, stage)| stage(&sh).with_context(|| format!("the {name} stage failed")))
+        }
+        _ => bail!(USAGE),
+    }
+}
+
+fn lint(sh: &Shell) -> Result<()> {
+    pkg::check_fresh(sh)?;
+    cmd!(sh, "cargo fmt --all --check").run()?;
+    cmd!(sh, "cargo clippy --locked --all-targets -- -D warnings").run()?;
+    for shape in ["--all-targets", "--features=bundle"] {
+        cmd!(sh, "cargo clippy --locked -p hedgerow --target wasm32-unknown-unknown {shape} -- -D warnings")
+            .run()?;
+    }
+    cmd!(sh, "npx biome ci --error-on-warnings").run()?;
+    cmd!(sh, "npx tsc").run()?;
+    let python = tools::python_linters(sh)?;
+    cmd!(sh, "{python} -m ruff format --check bench").run()?;
+    cmd!(sh, "{python} -m ruff check bench").run()?;
+    Ok(cmd!(sh, "{python} -m mypy --strict --ignore-missing-imports bench").run()?)
+}
+
+fn rust(sh: &Shell) -> Result<()> {
+    // xtask is left out because it is running, and has no tests.
+    Ok(cmd!(sh, "cargo test --locked --workspace --exclude xtask").run()?)
+}
+
+fn wasm(sh: &Shell) -> Result<()> {
+    let runner = tools::wasm_bindgen(sh)?.join("wasm-bindgen-test-runner");
+    let settings = sh.create_temp_dir()?;
+    let webdriver = settings.path().join("webdriver.json");
+    let browser = tools::CHROMIUM.locate()?;
+    // The runner adds --headless and --no-sandbox itself.
+    let flags =
+        r#"["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]"#;
+    sh.write_file(
+        &webdriver,
+        format!(r#"{{"goog:chromeOptions": {{"binary": {browser:?}, "args": {flags}}}}}"#),
+    )?;
+    Ok(cmd!(sh, "cargo test --locked -p hedgerow --lib --target wasm32-unknown-unknown")
+        .env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER", runner)
+        .env("CHROMEDRIVER", tools::CHROMEDRIVER.locate()?)
+        .env("WASM_BINDGEN_TEST_WEBDRIVER_JSON", webdriver)
+        .env("WASM_BINDGEN_TEST_TIMEOUT", "120")
+        .run()?)
+}
+
+fn browser(sh: &Shell) -> Result<()> {
+    cmd!(sh, "cargo build --locked -p hedgerow-cli").run()?;
+    let mut files = sh.read_dir("tests/browser")?;
+    files.retain(|file| file.to_string_lossy().ends_with(".test.mjs"));
+    Ok(cmd!(sh, "node --import tsx --test --test-reporter=spec --test-concurrency=2 {files...}").run()?)
+}

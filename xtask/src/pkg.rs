@@ -1,0 +1,84 @@
+//! Builds `pkg/`, which is committed so that users need no WebAssembly toolchain.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use sha2::{Digest, Sha256};
+use xshell::{Shell, cmd};
+
+use crate::tools;
+
+/// Everything that `pkg/` is made from.
+const SOURCES: [&str; 10] = [
+    "Cargo.lock",
+    "Cargo.toml",
+    "crates/core/Cargo.toml",
+    "crates/core/data",
+    "crates/core/src",
+    "js",
+    "package-lock.json",
+    "src",
+    "www/demo.ts",
+    "xtask/src/pkg.rs",
+];
+const RECORD: &str = "pkg/sources.sha256";
+
+/// A small stack after the data, so that the instance starts with one page of memory and addresses stay
+/// short. The module does not recurse.
+const PAGE_LAYOUT: [&str; 3] =
+    ["-Clink-arg=-zstack-size=32768", "-Clink-arg=--no-stack-first", "-Clink-arg=--global-base=1024"];
+
+pub fn build(sh: &Shell) -> Result<()> {
+    tools::for_builds(sh)?;
+    let out = "target/pkg/bindgen";
+    compile(sh, "hedgerow", &["--features=bundle", "--profile=bundle"], &PAGE_LAYOUT)?;
+    bind(sh, "bundle/hedgerow", out)?;
+    cmd!(sh, "npx tsx js/bundler/main.ts {out}").run()?;
+    Ok(sh.write_file(RECORD, digest(sh)?)?)
+}
+
+fn compile(sh: &Shell, package: &str, cargo: &[&str], rustc: &[&str]) -> Result<()> {
+    // Keeps this machine's folders out of the module, so that any machine builds the same bytes.
+    let cargo_home = sh.var("CARGO_HOME")?;
+    let mut remaps = vec![format!("--remap-path-prefix={}=", sh.current_dir().display())];
+    for registry in sh.read_dir(Path::new(&cargo_home).join("registry/src"))? {
+        remaps.push(format!("--remap-path-prefix={}=crates", registry.display()));
+    }
+    let target = ["--target=wasm32-unknown-unknown", "--target-dir=target/pkg"];
+    Ok(cmd!(
+        sh,
+        "cargo rustc --locked -p {package} --lib --crate-type=cdylib {target...} {cargo...} -- {rustc...}"
+    )
+    .env("CARGO_ENCODED_RUSTFLAGS", remaps.join("\x1f"))
+    .run()?)
+}
+
+fn bind(sh: &Shell, module: &str, out: &str) -> Result<()> {
+    let wasm_bindgen = tools::wasm_bindgen(sh)?.join("wasm-bindgen");
+    let input = format!("target/pkg/wasm32-unknown-unknown/{module}.wasm");
+    let strip = ["--no-typescript", "--remove-name-section", "--remove-producers-section"];
+    Ok(cmd!(sh, "{wasm_bindgen} {input} --target=web --out-dir={out} {strip...}").run()?)
+}
+
+pub fn check_fresh(sh: &Shell) -> Result<()> {
+    ensure!(sh.read_file(RECORD)? == digest(sh)?, "pkg/ is older than its sources. Run: cargo xtask pkg");
+    Ok(())
+}
+
+fn digest(sh: &Shell) -> Result<String> {
+    let root = sh.current_dir();
+    let mut pending: Vec<PathBuf> = SOURCES.iter().map(|source| root.join(source)).collect();
+    let mut hash = Sha256::new();
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            let visible =
+                |entry: &PathBuf| entry.file_name().is_some_and(|name| name.as_encoded_bytes()[0] != b'.');
+            pending.extend(sh.read_dir(path)?.into_iter().filter(visible));
+        } else {
+            hash.update(path.strip_prefix(&root)?.to_string_lossy().replace('\\', "/"));
+            hash.update(Sha256::digest(fs::read(path)?));
+        }
+    }
+    Ok(format!("{:x}\n", hash.finalize()))
+}

@@ -1,0 +1,102 @@
+//! Installs what the tests and the build need, or says exactly what to install.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use xshell::{Shell, cmd};
+
+/// Must equal the crate's version in the workspace's Cargo.toml.
+const WASM_BINDGEN: &str = "0.2.130";
+const PYTHON_LINTERS: [&str; 2] = ["ruff==0.17.8", "mypy==2.5.0"];
+
+/// A program that comes from the system's package manager.
+pub struct Program {
+    /// The environment variable that can give its path.
+    variable: &'static str,
+    names: &'static [&'static str],
+    debian: &'static str,
+}
+
+pub const CHROMIUM: Program = Program {
+    variable: "CHROMIUM",
+    names: &["chromium", "chromium-browser", "google-chrome"],
+    debian: "chromium",
+};
+pub const CHROMEDRIVER: Program =
+    Program { variable: "CHROMEDRIVER", names: &["chromedriver"], debian: "chromium-driver" };
+const PDFTOTEXT: Program = Program { variable: "PDFTOTEXT", names: &["pdftotext"], debian: "poppler-utils" };
+const PYTHON: Program = Program { variable: "PYTHON", names: &["python3"], debian: "python3-venv" };
+
+impl Program {
+    pub fn locate(&self) -> Result<PathBuf> {
+        let on_path = || self.names.iter().find_map(|name| which::which(name).ok());
+        env::var_os(self.variable).map(PathBuf::from).or_else(on_path).context(self.names[0])
+    }
+}
+
+pub fn for_tests(sh: &Shell) -> Result<()> {
+    system(sh, &[CHROMIUM, CHROMEDRIVER, PDFTOTEXT, PYTHON])?;
+    cmd!(sh, "rustup component add clippy rustfmt").quiet().ignore_stderr().ignore_status().run().ok();
+    for_builds(sh)
+}
+
+pub fn for_builds(sh: &Shell) -> Result<()> {
+    let library = cmd!(sh, "rustc --print target-libdir --target wasm32-unknown-unknown").read()?;
+    if !sh.path_exists(library) {
+        cmd!(sh, "rustup target add wasm32-unknown-unknown").run().context("install Rust's wasm32 target")?;
+    }
+    let (lock, installed) = (sh.read_file("package-lock.json")?, "node_modules/.installed-lock");
+    if sh.read_file(installed).ok().as_ref() != Some(&lock) {
+        which::which("npm").context("install Node.js 20.19 or later, with npm")?;
+        cmd!(sh, "npm ci --ignore-scripts --no-audit --no-fund").run()?;
+        sh.write_file(installed, lock)?;
+    }
+    Ok(())
+}
+
+/// Installs system packages only as root on Debian and its kin. Anyone else gets the command to run.
+fn system(sh: &Shell, programs: &[Program]) -> Result<()> {
+    let missing: Vec<_> = programs.iter().filter(|program| program.locate().is_err()).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let packages: Vec<_> = missing.iter().map(|program| program.debian).collect();
+    if which::which("apt-get").is_err() || cmd!(sh, "id -u").read()? != "0" {
+        let names: Vec<_> =
+            missing.iter().map(|it| format!("{} (or set {})", it.names[0], it.variable)).collect();
+        bail!("the tests need {}.\nOn Debian: sudo apt-get install {}", names.join(", "), packages.join(" "));
+    }
+    cmd!(sh, "apt-get update -qq").run()?;
+    Ok(cmd!(sh, "apt-get install -y -qq {packages...}").env("DEBIAN_FRONTEND", "noninteractive").run()?)
+}
+
+/// Tools outlive `cargo clean`, and serve every checkout.
+fn cache(name: &str) -> Result<PathBuf> {
+    let default = || Some(env::home_dir()?.join(".cache"));
+    let base = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(default).context("set HOME")?;
+    Ok(base.join("hedgerow").join(name))
+}
+
+/// The folder that holds wasm-bindgen's programs.
+pub fn wasm_bindgen(sh: &Shell) -> Result<PathBuf> {
+    let root = cache(&format!("wasm-bindgen-{WASM_BINDGEN}"))?;
+    if !root.join("bin/wasm-bindgen").exists() {
+        // Unoptimized, it builds in a fraction of the time, and our modules are small.
+        cmd!(sh, "cargo install wasm-bindgen-cli --version {WASM_BINDGEN} --debug --root {root}")
+            .env("CARGO_PROFILE_DEV_DEBUG", "false")
+            .run()?;
+    }
+    Ok(root.join("bin"))
+}
+
+/// A Python that has ruff and mypy.
+pub fn python_linters(sh: &Shell) -> Result<PathBuf> {
+    let root = cache(&PYTHON_LINTERS.join("-").replace("==", "-"))?;
+    let (system, python) = (PYTHON.locate()?, root.join("bin/python"));
+    if !root.join("bin/mypy").exists() {
+        cmd!(sh, "{system} -m venv {root}").run().context("on Debian, install python3-venv")?;
+        cmd!(sh, "{python} -m pip install --quiet {PYTHON_LINTERS...}").run()?;
+    }
+    Ok(python)
+}
