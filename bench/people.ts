@@ -1,4 +1,5 @@
-// Whether people get the same page with Hedgerow as without: npx tsx bench/people.ts FOLDER
+// Whether people get the same page with Hedgerow as without: npx tsx bench/people.ts FOLDER [sealed|spans]
+// With a mode, the whole body is veiled too.
 
 import { isDeepStrictEqual } from "node:util";
 import { launchChromium, newPage } from "../tests/harness/browser.ts";
@@ -6,6 +7,8 @@ import { changedPixels, copied, pixels, spoken, violations } from "../tests/harn
 import { startSite, TAG } from "../tests/harness/server.ts";
 import { inHead, savedPages } from "./shared.ts";
 
+const mode = process.argv[3];
+const tag = mode ? TAG.replace("defer", `defer data-veil=body data-veil-mode=${mode}`) : TAG;
 const [site, browser] = await Promise.all([startSite(), launchChromium()]);
 
 async function perceive(html: string) {
@@ -13,6 +16,9 @@ async function perceive(html: string) {
   await page.addInitScript(`addEventListener("DOMContentLoaded", () => {
     window.copies = document.querySelectorAll("span[inert][data-nosnippet]").length }, true)`);
   await page.goto(site.add(html));
+  // The veil is done once the DOM stops changing.
+  for (let last = "", now = await page.content(); now !== last; last = now, now = await page.content())
+    await page.waitForTimeout(100);
   const result = {
     copies: await page.evaluate<number>("copies"),
     pixels: await pixels(page),
@@ -26,7 +32,7 @@ async function perceive(html: string) {
 
 const rows = [];
 for (const [name, html] of savedPages(process.argv[2])) {
-  const [bare, ours] = [await perceive(html), await perceive(inHead(html, TAG))];
+  const [bare, ours] = [await perceive(html), await perceive(inHead(html, tag))];
   rows.push({
     name,
     copies: ours.copies,

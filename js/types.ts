@@ -37,10 +37,12 @@ export interface Config {
   endpoint?: string;
   /** Hold beacons until `consent()`. */
   requireConsent?: boolean;
+  /** Text to keep from scrapers. What each mode stops and costs is in docs/veil.md. */
+  veil?: { selector: string; mode?: "sealed" | "spans" };
 }
 
 export interface Handle {
-  /** Takes everything out of the page and stops reporting. */
+  /** Takes the notice out, gives veiled text back, and stops reporting. */
   stop(): void;
   /** Says that the app has hydrated, so that its text may be touched. */
   hydrated(): void;

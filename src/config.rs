@@ -8,6 +8,7 @@ use hedgerow_core::markup::Placement;
 use hedgerow_core::place::IGNORED;
 use hedgerow_core::snapshot::Snapshot;
 use hedgerow_core::text::{append, join, parts, position};
+use hedgerow_core::veil::Mode;
 use js_sys::{Array, JSON, JsString, Object};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlElement};
@@ -29,6 +30,9 @@ pub struct Config {
     /// Where beacons go. Empty for nowhere.
     pub beacon_url: String,
     pub require_consent: bool,
+    /// Selects the regions to veil. Empty for none.
+    pub veil: String,
+    pub veil_mode: Mode,
 }
 
 /// The keys that a script tag takes as `data-*` attributes. Its other attributes may belong to a tag
@@ -50,6 +54,8 @@ impl Config {
             excluded_paths: String::new(),
             beacon_url: String::new(),
             require_consent: false,
+            veil: String::new(),
+            veil_mode: Mode::Sealed,
         };
         let layers = Array::of1(&given);
         let mut problems = String::new();
@@ -119,6 +125,20 @@ impl Config {
                 self.require_consent = true;
                 self.require_consent = field.flag()?;
             }
+            // A wrong mode still leaves the text veiled.
+            "veil" => field.entries(&mut |entry| {
+                self.set_veil(entry, root).unwrap_or_else(|problem| entry.note(problem));
+                Ok(())
+            })?,
+            _ => return Err(UNKNOWN_KEY),
+        }
+        Ok(())
+    }
+
+    fn set_veil(&mut self, field: &Field<Js>, root: &Element) -> Result<(), Problem> {
+        match field.key {
+            "selector" => self.veil = join(&[selector(field, root)?]),
+            "mode" => self.veil_mode = Mode::ALL[field.choice(Mode::NAMES)?],
             _ => return Err(UNKNOWN_KEY),
         }
         Ok(())
@@ -149,6 +169,10 @@ fn attributes(script: &HtmlElement) -> JsValue {
         }
         dom::set(&layer, key, value);
     }
+    let veil = dom::object();
+    dom::set(&veil, "selector", dom::get(&dataset, "veil"));
+    dom::set(&veil, "mode", dom::get(&dataset, "veilMode"));
+    dom::set(&layer, "veil", veil);
     layer
 }
 

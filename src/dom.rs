@@ -1,23 +1,23 @@
 //! Short forms of the DOM calls that the module repeats.
 //!
-//! Each wraps a fallible web-sys call once, since checking a `Result` at every use costs bytes. With
-//! validated selectors and elements of our own, none of them fails.
+//! web-sys returns a `Result` wherever the DOM may throw, and each one costs bytes. With validated selectors
+//! and elements of our own these calls do not, so they are bound without; the loader's guard is the net.
 
 use alloc::string::String;
 use core::marker::PhantomData;
 
 use hedgerow_core::text::parts;
-use js_sys::{Array, JsString, Object, Reflect, RegExp};
+use js_sys::{Array, JsString, Object, RegExp};
 use wasm_bindgen::prelude::*;
-use web_sys::{Document, Element, HtmlElement, MutationObserver, Node};
+use web_sys::{Document, Element, MutationObserver, Node};
 
 /// A property that web-sys lacks or that only some browsers have. Undefined if `object` is.
 pub fn get(object: &JsValue, key: &str) -> JsValue {
-    Reflect::get(object, &key.into()).unwrap_or(JsValue::UNDEFINED)
+    if object.is_truthy() { any(object).get(key) } else { JsValue::UNDEFINED }
 }
 
 pub fn set(object: &JsValue, key: &str, value: JsValue) {
-    let _ = Reflect::set(object, &key.into(), &value);
+    any(object).set(key, value);
 }
 
 pub fn object() -> JsValue {
@@ -29,21 +29,21 @@ pub fn pattern(source: &str) -> RegExp {
 }
 
 pub fn create(document: &Document, tag: &str) -> Element {
-    document.create_element(tag).unwrap_throw()
+    any(document).createElement(tag)
 }
 
 pub fn set_attribute(element: &Element, name: &str, value: &str) {
-    let _ = element.set_attribute(name, value);
+    any(element).setAttribute(name, value);
 }
 
 /// Styles through the CSSOM, which a strict CSP allows where it forbids the `style` attribute.
 pub fn set_style(element: &Element, declarations: &str) {
-    element.unchecked_ref::<HtmlElement>().style().set_css_text(declarations);
+    set(&get(element, "style"), "cssText", declarations.into());
 }
 
 /// Inserts `child` before `next`, or last.
 pub fn insert(parent: &Node, child: &Node, next: Option<&Node>) {
-    let _ = parent.insert_before(child, next);
+    any(parent).insertBefore(child, next.map_or(&JsValue::NULL, AsRef::as_ref));
 }
 
 /// Whether `element` or an ancestor matches.
@@ -57,7 +57,7 @@ pub fn closest(element: &Element, selector: &str) -> Option<Element> {
 
 /// The descendants that match, in document order.
 pub fn select(root: &Element, selector: &str) -> Items<Element> {
-    items(root.query_selector_all(selector).unwrap_throw().into())
+    items(any(root).querySelectorAll(selector))
 }
 
 /// The items of an array or a `NodeList`.
@@ -99,13 +99,30 @@ pub fn has(object: &JsValue, key: &str) -> bool {
     get(object, key).is_truthy()
 }
 
-/// Observes with the options named in a list separated by spaces.
-pub fn observe(observer: &MutationObserver, node: &Node, options: &str) {
-    let init = object();
-    for option in parts(options, b' ') {
-        set(&init, option, JsValue::TRUE);
+/// Whether the source of a regular expression matches the object's own keys, joined by commas.
+pub fn has_key(object: &JsValue, source: &str) -> bool {
+    Object::keys(object.unchecked_ref::<Object>()).join(",").search(&pattern(source)) >= 0
+}
+
+/// An object in which each of a list of names, separated by spaces, is true.
+pub fn flags(names: &str) -> JsValue {
+    let flags = object();
+    for name in parts(names, b' ') {
+        set(&flags, name, JsValue::TRUE);
     }
-    let _ = observer.observe_with_options(node, init.unchecked_ref());
+    flags
+}
+
+pub fn observe(observer: &MutationObserver, node: &Node, options: &str) {
+    any(observer).observe(node, &flags(options));
+}
+
+pub fn is_text(node: &Node) -> bool {
+    node.node_type() == Node::TEXT_NODE
+}
+
+pub fn is_element(node: &Node) -> bool {
+    node.node_type() == Node::ELEMENT_NODE
 }
 
 /// A node's text, left in JavaScript for when only its length or a comparison is needed.
@@ -114,13 +131,64 @@ pub fn js_text(node: &Node) -> JsString {
 }
 
 #[wasm_bindgen]
+#[allow(non_snake_case)]
 extern "C" {
-    /// web-sys keeps `getAnimations` behind its unstable flag.
-    type Animated;
-    #[wasm_bindgen(method, js_name = getAnimations)]
-    fn animations(this: &Animated) -> Array;
+    /// Any JavaScript value.
+    pub type Any;
+    #[wasm_bindgen(method, indexing_getter)]
+    fn get(this: &Any, key: &str) -> JsValue;
+    #[wasm_bindgen(method, indexing_setter)]
+    fn set(this: &Any, key: &str, value: JsValue);
+    #[wasm_bindgen(method)]
+    fn createElement(this: &Any, tag: &str) -> Element;
+    #[wasm_bindgen(method)]
+    pub fn createElementNS(this: &Any, namespace: &str, tag: &str) -> Element;
+    #[wasm_bindgen(method)]
+    fn setAttribute(this: &Any, name: &str, value: &str);
+    #[wasm_bindgen(method)]
+    pub fn removeAttribute(this: &Any, name: &str);
+    #[wasm_bindgen(method)]
+    pub fn getAttribute(this: &Any, name: &str) -> JsValue;
+    #[wasm_bindgen(method)]
+    fn insertBefore(this: &Any, child: &Node, next: &JsValue);
+    #[wasm_bindgen(method)]
+    fn append(this: &Any, child: &JsValue);
+    #[wasm_bindgen(method)]
+    pub fn prepend(this: &Any, child: &JsValue);
+    #[wasm_bindgen(method)]
+    fn querySelectorAll(this: &Any, selector: &str) -> JsValue;
+    #[wasm_bindgen(method)]
+    pub fn observe(this: &Any, node: &Node, options: &JsValue);
+    #[wasm_bindgen(method)]
+    pub fn addEventListener(this: &Any, event: &str, callback: &JsValue, options: &JsValue);
+    #[wasm_bindgen(method)]
+    pub fn setTimeout(this: &Any, callback: &JsValue, milliseconds: u32);
+    #[wasm_bindgen(method)]
+    pub fn getComputedStyle(this: &Any, element: &Element, pseudo: &str) -> JsValue;
+    #[wasm_bindgen(method)]
+    pub fn getAnimations(this: &Any) -> Array;
+    #[wasm_bindgen(method)]
+    pub fn insertRule(this: &Any, rule: &str);
+    #[wasm_bindgen(method)]
+    pub fn call(this: &Any, receiver: &JsValue, argument: &JsValue) -> JsValue;
+    #[wasm_bindgen(method)]
+    pub fn then(this: &Any, fulfilled: &JsValue, rejected: &JsValue);
+    #[wasm_bindgen(method)]
+    fn split(this: &Any, separator: &JsValue) -> Any;
+    #[wasm_bindgen(method)]
+    fn join(this: &Any, separator: &JsValue) -> JsString;
 }
 
-pub fn animations(document: &Document) -> Array {
-    document.unchecked_ref::<Animated>().animations()
+pub fn any(value: &JsValue) -> &Any {
+    value.unchecked_ref()
+}
+
+/// Appends a node, or a string as text.
+pub fn append(parent: &Node, child: &JsValue) {
+    any(parent).append(child);
+}
+
+/// Unlike `replaceAll`, gives `$` no meaning.
+pub fn replace_all(text: &JsString, from: &JsValue, to: &JsValue) -> JsString {
+    any(text).split(from).join(to)
 }

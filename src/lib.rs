@@ -23,15 +23,18 @@ mod signals;
 #[cfg(all(test, target_arch = "wasm32"))]
 #[path = "../tests/wasm/mod.rs"]
 mod tests;
+mod veil;
 
+use hedgerow_core::place::RUNNING_SCRIPT;
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
-use web_sys::{HtmlElement, Window};
+use web_sys::{Element, HtmlElement, Window};
 
 use config::Config;
 use notice::Keeper;
 use report::Reporter;
 use runtime::{Runtime, leak};
+use veil::Veil;
 
 #[cfg(all(feature = "bundle", target_arch = "wasm32"))]
 mod without_std {
@@ -59,22 +62,36 @@ pub fn start(window: Window, given: JsValue, script: Option<HtmlElement>, guard:
     }
 
     let picked = config.snapshot.pick(&mut runtime.rng());
-    let keeper = Keeper::start(runtime, config, config.purposes.word(picked), script);
+    let settled = config.is_static || script.is_some_and(|script| runs_alone(runtime, &script));
+    let keeper = Keeper::start(runtime, config, config.purposes.word(picked), settled);
+    let veil = Veil::start(runtime, config, settled);
     let reporter = Reporter::start(runtime, config, picked.id());
     route::watch(runtime, move || {
         keeper.navigated();
+        veil.inspect(|veil| veil.navigated());
         reporter.inspect(|reporter| reporter.navigated());
     });
 
     // Unguarded, because it must outlive `stop` and any failure. The loader catches for itself.
     runtime::function(move |command| match (command.as_string().unwrap_or_default().as_str(), reporter) {
-        ("hydrated", _) => keeper.hydrated(),
+        ("hydrated", _) if !runtime.is_stopped() => {
+            keeper.hydrated();
+            veil.inspect(|veil| veil.begin());
+        }
         ("consent", Some(reporter)) => reporter.consent(true),
         ("revoke", Some(reporter)) => reporter.consent(false),
         ("stop" | "fail", _) => {
             runtime.stop();
             keeper.remove();
+            veil.inspect(|veil| veil.stop());
         }
         _ => {}
     })
+}
+
+/// Whether every script that the page runs is this bundle.
+fn runs_alone(runtime: &Runtime, script: &Element) -> bool {
+    let source = dom::get(script, "src");
+    let ours = |other: Element| other == *script || source.is_truthy() && dom::get(&other, "src") == source;
+    dom::select(&runtime.root(), RUNNING_SCRIPT).all(ours)
 }

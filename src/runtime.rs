@@ -9,9 +9,9 @@ use fastrand::Rng;
 use hedgerow_core::text::{join, parts};
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
-use web_sys::{
-    AbortController, AddEventListenerOptions, Document, Element, EventTarget, MutationObserver, Window,
-};
+use web_sys::{AbortController, Document, Element, EventTarget, MutationObserver, Performance, Window};
+
+use crate::dom;
 
 pub struct Runtime {
     pub window: Window,
@@ -36,22 +36,26 @@ fn boxed_function(work: Box<dyn Fn(JsValue)>) -> JsValue {
 
 impl Runtime {
     pub fn new(window: Window, guard: Function) -> &'static Self {
-        let document = window.document().unwrap_throw();
+        let document = dom::get(&window, "document").unchecked_into();
         leak(Self { window, document, guard, life: AbortController::new().unwrap_throw() })
     }
 
     /// The `<html>` element, which a page can replace.
     pub fn root(&self) -> Element {
-        self.document.document_element().unwrap_throw()
+        dom::get(&self.document, "documentElement").unchecked_into()
     }
 
     pub fn stop(&self) {
         self.life.abort();
     }
 
+    pub fn is_stopped(&self) -> bool {
+        dom::has(&dom::get(&self.life, "signal"), "aborted")
+    }
+
     /// Milliseconds on the page's monotonic clock.
     pub fn now(&self) -> f64 {
-        self.window.performance().unwrap_throw().now()
+        dom::get(&self.window, "performance").unchecked_into::<Performance>().now()
     }
 
     pub fn rng(&self) -> Rng {
@@ -69,33 +73,24 @@ impl Runtime {
     #[inline(never)]
     fn guarded(&'static self, work: Box<dyn Fn(JsValue)>) -> Function {
         let live = function(move |argument| {
-            if !self.life.signal().aborted() {
+            if !self.is_stopped() {
                 work(argument);
             }
         });
-        self.guard.call1(&JsValue::UNDEFINED, &live).unwrap_throw().unchecked_into()
+        dom::any(&self.guard).call(&JsValue::UNDEFINED, &live).unchecked_into()
     }
 
     pub fn after(&'static self, milliseconds: u32, work: impl Fn() + 'static) {
-        self.set_timeout(milliseconds, self.callback(move |_| work()));
-    }
-
-    #[inline(never)]
-    fn set_timeout(&self, milliseconds: u32, callback: Function) {
-        let _ =
-            self.window.set_timeout_with_callback_and_timeout_and_arguments_0(&callback, milliseconds as i32);
+        dom::any(&self.window).setTimeout(&self.callback(move |_| work()), milliseconds);
     }
 
     /// Listens for each event in a list separated by spaces: passively, so that scrolling never waits,
     /// and while capturing, so that `stopPropagation` hides nothing.
     pub fn listen(&self, target: &EventTarget, events: &str, callback: &Function) {
-        let options = AddEventListenerOptions::new();
-        options.set_capture(true);
-        options.set_passive(true);
-        options.set_signal(&self.life.signal());
+        let options = dom::flags("capture passive");
+        dom::set(&options, "signal", dom::get(&self.life, "signal"));
         for event in parts(events, b' ') {
-            let _ = target
-                .add_event_listener_with_callback_and_add_event_listener_options(event, callback, &options);
+            dom::any(target).addEventListener(event, callback, &options);
         }
     }
 

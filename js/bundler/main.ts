@@ -16,7 +16,7 @@ const wasm: Plugin = {
 };
 
 await build({
-  entryPoints: { hedgerow: "js/script.ts", demo: "www/demo.ts" },
+  entryPoints: { hedgerow: "js/script.ts", demo: "www/demo.ts", harvest: "www/harvest.ts" },
   outdir: "pkg",
   format: "iife",
   target: "es2022",

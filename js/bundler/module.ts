@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { transformSync } from "esbuild";
 import { inline } from "./inline.ts";
 
 interface ShortNames {
@@ -11,15 +12,10 @@ interface ShortNames {
   exports: [long: string, short: string][];
 }
 
-const FEATURES = [
-  "bulk-memory",
-  "nontrapping-float-to-int",
-  "sign-ext",
-  "mutable-globals",
-  "reference-types",
-];
+const FEATURES = ["bulk-memory", "nontrapping-float-to-int", "sign-ext", "mutable-globals"];
 /** Inlining every function that has one caller gzips worse. The linker leaves the first KiB unused. */
-const SHRINK = ["--one-caller-inline-max-function-size=30", "--low-memory-unused", "-Oz", "-Oz"];
+const SHRINK =
+  "--one-caller-inline-max-function-size=30 --low-memory-unused -tnh -Oz --flatten --rereloop -Oz --gufa -Oz";
 
 /** Runs wasm-opt, and returns what it prints. */
 export function optimize(input: string, output: string, flags: string[]): string {
@@ -27,13 +23,27 @@ export function optimize(input: string, output: string, flags: string[]): string
   const features = FEATURES.map((feature) => `--enable-${feature}`);
   return execFileSync(process.execPath, [wasmOpt, input, "-o", output, ...features, ...flags], {
     encoding: "utf8",
+    maxBuffer: 2 ** 28,
   });
+}
+
+function constantsEnd(file: string): number {
+  const segments = optimize(file, `${file}.copy`, ["--print"]).matchAll(
+    /^ \(data \S+ \(i32\.const (\d+)\) "(.*)"\)$/gm,
+  );
+  return Math.max(
+    0,
+    ...Array.from(
+      segments,
+      ([, at, text = ""]) => Number(at) + text.replace(/\\([\da-f]{2}|.)/g, ".").length,
+    ),
+  );
 }
 
 /** `folder` holds what `wasm-bindgen --target web` wrote for the page module. */
 export function pageModule(folder: string): string {
   const small = join(folder, "small.wasm");
-  optimize(join(folder, "hedgerow_bg.wasm"), small, SHRINK);
+  optimize(join(folder, "hedgerow_bg.wasm"), small, SHRINK.split(" "));
   const names: ShortNames = JSON.parse(
     optimize(small, small, ["--minify-imports-and-exports-and-modules", "--strip-target-features"]),
   );
@@ -50,16 +60,20 @@ export function pageModule(folder: string): string {
   );
   edit(/"\.\/hedgerow_bg\.js"/, "a");
   edit(/^export function/m, "function");
-  // Leaves out the ways of fetching and starting a module that the loader does not use.
-  edit(/^let wasmModule, wasmInstance, wasm;$[\s\S]*/m, "");
+  edit(/^function addHeapObject[\s\S]*/m, "");
+  glue = glue.replaceAll(", wasm.__wbindgen_realloc", "");
+  const helpers = transformSync(readFileSync(new URL("helpers.ts", import.meta.url), "utf8"), {
+    loader: "ts",
+    define: { CONSTANTS_END: `${constantsEnd(small)}` },
+  });
 
   const source = `let compiled;
     function decode() ${inline(readFileSync(small))}
     export default function instantiate() {
       ${glue}
+      ${helpers.code.replace(/^export /gm, "")}
       compiled ??= new WebAssembly.Module(decode());
       const wasm = new WebAssembly.Instance(compiled, __wbg_get_imports()).exports;
-      wasm.__wbindgen_start();
       return { start };
     }`;
   const exports = new Map(names.exports);

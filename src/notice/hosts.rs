@@ -59,9 +59,6 @@ fn own_text(element: &Element, paragraph: bool, spaces: &RegExp) -> u32 {
     if paragraph {
         length(element).saturating_sub(dom::select(element, "a").map(|link| length(&link)).sum())
     } else {
-        dom::children(element)
-            .filter(|node| node.node_type() == Node::TEXT_NODE)
-            .map(|node| length(&node))
-            .sum()
+        dom::children(element).filter(dom::is_text).map(|node| length(&node)).sum()
     }
 }

@@ -46,14 +46,13 @@ fn looks(runtime: &Runtime, elements: &Array) -> JsString {
             continue;
         }
         for (pseudo, properties) in [("", PAINT), (":before", "content"), (":after", "content")] {
-            if let Ok(Some(style)) = runtime.window.get_computed_style_with_pseudo_elt(&element, pseudo) {
-                for property in parts(properties, b' ') {
-                    facts.push(&dom::get(&style, property));
-                }
+            let style = dom::any(&runtime.window).getComputedStyle(&element, pseudo);
+            for property in parts(properties, b' ') {
+                facts.push(&dom::get(&style, property));
             }
         }
     }
     // A changed property that has a transition still reads as before, but the transition has begun.
-    facts.push(&dom::animations(&runtime.document).length().into());
+    facts.push(&dom::any(&runtime.document).getAnimations().length().into());
     facts.join("|")
 }

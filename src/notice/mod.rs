@@ -8,9 +8,8 @@ use alloc::string::String;
 use core::cell::{Cell, OnceCell};
 
 use hedgerow_core::markup::{self, Placement};
-use hedgerow_core::place::RUNNING_SCRIPT;
 use hedgerow_core::text::join;
-use web_sys::{Element, HtmlElement, MutationObserver, Node};
+use web_sys::{Element, MutationObserver, Node};
 
 use crate::config::Config;
 use crate::runtime::{Runtime, leak};
@@ -42,7 +41,7 @@ impl Keeper {
         runtime: &'static Runtime,
         config: &'static Config,
         text: String,
-        script: Option<HtmlElement>,
+        settled: bool,
     ) -> &'static Self {
         let keeper = leak(Self {
             runtime,
@@ -50,7 +49,7 @@ impl Keeper {
             text,
             under_body: dom::create(&runtime.document, "span"),
             in_text: dom::create(&runtime.document, "span"),
-            settled: Cell::new(config.is_static || script.is_some_and(|script| runs_alone(runtime, &script))),
+            settled: Cell::new(settled),
             observer: OnceCell::new(),
             strikes: Cell::new(0),
             placed_at: Cell::new(0.0),
@@ -139,7 +138,9 @@ impl Keeper {
         let first = body.first_element_child();
         let second = first.as_ref().and_then(Element::next_element_sibling);
         let spots = [first, second, None, body.last_element_child()];
-        let mut usable = spots.iter().skip(if self.settled.get() { 0 } else { 2 });
+        // Copied text gets a blank line before a table that has anything ahead of it.
+        let table_first = dom::get(&dom::get(body, "firstElementChild"), "localName") == "table";
+        let mut usable = spots.iter().skip(if self.settled.get() { table_first.into() } else { 2 });
         if !usable.any(|next| layout::try_insert(self.runtime, body, copy, next.as_ref())) {
             dom::insert(body, copy, None);
         }
@@ -163,7 +164,7 @@ impl Keeper {
             dom::set_attribute(copy, name, value);
         }
         dom::set_style(copy, &placement.style());
-        copy.set_text_content(Some(text));
+        dom::set(copy, "textContent", text.into());
     }
 
     /// Removes copies that the page made of ours, as Turbo's cache and `innerHTML +=` do.
@@ -206,11 +207,4 @@ impl Keeper {
             }
         });
     }
-}
-
-/// Whether every script that the page runs is this bundle.
-fn runs_alone(runtime: &Runtime, script: &Element) -> bool {
-    let source = dom::get(script, "src");
-    let ours = |other: Element| other == *script || source.is_truthy() && dom::get(&other, "src") == source;
-    dom::select(&runtime.root(), RUNNING_SCRIPT).all(ours)
 }

@@ -3,7 +3,6 @@
 use core::cell::Cell;
 
 use hedgerow_core::text::join;
-use js_sys::{Function, Promise};
 use wasm_bindgen::prelude::*;
 
 use crate::dom;
@@ -11,14 +10,6 @@ use crate::runtime::{Runtime, leak};
 
 /// Retries wait 1, 4 and 16 seconds.
 const RETRIES: u32 = 3;
-
-#[wasm_bindgen]
-extern "C" {
-    /// A promise whose handlers are guarded functions, where js-sys wants `Closure`s.
-    type Pending;
-    #[wasm_bindgen(method)]
-    fn then(this: &Pending, fulfilled: &Function, rejected: &Function);
-}
 
 pub struct Courier {
     runtime: &'static Runtime,
@@ -68,8 +59,7 @@ impl Courier {
                 self.runtime.warn(&join(&[self.url, cause]));
             }
         });
-        let response: Promise =
-            self.runtime.window.fetch_with_str_and_init(self.url, request.unchecked_ref());
-        response.unchecked_ref::<Pending>().then(&settled, &settled);
+        let response = self.runtime.window.fetch_with_str_and_init(self.url, request.unchecked_ref());
+        dom::any(&response).then(&settled, &settled);
     }
 }

@@ -98,7 +98,7 @@ impl Reporter {
     }
 
     fn handle(&'static self, event: &Event) {
-        let kind = event.type_();
+        let kind = dom::get_text(event, "type");
         match kind.as_str() {
             "pagehide" => self.close(),
             "pageshow" if dom::has(event, "persisted") => self.reopen(),

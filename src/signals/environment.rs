@@ -2,7 +2,7 @@
 
 use hedgerow_core::sign::{Sign, Signs};
 use hedgerow_core::text::join;
-use js_sys::{Array, JsString, Object};
+use js_sys::{Array, JsString};
 use wasm_bindgen::JsCast;
 
 use crate::dom;
@@ -41,8 +41,7 @@ pub fn at_load(runtime: &Runtime) -> Signs {
 /// Marks that a driver leaves in the page, some of them only once it acts.
 pub fn left_behind(runtime: &Runtime) -> Signs {
     let mut signs = Signs::default();
-    let globals = Object::keys(runtime.window.unchecked_ref::<Object>()).join(",");
-    signs.note(Sign::DriverGlobals, globals.search(&dom::pattern(DRIVER_GLOBALS)) >= 0);
+    signs.note(Sign::DriverGlobals, dom::has_key(&runtime.window, DRIVER_GLOBALS));
     signs.note(Sign::AgentOverlay, dom::select(&runtime.root(), AGENT_OVERLAY).next().is_some());
     signs
 }

@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import { type Browser, type BrowserContextOptions, chromium, firefox, type Page } from "playwright-core";
 
 function locate(variable: string, names: string[]): string {
   const folders = (process.env.PATH ?? "").split(delimiter);
@@ -49,3 +49,17 @@ export async function newPage(
   page.on("pageerror", (error) => logs.push(`uncaught ${error.message}`));
   return Object.assign(page, { logs });
 }
+
+/** An ordinary Firefox, driven over WebDriver BiDi. All but loopback goes to a proxy that is not there. */
+export const launchFirefox = (): Promise<Browser> =>
+  firefox.launch({
+    channel: "moz-firefox",
+    executablePath: locate("FIREFOX", ["firefox-esr", "firefox"]),
+    firefoxUserPrefs: {
+      "network.proxy.type": 1,
+      "network.proxy.socks": "127.0.0.1",
+      "network.proxy.socks_port": 1,
+      "network.proxy.socks_remote_dns": true,
+      "network.proxy.failover_direct": false,
+    },
+  });

@@ -3,14 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 use xshell::{Shell, cmd};
 
 use crate::tools;
 
 /// Everything that `pkg/` is made from.
-const SOURCES: [&str; 10] = [
+const SOURCES: &[&str] = &[
     "Cargo.lock",
     "Cargo.toml",
     "crates/core/Cargo.toml",
@@ -20,6 +20,7 @@ const SOURCES: [&str; 10] = [
     "package-lock.json",
     "src",
     "www/demo.ts",
+    "www/harvest.ts",
     "xtask/src/pkg.rs",
 ];
 const RECORD: &str = "pkg/sources.sha256";
@@ -41,22 +42,32 @@ pub fn build(sh: &Shell) -> Result<()> {
 fn compile(sh: &Shell, package: &str, cargo: &[&str], rustc: &[&str]) -> Result<()> {
     // Keeps this machine's folders out of the module, so that any machine builds the same bytes.
     let cargo_home = sh.var("CARGO_HOME")?;
-    let mut remaps = vec![format!("--remap-path-prefix={}=", sh.current_dir().display())];
+    let mut flags = vec![
+        "-Ctarget-feature=-reference-types".into(),
+        format!("--remap-path-prefix={}=", sh.current_dir().display()),
+    ];
     for registry in sh.read_dir(Path::new(&cargo_home).join("registry/src"))? {
-        remaps.push(format!("--remap-path-prefix={}=crates", registry.display()));
+        flags.push(format!("--remap-path-prefix={}=crates", registry.display()));
     }
     let target = ["--target=wasm32-unknown-unknown", "--target-dir=target/pkg"];
     Ok(cmd!(
         sh,
         "cargo rustc --locked -p {package} --lib --crate-type=cdylib {target...} {cargo...} -- {rustc...}"
     )
-    .env("CARGO_ENCODED_RUSTFLAGS", remaps.join("\x1f"))
+    .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
     .run()?)
 }
 
 fn bind(sh: &Shell, module: &str, out: &str) -> Result<()> {
     let wasm_bindgen = tools::wasm_bindgen(sh)?.join("wasm-bindgen");
-    let input = format!("target/pkg/wasm32-unknown-unknown/{module}.wasm");
+    // Told that reference types are off, wasm-bindgen keeps JavaScript values in an array instead of
+    // wrapping every import, which is smaller. Rust's prebuilt `core` turns them on, whatever our flags say.
+    let mut bytes = sh.read_binary_file(format!("target/pkg/wasm32-unknown-unknown/{module}.wasm"))?;
+    let on = b"+\x0freference-types";
+    let at = bytes.windows(on.len()).rposition(|window| window == on).context("no list of features")?;
+    bytes[at] = b'-';
+    let input = format!("{out}/{}.wasm", module.rsplit('/').next().unwrap_or(module));
+    sh.write_file(&input, bytes)?;
     let strip = ["--no-typescript", "--remove-name-section", "--remove-producers-section"];
     Ok(cmd!(sh, "{wasm_bindgen} {input} --target=web --out-dir={out} {strip...}").run()?)
 }

@@ -25,6 +25,8 @@ pub const CHROMIUM: Program = Program {
 };
 pub const CHROMEDRIVER: Program =
     Program { variable: "CHROMEDRIVER", names: &["chromedriver"], debian: "chromium-driver" };
+const FIREFOX: Program =
+    Program { variable: "FIREFOX", names: &["firefox-esr", "firefox"], debian: "firefox-esr" };
 const PDFTOTEXT: Program = Program { variable: "PDFTOTEXT", names: &["pdftotext"], debian: "poppler-utils" };
 const PYTHON: Program = Program { variable: "PYTHON", names: &["python3"], debian: "python3-venv" };
 
@@ -36,7 +38,7 @@ impl Program {
 }
 
 pub fn for_tests(sh: &Shell) -> Result<()> {
-    system(sh, &[CHROMIUM, CHROMEDRIVER, PDFTOTEXT, PYTHON])?;
+    system(sh, &[CHROMIUM, CHROMEDRIVER, FIREFOX, PDFTOTEXT, PYTHON])?;
     cmd!(sh, "rustup component add clippy rustfmt").quiet().ignore_stderr().ignore_status().run().ok();
     for_builds(sh)
 }

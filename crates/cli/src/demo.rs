@@ -13,7 +13,8 @@ use hedgerow_core::builtin;
 use include_dir::{Dir, include_dir};
 
 static SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../www");
-const SCRIPT: &str = include_str!("../../../pkg/demo.js");
+const HOME_SCRIPT: &str = include_str!("../../../pkg/demo.js");
+const STAFF_SCRIPT: &str = include_str!("../../../pkg/harvest.js");
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -45,7 +46,8 @@ pub async fn run(arguments: Arguments) -> Result<()> {
 
     let router = collector
         .router()
-        .route("/demo.js", get(([(header::CONTENT_TYPE, "text/javascript")], SCRIPT)))
+        .route("/demo.js", get(([(header::CONTENT_TYPE, "text/javascript")], HOME_SCRIPT)))
+        .route("/harvest.js", get(([(header::CONTENT_TYPE, "text/javascript")], STAFF_SCRIPT)))
         .route("/demo/stats", get(move || stats(collector.clone())))
         .fallback(get(page));
     println!("Demo: http://{address}");
@@ -69,5 +71,11 @@ async fn page(uri: Uri) -> Response {
         return (StatusCode::NOT_FOUND, "no such page\n").into_response();
     };
     let kind = mime_guess::from_path(name).first_or_octet_stream();
-    ([(header::CONTENT_TYPE, kind.as_ref())], file.contents()).into_response()
+    let text = file.contents_utf8().unwrap_or_default();
+    let text = match uri.query() {
+        Some("veil=spans") => text.replace(r#"data-veil-mode="sealed""#, r#"data-veil-mode="spans""#),
+        Some("veil=off") => text.replace(r#" data-veil=".staff""#, ""),
+        _ => text.to_owned(),
+    };
+    ([(header::CONTENT_TYPE, kind.as_ref())], text).into_response()
 }

@@ -13,6 +13,7 @@ extern crate alloc;
 #[cfg(feature = "serde")]
 pub mod beacon;
 pub mod builtin;
+pub mod decoy;
 pub mod field;
 pub mod lint;
 pub mod markup;
@@ -21,6 +22,7 @@ pub mod place;
 pub mod sign;
 pub mod snapshot;
 pub mod text;
+pub mod veil;
 
 /// The version of the beacon format.
 pub const BEACON_VERSION: u32 = 1;

@@ -1,0 +1,173 @@
+//! Decoys: text with the script and shape of the real thing, which tells nothing and harms nobody.
+
+use alloc::string::String;
+
+use fastrand::Rng;
+
+use crate::text::{append, join, parts};
+
+/// First and last characters of runs whose members can stand in for each other.
+const RUNS: &str = "ÀÖØÞàöøÿΑΡΣΩαωАЯаяאתاغفيकहกฮぁんァン一龥가힣ＡＺａｚ";
+/// The zero of each script's digits.
+const ZEROS: &str = "0٠۰०০๐０";
+/// Vowels stand in for vowels, so that a decoy can be pronounced.
+const VOWELS: &[u8] = b"aeiou";
+const CONSONANTS: &[u8] = b"bcdfghklmnprstvw";
+/// Reserved by RFC 2606.
+const DOMAINS: &str = "example.com example.net example.org";
+/// A run of this many digits could be dialled.
+const PHONE_DIGITS: usize = 7;
+
+/// A random source that depends on `key` and `text`. With one key, equal texts get equal decoys, so a
+/// link agrees with its label, and a scraper learns nothing from seeing a text again.
+pub fn source(key: u64, text: &str) -> Rng {
+    let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    Rng::with_seed(text.trim_ascii().bytes().fold(key, mix))
+}
+
+pub fn domain(rng: &mut Rng) -> &'static str {
+    parts(DOMAINS, b' ').nth(rng.u32(..3) as usize).unwrap_or("")
+}
+
+/// Equals `real` only if that has no letter and no digit.
+pub fn text(real: &str, rng: &mut Rng) -> String {
+    let (mut decoy, mut rest, mut previous) = (String::new(), real, ' ');
+    while let Some(first) = rest.chars().next() {
+        let mut taken = 0;
+        if !in_host(previous) {
+            taken = host_length(rest);
+            if taken > 0 {
+                append(&mut decoy, &[domain(rng)]);
+            }
+        }
+        if taken == 0 && zero_of(first).is_some() {
+            taken = phone(rest, previous == '+', &mut decoy, rng);
+        }
+        if taken == 0 {
+            decoy.push(stand_in(first, rng));
+            taken = first.len_utf8();
+        }
+        previous = first;
+        rest = rest.get(taken..).unwrap_or("");
+    }
+    decoy
+}
+
+/// The decoy for a `mailto:`, `tel:` or `sms:` URL, with none of its subject, body or further recipients.
+pub fn link(real: &str, key: u64) -> String {
+    let scheme = parts(real, b':').next().unwrap_or("");
+    let target = parts(real.get(scheme.len() + 1..).unwrap_or(""), b'?').next().unwrap_or("");
+    // Whatever was written, the model is a whole address or number, so the decoy is a reserved one.
+    let model = if scheme.len() == "mailto".len() {
+        join(&[parts(target, b'@').next().unwrap_or("x"), "@a.bc"])
+    } else {
+        join(&[if target.starts_with("+1") { "+1" } else { "+4" }, "0000000000"])
+    };
+    join(&[scheme, ":", &text(&model, &mut source(key, target))])
+}
+
+/// Letters of alphabets and syllabaries count, for internationalized names.
+fn in_host(c: char) -> bool {
+    matches!(c, 'a'..='z' | 'A'..='Z' | '0'..='9' | '-' | '.' | 'À'..='\u{1fff}')
+}
+
+/// The length of the host name that `text` starts with, or 0.
+fn host_length(text: &str) -> usize {
+    let (mut length, mut letters) = (0, None);
+    for (at, c) in text.char_indices() {
+        match c {
+            '@' => return 0,
+            '.' if at > 0 => letters = Some(0),
+            _ if !in_host(c) => break,
+            // Only a label of letters can be the last.
+            ..'A' => letters = None,
+            _ => letters = letters.map(|count| count + 1),
+        }
+        if letters > Some(1) {
+            length = at + c.len_utf8();
+        }
+    }
+    length
+}
+
+pub(crate) fn zero_of(c: char) -> Option<u32> {
+    ZEROS.chars().map(u32::from).find(|zero| u32::from(c).wrapping_sub(*zero) < 10)
+}
+
+/// If `text` starts with a number that could be dialled, writes one from a range kept for fiction, with the
+/// same punctuation, and returns the length that it replaces. Otherwise returns 0.
+fn phone(text: &str, international: bool, decoy: &mut String, rng: &mut Rng) -> usize {
+    let (mut length, mut digits, mut gap) = (0, 0, 0);
+    for (at, c) in text.char_indices() {
+        if zero_of(c).is_some() {
+            (length, digits, gap) = (at + c.len_utf8(), digits + 1, 0);
+        } else if gap < 3
+            && matches!(c, ' ' | '-' | '.' | '/' | '(' | ')' | '\u{a0}' | '\u{2010}'..='\u{2013}')
+        {
+            gap += 1;
+        } else {
+            break;
+        }
+    }
+    if digits < PHONE_DIGITS {
+        return 0;
+    }
+    let first = text.chars().next().unwrap_or('0');
+    let zero = zero_of(first).unwrap_or(0);
+    // North America keeps 555-0100 to 555-0199 for fiction, and Ofcom keeps 01632 960000 to 960999.
+    let model = match u32::from(first) - zero {
+        1 if international || digits == 11 => "120255501##",
+        _ if international => "441632960###",
+        0 => "01632960###",
+        _ if digits < 10 => "55501##",
+        _ => "20255501##",
+    };
+    let mut shape = text.get(..length).unwrap_or("").chars();
+    for digit in model.bytes() {
+        for c in shape.by_ref().take_while(|c| zero_of(*c).is_none()) {
+            decoy.push(c);
+        }
+        let value = if digit == b'#' { rng.u32(..10) } else { u32::from(digit - b'0') };
+        decoy.push(char::from_u32(zero + value).unwrap_or('0'));
+    }
+    length
+}
+
+/// Another character of the same kind. Marks, punctuation and emoji stay.
+fn stand_in(c: char, rng: &mut Rng) -> char {
+    let code = u32::from(c);
+    let mut other_in = |first: u32, count: u32| {
+        char::from_u32(first + (code.wrapping_sub(first) + 1 + rng.u32(..count - 1)) % count).unwrap_or(c)
+    };
+    if let Some(zero) = zero_of(c) {
+        return other_in(zero, 10);
+    }
+    if c.is_ascii_alphabetic() {
+        let lower = code as u8 | 0x20;
+        let kind = if VOWELS.iter().any(|vowel| *vowel == lower) { VOWELS } else { CONSONANTS };
+        let mut others = kind.iter().filter(|other| **other != lower);
+        let other = others.nth(rng.u32(..kind.len() as u32 - 1) as usize).unwrap_or(&lower);
+        return char::from(other & (code as u8 | !0x20));
+    }
+    let (mut ends, mut known_script) = (RUNS.chars().map(u32::from), false);
+    while let (Some(first), Some(last)) = (ends.next(), ends.next()) {
+        if (first..=last).contains(&code) {
+            return other_in(first, last - first + 1);
+        }
+        known_script |= first >> 7 == code >> 7;
+    }
+    match code {
+        // Any other script: a near neighbour. Many alphabets alternate their cases, hence the even step.
+        0x100..0x2b0
+        | 0x400..0x2000
+        | 0x2c00..0x2e00
+        | 0x3100..0xd7ff
+        | 0x10000..0x1f000
+        | 0x20000..0x40000
+            if !known_script || code >> 7 == 8 =>
+        {
+            char::from_u32(code ^ (2 + 2 * rng.u32(..3))).unwrap_or(c)
+        }
+        _ => c,
+    }
+}

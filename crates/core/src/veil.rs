@@ -1,0 +1,78 @@
+//! What the veil covers, and how `spans` cuts text. The page and the rewriter both follow this.
+
+use alloc::string::String;
+
+use fastrand::Rng;
+
+use crate::decoy;
+use crate::field::Problem;
+use crate::text::{append, join};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Sealed,
+    Spans,
+}
+
+impl Mode {
+    pub const NAMES: Problem = "must be one of: sealed spans";
+    pub const ALL: [Self; 2] = [Self::Sealed, Self::Spans];
+}
+
+/// Text inside these is left as it is. The browser reads it as a value or as code, the page's scripts
+/// read it back, or (in a label) a screen reader would speak it twice.
+pub const SKIPPED: &str = "head,script,style,noscript,template,iframe,textarea,select,datalist,label,svg,math,\
+                           pre,code,[contenteditable]:not([contenteditable=false])";
+
+/// Links that hold an address or a number.
+pub const CONTACT_LINK: &str = "a[href^='mailto:' i],a[href^='tel:' i],a[href^='sms:' i]";
+
+/// Where frameworks mount an app. Text inside may yet be hydrated.
+pub const APP_ROOT: &str = "#root,#app,#__next,#__nuxt,#___gatsby,astro-island,[data-server-rendered],\
+                            [ng-server-context],[data-sveltekit-preload-data]";
+
+/// A name that is valid for a custom element, and too long to be one that the page defines.
+pub fn element_name(rng: &mut Rng) -> String {
+    (0..8).map(|at| if at == 3 { '-' } else { char::from(b'a' + rng.u32(..26) as u8) }).collect()
+}
+
+/// Cuts `text` into pieces, and gives each with the hidden filler that follows it.
+pub fn cut(text: &str, rng: &mut Rng, emit: &mut dyn FnMut(&str, &str)) {
+    let mut rest = text;
+    while !rest.is_empty() {
+        let (mut room, mut previous, mut end, mut numeric) = (rng.u32(3..10), ' ', rest.len(), false);
+        for (at, c) in rest.char_indices() {
+            if at > 0 && (room == 0 || previous == '@') && can_cut(previous, c) {
+                end = at;
+                break;
+            }
+            let digit = decoy::zero_of(c).is_some();
+            numeric |= digit;
+            room = room.saturating_sub(if digit { 3 } else { 1 });
+            previous = c;
+        }
+        let (piece, after) = rest.split_at_checked(end).unwrap_or((rest, ""));
+        // Read together, pieces and fillers must not spell a stranger's address or number.
+        let mut filler =
+            if previous == '@' { join(&[decoy::domain(rng), " "]) } else { decoy::text(piece, rng) };
+        if numeric {
+            append(&mut filler, &[";"]);
+        }
+        emit(piece, &filler);
+        rest = after;
+    }
+}
+
+/// Whether a cut here is sure to fall between graphemes, and to leave joined letters joined. Words in other
+/// scripts stay whole, since not every browser shapes text across elements.
+fn can_cut(before: char, after: char) -> bool {
+    let stands_alone = |c| {
+        matches!(c, ' '..='~' | '\u{a0}'..='¬' | 'À'..='ɏ' | 'Ά'..='ҁ' | 'א'..='ת' | 'ぁ'..='ゖ' | 'ァ'..='ー' | '一'..='龥' | '가'..='힣')
+            || decoy::zero_of(c).is_some()
+    };
+    // A few Arabic and Indic signs bind to whatever follows them.
+    let binds = matches!(before, '\u{600}'..='\u{605}' | '\u{6dd}' | '\u{70f}' | '\u{890}'..='\u{8e2}' | '\u{d4e}' | '\u{11000}'..'\u{12000}');
+    // Thai has no spaces, but these vowels always open a syllable.
+    stands_alone(before) && stands_alone(after) || matches!(after, ' ' | 'เ'..='ไ') && !binds
+}

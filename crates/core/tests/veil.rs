@@ -1,0 +1,101 @@
+use std::sync::LazyLock;
+
+use hedgerow_core::{decoy, veil};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use regex::Regex;
+use unicode_segmentation::UnicodeSegmentation;
+
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"@([\w-]+(?:\.[\w-]+)*\.\pL{2,})").unwrap());
+static NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[0-9](?:[ .()-]{0,3}[0-9]){6,}").unwrap());
+static FICTIONAL: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^((1?202)?55501\d\d|(0|44)1632960\d{3})$").unwrap());
+
+fn fake(real: &str, key: u64) -> String {
+    decoy::text(real, &mut decoy::source(key, real))
+}
+
+fn pieces(text: &str, key: u64) -> Vec<(String, String)> {
+    let mut pieces = Vec::new();
+    veil::cut(text, &mut decoy::source(key, text), &mut |piece, filler| {
+        pieces.push((piece.into(), filler.into()))
+    });
+    pieces
+}
+
+/// Asserts that all that could be harvested is reserved, and counts it.
+fn harmless(text: &str) -> usize {
+    for address in ADDRESS.captures_iter(text) {
+        assert!(["example.com", "example.net", "example.org"].contains(&&address[1]), "{text}");
+    }
+    for number in NUMBER.find_iter(text) {
+        assert!(FICTIONAL.is_match(&number.as_str().replace(|c: char| !c.is_ascii_digit(), "")), "{text}");
+    }
+    ADDRESS.find_iter(text).count() + NUMBER.find_iter(text).count()
+}
+
+const CONTACT: &str = concat!(
+    r"[a-z][a-z0-9._+]{0,12}@[a-zü0-9]{1,9}(\.[a-z]{2,6}){1,3}",
+    r"|\+?[0-9]{2,4}[ .-]?[0-9]{3}[ -]?[0-9]{2,6}|\([0-9]{3}\) [0-9]{3}-[0-9]{4}"
+);
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
+
+    #[test]
+    fn a_harvested_contact_looks_real_and_is_reserved(contact in CONTACT, key: u64) {
+        prop_assert_eq!(harmless(&fake(&format!("Reach us on {contact}, any day."), key)), 1);
+    }
+
+    #[test]
+    fn a_link_is_reserved_however_it_was_written(scheme in "mailto|MAILTO|tel|sms", rest in "[a-z0-9%?=+@]{0,5}", key: u64) {
+        prop_assert_eq!(harmless(&decoy::link(&format!("{scheme}:{rest}"), key)), 1);
+    }
+
+    #[test]
+    fn spans_read_with_their_fillers_spell_nobody(contact in CONTACT, key: u64) {
+        let read: String = pieces(&contact, key).into_iter().flat_map(|(piece, filler)| [piece, filler]).collect();
+        harmless(&read);
+        prop_assert!(!read.contains(&contact));
+    }
+
+    #[test]
+    fn cuts_fall_between_graphemes(text in r"([a-e \r\n1]|\pM|\p{Cf}|\p{Arabic}|\p{Thai}|\p{Hangul}|\p{Katakana}|\p{Greek}|\p{Emoji}|\PC){0,40}", key: u64) {
+        let pieces = pieces(&text, key);
+        let graphemes: Vec<_> = pieces.iter().flat_map(|(piece, _)| piece.graphemes(true)).collect();
+        prop_assert_eq!(graphemes, text.graphemes(true).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn decoys_keep_the_script_and_the_shape() {
+    for (real, shape) in [
+        ("Ada Lovelace, £12.50!", r"^[AEIOU][a-z]{2} [A-Z][a-z]{7}, £\d\d\.\d\d!$"),
+        ("Привет, мир", r"^\p{Cyrillic}{6}, \p{Cyrillic}{3}$"),
+        ("مرحبا ١٢٣", r"^\p{Arabic}{5} [٠-٩]{3}$"),
+        ("नमस्ते", r"^\p{Devanagari}{6}$"),
+        ("สวัสดี", r"^\p{Thai}{6}$"),
+        ("山田さん、メール👩‍👩‍👧", r"^\p{Han}{2}\p{Hiragana}{2}、\p{Katakana}ー\p{Katakana}👩‍👩‍👧$"),
+        ("გამარჯობა", r"^\p{Georgian}{9}$"),
+    ] {
+        for key in 0..50 {
+            let decoy = fake(real, key);
+            assert!(decoy != real && Regex::new(shape).unwrap().is_match(&decoy), "{real} became {decoy}");
+        }
+    }
+}
+
+#[test]
+fn a_link_agrees_with_its_label() {
+    let label = fake("ada@larkspur.test", 7);
+    assert_eq!(decoy::link("mailto:ada@larkspur.test?cc=ben@larkspur.test", 7), format!("mailto:{label}"));
+}
+
+#[test]
+fn joined_words_stay_whole() {
+    for text in ["مرحبا بالعالم الواسع جدا", "नमस्ते दुनिया क्षत्रिय विद्यालय"]
+    {
+        let pieces = pieces(text, 3);
+        assert!(pieces.len() > 1 && pieces[1..].iter().all(|(piece, _)| piece.starts_with(' ')));
+    }
+}
