@@ -1,7 +1,6 @@
 // Whether people get the same page with Hedgerow as without: npx tsx bench/people.ts FOLDER [sealed|spans]
 // With a mode, the whole body is veiled too.
 
-import { isDeepStrictEqual } from "node:util";
 import { launchChromium, newPage } from "../tests/harness/browser.ts";
 import { changedPixels, copied, pixels, spoken, violations } from "../tests/harness/person.ts";
 import { startSite, TAG } from "../tests/harness/server.ts";
@@ -38,13 +37,15 @@ for (const [name, html] of savedPages(process.argv[2])) {
     copies: ours.copies,
     changedPixels: changedPixels(bare.pixels, ours.pixels),
     sameSpoken: bare.spoken === ours.spoken,
-    sameAxe: isDeepStrictEqual(bare.violations, ours.violations),
+    newViolations: Object.keys(ours.violations)
+      .filter((rule) => (ours.violations[rule] ?? 0) > (bare.violations[rule] ?? 0))
+      .join(),
     sameClipboard: bare.copied.text === ours.copied.text && !ours.copied.html.includes("harvesting personal"),
   });
 }
 console.table(rows);
 const same = rows.filter(
-  (it) => it.copies && !it.changedPixels && it.sameSpoken && it.sameAxe && it.sameClipboard,
+  (it) => it.copies && !it.changedPixels && it.sameSpoken && !it.newViolations && it.sameClipboard,
 );
 console.log(
   `${same.length} of ${rows.length} pages are protected by DOMContentLoaded and unchanged for people`,

@@ -75,7 +75,7 @@ export function makeClosure(
   table: number,
   invoke: (data: number, table: number, argument: unknown) => void,
 ): (argument: unknown) => void {
-  const closure = (argument: unknown): typeof closure => {
+  const closure = (argument: unknown): unknown => {
     invoke(data, table, argument);
     // Using it here keeps it alive during the call.
     return closure;

@@ -11,7 +11,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{CssStyleSheet, Element, Node};
 
 use super::Veil;
-use super::text::Form;
+use super::text::{Form, NAMED};
 use crate::dom;
 
 /// The elements that take a shadow root, less `<body>`, and less custom elements, which may want their own.
@@ -52,6 +52,11 @@ impl Veil {
                 let (slot, name) = (dom::create(&self.runtime.document, "slot"), self.name(self.names.get()));
                 dom::set_attribute(&slot, "name", &name);
                 dom::set_attribute(child.unchecked_ref(), "slot", &name);
+                // Chromium puts spaces into a name around a slot that has no box.
+                let style = || dom::any(&self.runtime.window).getComputedStyle(child.unchecked_ref(), "");
+                if dom::within(element, NAMED) && dom::get(&style(), "display") == "inline" {
+                    dom::set_style(&slot, "display:inline");
+                }
                 self.mirror.set(&child, &slot);
             }
         }

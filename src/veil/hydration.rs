@@ -3,14 +3,12 @@
 //! Unlike the notice's second copy, the veil was asked for by name, so it waits only where there is a sign
 //! of a framework, and starts by itself once React or Vue has left its marks.
 
-use hedgerow_core::veil::APP_ROOT;
+use hedgerow_core::veil::{APP_GLOBALS, APP_ROOT};
 use web_sys::Element;
 
 use super::Veil;
 use crate::dom;
 
-/// Set by Next.js, Remix and React Router, which hydrate the whole document.
-const APP_GLOBALS: &str = ",(__next_f|__remixContext|__reactRouterContext)";
 const POLL_MILLISECONDS: u32 = 100;
 const POLLS: u32 = 100;
 

@@ -28,8 +28,9 @@ use text::Form;
 
 /// Milliseconds of work in one task. The browser's own styling and layout come on top.
 const SLICE: f64 = 10.0;
-/// The first task runs longer, because an agent may read the page right after it.
-const FIRST_SLICE: f64 = 20.0;
+/// Nodes that the first task visits whatever the clock says, about a screenful. An agent may read the page
+/// right after it, and a scraper's machine is often a busy one.
+const AT_ONCE: u32 = 250;
 /// The attributes that can put an element in or out of a region, and `href`.
 const WATCHED: &str = "href class id contenteditable data-hedgerow-ignore";
 
@@ -121,7 +122,12 @@ impl Veil {
         self.active.set(!route::is_excluded(self.runtime, self.config));
         self.queue_regions(&root);
         self.queue_first_screen();
-        self.work(FIRST_SLICE);
+        self.quietly(&|| {
+            for _ in (0..AT_ONCE).take_while(|_| self.queue.length() > 0) {
+                self.visit(self.queue.pop().unchecked_ref());
+            }
+        });
+        self.work(SLICE / 2.0);
     }
 
     pub fn navigated(&'static self) {

@@ -21,7 +21,7 @@ const REMEMBERED: f64 = 100_000.0;
 const INLINE: &str = "all:unset!important";
 const BOXLESS: &str = "all:unset!important;display:contents!important";
 /// Screen readers speak the text of these as one name.
-const NAMED: &str = "a,button,summary,h1,h2,h3,h4,h5,h6,td,th,[role]";
+pub const NAMED: &str = "a,button,summary,h1,h2,h3,h4,h5,h6,td,th,[role]";
 /// The pieces of `spans` draw on this many names, the shown and the hidden alike.
 const SPAN_NAMES: u32 = 8;
 
@@ -58,7 +58,7 @@ impl Veil {
         if form != Form::Plain {
             let text = real.as_string().unwrap_or_default();
             let decoy = decoy::text(&text, &mut decoy::source(self.key, &text));
-            let secret = decoy != text;
+            let secret = decoy != text && !is_repeated_by_title(node, &real);
             if secret && form == Form::Hosted {
                 let root = self.root.get(&dom::get(node, "parentNode"));
                 mirror = self.sealed_text(root.unchecked_ref(), &real, self.needs_no_box(node)).into();
@@ -177,6 +177,13 @@ impl Veil {
         }
         text
     }
+}
+
+/// Chromium gives a `title` to screen readers unless it repeats the element's text, so a decoy would have it
+/// spoken twice. The words are in the DOM anyway. An address or a number is veiled all the same.
+fn is_repeated_by_title(node: &Node, real: &JsString) -> bool {
+    let titled = dom::closest(dom::get(node, "parentNode").unchecked_ref(), "[title]");
+    dom::get(&titled.into(), "title") == **real.trim() && real.search(&dom::pattern(r"[@\d]")) < 0
 }
 
 fn adjoin(node: &Node, wrapper: &Node) {

@@ -22,15 +22,27 @@ impl Mode {
 
 /// Text inside these is left as it is. The browser reads it as a value or as code, the page's scripts
 /// read it back, or (in a label) a screen reader would speak it twice.
-pub const SKIPPED: &str = "head,script,style,noscript,template,iframe,textarea,select,datalist,label,svg,math,\
+pub const SKIPPED: &str = "head,title,script,style,noscript,template,iframe,textarea,select,datalist,label,svg,math,\
                            pre,code,[contenteditable]:not([contenteditable=false])";
 
 /// Links that hold an address or a number.
 pub const CONTACT_LINK: &str = "a[href^='mailto:' i],a[href^='tel:' i],a[href^='sms:' i]";
 
-/// Where frameworks mount an app. Text inside may yet be hydrated.
-pub const APP_ROOT: &str = "#root,#app,#__next,#__nuxt,#___gatsby,astro-island,[data-server-rendered],\
-                            [ng-server-context],[data-sveltekit-preload-data]";
+macro_rules! framework_root {
+    () => {
+        "#__next,#__nuxt,#___gatsby,astro-island,[data-server-rendered],[ng-server-context],\
+         [data-sveltekit-preload-data]"
+    };
+}
+
+/// Where a known framework mounts an app that it has rendered on the server.
+pub const FRAMEWORK_ROOT: &str = framework_root!();
+
+/// Where any app may mount. Text inside may yet be hydrated.
+pub const APP_ROOT: &str = concat!("#root,#app,", framework_root!());
+
+/// Set by Next.js, Remix and React Router, which hydrate the whole document.
+pub const APP_GLOBALS: &str = "__next_f|__remixContext|__reactRouterContext";
 
 /// A name that is valid for a custom element, and too long to be one that the page defines.
 pub fn element_name(rng: &mut Rng) -> String {
