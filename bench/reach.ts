@@ -1,7 +1,7 @@
 // Which readers hand the notice to a model: npx tsx bench/reach.ts FOLDER
 
 import { startHedgerow, startSite, TAG } from "../tests/harness/server.ts";
-import { inHead, median, readAll, savedPages } from "./shared.ts";
+import { hasNotice, inHead, median, readAll, savedPages } from "./shared.ts";
 
 const [site, demo] = await Promise.all([startSite(), startHedgerow(["demo"])]);
 const article = `${demo.origin}/article.html`;
@@ -11,9 +11,7 @@ const outputs = await readAll([article, ...pages.map(({ url }) => url)]).finally
   return demo.close();
 });
 
-// Every built-in notice lists the purposes, and this is the last of them.
-const reached = (url: string, reader: string): boolean =>
-  /deceptive\s+or\s+divisive\s+reuse/.test(outputs[url]?.[reader] ?? "");
+const reached = (url: string, reader: string): boolean => hasNotice(outputs[url]?.[reader]);
 const readers = Object.keys(outputs[article] ?? {}).filter((reader) => !reader.startsWith("raw:"));
 const reach = (url: string): number => readers.filter((reader) => reached(url, reader)).length;
 

@@ -33,3 +33,9 @@ export async function readAll(
     (await run(join(ROOT, "bench/readers/read_all.py"), args, { maxBuffer: 2 ** 30 })).stdout,
   );
 }
+
+/** Those of the demo's staff directory. */
+export const ADDRESSES = [...new Set(readFileSync(`${ROOT}/www/staff.html`, "utf8").match(/[\w.]+@[\w.]+/g))];
+
+/** Every built-in notice lists the purposes, and this is the last of them. */
+export const hasNotice = (text = ""): boolean => /deceptive\s+or\s+divisive\s+reuse/.test(text);

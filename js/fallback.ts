@@ -27,7 +27,8 @@ export function placeFallback(
     notice.textContent = brief.trim().replace("*", list.join("; "));
     for (const name of ["inert", "data-nosnippet", "data-pagefind-ignore"]) notice.setAttribute(name, "");
     notice.style.cssText = unseen.replaceAll(";", "!important;");
-    document.body?.append(notice);
+    // A build has placed its own.
+    if (!document.querySelector("body>[data-pagefind-ignore][popover]")) document.body?.append(notice);
   }
   return (command) => {
     if (command === "stop") notice.remove();

@@ -14,5 +14,20 @@ declare module "hedgerow:wasm" {
       script: HTMLElement | undefined,
       guard: unknown,
     ): ((command: string) => void) | undefined;
+    /** Only in the npm package. See src/render.rs. */
+    render(given: unknown, key: string): string | { id: string; text: string; html: string };
   };
+}
+
+/** crates/npm. */
+declare module "hedgerow:rewriter" {
+  export function initSync(options: { module: Uint8Array }): void;
+  export function command(args: string[]): string;
+  export function plugin(
+    dir: string,
+    base: string,
+    file: string | undefined,
+    options: string | undefined,
+    root: string,
+  ): string;
 }

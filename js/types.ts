@@ -11,6 +11,8 @@ export interface Notice {
 export interface Snapshot {
   version?: number;
   id?: string;
+  /** The share of views that get no notice, from 0 to 0.5. */
+  control?: number;
   notices: readonly Notice[];
 }
 

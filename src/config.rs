@@ -42,9 +42,8 @@ const FLAGS: &str = "enabled static requireConsent";
 const LISTS: &str = "purposes excludePaths";
 
 impl Config {
-    /// Reads `given`, then for a script tag `#hedgerow-config` and the tag's attributes. Later keys win.
-    pub fn gather(runtime: &Runtime, given: JsValue, script: Option<&HtmlElement>) -> Self {
-        let mut config = Self {
+    pub fn new() -> Self {
+        Self {
             enabled: true,
             snapshot: builtin::snapshot(),
             purposes: Purposes::ALL,
@@ -56,7 +55,12 @@ impl Config {
             require_consent: false,
             veil: String::new(),
             veil_mode: Mode::Sealed,
-        };
+        }
+    }
+
+    /// Reads `given`, then for a script tag `#hedgerow-config` and the tag's attributes. Later keys win.
+    pub fn gather(runtime: &Runtime, given: JsValue, script: Option<&HtmlElement>) -> Self {
+        let mut config = Self::new();
         let layers = Array::of1(&given);
         let mut problems = String::new();
         if let Some(script) = script {
@@ -79,19 +83,7 @@ impl Config {
 
         let root = runtime.root();
         for layer in dom::items::<JsValue>(layers.into()).filter(|layer| !layer.is_undefined()) {
-            let read = field::read("config", &Js(layer), |layer| {
-                // Own notices join the snapshot, so they are read after it.
-                for own_notices in [false, true] {
-                    layer.entries(&mut |field| {
-                        if own_notices == (field.key == "notices") {
-                            config.set(field, &root).unwrap_or_else(|problem| field.note(problem));
-                        }
-                        Ok(())
-                    })?;
-                }
-                Ok(())
-            });
-            if let Err(FieldError(found)) = read {
+            if let Err(FieldError(found)) = config.read(layer, Some(&root)) {
                 append(&mut problems, &[" ", &found]);
             }
         }
@@ -101,7 +93,23 @@ impl Config {
         config
     }
 
-    fn set(&mut self, field: &Field<Js>, root: &Element) -> Result<(), Problem> {
+    /// Takes what is right in one config object. Selectors are checked only where there is a document.
+    pub fn read(&mut self, layer: JsValue, root: Option<&Element>) -> Result<(), FieldError> {
+        field::read("config", &Js(layer), |layer| {
+            // Own notices join the snapshot, so they are read after it.
+            for own_notices in [false, true] {
+                layer.entries(&mut |field| {
+                    if own_notices == (field.key == "notices") {
+                        self.set(field, root).unwrap_or_else(|problem| field.note(problem));
+                    }
+                    Ok(())
+                })?;
+            }
+            Ok(())
+        })
+    }
+
+    fn set(&mut self, field: &Field<Js>, root: Option<&Element>) -> Result<(), Problem> {
         match field.key {
             "enabled" => self.enabled = field.flag()?,
             "snapshot" => self.snapshot = Snapshot::read(field)?,
@@ -135,7 +143,7 @@ impl Config {
         Ok(())
     }
 
-    fn set_veil(&mut self, field: &Field<Js>, root: &Element) -> Result<(), Problem> {
+    fn set_veil(&mut self, field: &Field<Js>, root: Option<&Element>) -> Result<(), Problem> {
         match field.key {
             "selector" => self.veil = join(&[selector(field, root)?]),
             "mode" => self.veil_mode = Mode::ALL[field.choice(Mode::NAMES)?],
@@ -145,9 +153,13 @@ impl Config {
     }
 }
 
-fn selector<'a>(field: &Field<'a, Js>, root: &Element) -> Result<&'a str, Problem> {
+fn selector<'a>(field: &Field<'a, Js>, root: Option<&Element>) -> Result<&'a str, Problem> {
     let selector = field.text()?;
-    root.closest(selector).map(|_| selector).map_err(|_| "is not a valid selector")
+    if root.is_some_and(|root| root.closest(selector).is_err()) {
+        Err("is not a valid selector")
+    } else {
+        Ok(selector)
+    }
 }
 
 /// The script tag's attributes, in the shape of a config object.

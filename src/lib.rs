@@ -16,6 +16,8 @@ extern crate std;
 mod config;
 mod dom;
 mod notice;
+#[cfg(feature = "render")]
+mod render;
 mod report;
 mod route;
 mod runtime;
@@ -61,11 +63,11 @@ pub fn start(window: Window, given: JsValue, script: Option<HtmlElement>, guard:
         return JsValue::UNDEFINED;
     }
 
-    let picked = config.snapshot.pick(&mut runtime.rng());
+    let (id, text) = notice::choose(runtime, config);
     let settled = config.is_static || script.is_some_and(|script| runs_alone(runtime, &script));
-    let keeper = Keeper::start(runtime, config, config.purposes.word(picked), settled);
+    let keeper = Keeper::start(runtime, config, text, settled);
     let veil = Veil::start(runtime, config, settled);
-    let reporter = Reporter::start(runtime, config, picked.id());
+    let reporter = Reporter::start(runtime, config, id);
     route::watch(runtime, move || {
         keeper.navigated();
         veil.inspect(|veil| veil.navigated());

@@ -59,7 +59,8 @@ export function pageModule(folder: string): string {
     imports.has(long) ? shim.replace(long, `"${imports.get(long)}"`) : "",
   );
   edit(/"\.\/hedgerow_bg\.js"/, "a");
-  edit(/^export function/m, "function");
+  const functions = Array.from(glue.matchAll(/^export function (\w+)/gm), ([, name]) => name);
+  edit(/^export function/gm, "function");
   edit(/^function addHeapObject[\s\S]*/m, "");
   glue = glue.replaceAll(", wasm.__wbindgen_realloc", "");
   const helpers = transformSync(readFileSync(new URL("helpers.ts", import.meta.url), "utf8"), {
@@ -74,7 +75,7 @@ export function pageModule(folder: string): string {
       ${helpers.code.replace(/^export /gm, "")}
       compiled ??= new WebAssembly.Module(decode());
       const wasm = new WebAssembly.Instance(compiled, __wbg_get_imports()).exports;
-      return { start };
+      return { ${functions} };
     }`;
   const exports = new Map(names.exports);
   return source.replace(/\bwasm\.(\w+)/g, (use, long: string) =>

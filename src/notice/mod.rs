@@ -8,6 +8,8 @@ use alloc::string::String;
 use core::cell::{Cell, OnceCell};
 
 use hedgerow_core::markup::{self, Placement};
+use hedgerow_core::notice::Notice;
+use hedgerow_core::snapshot::CONTROL;
 use hedgerow_core::text::join;
 use web_sys::{Element, MutationObserver, Node};
 
@@ -20,6 +22,26 @@ const CALM: f64 = 1000.0;
 /// Each repair in a row waits twice as long as the last, up to 2^15 ms. So a page that removes the
 /// notice on sight, or that changes all the time and offers no host, costs next to nothing.
 const MAX_STRIKES: u32 = 15;
+
+/// The id and the words of this load's notice. The control arm has no words.
+pub fn choose(runtime: &Runtime, config: &'static Config) -> (&'static str, String) {
+    let (mut rng, snapshot) = (runtime.rng(), &config.snapshot);
+    let mut picked = snapshot.pick(&mut rng);
+    match dom::select(&runtime.root(), markup::RENDERED).next() {
+        None if snapshot.holds_out(&mut rng) => return (CONTROL, String::new()),
+        // The app's own notice stays, so a visit meets that wording alone and is credited to it.
+        Some(own) if !own.has_attribute("class") => {
+            let is_shown = |notice: &&Notice| says(&own, &config.purposes.word(notice));
+            picked = snapshot.notices().iter().find(is_shown).unwrap_or(picked);
+        }
+        _ => {}
+    }
+    (picked.id().as_str(), config.purposes.word(picked))
+}
+
+fn says(element: &Element, text: &str) -> bool {
+    dom::js_text(element).ends_with(text, i32::MAX)
+}
 
 pub struct Keeper {
     runtime: &'static Runtime,
@@ -105,10 +127,10 @@ impl Keeper {
         self.placed_at.set(self.runtime.now());
 
         match self.runtime.document.body() {
-            Some(body) if !route::is_excluded(self.runtime, self.config) => {
+            Some(body) if !self.text.is_empty() && !route::is_excluded(self.runtime, self.config) => {
                 self.drop_clones(&body);
                 self.place_under_body(&body);
-                let searching = self.settled.get() && !self.place_in_text(&body);
+                let searching = self.wants_text_copy() && !self.place_in_text(&body);
                 for copy in [&self.under_body, &self.in_text] {
                     dom::observe(observer, copy, "childList attributes");
                     // A copy can leave only as the child of one of its ancestors.
@@ -138,9 +160,7 @@ impl Keeper {
         let first = body.first_element_child();
         let second = first.as_ref().and_then(Element::next_element_sibling);
         let spots = [first, second, None, body.last_element_child()];
-        // Copied text gets a blank line before a table that has anything ahead of it.
-        let table_first = dom::get(&dom::get(body, "firstElementChild"), "localName") == "table";
-        let mut usable = spots.iter().skip(if self.settled.get() { table_first.into() } else { 2 });
+        let mut usable = spots.iter().skip(if self.settled.get() { 0 } else { 2 });
         if !usable.any(|next| layout::try_insert(self.runtime, body, copy, next.as_ref())) {
             dom::insert(body, copy, None);
         }
@@ -167,13 +187,20 @@ impl Keeper {
         dom::set(copy, "textContent", text.into());
     }
 
-    /// Removes copies that the page made of ours, as Turbo's cache and `innerHTML +=` do.
+    fn wants_text_copy(&self) -> bool {
+        self.settled.get() && dom::select(&self.runtime.root(), markup::RENDERED).next().is_none()
+    }
+
+    /// Removes the notices of a build, which ours replace, and copies that the page made of ours, as
+    /// Turbo's cache and `innerHTML +=` do.
     fn drop_clones(&self, body: &Element) {
         for element in dom::select(body, markup::SELECTOR) {
-            if element != self.under_body
-                && element != self.in_text
-                && dom::js_text(&element).ends_with(&self.text, i32::MAX)
-            {
+            let spare = if element.has_attribute("popover") {
+                element.has_attribute("class")
+            } else {
+                element != self.under_body && element != self.in_text && says(&element, &self.text)
+            };
+            if spare {
                 element.remove();
             }
         }
@@ -189,7 +216,7 @@ impl Keeper {
         let placement = self.config.placement;
         intact(&self.under_body, placement)
             && self.under_body.parent_element() == self.runtime.document.body().map(Into::into)
-            && (!self.settled.get() || intact(&self.in_text, placement.in_text()))
+            && (intact(&self.in_text, placement.in_text()) || !self.wants_text_copy())
     }
 
     fn disturbed(&'static self) {

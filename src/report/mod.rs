@@ -5,7 +5,6 @@ mod view;
 
 use core::cell::{Cell, RefCell};
 
-use hedgerow_core::notice::Id;
 use hedgerow_core::sign::Signs;
 use hedgerow_core::text::join;
 use wasm_bindgen::JsCast;
@@ -27,7 +26,7 @@ const MAX_BEACONS: u16 = 30;
 pub struct Reporter {
     runtime: &'static Runtime,
     config: &'static Config,
-    notice: &'static Id,
+    notice: &'static str,
     courier: &'static Courier,
     at_load: Signs,
     signs: Cell<Signs>,
@@ -41,7 +40,7 @@ impl Reporter {
     pub fn start(
         runtime: &'static Runtime,
         config: &'static Config,
-        notice: &'static Id,
+        notice: &'static str,
     ) -> Option<&'static Self> {
         if config.beacon_url.is_empty() {
             return None;

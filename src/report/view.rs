@@ -65,7 +65,7 @@ impl View {
     /// The next beacon, as JSON text.
     pub fn next_beacon(
         &mut self,
-        (snapshot, notice): (&Id, &Id),
+        (snapshot, notice): (&Id, &str),
         signs: Signs,
         at_load: Signs,
         now: f64,
@@ -76,7 +76,7 @@ impl View {
         for (key, text) in [
             ("view", self.id.as_str()),
             ("snapshot", snapshot.as_str()),
-            ("notice", notice.as_str()),
+            ("notice", notice),
             ("path", self.path.get(..MAX_PATH_BYTES).unwrap_or(&self.path)),
         ] {
             dom::set(&beacon, key, text.into());

@@ -1,11 +1,12 @@
 // Servers on loopback: a site made up by the test, and the real `hedgerow` binary.
 
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createServer, type IncomingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
-import { resolve } from "node:path";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
@@ -30,6 +31,8 @@ export interface Site {
   requests: { method: string; path: string; headers: IncomingHttpHeaders; body: string }[];
   /** Serves a reply at a new path, and returns its URL. */
   add(body: string | Buffer, headers?: Record<string, string>, extension?: string): string;
+  /** Serves a folder under a new path, or under `path`, and returns that URL. */
+  mount(folder: string, headers?: Record<string, string>, path?: string): string;
   close(): void;
 }
 
@@ -59,6 +62,13 @@ export async function startSite(): Promise<Site> {
     add(body, headers = {}, extension = "html") {
       const path = `/${routes.size}.${extension}`;
       routes.set(path, { body, headers });
+      return origin + path;
+    },
+    mount(folder, headers = {}, path = `/${routes.size}/`) {
+      for (const name of readdirSync(folder, { recursive: true, encoding: "utf8" })) {
+        const file = join(folder, name);
+        if (statSync(file).isFile()) routes.set(path + name, { body: readFileSync(file), headers });
+      }
       return origin + path;
     },
     close: () => server.close().closeAllConnections(),
@@ -98,4 +108,27 @@ export async function until<T>(read: () => T | Promise<T>, seconds = 30): Promis
     if (value) return value;
   }
   throw new Error(`timed out waiting for ${read}`);
+}
+
+/** A scratch folder with these files in it. It is removed when the process ends. */
+export function folderWith(files: Record<string, string | Buffer> = {}): string {
+  const folder = mkdtempSync(join(tmpdir(), "hedgerow-"));
+  scratch.push(folder);
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+  return folder;
+}
+
+const scratch: string[] = [];
+process.on("exit", () => {
+  for (const folder of scratch) rmSync(folder, { recursive: true, force: true });
+});
+
+/** Runs `hedgerow build` on these files, and returns their folder. */
+export function built(files: Record<string, string | Buffer>, flags: string[] = []): string {
+  const folder = folderWith(files);
+  execFileSync(BINARY, ["build", folder, ...flags], { stdio: "pipe" });
+  return folder;
 }

@@ -36,12 +36,15 @@ fn lint(sh: &Shell) -> Result<()> {
     pkg::check_fresh(sh)?;
     cmd!(sh, "cargo fmt --all --check").run()?;
     cmd!(sh, "cargo clippy --locked --all-targets -- -D warnings").run()?;
-    for shape in ["--all-targets", "--features=bundle"] {
+    for shape in ["--all-targets", "--features=bundle,render"] {
         cmd!(sh, "cargo clippy --locked -p hedgerow --target wasm32-unknown-unknown {shape} -- -D warnings")
             .run()?;
     }
+    cmd!(sh, "cargo clippy --locked -p hedgerow-npm --target wasm32-unknown-unknown -- -D warnings").run()?;
     cmd!(sh, "npx biome ci --error-on-warnings").run()?;
     cmd!(sh, "npx tsc").run()?;
+    cmd!(sh, "npx publint --strict").run()?;
+    cmd!(sh, "npx attw --pack --profile esm-only --exclude-entrypoints hedgerow.js").run()?;
     let python = tools::python_linters(sh)?;
     cmd!(sh, "{python} -m ruff format --check bench").run()?;
     cmd!(sh, "{python} -m ruff check bench").run()?;

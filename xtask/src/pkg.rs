@@ -13,9 +13,12 @@ use crate::tools;
 const SOURCES: &[&str] = &[
     "Cargo.lock",
     "Cargo.toml",
+    "crates/config/src",
     "crates/core/Cargo.toml",
     "crates/core/data",
     "crates/core/src",
+    "crates/npm/src",
+    "crates/rewrite/src",
     "js",
     "package-lock.json",
     "src",
@@ -33,8 +36,12 @@ const PAGE_LAYOUT: [&str; 3] =
 pub fn build(sh: &Shell) -> Result<()> {
     tools::for_builds(sh)?;
     let out = "target/pkg/bindgen";
-    compile(sh, "hedgerow", &["--features=bundle", "--profile=bundle"], &PAGE_LAYOUT)?;
-    bind(sh, "bundle/hedgerow", out)?;
+    for (folder, features) in [("script", "--features=bundle"), ("npm", "--features=bundle,render")] {
+        compile(sh, "hedgerow", &[features, "--profile=bundle"], &PAGE_LAYOUT)?;
+        bind(sh, "bundle/hedgerow", &format!("{out}/{folder}"))?;
+    }
+    compile(sh, "hedgerow-npm", &["--profile=node"], &[])?;
+    bind(sh, "node/hedgerow_npm", &format!("{out}/rewriter"))?;
     cmd!(sh, "npx tsx js/bundler/main.ts {out}").run()?;
     Ok(sh.write_file(RECORD, digest(sh)?)?)
 }

@@ -1,5 +1,6 @@
 //! The `hedgerow` command. It reads arguments and prints; the work is in the library crates.
 
+mod build;
 mod demo;
 mod serve;
 
@@ -11,6 +12,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "hedgerow", version)]
 enum Command {
+    Build(hedgerow_rewrite::Arguments),
     /// Serve the demo site and a collector, on loopback
     Demo(demo::Arguments),
     /// Run the collector. The admin token comes from HEDGEROW_ADMIN_TOKEN
@@ -20,6 +22,7 @@ enum Command {
 #[tokio::main]
 async fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Build(arguments) => build::run(arguments),
         Command::Demo(arguments) => demo::run(arguments).await,
         Command::Serve(arguments) => serve::run(arguments).await,
     };

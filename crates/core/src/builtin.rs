@@ -22,11 +22,12 @@ const NOTICES: [(&str, &str); 6] = [
 
 /// One `name=phrase` a line, in the order of [`PURPOSE_NAMES`]. The loader's fallback shares the file.
 const PURPOSES: &str = include_str!("../data/purposes.txt");
-const PURPOSE_NAMES: Problem = "must be one of: personal-data bulk-copying probing deceptive-reuse";
+pub(crate) const PURPOSE_NAMES: Problem =
+    "must be one of: personal-data bulk-copying probing deceptive-reuse";
 
 /// The uses of a site that its owner does not want. Never empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Purposes(u8);
+pub struct Purposes(pub(crate) u8);
 
 impl Purposes {
     pub const ALL: Self = Self(u8::MAX);

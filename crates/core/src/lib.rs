@@ -19,6 +19,8 @@ pub mod lint;
 pub mod markup;
 pub mod notice;
 pub mod place;
+#[cfg(feature = "serde")]
+mod setting;
 pub mod sign;
 pub mod snapshot;
 pub mod text;

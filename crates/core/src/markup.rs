@@ -11,6 +11,9 @@ pub const MARKS: [&str; 2] = ["data-nosnippet", "data-pagefind-ignore"];
 /// Finds elements that carry [`MARKS`]. A notice has no fixed id or class for a scraper to strip.
 pub const SELECTOR: &str = "span[data-nosnippet][data-pagefind-ignore]";
 
+/// Finds the notices that came in the page's HTML. Those of a build also have a class, and an app's have none.
+pub const RENDERED: &str = "span[data-nosnippet][data-pagefind-ignore][popover]";
+
 /// Draws nothing, yet is what readers keep. The loader's no-wasm fallback shares the file.
 ///
 /// - `position:fixed`, top `z-index`: browser-use keeps only what is near the viewport and not covered.
@@ -66,4 +69,18 @@ impl Placement {
         }
         style
     }
+}
+
+/// A notice for a page's HTML. `styling` is a `class` or `style` attribute, and `text` is escaped already.
+///
+/// A CSP can block a style, and a stylesheet can fail to load. The notice is then a closed popover, which
+/// browsers hide and extractors keep.
+pub fn html(placement: Placement, styling: &str, text: &str) -> String {
+    let mut html = String::new();
+    append(&mut html, &["<span ", styling, " popover=\"manual\""]);
+    for (name, value) in MARKS.map(|mark| (mark, "")).iter().chain(placement.attributes()) {
+        append(&mut html, &[" ", name, "=\"", value, "\""]);
+    }
+    append(&mut html, &[">", text, "</span>"]);
+    html
 }

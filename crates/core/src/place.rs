@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 /// Scripts that run. While a page has one besides Hedgerow, a framework may yet hydrate its text.
 pub const RUNNING_SCRIPT: &str =
-    "script:not([type*=json i]):not([type=importmap]):not([type=speculationrules])";
+    "script:not([type*=json i]):not([type=importmap]):not([type=speculationrules]):not([data-hedgerow])";
 
 /// The owner's opt-out, for an element and all inside it.
 pub const IGNORED: &str = "[data-hedgerow-ignore]";

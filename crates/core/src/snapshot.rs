@@ -12,18 +12,29 @@ const VERSION: u32 = 1;
 /// Every visitor downloads every notice, so real snapshots stay far below this.
 pub const MAX_NOTICES: usize = 256;
 
+/// What a beacon gives as its notice when the view had none. No notice can have this id.
+pub const CONTROL: &str = "control";
+
 /// A valid snapshot: its notices have distinct ids, and at least one has a positive weight.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Snapshot {
     version: u32,
     id: Id,
+    /// The share of views that get no notice, to compare the notices with.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "is_zero"))]
+    control: f64,
     notices: Vec<Notice>,
+}
+
+#[cfg(feature = "serde")]
+fn is_zero(share: &f64) -> bool {
+    *share == 0.0
 }
 
 impl Snapshot {
     pub(crate) fn trusted(id: Id, notices: Vec<Notice>) -> Self {
-        Self { version: VERSION, id, notices }
+        Self { version: VERSION, id, control: 0.0, notices }
     }
 
     pub fn read<J: Json>(field: &Field<J>) -> Result<Self, Problem> {
@@ -36,6 +47,10 @@ impl Snapshot {
         field.entries(&mut |entry| match entry.key {
             "version" => Ok(()),
             "id" => snapshot.id.set(entry.text()?),
+            "control" => {
+                snapshot.control = entry.number()?;
+                if (0.0..=0.5).contains(&snapshot.control) { Ok(()) } else { Err("must be from 0 to 0.5") }
+            }
             "notices" => snapshot.add(entry),
             _ => Err(UNKNOWN_KEY),
         })?;
@@ -49,8 +64,8 @@ impl Snapshot {
             if self.notices.len() == MAX_NOTICES {
                 return Err("is past the limit of 256 notices");
             }
-            if self.notice(notice.id.as_str()).is_some() {
-                return Err("repeats an id");
+            if self.notice(notice.id.as_str()).is_some() || notice.id.as_str() == CONTROL {
+                return Err("repeats an id, or takes the id control");
             }
             self.notices.push(notice);
             Ok(())
@@ -74,9 +89,14 @@ impl Snapshot {
         self.notices.iter().map(Notice::weight).sum()
     }
 
+    /// Draws whether a view belongs to the control arm.
+    pub fn holds_out(&self, rng: &mut Rng) -> bool {
+        fraction(rng) < self.control
+    }
+
     /// Picks a notice in proportion to its weight.
     pub fn pick(&self, rng: &mut Rng) -> &Notice {
-        let mut rest = f64::from(rng.u32(..)) / 4_294_967_296.0 * self.total();
+        let mut rest = fraction(rng) * self.total();
         let mut picked = &self.notices[0];
         // Rounding can leave `rest` above zero at the end, so the last possible notice stays picked.
         for notice in self.notices.iter().filter(|notice| notice.weight > 0.0) {
@@ -88,6 +108,10 @@ impl Snapshot {
         }
         picked
     }
+}
+
+fn fraction(rng: &mut Rng) -> f64 {
+    f64::from(rng.u32(..)) / 4_294_967_296.0
 }
 
 #[cfg(feature = "serde")]

@@ -1,0 +1,26 @@
+//! `hedgerow build`.
+
+use anyhow::{Result, ensure};
+use hedgerow_rewrite::{Arguments, Host, Native};
+use indicatif::ProgressBar;
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let bar = ProgressBar::no_length();
+    let host = Host {
+        disk: &Native,
+        bundle: include_str!("../../../pkg/hedgerow.js"),
+        unveil: include_str!("../../../pkg/unveil.js"),
+        random: getrandom::u64()?,
+        progress: &|_, pages| {
+            bar.set_length(pages as u64);
+            bar.inc(1);
+        },
+    };
+    let summary = hedgerow_rewrite::build(&host, arguments, None);
+    bar.finish_and_clear();
+    let summary = summary?;
+    eprint!("{}", summary.problems());
+    print!("{summary}");
+    ensure!(!summary.failed(), "some files failed");
+    Ok(())
+}

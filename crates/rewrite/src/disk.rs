@@ -1,0 +1,100 @@
+//! The file system, as a build needs it.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// With its size in bytes.
+    File(u64),
+    Folder,
+    /// A symbolic link, which a build never follows.
+    Link,
+}
+
+pub trait Disk: Sync {
+    /// The entries of a folder, without devices, pipes and sockets.
+    fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>>;
+    fn read(&self, file: &Path) -> io::Result<Vec<u8>>;
+    /// Replaces a file in one step, with the permissions of `like` if given.
+    fn write(&self, file: &Path, bytes: &[u8], like: Option<&Path>) -> io::Result<()>;
+    /// Replaces `to` in one step. A link is copied as a link.
+    fn copy(&self, from: &Path, to: &Path) -> io::Result<()>;
+    fn make_folder(&self, folder: &Path) -> io::Result<()>;
+    fn remove(&self, file: &Path) -> io::Result<()>;
+    /// The absolute path, with no link in it.
+    fn resolve(&self, path: &Path) -> io::Result<PathBuf>;
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+pub use native::Native;
+
+#[cfg(not(target_arch = "wasm32"))]
+mod native {
+    use std::fs::{self, File};
+    use std::io::Write;
+    #[cfg(unix)]
+    use std::os::unix::fs::symlink;
+    #[cfg(windows)]
+    use std::os::windows::fs::symlink_file as symlink;
+
+    use super::*;
+
+    pub struct Native;
+
+    /// Has `make` create a file beside `file`, then moves it into place.
+    fn replace(file: &Path, make: impl FnMut(&Path) -> io::Result<()>) -> io::Result<()> {
+        let folder = file.parent().unwrap_or(Path::new("."));
+        Ok(tempfile::Builder::new().prefix(".hedgerow-").make_in(folder, make)?.persist(file)?)
+    }
+
+    impl Disk for Native {
+        fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
+            let mut entries = Vec::new();
+            for entry in fs::read_dir(folder)? {
+                let entry = entry?;
+                let kind = match entry.file_type()? {
+                    kind if kind.is_file() => Kind::File(entry.metadata()?.len()),
+                    kind if kind.is_dir() => Kind::Folder,
+                    kind if kind.is_symlink() => Kind::Link,
+                    _ => continue,
+                };
+                entries.push((entry.file_name(), kind));
+            }
+            Ok(entries)
+        }
+
+        fn read(&self, file: &Path) -> io::Result<Vec<u8>> {
+            fs::read(file)
+        }
+
+        fn write(&self, file: &Path, bytes: &[u8], like: Option<&Path>) -> io::Result<()> {
+            replace(file, |path| {
+                let mut new = File::create_new(path)?;
+                let permit = |like| new.set_permissions(fs::metadata(like)?.permissions());
+                let written = like.map_or(Ok(()), permit).and_then(|()| new.write_all(bytes));
+                written.inspect_err(|_| drop(fs::remove_file(path)))
+            })
+        }
+
+        fn copy(&self, from: &Path, to: &Path) -> io::Result<()> {
+            replace(to, |path| match fs::read_link(from) {
+                Ok(target) => symlink(target, path),
+                Err(_) => fs::copy(from, path).map(drop).inspect_err(|_| drop(fs::remove_file(path))),
+            })
+        }
+
+        fn make_folder(&self, folder: &Path) -> io::Result<()> {
+            fs::create_dir_all(folder)
+        }
+
+        fn remove(&self, file: &Path) -> io::Result<()> {
+            fs::remove_file(file)
+        }
+
+        fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
+            fs::canonicalize(path)
+        }
+    }
+}

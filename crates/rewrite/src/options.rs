@@ -1,0 +1,167 @@
+//! The flags of `hedgerow build`, and their place in `hedgerow.toml`.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use hedgerow_config::{Endpoint, Veil, from_text};
+use hedgerow_core::veil::Mode;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::robots::Signals;
+
+pub type Config = hedgerow_config::Config<Selector, Build, IgnoredAny>;
+
+/// Write notices into a built site, for readers that run no JavaScript
+#[derive(clap::Args, Default)]
+pub struct Arguments {
+    #[command(flatten)]
+    build: Build,
+    /// A snapshot to use in place of the built-in one
+    #[arg(long, value_name = "FILE")]
+    snapshot: Option<PathBuf>,
+    /// Your word that no framework hydrates the pages, so the notice may go into their text
+    #[arg(long = "static")]
+    is_static: bool,
+    /// Veil the text of the elements that match
+    #[arg(long, value_name = "SELECTOR")]
+    veil: Option<Selector>,
+    /// sealed (the default) or spans
+    #[arg(long, value_name = "MODE")]
+    veil_mode: Option<Mode>,
+    /// A collector to report automated visits to
+    #[arg(long, value_name = "URL")]
+    endpoint: Option<Endpoint>,
+    /// Take out all that an earlier run put in
+    #[arg(long, conflicts_with_all = ["snapshot", "is_static", "veil", "veil_mode", "endpoint", "robots"])]
+    pub(crate) remove: bool,
+    /// Say what would change, and write nothing
+    #[arg(long)]
+    pub(crate) dry_run: bool,
+    /// The settings file [default: hedgerow.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) config: Option<PathBuf>,
+}
+
+/// The `[build]` section.
+#[derive(clap::Args, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Build {
+    /// The folder of the built site
+    pub dir: Option<PathBuf>,
+    /// Write a protected copy here, and leave DIR as it is
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Makes the output reproducible
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// The path that the site is served under, such as /docs/ [default: as each page's own links have it]
+    #[arg(long, value_name = "PATH")]
+    pub base: Option<Base>,
+    /// Protect only pages that match, such as 'blog/**'. May be repeated
+    #[arg(long, value_name = "GLOB")]
+    pub include: Vec<Glob>,
+    /// Do not protect pages that match. May be repeated
+    #[arg(long, value_name = "GLOB")]
+    pub exclude: Vec<Glob>,
+    /// Merge content signals into robots.txt [default: search=yes,ai-input=yes,ai-train=no]
+    #[arg(long, value_name = "SIGNALS", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "search=yes,ai-input=yes,ai-train=no")]
+    pub robots: Option<Signals>,
+    /// The line that stands for sealed text while JavaScript is off
+    #[arg(long, value_name = "TEXT")]
+    pub fallback: Option<String>,
+}
+
+impl Arguments {
+    /// For a caller that has the folder from elsewhere than flags.
+    pub fn for_folder(dir: PathBuf, base: &str, config: Option<PathBuf>) -> Self {
+        // A base on another host, or a relative one, says nothing of the path.
+        let base = base.parse().ok();
+        Self { build: Build { dir: Some(dir), base, ..Build::default() }, config, ..Self::default() }
+    }
+
+    /// Lays the flags over the file's settings.
+    pub(crate) fn over(self, mut config: Config) -> Result<Config, Error> {
+        let (flags, file) = (self.build, std::mem::take(&mut config.build));
+        let either = |flags: Vec<Glob>, file| if flags.is_empty() { file } else { flags };
+        config.build = Build {
+            dir: flags.dir.or(file.dir.map(|dir| config.folder.join(dir))),
+            out: flags.out.or(file.out.map(|dir| config.folder.join(dir))),
+            seed: flags.seed.or(file.seed),
+            base: flags.base.or(file.base),
+            include: either(flags.include, file.include),
+            exclude: either(flags.exclude, file.exclude),
+            robots: flags.robots.or(file.robots),
+            fallback: flags.fallback.or(file.fallback),
+        };
+        config.snapshot = self.snapshot.or(config.snapshot);
+        config.endpoint = self.endpoint.or(config.endpoint);
+        config.is_static = Some(true).filter(|_| self.is_static).or(config.is_static);
+        let mode = self.veil_mode.or(config.veil.as_ref().map(|veil| veil.mode)).unwrap_or_default();
+        config.veil =
+            self.veil.or(config.veil.map(|veil| veil.selector)).map(|selector| Veil { selector, mode });
+        if config.veil.is_none() && self.veil_mode.is_some() {
+            return Err(Error::Usage("--veil-mode needs --veil".into()));
+        }
+        Ok(config)
+    }
+}
+
+/// A selector that can be matched while a page streams past.
+#[derive(Clone, Serialize)]
+#[serde(transparent)]
+pub struct Selector {
+    text: String,
+    #[serde(skip)]
+    pub(crate) parsed: lol_html::Selector,
+}
+
+impl FromStr for Selector {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let advice = "A build matches tags, classes, ids, attributes, `>`, `:not()` and `:nth-child()`";
+        Ok(Self { text: text.into(), parsed: text.parse().map_err(|error| format!("{error} {advice}"))? })
+    }
+}
+
+/// A path that starts and ends with a slash.
+#[derive(Clone)]
+pub struct Base(pub(crate) String);
+
+impl FromStr for Base {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let segments: Vec<_> = text.split('/').filter(|segment| !segment.is_empty()).collect();
+        if text.starts_with("//")
+            || text.contains([':', '?', '#', '\\'])
+            || segments.iter().any(|it| matches!(*it, "." | ".."))
+        {
+            return Err("must be a path such as /docs/");
+        }
+        Ok(Self(segments.iter().fold("/".into(), |base, segment| format!("{base}{segment}/"))))
+    }
+}
+
+/// As in `.gitignore`: with no slash it matches at any depth, and a folder covers all inside it.
+#[derive(Clone)]
+pub struct Glob(pub(crate) [globset::Glob; 2]);
+
+impl FromStr for Glob {
+    type Err = globset::Error;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let text = text.trim_end_matches('/');
+        let anywhere = if text.contains('/') { "" } else { "**/" };
+        let text = text.trim_start_matches("./").trim_start_matches('/');
+        let glob = |end| {
+            globset::GlobBuilder::new(&format!("{anywhere}{text}{end}")).literal_separator(true).build()
+        };
+        Ok(Self([glob("")?, glob("/**")?]))
+    }
+}
+
+from_text!(Selector, Base, Glob, Signals);

@@ -1,0 +1,89 @@
+//! A page's bytes as text, and back again with every byte as it was.
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use lol_html::{HtmlRewriter, Settings, element};
+
+use super::Refusal;
+
+/// HTML wants the declaration within 1,024 bytes. Browsers honour later ones too.
+const DECLARED_WITHIN: usize = 8192;
+
+pub struct Codec {
+    encoding: &'static Encoding,
+    bom: usize,
+    /// The page names its encoding, so text that is not ASCII can be written into it.
+    pub declared: bool,
+    /// False if the page is not valid in its encoding, and each byte was taken for a character.
+    pub exact: bool,
+}
+
+impl Codec {
+    pub fn decode(bytes: &[u8]) -> Result<(Self, Cow<'_, str>), Refusal> {
+        let named = Encoding::for_bom(bytes).or_else(|| Some((declaration(bytes)?, 0)));
+        let (encoding, bom) = named.unwrap_or((UTF_8, 0));
+        let codec = Self { encoding, bom, declared: named.is_some(), exact: true };
+        let (text, malformed) = encoding.decode_without_bom_handling(&bytes[bom..]);
+        // Shift_JIS and Big5 have two codes for some characters, and encoding picks one.
+        if !malformed && (encoding == UTF_8 || codec.encode(bytes, &text) == bytes) {
+            Ok((codec, text))
+        } else if encoding.is_ascii_compatible() {
+            let codec = Self { encoding: WINDOWS_1252, bom, declared: false, exact: false };
+            Ok((codec, WINDOWS_1252.decode_without_bom_handling(&bytes[bom..]).0))
+        } else {
+            Err(Refusal::Encoding(encoding.name()))
+        }
+    }
+
+    pub fn encode(&self, original: &[u8], text: &str) -> Vec<u8> {
+        let mut bytes = original[..self.bom].to_vec();
+        match self.encoding {
+            it if it == UTF_16LE => bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
+            it if it == UTF_16BE => bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),
+            it => bytes.extend_from_slice(&it.encode(text).0),
+        }
+        bytes
+    }
+
+    /// Makes `text` safe between tags or in double quotes.
+    pub fn escape(&self, text: &str) -> String {
+        let escaped = htmlize::escape_attribute(text);
+        if self.declared || escaped.is_ascii() {
+            return escaped.into_owned();
+        }
+        escaped
+            .chars()
+            .map(|c| if c.is_ascii() { c.into() } else { format!("&#{};", u32::from(c)) })
+            .collect()
+    }
+}
+
+fn declaration(bytes: &[u8]) -> Option<&'static Encoding> {
+    let mut found = None;
+    let handler = element!("meta", |meta| {
+        let in_content = || {
+            meta.get_attribute("http-equiv").filter(|name| name.eq_ignore_ascii_case("content-type"))?;
+            let content = meta.get_attribute("content")?.to_ascii_lowercase();
+            Some(
+                content
+                    .split_once("charset")?
+                    .1
+                    .split(';')
+                    .next()?
+                    .trim_matches([' ', '=', '"', '\''])
+                    .into(),
+            )
+        };
+        found = meta
+            .get_attribute("charset")
+            .or_else(in_content)
+            .and_then(|it| Encoding::for_label(it.as_bytes()));
+        // An error is how a handler ends the pass.
+        if found.is_some() { Err("found".into()) } else { Ok(()) }
+    });
+    let settings = Settings::new().append_element_content_handler(handler);
+    HtmlRewriter::new(settings, |_: &[u8]| {}).write(&bytes[..bytes.len().min(DECLARED_WITHIN)]).ok();
+    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    found.map(Encoding::output_encoding)
+}

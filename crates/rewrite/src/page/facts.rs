@@ -1,0 +1,127 @@
+//! What kind of page this is, and which of its elements match the selectors of `core`.
+
+use std::sync::LazyLock;
+
+use hedgerow_core::{markup, place, veil};
+use lol_html::Selector;
+
+use super::Refusal;
+use super::plan::Plan;
+use super::tree::{Element, Marks, ROOT, Tree};
+use crate::summary::Outcome;
+
+pub const BARRED: u16 = 1;
+pub const MAIN: u16 = 1 << 1;
+pub const SIDE: u16 = 1 << 2;
+pub const HAS_ID: u16 = 1 << 3;
+pub const EXCLUDED: u16 = 1 << 4;
+/// Holds no text that a person reads, or none that the veil may touch.
+pub const SKIPPED: u16 = 1 << 5;
+pub const SCRIPT: u16 = 1 << 6;
+/// Sure to be hydrated.
+pub const FRAMEWORK: u16 = 1 << 7;
+/// Hydrated, unless the owner says otherwise.
+pub const APP: u16 = 1 << 8;
+pub const NOTICE: u16 = 1 << 9;
+pub const VEILED: u16 = 1 << 10;
+
+/// A redirect that says more than this many bytes is a page as well.
+const STUB_TEXT: usize = 500;
+
+static SELECTORS: LazyLock<Vec<(u16, Selector)>> = LazyLock::new(|| {
+    let selectors = [
+        (BARRED, place::BARRED),
+        (MAIN, place::MAIN),
+        (SIDE, place::SIDE),
+        (HAS_ID, "[id]"),
+        (EXCLUDED, place::IGNORED),
+        (SKIPPED, veil::SKIPPED),
+        (SCRIPT, place::RUNNING_SCRIPT),
+        (FRAMEWORK, veil::FRAMEWORK_ROOT),
+        (APP, veil::APP_ROOT),
+        (NOTICE, markup::RENDERED),
+    ];
+    selectors.map(|(bit, text)| (bit, text.parse().expect("a test parses core's selectors"))).into()
+});
+
+/// Marks the `wanted` elements. The owner's selectors may count siblings, so with those, all are marked.
+pub fn select(tree: &Tree, plan: &Plan, wanted: impl Fn(&Element) -> bool) -> Result<Marks, Refusal> {
+    let config = plan.config;
+    let own =
+        [(EXCLUDED, config.exclude.as_ref()), (VEILED, config.veil.as_ref().map(|veil| &veil.selector))];
+    let mut selectors: Vec<_> = own.iter().filter_map(|(bit, it)| Some((*bit, &(*it)?.parsed))).collect();
+    let all = !selectors.is_empty();
+    selectors.extend(SELECTORS.iter().map(|(bit, selector)| (*bit, selector)));
+    tree.select(&selectors, |element| all || wanted(element))
+}
+
+/// The `content` of each `<meta>` that stands for this header.
+pub fn headers<'a>(tree: &'a Tree, name: &'a str) -> impl Iterator<Item = std::borrow::Cow<'a, str>> {
+    let is_named = move |meta: &usize| {
+        tree.attribute(*meta, "http-equiv").is_some_and(|it| it.trim().eq_ignore_ascii_case(name))
+    };
+    tree.named("meta").filter(is_named).filter_map(|meta| tree.attribute(meta, "content"))
+}
+
+/// Why a file is no page to protect, if it is not.
+pub fn leave_alone(tree: &Tree) -> Option<Outcome> {
+    let written = |element: &&Element| !element.start.is_empty();
+    let first = tree.elements.iter().find(written).map_or("", |element| &element.name);
+    let is_frame =
+        |it: &Element| matches!(&*it.name, "html" | "head" | "body") || it.name == "title" && it.parent == 1;
+    let is_whole = tree.has_doctype || tree.elements.iter().filter(written).any(is_frame);
+    let is_feed = matches!(first, "rss" | "feed" | "rdf:rdf" | "urlset" | "sitemapindex" | "svg" | "opml")
+        && !tree.has_doctype;
+    // AMP allows no script but its own.
+    let is_amp = ["amp", "⚡"].iter().any(|name| tree.value(ROOT, name).is_some());
+    let has_frames = tree.named("frameset").next().is_some();
+    if !is_whole || is_feed || is_amp || has_frames {
+        return Some(Outcome::NotAPage);
+    }
+    let redirects = headers(tree, "refresh").any(|it| it.contains(|c: char| c.is_alphabetic() || c == '/'));
+    let says = || tree.texts.iter().map(|text| tree.source[text.span.clone()].trim().len()).sum::<usize>();
+    (redirects && says() < STUB_TEXT).then_some(Outcome::Redirect)
+}
+
+/// Whether a framework can still hydrate the page's text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hydration {
+    /// The page runs no script.
+    Never,
+    /// Only inside what is marked [`FRAMEWORK`], on the owner's word.
+    Islands,
+    Unknown,
+    Whole,
+}
+
+/// A `<script>` by which the owner loads Hedgerow.
+pub fn own_tag(tree: &Tree) -> Option<usize> {
+    let is_ours = |source: &str| {
+        source.split(['?', '#']).next().and_then(|it| it.rsplit('/').next()) == Some("hedgerow.js")
+    };
+    tree.named("script").filter(|&script| tree.attribute(script, "src").is_some_and(|it| is_ours(&it))).last()
+}
+
+pub fn hydration(tree: &Tree, marks: &Marks, plan: &Plan) -> Hydration {
+    let own = own_tag(tree);
+    let scripts: Vec<_> =
+        tree.named("script").filter(|&it| marks.is(it, SCRIPT) && Some(it) != own).collect();
+    let sets_globals = |script: &usize| {
+        let code = &tree.source[tree.outer(*script)];
+        veil::APP_GLOBALS
+            .split('|')
+            .any(|name| memchr::memmem::find(code.as_bytes(), name.as_bytes()).is_some())
+    };
+    let declared = own
+        .and_then(|tag| tree.attribute(tag, "data-static"))
+        .is_some_and(|it| !it.eq_ignore_ascii_case("false"));
+    if scripts.is_empty() {
+        Hydration::Never
+    } else if marks.within(tree.body, FRAMEWORK) || scripts.iter().any(sets_globals) {
+        Hydration::Whole
+    } else if declared || plan.config.is_static == Some(true) {
+        Hydration::Islands
+    } else {
+        Hydration::Unknown
+    }
+}

@@ -1,0 +1,152 @@
+//! What a build did, in words.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+/// How many files a warning names, unless they hold veiled text.
+const NAMED: usize = 10;
+
+/// What became of a page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Outcome {
+    InText,
+    /// A framework may hydrate it, and `--static` would lift that.
+    Unsettled,
+    Hydrates,
+    NoHost,
+    /// The app renders a notice itself.
+    OwnNotice,
+    Removed,
+    Untouched,
+    Excluded,
+    NotAPage,
+    Redirect,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Warning {
+    Leak,
+    NotSearched,
+    VeilUnused,
+    ScriptBlocked(String),
+    WasmBlocked,
+    Compressed,
+    SecondTag,
+    Link,
+    OwnSignals,
+    RobotsBelowRoot,
+}
+
+#[derive(Default)]
+pub struct Summary {
+    pub(crate) dry_run: bool,
+    pub(crate) outcomes: BTreeMap<Outcome, usize>,
+    pub(crate) veiled: usize,
+    pub(crate) changed: Vec<PathBuf>,
+    /// The files that each warning is about.
+    pub(crate) warnings: BTreeMap<Warning, Vec<String>>,
+    pub(crate) failures: Vec<String>,
+}
+
+impl Summary {
+    pub fn failed(&self) -> bool {
+        !self.failures.is_empty()
+    }
+
+    pub(crate) fn warn(&mut self, warning: Warning, file: impl fmt::Display) {
+        self.warnings.entry(warning).or_default().push(file.to_string());
+    }
+
+    /// Warnings and errors, for standard error.
+    pub fn problems(&self) -> String {
+        let mut text = String::new();
+        for (warning, files) in &self.warnings {
+            let mut files: Vec<_> = files.iter().collect();
+            files.sort();
+            let named = if *warning == Warning::Leak { files.len() } else { NAMED };
+            text += &format!("warning: {warning}\n");
+            text.extend(files.iter().take(named).map(|file| format!("  {}\n", printable(file))));
+            if files.len() > named {
+                text += &format!("  and {} more\n", files.len() - named);
+            }
+        }
+        text.extend(self.failures.iter().map(|failure| format!("error: {}\n", printable(failure))));
+        text
+    }
+}
+
+/// File names and page text could otherwise steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for file in self.changed.iter().filter(|_| self.dry_run) {
+            writeln!(f, "would change {}", printable(&file.display().to_string()))?;
+        }
+        for (outcome, pages) in &self.outcomes {
+            let words = match outcome {
+                Outcome::InText => "protected, with the notice in the main text and under <body>",
+                Outcome::Unsettled => {
+                    "got only the <body> copy, because of scripts that may hydrate the text. If none does, \
+                     --static lifts this and reaches more readers"
+                }
+                Outcome::Hydrates => {
+                    "got only the <body> copy, because a framework hydrates the text. The app can render \
+                     notice() from the npm package"
+                }
+                Outcome::NoHost => "got only the <body> copy, with no text that could hold another",
+                Outcome::OwnNotice => "protected, with the app's own notice and one under <body>",
+                Outcome::Removed => "restored",
+                Outcome::Untouched => "had nothing to remove",
+                Outcome::Excluded => "excluded",
+                Outcome::NotAPage => "left alone: fragment, feed, frameset or AMP",
+                Outcome::Redirect => "left alone: redirect",
+            };
+            writeln!(f, "{} {words}.", count(*pages, "page"))?;
+        }
+        if self.veiled > 0 {
+            writeln!(f, "{} veiled.", count(self.veiled, "page"))?;
+        }
+        if self.failed() {
+            writeln!(f, "{} failed, and left whole.", count(self.failures.len(), "file"))?;
+        }
+        let changed = if self.dry_run { "would change. Nothing was written" } else { "changed" };
+        writeln!(f, "{} {changed}.", count(self.changed.len(), "file"))
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Leak => "veiled text remains in the clear in:",
+            Self::NotSearched => {
+                "too large, unreadable or in Brotli or Zstandard, so not searched for veiled text:"
+            }
+            Self::VeilUnused => "the veil's selector matched no text in:",
+            Self::ScriptBlocked(hash) => {
+                return write!(
+                    f,
+                    "a CSP <meta> may block the module. Add 'self' or '{hash}' to script-src in:"
+                );
+            }
+            Self::WasmBlocked => "a CSP <meta> blocks the module. Add 'wasm-unsafe-eval' to script-src in:",
+            Self::Compressed => "these compressed copies are stale. Compress after this step, not before:",
+            Self::SecondTag => {
+                "these load hedgerow.js with a tag of their own, whose settings may win. Remove the tag, and \
+                 move its settings to hedgerow.toml:"
+            }
+            Self::Link => "links are not followed:",
+            Self::OwnSignals => "groups that have your own Content-Signal keep it, in:",
+            Self::RobotsBelowRoot => {
+                "crawlers read robots.txt only at the root of a host, so merge this one there:"
+            }
+        })
+    }
+}

@@ -1,0 +1,52 @@
+// What crates/npm imports: the file system, and the rest of the outside world.
+
+import { randomBytes } from "node:crypto";
+import fs from "node:fs";
+import { dirname, join, sep } from "node:path";
+
+export function list(folder: string): string {
+  const entries = fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    if (entry.isFile()) return [[entry.name, fs.statSync(join(folder, entry.name)).size]];
+    return entry.isDirectory() ? [[entry.name, -1]] : entry.isSymbolicLink() ? [[entry.name, -2]] : [];
+  });
+  return JSON.stringify(entries);
+}
+
+/** Has `make` create a file beside `file`, then moves it into place. */
+function replace(file: string, make: (path: string) => void): void {
+  const path = join(dirname(file), `.hedgerow-${randomBytes(6).toString("hex")}`);
+  try {
+    make(path);
+    fs.renameSync(path, file);
+  } catch (error) {
+    fs.rmSync(path, { force: true });
+    throw error;
+  }
+}
+
+export const write = (file: string, bytes: Uint8Array, like?: string): void =>
+  replace(file, (path) => {
+    fs.writeFileSync(path, bytes, { flag: "wx" });
+    if (like) fs.chmodSync(path, fs.statSync(like).mode);
+  });
+
+export const copy = (from: string, to: string): void =>
+  replace(to, (path) =>
+    fs.lstatSync(from).isSymbolicLink()
+      ? fs.symlinkSync(fs.readlinkSync(from), path)
+      : fs.copyFileSync(from, path),
+  );
+
+export const read = (file: string): Uint8Array => fs.readFileSync(file);
+export const makeFolder = (folder: string): void => void fs.mkdirSync(folder, { recursive: true });
+export const remove = (file: string): void => fs.unlinkSync(file);
+/** Rust's WebAssembly target knows only the forward slash. */
+export const resolve = (path: string): string => fs.realpathSync(path).replaceAll(sep, "/");
+export const asset = (name: string): string => fs.readFileSync(new URL(name, import.meta.url), "utf8");
+export const random = (): bigint => randomBytes(8).readBigUInt64LE();
+
+export function progress(done: number, pages: number): void {
+  if (!process.stderr.isTTY || (done % 20 && done < pages)) return;
+  const bar = "█".repeat((30 * done) / pages).padEnd(30, "░");
+  process.stderr.write(done < pages ? `\r${bar} ${done}/${pages}` : "\r\x1b[K");
+}

@@ -1,0 +1,17 @@
+import type { Config, Handle } from "./types.js";
+export type { Config, Handle, Notice, Purpose, Snapshot } from "./types.js";
+/** Protects this page, in place of any Hedgerow that is at work in it. On a server it does nothing. */
+export declare function protect(config?: Config): Handle;
+export interface RenderedNotice {
+    id: string;
+    text: string;
+    /** One hidden `<span>`, to put at the end of a paragraph. Its text is escaped. */
+    html: string;
+}
+/**
+ * A notice for an app to render itself, which reaches readers that run no JavaScript and hydrates safely.
+ * The same `key`, such as the page's path, picks the same notice on the server and in the browser.
+ *
+ * @throws TypeError if `config` is wrong.
+ */
+export declare function notice(config?: Config, key?: string): RenderedNotice;

@@ -1,0 +1,19 @@
+import type { Plugin } from "vite";
+import type { Config } from "./types.js";
+/** The keys of hedgerow.toml. */
+export interface Options extends Omit<Config, "enabled" | "snapshot"> {
+    /** A snapshot file, from Vite's root. */
+    snapshot?: string;
+    build?: {
+        /** Makes the output reproducible. */
+        seed?: number;
+        include?: readonly string[];
+        exclude?: readonly string[];
+        /** Content signals for robots.txt, such as `search=yes,ai-train=no`. */
+        robots?: string;
+        /** The line that stands for sealed text while JavaScript is off. */
+        fallback?: string;
+    };
+}
+/** Runs `hedgerow build` on what `vite build` writes. With no options, it reads hedgerow.toml. */
+export default function hedgerow(options?: Options): Plugin;

@@ -1,0 +1,103 @@
+// The npm package, installed from its tarball into a project outside the checkout.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { before, test } from "node:test";
+import { createElement } from "react";
+import { renderToString } from "react-dom/server";
+import { notice, protect } from "../../pkg/index.js";
+import { BINARY, folderWith, ROOT } from "../harness/server.ts";
+import { ARTICLE, bundle, html, NOTICE, oneNotice, PROSE, parents, setUp } from "./fixture.mjs";
+
+const world = setUp();
+const project = folderWith({
+  "package.json": '{"type": "module"}',
+  "app/index.html": html('<div id="app"></div><script type="module" src="/main.js"></script>', ""),
+  "app/main.js": `document.getElementById("app").innerHTML = ${JSON.stringify(ARTICLE)};`,
+  "app/vite.config.js": `import hedgerow from "hedgerow/vite";
+    export default { base: "/shop/", plugins: [hedgerow({ static: true, purposes: ["probing"], ...JSON.parse(process.env.MORE ?? "{}") })] };`,
+  "blog/_includes/page.liquid": html("<main>{{ content }}</main>", ""),
+  "blog/post.md": `---\nlayout: page.liquid\n---\n${PROSE}\n\n${PROSE}\n\n<p class="staff">ada@larkspur.example</p>`,
+});
+// Node.js and a shell, and no Rust.
+const env = { ...process.env, PATH: [dirname(process.execPath), "/usr/bin", "/bin"].join(":") };
+const run = (program, args, folder = "", more = {}) =>
+  execFileSync(program, args, {
+    cwd: join(project, folder),
+    env: { ...env, ...more },
+    encoding: "utf8",
+    stdio: "pipe",
+  });
+const tool = (name) => join(ROOT, "node_modules/.bin", name);
+
+before(() => {
+  const tarball = run("npm", ["pack", "--silent", ROOT]).trim();
+  run("npm", ["install", "--offline", "--no-audit", `./${tarball}`]);
+  symlinkSync(join(ROOT, "node_modules/vite"), join(project, "node_modules/vite"));
+});
+
+test("npx hedgerow build protects an Eleventy site, byte for byte as the native program does", async () => {
+  run(tool("eleventy"), [], "blog");
+  cpSync(join(project, "blog/_site"), join(project, "blog/native"), { recursive: true });
+  const flags = ["--seed", "7", "--veil", ".staff", "--veil-mode", "spans", "--robots"];
+  const summary = run("npx", ["--offline", "hedgerow", "build", "blog/_site", ...flags]);
+  assert.equal(summary, run(BINARY, ["build", "blog/native", ...flags]));
+  run("diff", ["-r", "_site", "native"], "blog");
+
+  const page = await world.visit(`${world.site.mount(join(project, "blog/_site"))}post/index.html`);
+  assert.deepEqual([await parents(page), page.logs], [["body", "p"], []]);
+  assert.throws(() => run("npx", ["--offline", "hedgerow", "build", "nowhere"]), {
+    status: 1,
+    stderr: /nowhere: ENOENT/,
+  });
+});
+
+test("the Vite plugin protects an app under its base, and names a wrong option", async () => {
+  assert.match(run(tool("vite"), ["build"], "app"), /Hedgerow: 1 page/);
+  const dist = join(project, "app/dist");
+  assert.match(
+    readFileSync(join(dist, "index.html"), "utf8"),
+    /src="\/shop\/hedgerow\.[\s\S]*probing for security/,
+  );
+  assert.equal(readdirSync(dist).filter((name) => name.startsWith("hedgerow.")).length, 2);
+  const page = await world.visit(`${world.site.mount(dist, {}, "/shop/")}index.html`);
+  await page.waitForSelector(`p ${NOTICE}`, { state: "attached" });
+  assert.deepEqual([await parents(page), page.logs], [["body", "p"], []]);
+  assert.throws(() => run(tool("vite"), ["build"], "app", { MORE: '{"vail": 1}' }), {
+    stderr: /unknown field `vail`/,
+  });
+});
+
+test("on a server, protect does nothing and notice gives escaped markup that depends on the key alone", () => {
+  protect({ static: true }).stop();
+  assert.deepEqual(notice({}, "/a"), notice({}, "/a"));
+  assert.equal(new Set(Array.from({ length: 100 }, (_, page) => notice({}, `/${page}`).id)).size, 6);
+  assert.match(
+    notice({ snapshot: oneNotice("Stop <b> & go."), exclude: "nav" }).html,
+    /> Stop &lt;b> &amp; go\.<\/span>$/,
+  );
+  assert.throws(() => notice({ purposes: ["spam"] }), /config\.purposes\[0\] must be one of/);
+});
+
+test("an app's own notice hydrates, and protect adds only the same words under <body>", async () => {
+  const App = (h, markup) =>
+    h("p", null, "Some text.", h("span", { dangerouslySetInnerHTML: { __html: markup } }));
+  const own = notice({}, "/a");
+  const client = await bundle(`
+    import { createElement, useEffect } from "react"; import { hydrateRoot } from "react-dom/client";
+    import { notice, protect } from "../../../pkg/index.js";
+    hydrateRoot(document.getElementById("root"), createElement(() => {
+      useEffect(() => void (protect(), window.handle = protect({ static: true })), []);
+      return (${App})(createElement, notice({}, "/a").html);
+    }));`);
+  const root = `<div id="root">${renderToString(App(createElement, own.html))}</div>`;
+  const page = await world.open(
+    html(root + ARTICLE, `<script defer src="${world.site.add(client, {}, "js")}"></script>`),
+  );
+  await page.waitForFunction("window.handle");
+  assert.deepEqual(await page.locator(NOTICE).allTextContents(), [own.text, ` ${own.text}`]);
+  await page.evaluate("handle.stop()");
+  assert.deepEqual([await parents(page), page.logs], [["span"], []]);
+});
