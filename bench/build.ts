@@ -1,20 +1,16 @@
 // `hedgerow build` beside a lol_html pass that changes nothing: npx tsx bench/build.ts FOLDER
 // The pages are repeated to make up the count. Needs GNU time. Set TMPDIR to choose the file system.
 
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
-import { folderWith, ROOT } from "../tests/harness/server.ts";
-import { median, savedPages } from "./shared.ts";
+import { folderWith } from "../tests/harness/server.ts";
+import { buildRelease, median, savedPages } from "./shared.ts";
 
-execFileSync(
-  "cargo",
-  ["build", "--release", "-p", "hedgerow-cli", "-p", "hedgerow-rewrite", "--bins", "--examples"],
-  { cwd: ROOT, stdio: "inherit" },
-);
+const release = buildRelease();
 const pages = savedPages(process.argv[2]).map(([, html]) => Buffer.from(html));
 const COMMANDS = {
-  lol_html: [`${ROOT}/target/release/examples/passthrough`],
-  build: [`${ROOT}/target/release/hedgerow`, "build"],
+  lol_html: [`${release}/examples/passthrough`],
+  build: [`${release}/hedgerow`, "build"],
 };
 
 function measure(command: string[], count: number) {

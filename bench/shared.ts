@@ -1,6 +1,6 @@
 // What the benchmarks have in common: saved pages, and the real readers.
 
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -39,3 +39,10 @@ export const ADDRESSES = [...new Set(readFileSync(`${ROOT}/www/staff.html`, "utf
 
 /** Every built-in notice lists the purposes, and this is the last of them. */
 export const hasNotice = (text = ""): boolean => /deceptive\s+or\s+divisive\s+reuse/.test(text);
+
+/** Builds the optimized programs, and has the harness run those. */
+export function buildRelease(): string {
+  execFileSync("cargo", ["build", "--release", "--bins", "--examples"], { cwd: ROOT, stdio: "inherit" });
+  process.env.HEDGEROW = join(ROOT, "target/release/hedgerow");
+  return join(ROOT, "target/release");
+}

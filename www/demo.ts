@@ -35,7 +35,7 @@ function showAgentView(): void {
 }
 
 async function showVisits(): Promise<void> {
-  const stats: Stats = await (await fetch("/demo/stats")).json();
+  const stats: Stats = await (await fetch("/v1/stats")).json();
   byId("count").textContent = `${stats.visits}`;
   const table = byId<HTMLTableSectionElement>("visits");
   table.replaceChildren();

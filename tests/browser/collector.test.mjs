@@ -1,10 +1,8 @@
 // From a page load to a stored beacon, through the real binary.
 
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { test } from "node:test";
+import { sqliteFile, startCollector } from "../harness/collector.ts";
 import { violations } from "../harness/person.ts";
 import { startHedgerow, until } from "../harness/server.ts";
 import { ARTICLE, html, NOTICE, parents, setUp } from "./fixture.mjs";
@@ -12,15 +10,11 @@ import { ARTICLE, html, NOTICE, parents, setUp } from "./fixture.mjs";
 const world = setUp();
 
 test("one tag from the collector protects a page, and the visit outlives a restart", async (t) => {
-  const folder = mkdtempSync(join(tmpdir(), "hedgerow-"));
-  const serve = () =>
-    startHedgerow(["serve", "--db", join(folder, "h.db"), "--site", world.site.origin], {
-      HEDGEROW_ADMIN_TOKEN: "token",
-    });
+  const db = sqliteFile();
+  const serve = () => startCollector(db, ["--site", world.site.origin]);
   let collector = await serve();
-  t.after(() => collector.close().then(() => rmSync(folder, { recursive: true })));
-  const get = async (path) =>
-    (await fetch(collector.origin + path, { headers: { authorization: "Bearer token" } })).json();
+  t.after(() => collector.close());
+  const get = async (path) => (await collector.get(path)).json();
 
   const page = await world.open(
     html(ARTICLE, `<script async src="${collector.origin}/hedgerow.js"></script>`),
@@ -36,6 +30,17 @@ test("one tag from the collector protects a page, and the visit outlives a resta
   await collector.close();
   collector = await serve();
   assert.equal((await get("/v1/stats")).visits, 1);
+});
+
+test("a view in the control arm gets no notice, and is reported as such", async (t) => {
+  const collector = await startCollector(sqliteFile(), ["--control", "0.5", "--site", world.site.origin]);
+  t.after(collector.close);
+  const page = await world.open(
+    html(ARTICLE, `<script async src="${collector.origin}/hedgerow.js"></script>`),
+  );
+  await until(async () => (await parents(page)).length === 0 || !(await page.reload()));
+  await until(async () => (await collector.stats()).recent.some(({ notice }) => notice === "control"));
+  assert.deepEqual(page.logs, []);
 });
 
 test("the demo shows both views and lists a visit as it arrives", async (t) => {

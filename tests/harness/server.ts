@@ -83,7 +83,7 @@ export interface Service {
 
 /** Runs `hedgerow demo` or `hedgerow serve` on a free port. */
 export async function startHedgerow(args: string[], env: Record<string, string> = {}): Promise<Service> {
-  const child = spawn(BINARY, [...args, "--listen", "127.0.0.1:0"], {
+  const child = spawn(process.env.HEDGEROW ?? BINARY, [...args, "--listen", "127.0.0.1:0"], {
     env: { ...process.env, RUST_LOG: "warn", ...env },
     stdio: ["ignore", "pipe", "inherit"],
   });

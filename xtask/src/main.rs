@@ -8,11 +8,18 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use xshell::{Shell, cmd};
 
-const USAGE: &str = "usage: cargo xtask test [lint|rust|wasm|browser]...   every check and test, or some
-       cargo xtask pkg                                rebuild pkg/";
+const USAGE: &str =
+    "usage: cargo xtask test [lint|rust|wasm|browser|services]...   every check and test, or some
+       cargo xtask pkg                                         rebuild pkg/";
 
 type Stage = fn(&Shell) -> Result<()>;
-const STAGES: [(&str, Stage); 4] = [("lint", lint), ("rust", rust), ("wasm", wasm), ("browser", browser)];
+const STAGES: [(&str, Stage); 5] = [
+    ("lint", lint),
+    ("rust", rust),
+    ("wasm", wasm),
+    ("browser", |sh| node(sh, "tests/browser")),
+    ("services", |sh| node(sh, "tests/services")),
+];
 
 fn main() -> Result<()> {
     let sh = Shell::new()?;
@@ -76,9 +83,11 @@ fn wasm(sh: &Shell) -> Result<()> {
         .run()?)
 }
 
-fn browser(sh: &Shell) -> Result<()> {
-    cmd!(sh, "cargo build --locked -p hedgerow-cli").run()?;
-    let mut files = sh.read_dir("tests/browser")?;
+/// Tests that drive the real programs from Node.js.
+fn node(sh: &Shell, folder: &str) -> Result<()> {
+    // With the features that the `rust` stage built, so that nothing is compiled twice.
+    cmd!(sh, "cargo build --locked --workspace --exclude xtask --all-targets").run()?;
+    let mut files = sh.read_dir(folder)?;
     files.retain(|file| file.to_string_lossy().ends_with(".test.mjs"));
     Ok(cmd!(sh, "node --import tsx --test --test-reporter=spec --test-concurrency=2 {files...}").run()?)
 }

@@ -28,6 +28,9 @@ pub const CHROMEDRIVER: Program =
 const FIREFOX: Program =
     Program { variable: "FIREFOX", names: &["firefox-esr", "firefox"], debian: "firefox-esr" };
 const PDFTOTEXT: Program = Program { variable: "PDFTOTEXT", names: &["pdftotext"], debian: "poppler-utils" };
+/// Debian keeps the server's programs off the PATH, and `pg_ctlcluster` shows that they are there.
+const POSTGRES: Program =
+    Program { variable: "INITDB", names: &["initdb", "pg_ctlcluster"], debian: "postgresql" };
 const PYTHON: Program = Program { variable: "PYTHON", names: &["python3"], debian: "python3-venv" };
 
 impl Program {
@@ -38,7 +41,7 @@ impl Program {
 }
 
 pub fn for_tests(sh: &Shell) -> Result<()> {
-    system(sh, &[CHROMIUM, CHROMEDRIVER, FIREFOX, PDFTOTEXT, PYTHON])?;
+    system(sh, &[CHROMIUM, CHROMEDRIVER, FIREFOX, PDFTOTEXT, POSTGRES, PYTHON])?;
     cmd!(sh, "rustup component add clippy rustfmt").quiet().ignore_stderr().ignore_status().run().ok();
     for_builds(sh)
 }

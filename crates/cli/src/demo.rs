@@ -1,26 +1,33 @@
-//! `hedgerow demo`: the site in `www/` and a collector, on one loopback port.
+//! `hedgerow demo`: the site in `www/`, a collector and its dashboard, on one loopback port.
 
-use std::net::SocketAddr;
-use std::sync::Arc;
+use std::hash::{BuildHasher, RandomState};
+use std::net::{Ipv6Addr, SocketAddr};
 
 use anyhow::{Result, ensure};
-use axum::Json;
-use axum::http::{StatusCode, Uri, header};
+use axum::extract::Request;
+use axum::http::{HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use hedgerow_collector::{Collector, Settings};
+use hedgerow_collector::{Collector, Serve, Settings};
 use hedgerow_core::builtin;
+use hedgerow_lab::chromium::Chromium;
 use include_dir::{Dir, include_dir};
+
+use crate::serve;
 
 static SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../www");
 const HOME_SCRIPT: &str = include_str!("../../../pkg/demo.js");
 const STAFF_SCRIPT: &str = include_str!("../../../pkg/harvest.js");
+const PAGES: [&str; 3] = ["article.html", "staff.html", ""];
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A loopback address and port. Port 0 takes any free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8787")]
     listen: SocketAddr,
+    /// Fill the dashboard with this many visits by a headless Chromium
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    visits: u32,
 }
 
 pub async fn run(arguments: Arguments) -> Result<()> {
@@ -28,40 +35,74 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         arguments.listen.ip().is_loopback(),
         "the demo shows its visits to anyone, so it stays on loopback"
     );
-    let listener = crate::serve::listen(&arguments.listen.to_string()).await?;
+    let chromium = (arguments.visits > 0).then(Chromium::find).transpose()?;
+    let listener = serve::listen(&arguments.listen.to_string()).await?;
     let address = listener.local_addr()?;
     let origins = [format!("http://{address}"), format!("http://localhost:{}", address.port())];
     let folder = tempfile::tempdir()?;
-    let collector = Collector::open(Settings {
-        database: folder.path().join("demo.db").display().to_string(),
+    let section = Serve {
+        db: Some(folder.path().join("demo.db").display().to_string()),
         sites: origins
             .iter()
             .map(|origin| origin.parse())
             .collect::<Result<_, _>>()
             .map_err(anyhow::Error::msg)?,
-        snapshot: builtin::snapshot(),
-        admin_token: None,
-    })
-    .await?;
+        trusted_proxies: vec![address.ip().to_string().parse().map_err(anyhow::Error::msg)?],
+        visit_gap: 10.try_into().ok(),
+        ..Serve::default()
+    };
+    let mut settings = Settings::new(section, builtin::snapshot())?;
+    settings.admin_token = Some("demo".into());
+    serve::start_logging("warn,sqlx=error");
+    let collector = Collector::open(settings).await?;
 
+    let hasher = RandomState::new();
+    let as_a_proxy = move |mut request: Request| {
+        // The dashboard is open, and each user agent passes for another address, so that it can teach.
+        let agent = hasher.hash_one(request.headers().get(header::USER_AGENT));
+        let source = Ipv6Addr::from_bits(0x2001_0db8 << 96 | u128::from(agent as u32) << 64);
+        let headers = request.headers_mut();
+        headers.insert(header::AUTHORIZATION, HeaderValue::from_static("Bearer demo"));
+        headers.extend(
+            HeaderValue::try_from(source.to_string())
+                .map(|it| (header::HeaderName::from_static("x-forwarded-for"), it)),
+        );
+        async { request }
+    };
     let router = collector
         .router()
+        .layer(axum::middleware::map_request(as_a_proxy))
         .route("/demo.js", get(([(header::CONTENT_TYPE, "text/javascript")], HOME_SCRIPT)))
         .route("/harvest.js", get(([(header::CONTENT_TYPE, "text/javascript")], STAFF_SCRIPT)))
-        .route("/demo/stats", get(move || stats(collector.clone())))
         .fallback(get(page));
-    println!("Demo: http://{address}");
-    let interrupted = async { drop(tokio::signal::ctrl_c().await) };
-    Ok(axum::serve(listener, router).with_graceful_shutdown(interrupted).await?)
+    let stop = serve::stop_signal()?;
+    println!("Demo: http://{address}\nDashboard: http://{address}/admin");
+    if let Some(chromium) = chromium {
+        tokio::spawn(async move {
+            match send_visits(&chromium, address, arguments.visits).await {
+                Ok(()) => println!("Sent {} visits.", arguments.visits),
+                Err(error) => eprintln!("hedgerow: {error:#}"),
+            }
+        });
+    }
+    serve::keep_running(&collector, listener, router, stop).await;
+    Ok(())
 }
 
-async fn stats(collector: Arc<Collector>) -> Response {
-    collector
-        .stats()
-        .await
-        .map(Json)
-        .map_err(|error| (StatusCode::SERVICE_UNAVAILABLE, error.to_string()))
-        .into_response()
+/// Every third visitor goes on to a second page. None reads the notice, so outcomes owe nothing to it.
+async fn send_visits(chromium: &Chromium, address: SocketAddr, visits: u32) -> Result<()> {
+    let mut browser = chromium.launch().await?;
+    for visitor in 0..visits as usize {
+        browser.set_user_agent(&format!("Mozilla/5.0 HeadlessChrome (demo visitor {visitor})")).await?;
+        for page in 0..if visitor % 3 == 2 { 2 } else { 1 } {
+            browser.open(&format!("http://{address}/{}", PAGES[(visitor + page) % PAGES.len()])).await?;
+            tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+        }
+        browser.open("about:blank").await?;
+    }
+    // The last beacons are still on their way.
+    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+    Ok(())
 }
 
 async fn page(uri: Uri) -> Response {

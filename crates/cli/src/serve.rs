@@ -1,48 +1,107 @@
 //! `hedgerow serve`.
 
-use std::path::PathBuf;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use hedgerow_collector::{Collector, Settings, Site};
-use hedgerow_core::builtin;
-use hedgerow_core::snapshot::Snapshot;
-use tokio::net::TcpListener;
+use axum::Router;
+use hedgerow_collector::{Collector, Config, Serve, Settings};
+use hedgerow_config::Endpoint;
+use tokio::net::{TcpListener, TcpSocket};
+use tracing_subscriber::EnvFilter;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The address and port to listen on
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8787")]
-    listen: String,
-    /// A SQLite file, made if missing
-    #[arg(long, value_name = "FILE", default_value = "hedgerow.db")]
-    db: String,
-    /// An origin that may report, such as https://www.example.com
-    #[arg(long, value_name = "ORIGIN", required = true, num_args = 1..)]
-    site: Vec<Site>,
-    /// A snapshot to publish in place of the built-in one
+    #[command(flatten)]
+    serve: Serve,
+    /// A snapshot to start from, in place of the built-in one
     #[arg(long, value_name = "FILE")]
     snapshot: Option<PathBuf>,
+    /// This collector's public address [default: where a page loaded the script from]
+    #[arg(long, value_name = "URL")]
+    endpoint: Option<Endpoint>,
+    /// The settings file [default: hedgerow.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
 }
 
 pub async fn run(arguments: Arguments) -> Result<()> {
-    tracing_subscriber::fmt().with_writer(std::io::stderr).init();
-    let snapshot = match &arguments.snapshot {
-        Some(file) => std::fs::read_to_string(file)
-            .map_err(anyhow::Error::from)
-            .and_then(|json| Ok(Snapshot::from_json(&json)?))
-            .with_context(|| file.display().to_string())?,
-        None => builtin::snapshot(),
-    };
-    let admin_token = std::env::var("HEDGEROW_ADMIN_TOKEN").ok().filter(|token| !token.is_empty());
-    let settings = Settings { database: arguments.db, sites: arguments.site, snapshot, admin_token };
-    let collector = Collector::open(settings).await.context("cannot open the database")?;
-    let listener = listen(&arguments.listen).await?;
+    let read = |file: &Path| std::fs::read(file);
+    let mut config = Config::load(arguments.config.as_deref(), &read)?;
+    config.snapshot = arguments.snapshot.or(config.snapshot);
+    config.endpoint = arguments.endpoint.or(config.endpoint);
+    let serve = arguments.serve.over(std::mem::take(&mut config.serve), &config.folder);
+    let address = serve.listen.clone().unwrap_or_else(|| "127.0.0.1:8787".into());
+
+    let mut settings = Settings::new(serve, config.snapshot(&read)?)?;
+    settings.page = config.for_page();
+    settings.admin_token =
+        std::env::var("HEDGEROW_ADMIN_TOKEN").ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty());
+    start_logging("info,sqlx=error");
+    if settings.admin_token.is_none() {
+        tracing::warn!("HEDGEROW_ADMIN_TOKEN is not set, so the dashboard, stats and metrics stay closed");
+    }
+    // Not with its causes: sqlx repeats each in its own message.
+    let collector = Collector::open(settings)
+        .await
+        .map_err(|error| anyhow::anyhow!("cannot open the database: {error}"))?;
+    let listener = listen(&address).await?;
+    let stop = stop_signal()?;
     println!("Collector: http://{}", listener.local_addr()?);
-    Ok(axum::serve(listener, collector.router()).await?)
+    keep_running(&collector, listener, collector.router(), stop).await;
+    Ok(())
+}
+
+/// Lines for a person at a terminal, and JSON for anything else.
+pub fn start_logging(default: &str) {
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| default.into());
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    if std::io::stderr().is_terminal() { logs.init() } else { logs.json().flatten_event(true).init() }
+}
+
+pub async fn keep_running(
+    collector: &Arc<Collector>,
+    listener: TcpListener,
+    router: Router,
+    stop: impl Future<Output = ()>,
+) {
+    // A task of its own, so that a long sweep holds no connection up.
+    let upkeep = tokio::spawn({
+        let collector = collector.clone();
+        async move { collector.keep_up().await }
+    });
+    hedgerow_collector::serve(listener, router, stop).await;
+    upkeep.abort();
+    collector.close().await;
+}
+
+/// Done at Ctrl-C or SIGTERM. It listens from now on, not only once it is awaited.
+#[cfg(unix)]
+pub fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+pub fn stop_signal() -> Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
 }
 
 pub async fn listen(address: &str) -> Result<TcpListener> {
-    TcpListener::bind(address)
-        .await
-        .with_context(|| format!("cannot listen on {address}; choose with --listen"))
+    let bind = async {
+        let address = tokio::net::lookup_host(address).await?.next().context("no such host")?;
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(cfg!(unix))?;
+        socket.bind(address)?;
+        // The default queue of 128 drops connections in a burst.
+        anyhow::Ok(socket.listen(4096)?)
+    };
+    bind.await.with_context(|| format!("cannot listen on {address}; choose with --listen"))
 }

@@ -105,7 +105,7 @@ where
         let mut snapshot =
             self.snapshot.as_ref().map_or(Ok(builtin::snapshot()), |file| load_snapshot(file, read))?;
         field::read("notices", &json!(self.notices), |list| snapshot.add(list)).map_err(Error::Notices)?;
-        Ok(snapshot)
+        Ok(if self.notices.is_empty() { snapshot } else { snapshot.named_by_content() })
     }
 
     /// The settings that were given, as the page module takes them.

@@ -119,7 +119,7 @@ impl<'a, J: Json> Field<'a, J> {
     }
 }
 
-#[cfg(feature = "serde")]
+#[cfg(feature = "std")]
 impl Json for serde_json::Value {
     fn text(&self) -> Option<String> {
         self.as_str().map(Into::into)

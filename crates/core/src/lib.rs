@@ -9,17 +9,23 @@
 #![no_std]
 
 extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
 
-#[cfg(feature = "serde")]
+#[cfg(feature = "std")]
+pub mod bandit;
+#[cfg(feature = "std")]
 pub mod beacon;
 pub mod builtin;
 pub mod decoy;
 pub mod field;
+#[cfg(feature = "std")]
+pub mod interval;
 pub mod lint;
 pub mod markup;
 pub mod notice;
 pub mod place;
-#[cfg(feature = "serde")]
+#[cfg(feature = "std")]
 mod setting;
 pub mod sign;
 pub mod snapshot;

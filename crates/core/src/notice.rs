@@ -8,7 +8,7 @@ use crate::text::join;
 
 /// The name of a notice, a snapshot or a view: 1 to 64 ASCII letters, digits, `-`, `_`, `.` or `:`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(try_from = "String"))]
+#[cfg_attr(feature = "std", derive(serde::Serialize, serde::Deserialize), serde(try_from = "String"))]
 pub struct Id(pub(crate) String);
 
 impl Id {
@@ -26,6 +26,12 @@ impl Id {
     }
 }
 
+impl From<Id> for String {
+    fn from(id: Id) -> Self {
+        id.0
+    }
+}
+
 impl TryFrom<String> for Id {
     type Error = Problem;
 
@@ -37,7 +43,7 @@ impl TryFrom<String> for Id {
 
 /// A notice whose text has passed the lint.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "std", derive(serde::Serialize))]
 pub struct Notice {
     pub(crate) id: Id,
     pub(crate) text: String,

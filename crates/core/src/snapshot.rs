@@ -3,6 +3,11 @@
 use alloc::vec::Vec;
 
 use fastrand::Rng;
+#[cfg(feature = "std")]
+use {
+    serde_json::json,
+    sha2::{Digest, Sha256},
+};
 
 use crate::field::{Field, Json, Problem, UNKNOWN_KEY};
 use crate::notice::{Id, Notice};
@@ -17,17 +22,17 @@ pub const CONTROL: &str = "control";
 
 /// A valid snapshot: its notices have distinct ids, and at least one has a positive weight.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "std", derive(serde::Serialize))]
 pub struct Snapshot {
     version: u32,
     id: Id,
     /// The share of views that get no notice, to compare the notices with.
-    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "is_zero"))]
+    #[cfg_attr(feature = "std", serde(skip_serializing_if = "is_zero"))]
     control: f64,
     notices: Vec<Notice>,
 }
 
-#[cfg(feature = "serde")]
+#[cfg(feature = "std")]
 fn is_zero(share: &f64) -> bool {
     *share == 0.0
 }
@@ -114,7 +119,7 @@ fn fraction(rng: &mut Rng) -> f64 {
     f64::from(rng.u32(..)) / 4_294_967_296.0
 }
 
-#[cfg(feature = "serde")]
+#[cfg(feature = "std")]
 impl Snapshot {
     /// Reads a snapshot file. Editors on Windows add a byte order mark, which JSON does not allow.
     pub fn from_json(json: &str) -> Result<Self, crate::field::FieldError> {
@@ -123,6 +128,35 @@ impl Snapshot {
                 crate::field::FieldError(alloc::format!("snapshot is not valid JSON: {error}"))
             })?;
         crate::field::read("snapshot", &value, Self::read)
+    }
+
+    /// Takes each notice's id, text and weight.
+    pub fn from_notices(
+        notices: &[(&str, &str, f64)],
+        control: f64,
+    ) -> Result<Self, crate::field::FieldError> {
+        let notices: Vec<_> = notices
+            .iter()
+            .map(|(id, text, weight)| json!({"id": id, "text": text, "weight": weight}))
+            .collect();
+        crate::field::read("snapshot", &json!({"control": control, "notices": notices}), Self::read)
+            .map(Self::named_by_content)
+    }
+
+    /// Gives it an id that only an equal snapshot has, so that collectors agree on ids and never reuse one.
+    pub fn named_by_content(mut self) -> Self {
+        self.id.0.clear();
+        self.id.0 = alloc::format!("h-{:.16x}", Sha256::digest(self.to_json()));
+        self
+    }
+
+    pub fn control(&self) -> f64 {
+        self.control
+    }
+
+    /// The probability that [`Self::pick`] gives one of its notices.
+    pub fn share(&self, notice: &Notice) -> f64 {
+        notice.weight / self.total()
     }
 
     pub fn to_json(&self) -> alloc::string::String {

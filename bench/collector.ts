@@ -1,0 +1,77 @@
+// Beacons stored a second beside /healthz answers, then the dashboard on a million visits:
+// npx tsx bench/collector.ts [postgres]. Needs wrk, and Linux for the memory figure.
+
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+import { promisify } from "node:util";
+import { beacon, SITE, sqliteFile, startCollector } from "../tests/harness/collector.ts";
+import { startPostgres } from "../tests/harness/postgres.ts";
+import { folderWith } from "../tests/harness/server.ts";
+import { buildRelease, median } from "./shared.ts";
+
+const VISITS = 1_000_000;
+// Each beacon is a new view, with a random id, from a random address, on one of 5,000 paths.
+const script = `${folderWith({
+  "beacons.lua": `math.randomseed(os.time())
+    local random, head, body = math.random, "POST /v1/beacon HTTP/1.1\\r\\nHost: a\\r\\nOrigin: ${SITE}\\r\\nX-Forwarded-For: 2001:db8:%x:%x00::\\r\\nContent-Length: %d\\r\\n\\r\\n%s", [[${beacon("%08x%08x", { path: "/%d" })}]]
+    function request()
+      local text = body:format(random(2^31), random(2^31), random(5000))
+      return head:format(random(65535), random(255), #text, text)
+    end`,
+})}/beacons.lua`;
+
+async function answersASecond(url: string, ...flags: string[]): Promise<number> {
+  const { stdout } = await promisify(execFile)("wrk", [
+    "-t1",
+    "-c512",
+    "-d5s",
+    "--timeout=10s",
+    ...flags,
+    url,
+  ]);
+  const [, all, seconds] = stdout.match(/(\d+) requests in ([\d.]+)s/) ?? [];
+  return (Number(all) - Number(stdout.match(/Non-2xx.*: (\d+)/)?.[1] ?? 0)) / Number(seconds);
+}
+
+buildRelease();
+const postgres = process.argv[2] === "postgres" ? await startPostgres() : undefined;
+const db = postgres?.create() ?? sqliteFile();
+let collector = await startCollector(db);
+const peak = (): number =>
+  Number(readFileSync(`/proc/${collector.child.pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)?.[1]) / 1000;
+const rounds = [];
+for (let round = 0; round < 5; round++) {
+  const healthz = await answersASecond(`${collector.origin}/healthz`);
+  const beacons = await answersASecond(collector.origin, "-s", script);
+  rounds.push({
+    healthz: Math.round(healthz),
+    beacons: Math.round(beacons),
+    ratio: Number((beacons / healthz).toFixed(3)),
+  });
+}
+console.table(rounds);
+console.log(`Median ratio ${median(rounds.map(({ ratio }) => ratio))}, in at most ${peak()} MB`);
+
+async function timeDashboard(): Promise<void> {
+  const times = [];
+  for (let run = 0; run < 5; run++) {
+    const start = performance.now();
+    if (!(await (await collector.get("/admin?days=90")).text()).includes('id="visits"'))
+      throw new Error("no dashboard");
+    times.push(Math.round(performance.now() - start));
+  }
+  const { visits, open } = await collector.stats();
+  console.log(
+    `${visits} visits, ${open} of them open: the dashboard takes ${median(times)} ms; at most ${peak()} MB`,
+  );
+}
+
+while ((await collector.stats()).visits < VISITS) await answersASecond(collector.origin, "-s", script);
+await timeDashboard();
+await collector.close();
+collector = await startCollector(db, ["--visit-gap", "10"]);
+while ((await collector.stats()).open) await setTimeout(5000);
+await timeDashboard();
+await collector.close();
+postgres?.stop();

@@ -1,0 +1,88 @@
+//! Takes beacons in. One task commits them in batches, so that many share the wait for the disk.
+
+use std::hash::Hasher;
+use std::time::Instant;
+
+use hedgerow_core::beacon::Beacon;
+use prometheus_client::metrics::histogram::Histogram;
+use siphasher::sip::SipHasher24;
+use tokio::sync::{mpsc, oneshot};
+
+use crate::source::Source;
+use crate::store::{self, Arrival, Store};
+use crate::visit::View;
+use crate::{Clock, DAY, Error};
+
+/// Past this many waiting, beacons are refused. That is what bounds memory under overload.
+const QUEUE: usize = 1024;
+
+pub enum Failure {
+    Overloaded,
+    Database,
+}
+
+pub struct Report {
+    pub site: i64,
+    pub source: Source,
+    pub agent: Box<[u8]>,
+    pub beacon: Beacon,
+}
+
+pub struct Intake(mpsc::Sender<(Report, oneshot::Sender<()>)>);
+
+impl Intake {
+    pub fn start(store: Store, clock: Clock, commit_seconds: Histogram) -> Self {
+        let (sender, mut queue) = mpsc::channel::<(Report, oneshot::Sender<()>)>(QUEUE);
+        tokio::spawn(async move {
+            let (mut batch, mut failing) = (Vec::new(), false);
+            while queue.recv_many(&mut batch, QUEUE).await > 0 {
+                let (reports, waiting): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
+                let start = Instant::now();
+                let result = store::in_time(commit(&store, clock(), reports)).await;
+                match &result {
+                    Ok(()) => waiting.into_iter().for_each(|done| done.send(()).unwrap_or(())),
+                    Err(error) if !failing => tracing::error!(%error, "beacons cannot be stored"),
+                    Err(_) => {}
+                }
+                failing = result.is_err();
+                commit_seconds.observe(start.elapsed().as_secs_f64());
+            }
+        });
+        Self(sender)
+    }
+
+    /// Returns once the beacon is committed.
+    pub async fn record(&self, report: Report) -> Result<(), Failure> {
+        let (done, committed) = oneshot::channel();
+        self.0.try_send((report, done)).map_err(|_| Failure::Overloaded)?;
+        committed.await.map_err(|_| Failure::Database)
+    }
+}
+
+async fn commit(store: &Store, now: i64, reports: Vec<Report>) -> Result<(), Error> {
+    let salt = store.salt(now / DAY).await?;
+    let arrival = |Report { site, source, agent, beacon }| {
+        let mut hash = SipHasher24::new_with_key(&salt);
+        hash.write(&i64::to_le_bytes(site));
+        hash.write(&source.0);
+        let source = hash.finish() as i64;
+        hash.write(&agent);
+        let view = View {
+            id: beacon.view.into(),
+            visitor: hash.finish() as i64,
+            source,
+            first_seen: now,
+            last_seen: now,
+            // A forged age must not move a visit far into the past.
+            began: now - i64::from(beacon.age).min(crate::HOUR),
+            snapshot: beacon.snapshot.into(),
+            notice: beacon.notice.into(),
+            path: beacon.path,
+            signs: beacon.signs,
+            signs_at_load: beacon.signs_at_load,
+            actions: [beacon.clicks, beacon.inputs, beacon.submits].map(i64::from).iter().sum(),
+        };
+        Arrival { site, seq: beacon.seq.into(), view }
+    };
+    store.record(reports.into_iter().map(arrival).collect()).await
+}

@@ -1,0 +1,162 @@
+//! One site's notices and its bandit.
+
+use hedgerow_core::bandit::{Bandit, Rates};
+use hedgerow_core::notice::Notice;
+use hedgerow_core::snapshot::{CONTROL, MAX_NOTICES, Snapshot};
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::visit::Visit;
+
+const VERSION: u32 = 1;
+const RATES: &Rates = &Rates::ONLINE;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Active,
+    Paused,
+    /// For good. It keeps its id, under which late beacons still arrive.
+    Retired,
+}
+
+/// Not a `Notice`, so that a stricter lint in a later release cannot make a stored one unreadable.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Entry {
+    pub id: String,
+    pub text: String,
+    pub status: Status,
+}
+
+/// Stored as JSON.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Learner {
+    version: u32,
+    /// In the order of the bandit's arms.
+    entries: Vec<Entry>,
+    bandit: Bandit,
+    /// The ids of the notices that came from the owner's snapshot.
+    given: Vec<String>,
+    control: f64,
+}
+
+impl Entry {
+    fn new(notice: &Notice) -> Self {
+        let status = if notice.weight() > 0.0 { Status::Active } else { Status::Paused };
+        Self { id: notice.id().as_str().into(), text: notice.text().into(), status }
+    }
+}
+
+impl Learner {
+    pub fn new(prior: &Snapshot) -> Self {
+        let even = 1.0 / prior.notices().len() as f64;
+        let entries: Vec<_> = prior.notices().iter().map(Entry::new).collect();
+        Self {
+            version: VERSION,
+            bandit: Bandit::new(
+                prior
+                    .notices()
+                    .iter()
+                    .map(|it| Some(prior.share(it)).filter(|share| *share > 0.0).unwrap_or(even)),
+            ),
+            given: entries.iter().map(|entry| entry.id.clone()).collect(),
+            entries,
+            control: prior.control(),
+        }
+    }
+
+    pub(crate) fn from_json(json: &str) -> Result<Self, Error> {
+        let unreadable = |error: serde_json::Error| Error::Record(error.to_string());
+        let value: serde_json::Value = serde_json::from_str(json).map_err(unreadable)?;
+        if value["version"] == VERSION {
+            serde_json::from_value(value).map_err(unreadable)
+        } else {
+            Err(Error::Newer)
+        }
+    }
+
+    pub(crate) fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a learner holds only strings and numbers")
+    }
+
+    /// Follows the owner's snapshot, which may have changed since the last start. A notice that is new or
+    /// reworded starts afresh, and one that has gone is paused. Returns the ids of the reworded.
+    pub fn follow(&mut self, prior: &Snapshot, control: f64) -> Vec<String> {
+        let mut reworded = Vec::new();
+        for entry in prior.notices().iter().map(Entry::new) {
+            match self.position(&entry.id) {
+                Some(arm) if self.entries[arm].text == entry.text => {
+                    let returns =
+                        !self.given.contains(&entry.id) && self.entries[arm].status == Status::Paused;
+                    self.entries[arm].status = if returns { entry.status } else { self.entries[arm].status };
+                }
+                found => {
+                    reworded.extend(found.map(|_| entry.id.clone()));
+                    self.start(found.unwrap_or(self.entries.len()), entry);
+                }
+            }
+        }
+        for entry in self.entries.iter_mut().filter(|it| it.status == Status::Active) {
+            if self.given.contains(&entry.id) && prior.notice(&entry.id).is_none() {
+                entry.status = Status::Paused;
+            }
+        }
+        (self.given, self.control) = (Self::new(prior).given, control);
+        reworded
+    }
+
+    fn start(&mut self, arm: usize, entry: Entry) {
+        self.bandit.restart(RATES, arm, |other| self.entries[other].status == Status::Active);
+        if arm == self.entries.len() { self.entries.push(entry) } else { self.entries[arm] = entry }
+    }
+
+    fn position(&self, id: &str) -> Option<usize> {
+        self.entries.iter().position(|entry| entry.id == id)
+    }
+
+    pub fn add(&mut self, notice: &Notice) -> Result<(), Error> {
+        let id = notice.id().as_str();
+        if self.position(id).is_some() || id == CONTROL {
+            return Err(Error::Refused(format!("the id {id} is taken")));
+        }
+        self.start(self.entries.len(), Entry::new(notice));
+        Ok(())
+    }
+
+    pub fn set_status(&mut self, id: &str, status: Status) -> Result<(), Error> {
+        let arm = self
+            .position(id)
+            .filter(|arm| self.entries[*arm].status != Status::Retired || status == Status::Retired);
+        self.entries
+            [arm.ok_or_else(|| Error::Refused(format!("the notice {id} is unknown or retired")))?]
+        .status = status;
+        Ok(())
+    }
+
+    /// `shown` is our own copy of the snapshot that the visit's first page picked from.
+    pub fn learn(&mut self, visit: &Visit, shown: &Snapshot) {
+        let offered =
+            |entry: &Entry| shown.notice(&entry.id).filter(|it| it.weight() > 0.0 && it.text() == entry.text);
+        let Some(arm) = self.position(&visit.first.notice).filter(|_| visit.counted) else { return };
+        if let Some(notice) = offered(&self.entries[arm]) {
+            let on_offer: Vec<_> = self.entries.iter().map(|entry| offered(entry).is_some()).collect();
+            self.bandit.learn(RATES, arm, visit.continued().into(), shown.share(notice), |arm| on_offer[arm]);
+        }
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// What to publish. Shares are rounded, so that caches are not emptied for nothing.
+    pub fn snapshot(&self) -> Result<Snapshot, Error> {
+        let shares = self.bandit.shares(RATES, |arm| self.entries[arm].status == Status::Active);
+        let active = self.entries.iter().zip(shares).filter(|(entry, _)| entry.status == Status::Active);
+        let notices: Vec<_> =
+            active.map(|(it, share)| (&*it.id, &*it.text, (share * 1e4).round() / 1e4)).collect();
+        if !(1..=MAX_NOTICES).contains(&notices.len()) {
+            return Err(Error::Refused(format!("from 1 to {MAX_NOTICES} notices must stay active")));
+        }
+        Snapshot::from_notices(&notices, self.control).map_err(|error| Error::Refused(error.0))
+    }
+}

@@ -1,0 +1,119 @@
+//! What the collector serves to pages, kept in memory so that it outlasts a database outage.
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::sync::{Arc, RwLock};
+
+use axum::body::Bytes;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use hedgerow_core::builtin;
+use hedgerow_core::snapshot::Snapshot;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::learner::Learner;
+use crate::{Collector, DAY, Error, Site};
+
+const BUNDLE: &str = include_str!("../../../pkg/hedgerow.js");
+/// How many old snapshots are kept at hand.
+const REMEMBERED: usize = 256;
+const POISONED: &str = "nothing panics while holding this lock";
+
+/// A response body, compressed ahead of time.
+pub struct Resource {
+    pub plain: Bytes,
+    pub gzipped: Bytes,
+    /// Weak, because it stands for both encodings.
+    pub etag: String,
+}
+
+impl Resource {
+    fn new(content: String) -> Self {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
+        let gzipped = encoder
+            .write_all(content.as_bytes())
+            .and_then(|()| encoder.finish())
+            .expect("memory takes any write");
+        Self {
+            etag: format!("W/\"{:.24x}\"", Sha256::digest(&content)),
+            plain: content.into(),
+            gzipped: gzipped.into(),
+        }
+    }
+}
+
+pub struct Published {
+    pub snapshot: Arc<Snapshot>,
+    pub json: Resource,
+    pub bundle: Resource,
+}
+
+#[derive(Default)]
+pub struct Catalogue {
+    current: RwLock<HashMap<i64, Arc<Published>>>,
+    known: RwLock<HashMap<String, Arc<Snapshot>>>,
+}
+
+impl Collector {
+    /// Enters the sites and the owner's snapshot into the database.
+    pub(crate) async fn enrol(&self) -> Result<(), Error> {
+        let prior = &self.settings.prior;
+        // A page with a bundle of its own reports under these.
+        self.store.keep_snapshots(&[&builtin::snapshot(), prior]).await?;
+        for site in &self.settings.sites {
+            self.store.add_site(site, &Learner::new(prior), prior).await?;
+            let mut turn = self.store.take_turn(site).await?;
+            let before = turn.learner.to_json();
+            for id in turn.learner.follow(prior, self.settings.control) {
+                turn.forget_outcomes(&id).await?;
+            }
+            let publish = turn.learner.to_json() != before;
+            turn.finish(publish, self.now()).await?;
+        }
+        self.refresh().await
+    }
+
+    /// Catches up with the database.
+    pub(crate) async fn refresh(&self) -> Result<(), Error> {
+        // Asking for today's salt destroys yesterday's, even if no beacon comes.
+        self.store.salt(self.now() / DAY).await?;
+        for (site, id) in self.store.current_snapshots().await? {
+            let served = self.catalogue.current.read().expect(POISONED).get(&site).cloned();
+            let is_ours = self.settings.sites.iter().any(|it| it.id == site);
+            if is_ours && served.is_none_or(|it| it.snapshot.id().as_str() != id) {
+                let snapshot =
+                    self.snapshot(&id).await?.ok_or_else(|| Error::Record(format!("snapshot {id}")))?;
+                let mut page = self.settings.page.clone();
+                page.insert("snapshot".into(), json!(*snapshot));
+                // The script's own address names the collector, so no Host header shapes what a CDN caches.
+                let settings = format!(
+                    r#"{{endpoint:new URL(".",document.currentScript.src).href,...{}}}"#,
+                    Value::from(page)
+                );
+                let bundle = Resource::new(hedgerow_config::configured_bundle(BUNDLE, &settings));
+                let published = Published { json: Resource::new(snapshot.to_json()), bundle, snapshot };
+                self.catalogue.current.write().expect(POISONED).insert(site, Arc::new(published));
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn published(&self, site: &Site) -> Arc<Published> {
+        self.catalogue.current.read().expect(POISONED)[&site.id].clone()
+    }
+
+    /// Our own copy of a snapshot, which another collector may have published.
+    pub(crate) async fn snapshot(&self, id: &str) -> Result<Option<Arc<Snapshot>>, Error> {
+        if let Some(known) = self.catalogue.known.read().expect(POISONED).get(id) {
+            return Ok(Some(known.clone()));
+        }
+        let Some(snapshot) = self.store.snapshot(id).await?.map(Arc::new) else { return Ok(None) };
+        let mut known = self.catalogue.known.write().expect(POISONED);
+        if known.len() >= REMEMBERED {
+            known.clear();
+        }
+        known.insert(id.into(), snapshot.clone());
+        Ok(Some(snapshot))
+    }
+}

@@ -1,0 +1,124 @@
+//! What pages ask for and send.
+
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::header::{self, HeaderName};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use hedgerow_core::beacon::Beacon;
+use hedgerow_core::snapshot::CONTROL;
+
+use super::{Refusal, Scope, Shared};
+use crate::Collector;
+use crate::intake::{Failure, Report};
+use crate::publish::Resource;
+use crate::source::Source;
+use crate::store::in_time;
+
+const MAX_BEACON_BYTES: usize = 4096;
+const BODY_PATIENCE: Duration = Duration::from_secs(10);
+/// An old snapshot still counts correctly, so a cache may keep one for long rather than fail.
+const CACHING: &str = "public, max-age=300, stale-while-revalidate=86400, stale-if-error=604800";
+const ANY_ORIGIN: (HeaderName, &str) = (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*");
+
+fn listed(headers: &HeaderMap, name: HeaderName) -> impl Iterator<Item = &str> {
+    headers
+        .get_all(name)
+        .into_iter()
+        .filter_map(|value| value.to_str().ok())
+        .flat_map(|list| list.split(','))
+        .map(str::trim)
+}
+
+fn serve(resource: &Resource, kind: &str, request: &HeaderMap) -> Response {
+    let headers = [
+        ANY_ORIGIN,
+        (header::CONTENT_TYPE, kind),
+        (header::CACHE_CONTROL, CACHING),
+        (header::ETAG, &resource.etag),
+        (header::VARY, "Accept-Encoding"),
+        (HeaderName::from_static("cross-origin-resource-policy"), "cross-origin"),
+    ];
+    let takes_gzip = |coding: &str| {
+        let (name, quality) = coding.split_once(';').unwrap_or((coding, "q=1"));
+        name.trim().eq_ignore_ascii_case("gzip") && quality.contains(|c| matches!(c, '1'..='9'))
+    };
+    if listed(request, header::IF_NONE_MATCH).any(|tag| tag.trim_start_matches("W/") == &resource.etag[2..]) {
+        (StatusCode::NOT_MODIFIED, headers).into_response()
+    } else if listed(request, header::ACCEPT_ENCODING).any(takes_gzip) {
+        (headers, [(header::CONTENT_ENCODING, "gzip")], resource.gzipped.clone()).into_response()
+    } else {
+        (headers, resource.plain.clone()).into_response()
+    }
+}
+
+pub async fn bundle(State(collector): Shared, scope: Scope, headers: HeaderMap) -> Response {
+    serve(&collector.published(&scope.site).bundle, "text/javascript; charset=utf-8", &headers)
+}
+
+pub async fn snapshot(State(collector): Shared, scope: Scope, headers: HeaderMap) -> Response {
+    serve(&collector.published(&scope.site).json, "application/json", &headers)
+}
+
+pub async fn ready(State(collector): Shared) -> Result<&'static str, Refusal> {
+    if collector.metrics.database_up.get() == 1 { Ok("ok\n") } else { Err(Refusal::unavailable()) }
+}
+
+/// Our beacons need none, but a page's own wrapper around `fetch` may add a header.
+pub async fn preflight() -> impl IntoResponse {
+    (StatusCode::NO_CONTENT, [ANY_ORIGIN, (header::ACCESS_CONTROL_ALLOW_HEADERS, "*")])
+}
+
+pub async fn beacon(State(collector): Shared, source: Source, request: axum::extract::Request) -> Response {
+    let (parts, body) = request.into_parts();
+    let result = take(&collector, source, &parts.headers, body).await;
+    collector.metrics.count_beacon(match result.as_ref().map_err(|refusal| refusal.0) {
+        Ok(()) => "stored",
+        Err(StatusCode::TOO_MANY_REQUESTS) => "limited",
+        Err(StatusCode::SERVICE_UNAVAILABLE) => "unavailable",
+        Err(_) => "refused",
+    });
+    // The page must be able to read the status, to know whether to try again.
+    ([ANY_ORIGIN], result.map(|()| StatusCode::NO_CONTENT)).into_response()
+}
+
+async fn take(collector: &Collector, source: Source, headers: &HeaderMap, body: Body) -> Result<(), Refusal> {
+    let settings = &collector.settings;
+    let bad = |problem: String| Refusal(StatusCode::BAD_REQUEST, problem);
+    // The body is read first. Answering with some of it unread would close the connection.
+    let body = tokio::time::timeout(BODY_PATIENCE, axum::body::to_bytes(body, MAX_BEACON_BYTES)).await;
+    let body = body.map_err(|_| Refusal(StatusCode::REQUEST_TIMEOUT, "the beacon came too slowly".into()))?;
+    let body =
+        body.map_err(|_| Refusal(StatusCode::PAYLOAD_TOO_LARGE, "a beacon is at most 4096 bytes".into()))?;
+    if !collector.limiter.admit(source, "beacon", settings.rate, collector.now()) {
+        return Err(Refusal(StatusCode::TOO_MANY_REQUESTS, "too many beacons from this address".into()));
+    }
+    let origin = headers.get(header::ORIGIN).and_then(|origin| origin.to_str().ok()).unwrap_or("");
+    let site = settings.site(Some(origin));
+    let site =
+        site.ok_or_else(|| Refusal(StatusCode::FORBIDDEN, format!("the origin {origin:?} is not a --site")))?;
+
+    let beacon = Beacon::from_json(&body).map_err(|error| bad(error.0))?;
+    let (snapshot, notice) = (beacon.snapshot.as_str(), beacon.notice.as_str());
+    let shown = in_time(collector.snapshot(snapshot)).await?;
+    let shown = shown.ok_or_else(|| {
+        bad(format!("the snapshot {snapshot} is unknown here; give it to serve with --snapshot"))
+    })?;
+    if !(shown.notice(notice).is_some_and(|it| it.weight() > 0.0)
+        || notice == CONTROL && shown.control() > 0.0)
+    {
+        return Err(bad(format!("the snapshot {snapshot} does not offer the notice {notice}")));
+    }
+
+    let agent = headers.get(header::USER_AGENT).map(|agent| agent.as_bytes().into()).unwrap_or_default();
+    collector.intake.record(Report { site: site.id, source, agent, beacon }).await.map_err(|failure| {
+        match failure {
+            Failure::Overloaded => {
+                Refusal(StatusCode::SERVICE_UNAVAILABLE, "the collector is overloaded".into())
+            }
+            Failure::Database => Refusal::unavailable(),
+        }
+    })
+}

@@ -1,0 +1,96 @@
+//! Who sent a request. An address is held only in memory, and only until it is hashed.
+
+use std::hash::{BuildHasher, RandomState};
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use axum::http::HeaderMap;
+use ipnet::IpNet;
+
+/// An IPv4 address, or the /56 of an IPv6 one, since one subscriber often holds that many.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Source(pub [u8; 16]);
+
+impl Source {
+    /// Each proxy appends the address that it saw, so the client is the last one that is not our proxy.
+    /// What stands before that is the client's own claim.
+    pub fn of(peer: SocketAddr, headers: &HeaderMap, proxies: &[IpNet]) -> Self {
+        let lists = headers.get_all("x-forwarded-for").into_iter().rev();
+        let hops = lists.flat_map(|list| list.as_bytes().rsplit(|byte| *byte == b','));
+        let mut claimed = hops.map_while(|hop| {
+            let hop = str::from_utf8(hop).ok()?.trim();
+            hop.parse().or_else(|_| hop.parse::<SocketAddr>().map(|it| it.ip())).ok()
+        });
+        let mut client = peer.ip().to_canonical();
+        while proxies.iter().any(|proxy| proxy.contains(&client))
+            && let Some(earlier) = claimed.next()
+        {
+            client = IpAddr::to_canonical(&earlier);
+        }
+        Self(match client {
+            IpAddr::V4(address) => address.to_ipv6_mapped().octets(),
+            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 72 << 72).octets(),
+        })
+    }
+}
+
+/// Sources share this many slots, so that no number of them costs more memory.
+const SLOTS: usize = 1 << 16;
+const BURST_MICROSECONDS: i64 = 10_000_000;
+
+/// A rate limit for each source. A slot holds the time by which its requests so far are paid off.
+pub struct Limiter(Box<[AtomicI64]>, RandomState);
+
+impl Limiter {
+    pub fn new() -> Self {
+        Self((0..SLOTS).map(|_| AtomicI64::new(0)).collect(), RandomState::new())
+    }
+
+    fn slot(&self, source: Source, purpose: &str) -> &AtomicI64 {
+        &self.0[self.1.hash_one((source, purpose)) as usize % SLOTS]
+    }
+
+    /// Takes one of `rate` requests a second. `now` is in milliseconds.
+    pub fn admit(&self, source: Source, purpose: &str, rate: u32, now: i64) -> bool {
+        let pay = |due: i64| {
+            Some(due.max(now * 1000) + 1_000_000 / i64::from(rate))
+                .filter(|due| *due <= now * 1000 + BURST_MICROSECONDS)
+        };
+        rate == 0
+            || self.slot(source, purpose).fetch_update(Ordering::Relaxed, Ordering::Relaxed, pay).is_ok()
+    }
+
+    /// Gives back what [`Self::admit`] took.
+    pub fn refund(&self, source: Source, purpose: &str, rate: u32) {
+        self.slot(source, purpose).fetch_sub(1_000_000 / i64::from(rate), Ordering::Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn source(peer: &str, forwarded: &[&str]) -> Source {
+        let headers =
+            forwarded.iter().map(|list| ("x-forwarded-for".parse().unwrap(), list.parse().unwrap()));
+        Source::of(
+            SocketAddr::new(peer.parse().unwrap(), 1),
+            &headers.collect(),
+            &["10.0.0.0/8".parse().unwrap()],
+        )
+    }
+
+    #[test]
+    fn only_a_trusted_proxy_is_believed() {
+        let client = source("192.0.2.1", &[]);
+        assert_eq!(source("192.0.2.1", &["198.51.100.7"]), client);
+        assert_eq!(source("::ffff:10.0.0.1", &["198.51.100.7, 192.0.2.1:443", "10.0.0.2"]), client);
+        assert_eq!(source("10.0.0.1", &["192.0.2.1, unknown"]), source("10.0.0.1", &[]));
+    }
+
+    #[test]
+    fn a_subscribers_ipv6_addresses_are_one_source() {
+        assert_eq!(source("2001:db8:0:1::1", &[]), source("2001:db8:0:ff::2", &[]));
+        assert_ne!(source("2001:db8:0:1::1", &[]), source("2001:db8:0:100::1", &[]));
+    }
+}

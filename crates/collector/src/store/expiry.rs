@@ -1,0 +1,65 @@
+//! Deleting what is old.
+
+use sqlx::AssertSqlSafe;
+
+use super::{Kind, Store};
+use crate::{DAY, Error, Site};
+
+/// Rows in one deletion, so that beacons do not wait long.
+const ROWS: i64 = 5000;
+/// The dashboard lists the busiest paths. Anyone can make up more, so each day keeps only this many.
+const PATHS_A_DAY: i64 = 1000;
+
+impl Store {
+    /// Says whether there may be more.
+    pub async fn expire_some(&self, site: i64, cutoff: i64) -> Result<bool, Error> {
+        let (_lock, mut more) = (self.lock().await, false);
+        for (table, time) in [("views", "first_seen"), ("visits", "began")] {
+            let sql = format!(
+                "DELETE FROM {table} WHERE site = $1 AND {time} < $2 AND {time} <= COALESCE(
+                   (SELECT {time} FROM {table} WHERE site = $1 ORDER BY {time} LIMIT 1 OFFSET {ROWS}), $2)"
+            );
+            more |= sqlx::query(AssertSqlSafe(sql))
+                .bind(site)
+                .bind(cutoff)
+                .execute(&self.pool)
+                .await?
+                .rows_affected()
+                > 0;
+        }
+        Ok(more)
+    }
+
+    pub async fn expire_rest(&self, cutoff: i64, today: i64) -> Result<(), Error> {
+        let _lock = self.lock().await;
+        // A static site may report under one exported snapshot for years.
+        let snapshots =
+            "DELETE FROM snapshots WHERE published < $1 AND id NOT IN (SELECT snapshot FROM sites)
+                         AND id NOT IN (SELECT name FROM tallies WHERE kind = 'snapshot')";
+        for (sql, limit) in [
+            ("DELETE FROM tallies WHERE day < $1", cutoff / DAY),
+            ("DELETE FROM counted_sources WHERE day < $1", today - 1),
+            (snapshots, cutoff),
+        ] {
+            sqlx::query(sql).bind(limit).execute(&self.pool).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn trim_paths(&self, site: &Site, today: i64) -> Result<(), Error> {
+        let _lock = self.lock().await;
+        let sql = "DELETE FROM tallies WHERE site = $1 AND kind = $2 AND day = $3 AND (total, name) <= (
+                     SELECT total, name FROM tallies WHERE site = $1 AND kind = $2 AND day = $3
+                     ORDER BY total DESC, name DESC LIMIT 1 OFFSET $4)";
+        for day in [today - 1, today] {
+            sqlx::query(sql)
+                .bind(site.id)
+                .bind(Kind::Path.name())
+                .bind(day)
+                .bind(PATHS_A_DAY)
+                .execute(&self.pool)
+                .await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,155 @@
+//! The database: SQLite or PostgreSQL, through one set of statements.
+
+mod expiry;
+mod reports;
+mod sites;
+mod views;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use sqlx::any::{AnyArguments, AnyPoolOptions};
+use sqlx::migrate::MigrateError;
+use sqlx::query::Query;
+use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe};
+use tokio::sync::{Mutex, OwnedMutexGuard};
+
+pub use reports::{Kind, Recent, Tallies, Totals, outcome};
+pub use views::Arrival;
+
+use crate::Error;
+
+/// Rows in one statement. Batches are cut into powers of two, so that few statements need preparing.
+const MAX_ROWS: usize = 128;
+
+/// `FULL` makes a commit outlast a power cut. `secure_delete` overwrites an old salt.
+const PRAGMAS: &str = "PRAGMA busy_timeout = 4000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+                       PRAGMA secure_delete = FAST; PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 8000;
+                       PRAGMA journal_size_limit = 67108864";
+
+#[derive(Clone)]
+pub struct Store {
+    pool: AnyPool,
+    /// Only for SQLite, which has one writer at a time and would have the others sleep and try again.
+    writer: Option<Arc<Mutex<()>>>,
+    /// The day and its salt.
+    salt: Arc<Mutex<Option<(i64, [u8; 16])>>>,
+}
+
+type Statement<'q> = Query<'q, Any, AnyArguments>;
+
+pub fn is_url(database: &str) -> bool {
+    database.contains("://")
+}
+
+/// A database that has gone silent must not hold anything up for ever.
+pub async fn in_time<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    tokio::time::timeout(Duration::from_secs(10), work).await.map_err(|_| Error::Timeout)?
+}
+
+impl Store {
+    pub async fn open(database: &str) -> Result<Self, Error> {
+        sqlx::any::install_default_drivers();
+        let is_sqlite = !is_url(database);
+        let url = match database.split_once("://") {
+            Some(("postgres" | "postgresql", _)) => database.to_owned(),
+            Some(_) => return Err(Error::Refused("--db takes a file's path or a postgres:// URL".into())),
+            None => {
+                let path = std::path::absolute(database).map_err(sqlx::Error::Io)?;
+                let url = url::Url::from_file_path(path)
+                    .map_err(|()| Error::Refused("--db is not a path".into()))?;
+                format!("sqlite://{}?mode=rwc", url.path())
+            }
+        };
+        // A stalled collector would otherwise keep its lock on a site from all the others.
+        let setup = if is_sqlite { PRAGMAS } else { "SET idle_in_transaction_session_timeout = '30s'" };
+        let pool = AnyPoolOptions::new()
+            .max_connections(if is_sqlite { 4 } else { 8 })
+            .acquire_timeout(Duration::from_secs(3))
+            .test_before_acquire(!is_sqlite)
+            .after_connect(move |connection, _| {
+                Box::pin(async move { sqlx::raw_sql(setup).execute(connection).await.map(drop) })
+            });
+        // The pool would hide why a first connection fails behind its timeout.
+        sqlx::Connection::close(<AnyConnection as sqlx::Connection>::connect(&url).await?).await?;
+        let pool = pool.connect(&url).await?;
+        sqlx::migrate!().run(&pool).await.map_err(|error| match error {
+            MigrateError::VersionMissing(_) => Error::Newer,
+            other => Error::Migration(other),
+        })?;
+        Ok(Self { pool, writer: is_sqlite.then(Arc::default), salt: Arc::default() })
+    }
+
+    pub async fn close(&self) {
+        self.pool.close().await;
+    }
+
+    async fn lock(&self) -> Option<OwnedMutexGuard<()>> {
+        Some(self.writer.clone()?.lock_owned().await)
+    }
+
+    /// `count` parameters, in groups of `width`. SQLite looks a `$n` up by name, at a cost that grows with `n`.
+    fn parameters(&self, count: usize, width: usize) -> String {
+        let one = |at: usize| if self.writer.is_some() { "?".into() } else { format!("${}", at + 1) };
+        let group =
+            |first: usize| format!("({})", (first..first + width).map(one).collect::<Vec<_>>().join(","));
+        (0..count).step_by(width).map(group).collect::<Vec<_>>().join(",")
+    }
+
+    /// Runs `sql` for all `rows`, with its `…` standing for their lists of `width` values.
+    async fn for_rows<T>(
+        &self,
+        connection: &mut AnyConnection,
+        (sql, width): (&str, usize),
+        mut rows: &[T],
+        bind: impl for<'q> Fn(Statement<'q>, &T) -> Statement<'q>,
+    ) -> sqlx::Result<Vec<sqlx::any::AnyRow>> {
+        let mut returned = Vec::new();
+        while !rows.is_empty() {
+            let (some, rest) = rows.split_at(1 << rows.len().min(MAX_ROWS).ilog2());
+            let sql = sql.replace('…', &self.parameters(some.len() * width, width));
+            returned.extend(
+                some.iter().fold(sqlx::query(AssertSqlSafe(sql)), &bind).fetch_all(&mut *connection).await?,
+            );
+            rows = rest;
+        }
+        Ok(returned)
+    }
+
+    /// The day's salt, which every collector shares. Making it destroys those before it.
+    pub async fn salt(&self, day: i64) -> Result<[u8; 16], Error> {
+        let mut cached = self.salt.lock().await;
+        if let Some((_, salt)) = cached.filter(|(cached_day, _)| *cached_day >= day) {
+            return Ok(salt);
+        }
+        *cached = None;
+        let (_lock, mut fresh) = (self.lock().await, [0; 16]);
+        getrandom::fill(&mut fresh).expect("the system has a source of randomness");
+        // A collector whose clock is behind takes the newer salt, and brings no old day back.
+        sqlx::query("INSERT INTO salts SELECT $1, $2 WHERE NOT EXISTS (SELECT 1 FROM salts WHERE day >= $1) ON CONFLICT DO NOTHING")
+            .bind(day)
+            .bind(format!("{:032x}", u128::from_le_bytes(fresh)))
+            .execute(&self.pool)
+            .await?;
+        if sqlx::query("DELETE FROM salts WHERE day < $1")
+            .bind(day)
+            .execute(&self.pool)
+            .await?
+            .rows_affected()
+            > 0
+        {
+            let purge = if self.writer.is_some() {
+                "PRAGMA wal_checkpoint(TRUNCATE)"
+            } else {
+                "VACUUM (FULL, SKIP_LOCKED) salts"
+            };
+            sqlx::raw_sql(purge).execute(&self.pool).await?;
+        }
+        let text: String =
+            sqlx::query_scalar("SELECT salt FROM salts ORDER BY day LIMIT 1").fetch_one(&self.pool).await?;
+        let salt =
+            u128::from_str_radix(&text, 16).map_err(|_| Error::Record("the salt".into()))?.to_le_bytes();
+        *cached = Some((day, salt));
+        Ok(salt)
+    }
+}

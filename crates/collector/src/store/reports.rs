@@ -1,0 +1,157 @@
+//! What the dashboard, the stats and the export read.
+
+use std::collections::BTreeMap;
+
+use hedgerow_core::sign::Signs;
+use serde::Serialize;
+
+use super::{Store, views};
+use crate::visit::{View, Visit};
+use crate::{DAY, Error, HOUR, Site};
+
+/// What a tally's name is, and what it counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// Visits, by the hour since 1970.
+    Hour,
+    /// Views, by path.
+    Path,
+    /// All views, under no name. Paths are trimmed, so they do not add up to this.
+    Views,
+    /// Visits, by sign.
+    Sign,
+    /// Visits, by snapshot.
+    Snapshot,
+    /// The rest are visits by notice.
+    Left,
+    Continued,
+    Counted,
+    CountedLeft,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        ["hour", "path", "views", "sign", "snapshot", "left", "continued", "counted", "counted-left"]
+            [self as usize]
+    }
+}
+
+pub fn outcome(continued: bool) -> &'static str {
+    if continued { Kind::Continued } else { Kind::Left }.name()
+}
+
+/// Totals by kind, day and name.
+#[derive(Default)]
+pub struct Tallies(pub BTreeMap<(Kind, i64, String), i64>);
+
+impl Tallies {
+    /// A visit that is still open has no outcome yet.
+    pub fn add(&mut self, visit: &Visit, settled: bool) {
+        let first = visit.first;
+        let mut count =
+            |kind, name: &str| *self.0.entry((kind, first.began / DAY, name.into())).or_default() += 1;
+        count(Kind::Hour, &(first.began / HOUR).to_string());
+        count(Kind::Snapshot, &first.snapshot);
+        for view in visit.views {
+            count(Kind::Path, &view.path);
+            count(Kind::Views, "");
+        }
+        visit.signs().names().for_each(|sign| count(Kind::Sign, sign));
+        for (kind, applies) in [
+            (Kind::Left, settled && !visit.continued()),
+            (Kind::Continued, settled && visit.continued()),
+            (Kind::Counted, visit.counted),
+            (Kind::CountedLeft, visit.counted && !visit.continued()),
+        ] {
+            if applies {
+                count(kind, &first.notice);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Totals {
+    /// Settled and open.
+    pub visits: i64,
+    pub open: i64,
+    pub views: i64,
+}
+
+#[derive(Serialize)]
+pub struct Recent {
+    /// Unix seconds.
+    pub time: i64,
+    pub path: String,
+    pub notice: String,
+    pub signs: Signs,
+    pub actions: i64,
+}
+
+/// The columns of `visits`, after `site`.
+pub type VisitRow = (i64, String, String, String, String, i64, i64, i64, i64);
+
+impl Store {
+    /// Since the start of `day`. One statement, so that a visit that settles meanwhile counts once.
+    pub async fn totals(&self, site: &Site, day: i64) -> Result<Totals, Error> {
+        let sql = "SELECT (SELECT CAST(COALESCE(SUM(total), 0) AS BIGINT) FROM tallies WHERE site = $1 AND kind = 'hour' AND day >= $2),
+                          (SELECT CAST(COALESCE(SUM(total), 0) AS BIGINT) FROM tallies WHERE site = $1 AND kind = 'views' AND day >= $2),
+                          COUNT(*), CAST(COALESCE(SUM(views), 0) AS BIGINT)
+                   FROM (SELECT COUNT(*) AS views FROM views WHERE site = $1 AND visitor IS NOT NULL GROUP BY visitor) AS visitors";
+        let (visits, views, open, open_views): (i64, i64, i64, i64) =
+            sqlx::query_as(sql).bind(site.id).bind(day).fetch_one(&self.pool).await?;
+        Ok(Totals { visits: visits + open, open, views: views + open_views })
+    }
+
+    /// The largest totals since the start of `day`.
+    pub async fn tallies(
+        &self,
+        site: &Site,
+        kind: Kind,
+        day: i64,
+        limit: i64,
+    ) -> Result<Vec<(String, i64)>, Error> {
+        let sql =
+            "SELECT name, CAST(SUM(total) AS BIGINT) FROM tallies WHERE site = $1 AND kind = $2 AND day >= $3
+                   GROUP BY name ORDER BY 2 DESC LIMIT $4";
+        Ok(sqlx::query_as(sql)
+            .bind(site.id)
+            .bind(kind.name())
+            .bind(day)
+            .bind(limit)
+            .fetch_all(&self.pool)
+            .await?)
+    }
+
+    /// Views of open visits, in the order that `visit::join` takes.
+    pub async fn some_open_views(&self, site: &Site, limit: i64) -> Result<Vec<View>, Error> {
+        let sql = "SELECT * FROM views WHERE site = $1 AND visitor IS NOT NULL ORDER BY visitor, first_seen LIMIT $2";
+        Ok(sqlx::query(sql).bind(site.id).bind(limit).try_map(views::read).fetch_all(&self.pool).await?)
+    }
+
+    /// The newest views.
+    pub async fn recent(&self, site: &Site, limit: i64) -> Result<Vec<Recent>, Error> {
+        let sql = "SELECT first_seen, path, notice, signs, actions FROM views WHERE site = $1 ORDER BY first_seen DESC LIMIT $2";
+        let rows: Vec<(i64, _, _, i64, _)> =
+            sqlx::query_as(sql).bind(site.id).bind(limit).fetch_all(&self.pool).await?;
+        let recent = |(time, path, notice, signs, actions): (i64, _, _, i64, _)| Recent {
+            time: time / 1000,
+            path,
+            notice,
+            signs: Signs(signs as u32),
+            actions,
+        };
+        Ok(rows.into_iter().map(recent).collect())
+    }
+
+    /// A page of settled visits, oldest first, after the one with this time and id.
+    pub async fn visits_after(
+        &self,
+        site: &Site,
+        (began, id): (i64, String),
+    ) -> Result<Vec<VisitRow>, Error> {
+        let sql = "SELECT began, id, snapshot, notice, path, signs, views, continued, counted FROM visits
+                   WHERE site = $1 AND (began, id) > ($2, $3) ORDER BY began, id LIMIT 2000";
+        Ok(sqlx::query_as(sql).bind(site.id).bind(began).bind(id).fetch_all(&self.pool).await?)
+    }
+}

@@ -1,0 +1,118 @@
+//! Each site's learner, and the snapshots that it has published.
+
+use hedgerow_core::snapshot::Snapshot;
+use sqlx::{Any, AnyExecutor, Transaction};
+use tokio::sync::OwnedMutexGuard;
+
+use super::{Kind, Store};
+use crate::learner::Learner;
+use crate::{Error, Site};
+
+/// The sole right to change a site's learner and to settle its visits. Dropping it undoes all changes.
+pub struct Turn<'a> {
+    pub learner: Learner,
+    pub(super) store: &'a Store,
+    pub(super) site: i64,
+    pub(super) transaction: Transaction<'static, Any>,
+    _lock: Option<OwnedMutexGuard<()>>,
+}
+
+async fn save(executor: impl AnyExecutor<'_>, snapshot: &Snapshot, published: i64) -> sqlx::Result<()> {
+    let sql = "INSERT INTO snapshots VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET json = excluded.json,
+               published = CASE WHEN snapshots.published > $3 THEN snapshots.published ELSE $3 END";
+    sqlx::query(sql)
+        .bind(snapshot.id().as_str())
+        .bind(snapshot.to_json())
+        .bind(published)
+        .execute(executor)
+        .await
+        .map(drop)
+}
+
+async fn load(executor: impl AnyExecutor<'_>, id: &str) -> Result<Option<Snapshot>, Error> {
+    let json: Option<String> = sqlx::query_scalar("SELECT json FROM snapshots WHERE id = $1")
+        .bind(id)
+        .fetch_optional(executor)
+        .await?;
+    json.map(|json| Snapshot::from_json(&json).map_err(|error| Error::Record(error.0))).transpose()
+}
+
+impl Store {
+    /// These never expire.
+    pub async fn keep_snapshots(&self, snapshots: &[&Snapshot]) -> Result<(), Error> {
+        let _lock = self.lock().await;
+        for snapshot in snapshots {
+            save(&self.pool, snapshot, i64::MAX).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn snapshot(&self, id: &str) -> Result<Option<Snapshot>, Error> {
+        load(&self.pool, id).await
+    }
+
+    /// Does nothing if the site is there.
+    pub async fn add_site(&self, site: &Site, learner: &Learner, snapshot: &Snapshot) -> Result<(), Error> {
+        let query =
+            sqlx::query("INSERT INTO sites VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING").bind(site.id);
+        query
+            .bind(&*site.origin)
+            .bind(learner.to_json())
+            .bind(snapshot.id().as_str())
+            .execute(&self.pool)
+            .await?;
+        Ok(())
+    }
+
+    /// Each site, with the id of its snapshot.
+    pub async fn current_snapshots(&self) -> Result<Vec<(i64, String)>, Error> {
+        Ok(sqlx::query_as("SELECT id, snapshot FROM sites").fetch_all(&self.pool).await?)
+    }
+
+    pub async fn learner(&self, site: &Site) -> Result<Learner, Error> {
+        let query = sqlx::query_scalar::<_, String>("SELECT learner FROM sites WHERE id = $1").bind(site.id);
+        Learner::from_json(&query.fetch_one(&self.pool).await?)
+    }
+
+    pub async fn take_turn(&self, site: &Site) -> Result<Turn<'_>, Error> {
+        let _lock = self.lock().await;
+        let mut transaction = self.pool.begin().await?;
+        // An update takes the row's lock on PostgreSQL, and the write lock on SQLite.
+        let query = sqlx::query_scalar::<_, String>(
+            "UPDATE sites SET snapshot = snapshot WHERE id = $1 RETURNING learner",
+        );
+        let json = query.bind(site.id).fetch_all(&mut *transaction).await?.concat();
+        Ok(Turn { learner: Learner::from_json(&json)?, store: self, site: site.id, transaction, _lock })
+    }
+}
+
+impl Turn<'_> {
+    pub async fn snapshot(&mut self, id: &str) -> Result<Option<Snapshot>, Error> {
+        load(&mut *self.transaction, id).await
+    }
+
+    /// For a notice whose words have changed.
+    pub async fn forget_outcomes(&mut self, notice: &str) -> Result<(), Error> {
+        let query = sqlx::query("DELETE FROM tallies WHERE site = $1 AND kind IN ($2, $3) AND name = $4")
+            .bind(self.site);
+        query
+            .bind(Kind::Counted.name())
+            .bind(Kind::CountedLeft.name())
+            .bind(notice)
+            .execute(&mut *self.transaction)
+            .await?;
+        Ok(())
+    }
+
+    /// Commits. With `publish`, also stores the learner and makes its snapshot the current one.
+    pub async fn finish(mut self, publish: bool, now: i64) -> Result<(), Error> {
+        if publish {
+            let snapshot = self.learner.snapshot()?;
+            save(&mut *self.transaction, &snapshot, now).await?;
+            let query = sqlx::query("UPDATE sites SET learner = $1, snapshot = $2 WHERE id = $3")
+                .bind(self.learner.to_json());
+            query.bind(snapshot.id().as_str()).bind(self.site).execute(&mut *self.transaction).await?;
+        }
+        Ok(self.transaction.commit().await?)
+    }
+}

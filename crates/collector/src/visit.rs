@@ -1,0 +1,90 @@
+//! Joins views into visits, and settles each one's outcome.
+
+use std::collections::HashSet;
+
+use hedgerow_core::sign::Signs;
+
+use crate::{DAY, HOUR};
+
+/// A crawler that never pauses still settles.
+const LONGEST: i64 = HOUR;
+
+/// What is known of one view. Times are Unix milliseconds.
+#[derive(Clone, Debug, Default)]
+pub struct View {
+    pub id: String,
+    /// Equal for one address and user agent, on one site and day.
+    pub visitor: i64,
+    /// Equal for one address, on one site and day.
+    pub source: i64,
+    /// When its first and its latest beacon arrived.
+    pub first_seen: i64,
+    pub last_seen: i64,
+    /// When it began, going by the beacon's age. Beacons can overtake each other.
+    pub began: i64,
+    pub snapshot: String,
+    pub notice: String,
+    pub path: String,
+    pub signs: Signs,
+    pub signs_at_load: Signs,
+    /// Clicks, inputs and submits. Scrolling is only reading.
+    pub actions: i64,
+}
+
+/// Views of one visitor with no long pause between them.
+#[derive(Clone, Copy)]
+pub struct Visit<'a> {
+    pub views: &'a [View],
+    /// Its notice is the one credited.
+    pub first: &'a View,
+    /// It teaches the bandit, and counts toward lift. Only [`settle`] sets this.
+    pub counted: bool,
+    last_seen: i64,
+}
+
+impl Visit<'_> {
+    /// It went on after the notice. Otherwise it left.
+    pub fn continued(&self) -> bool {
+        self.views.len() > 1 || self.first.actions > 0
+    }
+
+    pub fn signs(&self) -> Signs {
+        Signs(self.views.iter().fold(0, |all, view| all | view.signs.0))
+    }
+}
+
+/// `views` are in order of `visitor`, then of `first_seen`. `gap` is the silence that ends a visit.
+pub fn join(mut views: &[View], gap: i64) -> impl Iterator<Item = Visit<'_>> {
+    std::iter::from_fn(move || {
+        let (opener, mut last_seen) = (views.first()?, views.first()?.last_seen);
+        let belongs = |view: &&View| {
+            let joins = view.visitor == opener.visitor && view.first_seen < last_seen + gap;
+            last_seen = if joins { last_seen.max(view.last_seen) } else { last_seen };
+            joins
+        };
+        let (own, rest) = views.split_at(1 + views[1..].iter().take_while(belongs).count());
+        views = rest;
+        Some(Visit {
+            views: own,
+            first: own.iter().min_by_key(|view| view.began)?,
+            counted: false,
+            last_seen,
+        })
+    })
+}
+
+/// The visits that are over, oldest first. `counted` holds the sources that have had their say today.
+pub fn settle<'a>(views: &'a [View], gap: i64, now: i64, counted: &mut HashSet<i64>) -> Vec<Visit<'a>> {
+    let is_over =
+        |visit: &Visit| now >= visit.last_seen + gap || now >= visit.views[0].first_seen + LONGEST.max(gap);
+    let mut visits: Vec<_> = join(views, gap).filter(is_over).collect();
+    visits.sort_by_key(|visit| visit.views[0].first_seen);
+    for visit in &mut visits {
+        let first = visit.first;
+        // At midnight the salt changes and cuts visits in two, so both halves could look as if they left.
+        let near_midnight = (first.first_seen + gap.min(HOUR)).rem_euclid(DAY) < 2 * gap.min(HOUR);
+        // An agent that shows itself only by acting can never be seen to halt.
+        visit.counted = first.signs_at_load.automated() && !near_midnight && counted.insert(first.source);
+    }
+    visits
+}
