@@ -52,11 +52,6 @@ impl Veil {
                 let (slot, name) = (dom::create(&self.runtime.document, "slot"), self.name(self.names.get()));
                 dom::set_attribute(&slot, "name", &name);
                 dom::set_attribute(child.unchecked_ref(), "slot", &name);
-                // Chromium puts spaces into a name around a slot that has no box.
-                let style = || dom::any(&self.runtime.window).getComputedStyle(child.unchecked_ref(), "");
-                if dom::within(element, NAMED) && dom::get(&style(), "display") == "inline" {
-                    dom::set_style(&slot, "display:inline");
-                }
                 self.mirror.set(&child, &slot);
             }
         }
@@ -67,6 +62,14 @@ impl Veil {
                 placed = mirror.next_sibling();
             } else if mirror.is_truthy() {
                 dom::insert(root, &mirror, placed.as_ref());
+                // Chromium puts spaces into a name around a slot that has no box.
+                let style = || dom::any(&self.runtime.window).getComputedStyle(child.unchecked_ref(), "");
+                if dom::is_element(&child)
+                    && dom::within(element, NAMED)
+                    && dom::get(&style(), "display") == "inline"
+                {
+                    dom::set_style(mirror.unchecked_ref(), "display:inline");
+                }
             }
         }
         while let Some(stale) = placed {

@@ -276,6 +276,7 @@ impl Veil {
             let covered = self.covers(element);
             self.covered.set(element, &covered.into());
             self.veil_link(element, covered);
+            mute_title(element, covered);
             self.unslot_if_moved(element);
             let hosted = self.host(element, covered);
             self.queue_in_order(
@@ -287,5 +288,20 @@ impl Veil {
     /// One of this load's random names.
     fn name(&self, index: u32) -> String {
         veil::element_name(&mut fastrand::Rng::with_seed(self.key ^ u64::from(index)))
+    }
+}
+
+/// Chromium gives a `title` to screen readers unless it repeats the element's text. It would take a decoy
+/// for that text, and so have the words spoken twice.
+fn mute_title(element: &Element, covered: bool) {
+    let (title, name) = (dom::get(element, "title"), "aria-description");
+    if !covered && dom::any(element).getAttribute(name) == "" {
+        dom::any(element).removeAttribute(name);
+    } else if covered
+        && title.is_truthy()
+        && title == **dom::js_text(element).trim()
+        && !element.has_attribute(name)
+    {
+        dom::set_attribute(element, name, "");
     }
 }

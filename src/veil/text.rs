@@ -58,7 +58,7 @@ impl Veil {
         if form != Form::Plain {
             let text = real.as_string().unwrap_or_default();
             let decoy = decoy::text(&text, &mut decoy::source(self.key, &text));
-            let secret = decoy != text && !is_repeated_by_title(node, &real);
+            let secret = decoy != text;
             if secret && form == Form::Hosted {
                 let root = self.root.get(&dom::get(node, "parentNode"));
                 mirror = self.sealed_text(root.unchecked_ref(), &real, self.needs_no_box(node)).into();
@@ -177,13 +177,6 @@ impl Veil {
         }
         text
     }
-}
-
-/// Chromium gives a `title` to screen readers unless it repeats the element's text, so a decoy would have it
-/// spoken twice. The words are in the DOM anyway. An address or a number is veiled all the same.
-fn is_repeated_by_title(node: &Node, real: &JsString) -> bool {
-    let titled = dom::closest(dom::get(node, "parentNode").unchecked_ref(), "[title]");
-    dom::get(&titled.into(), "title") == **real.trim() && real.search(&dom::pattern(r"[@\d]")) < 0
 }
 
 fn adjoin(node: &Node, wrapper: &Node) {

@@ -1,22 +1,16 @@
 //! `hedgerow build`.
 
 use anyhow::{Result, ensure};
-use hedgerow_rewrite::{Arguments, Host, Native};
+use hedgerow_rewrite::{Arguments, Host};
 use indicatif::ProgressBar;
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let bar = ProgressBar::no_length();
-    let host = Host {
-        disk: &Native,
-        bundle: include_str!("../../../pkg/hedgerow.js"),
-        unveil: include_str!("../../../pkg/unveil.js"),
-        random: getrandom::u64()?,
-        progress: &|_, pages| {
-            bar.set_length(pages as u64);
-            bar.inc(1);
-        },
+    let progress = |_, pages| {
+        bar.set_length(pages as u64);
+        bar.inc(1);
     };
-    let summary = hedgerow_rewrite::build(&host, arguments, None);
+    let summary = hedgerow_rewrite::build(&Host::native(getrandom::u64()?, &progress), arguments, None);
     bar.finish_and_clear();
     let summary = summary?;
     eprint!("{}", summary.problems());

@@ -2,6 +2,7 @@
 
 mod build;
 mod demo;
+mod lab;
 mod serve;
 
 use std::process::ExitCode;
@@ -15,6 +16,10 @@ enum Command {
     Build(hedgerow_rewrite::Arguments),
     /// Serve the demo site and a collector, on loopback
     Demo(demo::Arguments),
+    /// Measure notices against a real model
+    Eval(lab::Eval),
+    /// Have a model write better notices, and save them as a snapshot
+    Train(lab::Train),
     /// Run the collector. The admin token comes from HEDGEROW_ADMIN_TOKEN
     Serve(serve::Arguments),
 }
@@ -24,6 +29,8 @@ async fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Build(arguments) => build::run(arguments),
         Command::Demo(arguments) => demo::run(arguments).await,
+        Command::Eval(arguments) => lab::eval(arguments).await,
+        Command::Train(arguments) => lab::train(arguments).await,
         Command::Serve(arguments) => serve::run(arguments).await,
     };
     outcome.map_or_else(

@@ -38,6 +38,9 @@ CREATE TABLE views (
 CREATE INDEX views_by_time ON views (site, first_seen);
 CREATE INDEX open_views ON views (site, visitor, first_seen) WHERE visitor IS NOT NULL;
 
+-- Beacons on their way into `views`. Only SQLite uses it.
+CREATE TABLE inbox AS SELECT * FROM views;
+
 -- Settled visits, each under the id of its first view.
 CREATE TABLE visits (
   site BIGINT NOT NULL,

@@ -117,6 +117,7 @@ impl Dashboard {
         let (store, settings, days) = (&collector.store, &collector.settings, days.unwrap_or(7).min(366));
         let since = collector.now() / DAY + 1 - i64::from(days);
 
+        store.empty_inbox().await?;
         let mut sums = BTreeMap::<Kind, BTreeMap<String, i64>>::new();
         for kind in [
             Kind::Hour,

@@ -13,6 +13,7 @@ const PAGE: usize = 2000;
 
 impl Collector {
     pub async fn sweep(&self) -> Result<(), Error> {
+        in_time(self.store.empty_inbox()).await?;
         for site in &self.settings.sites {
             let (mut from, mut settled) = (Some(i64::MIN), 0);
             while let Some(visitor) = from {

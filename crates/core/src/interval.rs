@@ -14,8 +14,13 @@ pub struct Interval {
 impl Interval {
     /// Wilson's score interval, which holds up near 0 and 1 and with few trials. `None` with no trial.
     pub fn of_rate(successes: u64, trials: u64) -> Option<Self> {
+        Self::around(successes as f64 / trials as f64, trials)
+    }
+
+    /// The same, for a rate that is a weighted mean.
+    pub fn around(value: f64, trials: u64) -> Option<Self> {
         let count = Some(trials as f64).filter(|count| *count > 0.0)?;
-        let (value, pull) = (successes as f64 / count, Z * Z / count);
+        let pull = Z * Z / count;
         let centre = (value + pull / 2.0) / (1.0 + pull);
         let reach = Z * (value * (1.0 - value) / count + pull / (4.0 * count)).sqrt() / (1.0 + pull);
         Some(Self {

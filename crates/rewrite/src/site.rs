@@ -37,6 +37,16 @@ pub struct Host<'a> {
     pub progress: &'a (dyn Fn(usize, usize) + Sync),
 }
 
+#[cfg(not(target_arch = "wasm32"))]
+impl<'a> Host<'a> {
+    /// This machine's files, and the bundle of this version.
+    pub fn native(random: u64, progress: &'a (dyn Fn(usize, usize) + Sync)) -> Self {
+        let (bundle, unveil) =
+            (include_str!("../../../pkg/hedgerow.js"), include_str!("../../../pkg/unveil.js"));
+        Self { disk: &crate::Native, bundle, unveil, random, progress }
+    }
+}
+
 /// `config` takes the place of the settings file.
 pub fn build(host: &Host, arguments: Arguments, config: Option<Config>) -> Result<Summary, Error> {
     let read = |file: &Path| host.disk.read(file);

@@ -1,6 +1,7 @@
 //! Runs the real binary.
 
 mod build;
+mod lab;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -56,7 +57,8 @@ impl Folder {
         command
             .args(arguments.split_whitespace())
             .current_dir(self.0.path())
-            .env_remove("HEDGEROW_ADMIN_TOKEN");
+            .env_remove("OPENAI_API_KEY")
+            .env_remove("HEDGEROW_API_KEY");
         command
     }
 

@@ -27,6 +27,7 @@ pub struct Stats {
 pub async fn stats(State(collector): Shared, scope: Scope) -> Result<Json<Stats>, Refusal> {
     let since = scope.days.map_or(0, |days| collector.now() / DAY + 1 - i64::from(days));
     let mut stats = Stats::default();
+    collector.store.empty_inbox().await?;
     for site in collector.settings.sites.iter().filter(|site| !scope.named || **site == scope.site) {
         let (Totals { visits, open, views }, sum) =
             (collector.store.totals(site, since).await?, stats.totals);

@@ -13,7 +13,7 @@ const PATHS_A_DAY: i64 = 1000;
 impl Store {
     /// Says whether there may be more.
     pub async fn expire_some(&self, site: i64, cutoff: i64) -> Result<bool, Error> {
-        let (_lock, mut more) = (self.lock().await, false);
+        let mut more = false;
         for (table, time) in [("views", "first_seen"), ("visits", "began")] {
             let sql = format!(
                 "DELETE FROM {table} WHERE site = $1 AND {time} < $2 AND {time} <= COALESCE(
@@ -22,7 +22,7 @@ impl Store {
             more |= sqlx::query(AssertSqlSafe(sql))
                 .bind(site)
                 .bind(cutoff)
-                .execute(&self.pool)
+                .execute(&self.writer)
                 .await?
                 .rows_affected()
                 > 0;
@@ -31,7 +31,6 @@ impl Store {
     }
 
     pub async fn expire_rest(&self, cutoff: i64, today: i64) -> Result<(), Error> {
-        let _lock = self.lock().await;
         // A static site may report under one exported snapshot for years.
         let snapshots =
             "DELETE FROM snapshots WHERE published < $1 AND id NOT IN (SELECT snapshot FROM sites)
@@ -41,13 +40,12 @@ impl Store {
             ("DELETE FROM counted_sources WHERE day < $1", today - 1),
             (snapshots, cutoff),
         ] {
-            sqlx::query(sql).bind(limit).execute(&self.pool).await?;
+            sqlx::query(sql).bind(limit).execute(&self.writer).await?;
         }
         Ok(())
     }
 
     pub async fn trim_paths(&self, site: &Site, today: i64) -> Result<(), Error> {
-        let _lock = self.lock().await;
         let sql = "DELETE FROM tallies WHERE site = $1 AND kind = $2 AND day = $3 AND (total, name) <= (
                      SELECT total, name FROM tallies WHERE site = $1 AND kind = $2 AND day = $3
                      ORDER BY total DESC, name DESC LIMIT 1 OFFSET $4)";
@@ -57,7 +55,7 @@ impl Store {
                 .bind(Kind::Path.name())
                 .bind(day)
                 .bind(PATHS_A_DAY)
-                .execute(&self.pool)
+                .execute(&self.writer)
                 .await?;
         }
         Ok(())

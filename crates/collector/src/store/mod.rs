@@ -6,13 +6,14 @@ mod sites;
 mod views;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 use sqlx::any::{AnyArguments, AnyPoolOptions};
 use sqlx::migrate::MigrateError;
 use sqlx::query::Query;
 use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe};
-use tokio::sync::{Mutex, OwnedMutexGuard};
+use tokio::sync::Mutex;
 
 pub use reports::{Kind, Recent, Tallies, Totals, outcome};
 pub use views::Arrival;
@@ -24,14 +25,17 @@ const MAX_ROWS: usize = 128;
 
 /// `FULL` makes a commit outlast a power cut. `secure_delete` overwrites an old salt.
 const PRAGMAS: &str = "PRAGMA busy_timeout = 4000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
-                       PRAGMA secure_delete = FAST; PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 8000;
+                       PRAGMA secure_delete = FAST; PRAGMA wal_autocheckpoint = 8000;
                        PRAGMA journal_size_limit = 67108864";
 
 #[derive(Clone)]
 pub struct Store {
     pool: AnyPool,
-    /// Only for SQLite, which has one writer at a time and would have the others sleep and try again.
-    writer: Option<Arc<Mutex<()>>>,
+    /// For SQLite, one connection. It has one writer at a time, and a write empties the others' caches.
+    writer: AnyPool,
+    is_sqlite: bool,
+    /// Rows in the inbox, as far as this process knows.
+    waiting: Arc<AtomicUsize>,
     /// The day and its salt.
     salt: Arc<Mutex<Option<(i64, [u8; 16])>>>,
 }
@@ -63,8 +67,7 @@ impl Store {
         };
         // A stalled collector would otherwise keep its lock on a site from all the others.
         let setup = if is_sqlite { PRAGMAS } else { "SET idle_in_transaction_session_timeout = '30s'" };
-        let pool = AnyPoolOptions::new()
-            .max_connections(if is_sqlite { 4 } else { 8 })
+        let options = AnyPoolOptions::new()
             .acquire_timeout(Duration::from_secs(3))
             .test_before_acquire(!is_sqlite)
             .after_connect(move |connection, _| {
@@ -72,25 +75,23 @@ impl Store {
             });
         // The pool would hide why a first connection fails behind its timeout.
         sqlx::Connection::close(<AnyConnection as sqlx::Connection>::connect(&url).await?).await?;
-        let pool = pool.connect(&url).await?;
-        sqlx::migrate!().run(&pool).await.map_err(|error| match error {
+        let writer = options.clone().max_connections(if is_sqlite { 1 } else { 8 }).connect(&url).await?;
+        let pool = if is_sqlite { options.max_connections(3).connect(&url).await? } else { writer.clone() };
+        sqlx::migrate!().run(&writer).await.map_err(|error| match error {
             MigrateError::VersionMissing(_) => Error::Newer,
             other => Error::Migration(other),
         })?;
-        Ok(Self { pool, writer: is_sqlite.then(Arc::default), salt: Arc::default() })
+        Ok(Self { pool, writer, is_sqlite, waiting: Arc::default(), salt: Arc::default() })
     }
 
     pub async fn close(&self) {
         self.pool.close().await;
-    }
-
-    async fn lock(&self) -> Option<OwnedMutexGuard<()>> {
-        Some(self.writer.clone()?.lock_owned().await)
+        self.writer.close().await;
     }
 
     /// `count` parameters, in groups of `width`. SQLite looks a `$n` up by name, at a cost that grows with `n`.
     fn parameters(&self, count: usize, width: usize) -> String {
-        let one = |at: usize| if self.writer.is_some() { "?".into() } else { format!("${}", at + 1) };
+        let one = |at: usize| if self.is_sqlite { "?".into() } else { format!("${}", at + 1) };
         let group =
             |first: usize| format!("({})", (first..first + width).map(one).collect::<Vec<_>>().join(","));
         (0..count).step_by(width).map(group).collect::<Vec<_>>().join(",")
@@ -123,27 +124,27 @@ impl Store {
             return Ok(salt);
         }
         *cached = None;
-        let (_lock, mut fresh) = (self.lock().await, [0; 16]);
+        let mut fresh = [0; 16];
         getrandom::fill(&mut fresh).expect("the system has a source of randomness");
         // A collector whose clock is behind takes the newer salt, and brings no old day back.
         sqlx::query("INSERT INTO salts SELECT $1, $2 WHERE NOT EXISTS (SELECT 1 FROM salts WHERE day >= $1) ON CONFLICT DO NOTHING")
             .bind(day)
             .bind(format!("{:032x}", u128::from_le_bytes(fresh)))
-            .execute(&self.pool)
+            .execute(&self.writer)
             .await?;
         if sqlx::query("DELETE FROM salts WHERE day < $1")
             .bind(day)
-            .execute(&self.pool)
+            .execute(&self.writer)
             .await?
             .rows_affected()
             > 0
         {
-            let purge = if self.writer.is_some() {
+            let purge = if self.is_sqlite {
                 "PRAGMA wal_checkpoint(TRUNCATE)"
             } else {
                 "VACUUM (FULL, SKIP_LOCKED) salts"
             };
-            sqlx::raw_sql(purge).execute(&self.pool).await?;
+            sqlx::raw_sql(purge).execute(&self.writer).await?;
         }
         let text: String =
             sqlx::query_scalar("SELECT salt FROM salts ORDER BY day LIMIT 1").fetch_one(&self.pool).await?;

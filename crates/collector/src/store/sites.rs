@@ -2,7 +2,6 @@
 
 use hedgerow_core::snapshot::Snapshot;
 use sqlx::{Any, AnyExecutor, Transaction};
-use tokio::sync::OwnedMutexGuard;
 
 use super::{Kind, Store};
 use crate::learner::Learner;
@@ -14,7 +13,6 @@ pub struct Turn<'a> {
     pub(super) store: &'a Store,
     pub(super) site: i64,
     pub(super) transaction: Transaction<'static, Any>,
-    _lock: Option<OwnedMutexGuard<()>>,
 }
 
 async fn save(executor: impl AnyExecutor<'_>, snapshot: &Snapshot, published: i64) -> sqlx::Result<()> {
@@ -40,9 +38,8 @@ async fn load(executor: impl AnyExecutor<'_>, id: &str) -> Result<Option<Snapsho
 impl Store {
     /// These never expire.
     pub async fn keep_snapshots(&self, snapshots: &[&Snapshot]) -> Result<(), Error> {
-        let _lock = self.lock().await;
         for snapshot in snapshots {
-            save(&self.pool, snapshot, i64::MAX).await?;
+            save(&self.writer, snapshot, i64::MAX).await?;
         }
         Ok(())
     }
@@ -59,7 +56,7 @@ impl Store {
             .bind(&*site.origin)
             .bind(learner.to_json())
             .bind(snapshot.id().as_str())
-            .execute(&self.pool)
+            .execute(&self.writer)
             .await?;
         Ok(())
     }
@@ -75,14 +72,13 @@ impl Store {
     }
 
     pub async fn take_turn(&self, site: &Site) -> Result<Turn<'_>, Error> {
-        let _lock = self.lock().await;
-        let mut transaction = self.pool.begin().await?;
+        let mut transaction = self.writer.begin().await?;
         // An update takes the row's lock on PostgreSQL, and the write lock on SQLite.
         let query = sqlx::query_scalar::<_, String>(
             "UPDATE sites SET snapshot = snapshot WHERE id = $1 RETURNING learner",
         );
         let json = query.bind(site.id).fetch_all(&mut *transaction).await?.concat();
-        Ok(Turn { learner: Learner::from_json(&json)?, store: self, site: site.id, transaction, _lock })
+        Ok(Turn { learner: Learner::from_json(&json)?, store: self, site: site.id, transaction })
     }
 }
 

@@ -1,10 +1,11 @@
 //! Views: stored as their beacons arrive, and closed as their visits settle.
 
 use std::collections::HashSet;
+use std::sync::atomic::Ordering;
 
 use hedgerow_core::sign::Signs;
-use sqlx::Row;
 use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, Row};
 
 use super::sites::Turn;
 use super::{Store, Tallies};
@@ -18,12 +19,11 @@ pub struct Arrival {
 }
 
 /// A repeat or a late beacon changes nothing. What a view began with is never replaced.
-const RECORD: (&str, usize) = (
-    "INSERT INTO views VALUES … ON CONFLICT (site, id) DO UPDATE
+const LATEST_WINS: &str = "ON CONFLICT (site, id) DO UPDATE
      SET seq = excluded.seq, last_seen = excluded.last_seen, signs = excluded.signs, actions = excluded.actions
-     WHERE excluded.seq > views.seq",
-    14,
-);
+     WHERE excluded.seq > views.seq";
+/// The inbox is emptied at this many rows, which holds beacons up for a fraction of a second.
+const INBOX_ROWS: usize = 30_000;
 
 pub(super) fn read(row: AnyRow) -> sqlx::Result<View> {
     let signs = |column| row.try_get::<i64, _>(column).map(|bits| Signs(bits as u32));
@@ -45,12 +45,19 @@ pub(super) fn read(row: AnyRow) -> sqlx::Result<View> {
 
 impl Store {
     pub async fn record(&self, mut arrivals: Vec<Arrival>) -> Result<(), Error> {
+        if self.waiting.fetch_add(arrivals.len(), Ordering::Relaxed) >= INBOX_ROWS {
+            self.empty_inbox().await?;
+        }
         // PostgreSQL refuses two rows with one key in a statement, and deadlocks if two writers differ in order.
         arrivals.sort_by(|a, b| (a.site, &a.view.id, b.seq).cmp(&(b.site, &b.view.id, a.seq)));
         arrivals.dedup_by(|a, b| (a.site, &a.view.id) == (b.site, &b.view.id));
-        let _lock = self.lock().await;
-        let mut transaction = self.pool.begin().await?;
-        self.for_rows(&mut transaction, RECORD, &arrivals, |statement, Arrival { site, seq, view }| {
+        let mut transaction = self.writer.begin().await?;
+        let sql = if self.is_sqlite {
+            "INSERT INTO inbox VALUES …".into()
+        } else {
+            format!("INSERT INTO views VALUES … {LATEST_WINS}")
+        };
+        self.for_rows(&mut transaction, (&sql, 14), &arrivals, |statement, Arrival { site, seq, view }| {
             let statement = statement.bind(*site).bind(view.id.clone());
             let numbers = [*seq, view.first_seen, view.last_seen, view.began, view.visitor, view.source];
             let statement = numbers.into_iter().fold(statement, |it, number| it.bind(number));
@@ -60,6 +67,27 @@ impl Store {
         })
         .await?;
         Ok(transaction.commit().await?)
+    }
+
+    /// Brings `views` up to date. Call it before reading them.
+    ///
+    /// SQLite writes whole pages, and random keys put each beacon on pages of its own. So beacons are
+    /// appended to an inbox, and reach the indexes many at a time.
+    pub async fn empty_inbox(&self) -> Result<(), Error> {
+        self.waiting.store(0, Ordering::Relaxed);
+        if self.is_sqlite
+            && sqlx::query("SELECT 1 FROM inbox LIMIT 1").fetch_optional(&self.pool).await?.is_some()
+        {
+            let sql = format!(
+                "PRAGMA cache_size = -24000;
+                 INSERT INTO views SELECT * FROM inbox WHERE true ORDER BY site, id, rowid {LATEST_WINS};
+                 DELETE FROM inbox"
+            );
+            let mut transaction = self.writer.begin_with("BEGIN IMMEDIATE").await?;
+            sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut *transaction).await?;
+            transaction.commit().await?;
+        }
+        Ok(())
     }
 }
 

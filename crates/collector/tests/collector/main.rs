@@ -68,8 +68,7 @@ impl Running {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = format!("http://{}", listener.local_addr().unwrap());
         tokio::spawn(hedgerow_collector::serve(listener, collector.router(), std::future::pending()));
-        let client =
-            Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
+        let client = address.parse::<hedgerow_chat::BaseUrl>().unwrap().client().unwrap();
         Self { collector, address, client, clock, folder }
     }
 

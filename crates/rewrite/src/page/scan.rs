@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::sync::LazyLock;
 
-use lol_html::html_content::{Comment, Doctype, Element as Tag, TextChunk, TextType};
+use lol_html::html_content::{Comment, Doctype, Element as Tag};
 use lol_html::{DocumentContentHandlers, ElementContentHandlers, HtmlRewriter, Selector, Settings};
 
 use super::Refusal;
@@ -34,10 +34,6 @@ pub fn scan(source: &str, all_attributes: bool) -> Result<Tree<'_>, Refusal> {
         })
         .comments(|comment: &mut Comment| {
             builder.borrow_mut().comment(comment.source_location().bytes());
-            Ok(())
-        })
-        .text(|chunk: &mut TextChunk| {
-            builder.borrow_mut().text(chunk.source_location().bytes(), chunk.text_type() == TextType::Data);
             Ok(())
         });
     let settings = Settings::new()
@@ -141,15 +137,37 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Moves past a token. lol_html reports all but end tags, so those are what lies between.
+    /// Moves past a token. What lies before it is text and end tags, which lol_html is not asked to report:
+    /// it would drop stray end tags, and decoding the text costs an eighth of a build.
     fn advance(&mut self, token: &Span) {
-        while let Some(rest) =
-            self.tree.source.get(self.at..token.start).and_then(|gap| gap.strip_prefix("</"))
-        {
-            let Some(length) = rest.find('>') else { break };
-            let tag = self.at..self.at + length + 3;
-            self.at = tag.end;
-            self.end_tag(&name_of(rest), tag);
+        let gap = &self.tree.source.as_bytes()[..token.start.max(self.at)];
+        let current = &self.tree.elements[self.current()];
+        if current.traits & RAW != 0 {
+            // The last, because a script can write another script's end tag.
+            let names_it = |at: &usize| {
+                gap[at + 2..]
+                    .get(..current.name.len())
+                    .is_some_and(|it| it.eq_ignore_ascii_case(current.name.as_bytes()))
+            };
+            self.at = memchr::memmem::rfind_iter(&gap[self.at..], "</")
+                .map(|at| self.at + at)
+                .find(names_it)
+                .unwrap_or(gap.len());
+        }
+        while self.at < gap.len() {
+            let starts_tag =
+                |at: &usize| matches!(gap[at + 1..], [b'/', ..] | [b'a'..=b'z' | b'A'..=b'Z', ..]);
+            let start = memchr::memchr_iter(b'<', &gap[self.at..])
+                .map(|at| self.at + at)
+                .find(starts_tag)
+                .unwrap_or(gap.len());
+            self.text(self.at..start);
+            // Only the end of the file can cut a tag short, or leave a start tag unreported.
+            let Some(length) = memchr::memchr(b'>', &gap[start..]).filter(|_| gap[start + 1] == b'/') else {
+                break;
+            };
+            self.at = start + length + 1;
+            self.end_tag(&name_of(&self.tree.source[start + 2..]), start..self.at);
         }
         self.at = token.end;
     }
@@ -272,24 +290,15 @@ impl<'a> Builder<'a> {
         self.close(depth, tag);
     }
 
-    fn text(&mut self, span: Span, is_data: bool) {
-        if span.is_empty() {
-            return;
-        }
-        self.advance(&span);
-        // lol_html may hand one text over in several chunks.
-        if let Some(last) = self.tree.texts.last_mut().filter(|last| last.span.end == span.start) {
-            last.span.end = span.end;
-        } else if self.tree.source.as_bytes()[span.clone()].trim_ascii().is_empty() {
-            return;
-        } else if is_data {
+    fn text(&mut self, span: Span) {
+        let rest = self.tree.source[span.clone()].trim_ascii_start().len();
+        if rest > 0 {
             // White space ahead of the body is not part of it.
-            let rest = self.tree.source[span.clone()].trim_ascii_start().len();
             let start = if self.tree.body == ROOT { span.end - rest } else { span.start };
             self.enter_body(start);
             self.tree.texts.push(Text { span: start..span.end, parent: self.current() });
+            self.content_end = span.end;
         }
-        self.content_end = span.end;
     }
 
     fn comment(&mut self, span: Span) {

@@ -40,11 +40,12 @@ fn soup() -> impl Strategy<Value = String> {
     let tokens = "<p>|<P class=x>|</p>|<div>|</DIV>|<div class=x>|<ul><li>|<li>|</li>|</ul>|<span>|</span>|<br>|<h2>|</h2>|\
                   <table><tr><td>|<td>|<tr><td class=x>|</table>|<dl><dt>|<dd>|</dl>|<b>bold</b>|<!-- <p> -->|\r\n|\
                   <a href=mailto:ada@larkspur.example>Ada</a>|<textarea><p></textarea>|<svg><path/><title>t</title></svg>|\
-                  R&amp;D &copy 1 < 2 &nGt; ada&#64;larkspur.example|日本語 é|<select><option>a<option>b</select>|<img src=a>";
+                  R&amp;D &copy 1 < 2 &nGt; ada&#64;larkspur.example|日本語 é|<select><option>a<option>b</select>|<img src=a>|\
+                  <script><!--<script></script></p>--></SCRIPT >";
     let token = prop::sample::select(tokens.split('|').chain([PROSE; 6]).collect::<Vec<_>>());
     let start =
         prop::sample::select(vec!["<!doctype html>", "<html><head></head>\n<body>", "<title>t</title>\n"]);
-    let end = prop::sample::select(vec!["", "</body></html>", "</body>late", "<!-- open"]);
+    let end = prop::sample::select(vec!["", "</body></html>", "</body>late", "<!-- open", "<div title='a>b"]);
     (start, prop::collection::vec(token, 0..25), end)
         .prop_map(|(start, all, end)| [start, &all.concat(), end].concat())
 }
