@@ -109,7 +109,8 @@ impl Collector {
                     if tidied != Some(hour) {
                         self.tidy().await?;
                     }
-                    Ok::<_, Error>(tidied = Some(hour))
+                    tidied = Some(hour);
+                    Ok::<_, Error>(())
                 };
                 if let Err(error) = work.await {
                     tracing::warn!(%error, "visits could not be settled; trying again shortly");

@@ -144,7 +144,7 @@ fn stand_in(c: char, rng: &mut Rng) -> char {
     }
     if c.is_ascii_alphabetic() {
         let lower = code as u8 | 0x20;
-        let kind = if VOWELS.iter().any(|vowel| *vowel == lower) { VOWELS } else { CONSONANTS };
+        let kind = if matches!(lower, b'a' | b'e' | b'i' | b'o' | b'u') { VOWELS } else { CONSONANTS };
         let mut others = kind.iter().filter(|other| **other != lower);
         let other = others.nth(rng.u32(..kind.len() as u32 - 1) as usize).unwrap_or(&lower);
         return char::from(other & (code as u8 | !0x20));
