@@ -141,7 +141,9 @@ impl Model {
                 let message = format!("reached --max-calls {}", state.calls);
                 return Err(state.stopped.get_or_insert(Failure { message, lasting: true }).clone());
             }
-            state.stopped.clone().map_or_else(|| Ok(state.calls += 1), Err)
+            state.stopped.clone().map_or(Ok(()), Err)?;
+            state.calls += 1;
+            Ok(())
         };
         let result = self.endpoint.complete(request, may_call).await;
         let mut state = self.state();

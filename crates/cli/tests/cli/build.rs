@@ -144,12 +144,13 @@ fn the_veil_leaves_no_address_and_names_the_files_that_do() {
     let mut index = flate2::write::GzEncoder::new(Vec::new(), Default::default());
     index.write_all(b"{\"content\": \"Ada\\nLarch\"}").unwrap();
     site.write("s/pagefind/en.pf_fragment", index.finish().unwrap());
+    let value = Regex::new(r"\w@\w|960101|Larch <").unwrap();
     for flags in ["--dry-run", "--veil-mode sealed", "--veil-mode spans"] {
         let errors = site.succeed(&format!("build s --veil .staff {flags}")).errors;
         let named: Vec<_> =
             errors.lines().filter_map(|line| line.strip_prefix("  ")?.split(':').next()).collect();
         assert_eq!(named, ["app.js", "feed.xml", "ld.html", "pagefind/en.pf_fragment"], "{errors}");
-        let leaks = Regex::new(r"\w@\w|960101|Larch <").unwrap().is_match(&site.read("s/index.html"));
+        let leaks = value.is_match(&site.read("s/index.html"));
         assert_eq!(leaks, flags == "--dry-run");
     }
     assert_says(&site.succeed("build s --veil .typo").errors, &["matched no text"]);

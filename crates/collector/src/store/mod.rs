@@ -37,9 +37,10 @@ pub struct Store {
     /// Rows in the inbox, as far as this process knows.
     waiting: Arc<AtomicUsize>,
     /// The day and its salt.
-    salt: Arc<Mutex<Option<(i64, [u8; 16])>>>,
+    salt: Arc<Mutex<Option<(i64, Salt)>>>,
 }
 
+type Salt = [u8; 16];
 type Statement<'q> = Query<'q, Any, AnyArguments>;
 
 pub fn is_url(database: &str) -> bool {

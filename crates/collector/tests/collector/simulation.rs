@@ -108,7 +108,8 @@ struct Found {
 
 async fn simulate(collector: &mut impl Collector, seed: u64, visits: i64, forgers: Forgers) -> Found {
     let (mut rng, mut found) = (Rng::with_seed(seed), Found { early: 0.0, recovery: None });
-    let (mut cached, mut made) = (VecDeque::from(vec![Arc::new(prior(&[1.0; 8])); 10]), 0);
+    let first = Arc::new(prior(&[1.0; 8]));
+    let (mut cached, mut made) = (VecDeque::from(vec![first; 10]), 0);
     for start in (0..visits).step_by(STEP as usize) {
         let (best, mut views) = (if start < SWITCH { "n3" } else { "n6" }, Vec::new());
         for number in start..start + STEP {
