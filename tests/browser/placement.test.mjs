@@ -42,7 +42,8 @@ for (const [name, body, expected] of [
       printed: await printed(page),
       violations: await violations(page),
       found: await finds(page, "Policy marker"),
-      copied: (await copied(page)).text,
+      // Chromium adds a line break for any block beside a table at the edge of the page.
+      copied: (await copied(page)).text.replace(body.startsWith("<table") ? /^\n/ : "", ""),
     });
     const [bare, page] = [await world.open(html(body, "")), await world.open(html(body, protect()))];
     assert.deepEqual((await parents(page)).sort(), expected);
