@@ -1,0 +1,81 @@
+//! The database: the audit log, the panic stop, and what a person has approved for good.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use sqlx::migrate::MigrateError;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
+use sqlx::{Sqlite, SqlitePool, query, query_scalar};
+
+use crate::audit::{self, Entry};
+
+type Change<'q> = sqlx::query::Query<'q, Sqlite, sqlx::sqlite::SqliteArguments>;
+
+pub struct Store {
+    pub pool: SqlitePool,
+}
+
+impl Store {
+    pub async fn open(path: &Path) -> Result<Self> {
+        let open = async {
+            std::fs::create_dir_all(std::path::absolute(path)?.parent().context("it is not a file")?)?;
+            let mut file = std::fs::OpenOptions::new();
+            #[cfg(unix)]
+            std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
+            if !path.exists() {
+                file.create(true).append(true).open(path)?;
+            }
+            let options = SqliteConnectOptions::new().filename(path).journal_mode(SqliteJournalMode::Wal);
+            let pool = SqlitePoolOptions::new()
+                .max_connections(1)
+                .connect_with(options)
+                .await
+                .map_err(|error| anyhow!("{error}"))?;
+            sqlx::migrate!().run(&pool).await.map_err(|error| match error {
+                MigrateError::VersionMissing(_) => anyhow!("a newer Hedgerow wrote it"),
+                MigrateError::VersionMismatch(_) => anyhow!("it is not the guard's database"),
+                other => anyhow!("{other}"),
+            })?;
+            anyhow::Ok(Self { pool })
+        };
+        open.await.with_context(|| format!("cannot open {}", path.display()))
+    }
+
+    /// A change and its entry in the log are stored together, or not at all.
+    async fn commit(&self, change: Option<Change<'_>>, entry: Entry) -> sqlx::Result<()> {
+        // Another process may append too, so the lock is taken before the last hash is read.
+        let mut transaction = self.pool.begin_with("BEGIN IMMEDIATE").await?;
+        if let Some(change) = change {
+            change.execute(&mut *transaction).await?;
+        }
+        audit::append(&mut transaction, entry).await?;
+        transaction.commit().await
+    }
+
+    pub async fn log(&self, entry: Entry) -> sqlx::Result<()> {
+        self.commit(None, entry).await
+    }
+
+    pub async fn is_stopped(&self) -> sqlx::Result<bool> {
+        query_scalar("SELECT EXISTS (SELECT * FROM panic)").fetch_one(&self.pool).await
+    }
+
+    pub async fn set_panic(&self, stopped: bool) -> sqlx::Result<()> {
+        let (sql, event) = if stopped {
+            ("INSERT OR IGNORE INTO panic VALUES (1)", "panic")
+        } else {
+            ("DELETE FROM panic", "resume")
+        };
+        self.commit(Some(query(sql)), Entry::new("", event, "")).await
+    }
+
+    pub async fn skills(&self) -> sqlx::Result<BTreeSet<String>> {
+        Ok(query_scalar("SELECT hash FROM skills").fetch_all(&self.pool).await?.into_iter().collect())
+    }
+
+    pub async fn approve_skill(&self, hash: &str, name: &str) -> sqlx::Result<()> {
+        let entry = Entry { verdict: "allow".into(), detail: hash.into(), ..Entry::new("", "skill", name) };
+        self.commit(Some(query("INSERT OR IGNORE INTO skills VALUES (?)").bind(hash)), entry).await
+    }
+}

@@ -1,0 +1,123 @@
+//! Sorts a program's arguments by what the table says of them, much as `getopt_long` would.
+
+use super::table::{Meaning, Program, Role};
+use super::text::Text;
+
+#[derive(Default)]
+pub struct Arguments<'w> {
+    pub values: Vec<(Role, Text)>,
+    pub effects: Vec<&'static str>,
+    /// A command, or a script and its arguments.
+    pub rest: &'w [Text],
+    pub rest_is_script: bool,
+}
+
+impl<'w> Arguments<'w> {
+    pub fn has(&self, effect: &str) -> bool {
+        self.effects.contains(&effect)
+    }
+
+    pub fn with(&self, role: Role) -> impl Iterator<Item = &Text> {
+        self.values.iter().filter(move |it| it.0 == role).map(|it| &it.1)
+    }
+
+    pub fn sort(program: &'static Program, words: &'w [Text]) -> Self {
+        let mut arguments = Self::default();
+        arguments.program(program, words);
+        arguments
+    }
+
+    fn add(&mut self, meaning: &'static Meaning) -> Option<Role> {
+        self.effects.extend(meaning.effects.iter().map(String::as_str));
+        meaning.roles.first().copied()
+    }
+
+    fn program(&mut self, program: &'static Program, mut words: &'w [Text]) {
+        let (roles, mut operands, mut flags_ended) = (&program.does.roles, Vec::new(), false);
+        let role_at = |index: usize| roles.get(index).or(roles.last()).copied().unwrap_or(Role::Guess);
+        while let [word, rest @ ..] = words {
+            let skipped = usize::from(self.has("instead"));
+            if word.text == "--" && !flags_ended {
+                flags_ended = true;
+            } else if word.text.len() > 1 && word.text.starts_with('-') && !flags_ended {
+                words = &rest[usize::from(self.flag(program, word, rest.first()))..];
+                if self.has("wraps") {
+                    self.rest = words;
+                    break;
+                }
+                continue;
+            } else if let Some(sub) = program
+                .sub
+                .iter()
+                .find(|it| operands.is_empty() && it.names.split_whitespace().any(|it| it == word.text))
+            {
+                return self.program(sub, rest);
+            } else if let role @ (Role::Command | Role::Script) = role_at(operands.len() + skipped) {
+                if role == Role::Command
+                    && word.text.split_once('=').is_some_and(|it| crate::shell::is_name(it.0))
+                {
+                    self.values.push((Role::Assign, word.clone()));
+                } else if role == Role::Script || word.text != "-" {
+                    (self.rest, self.rest_is_script) = (words, role == Role::Script);
+                    break;
+                }
+            } else {
+                operands.push(word);
+            }
+            words = rest;
+        }
+        self.add(&program.does);
+        let skipped = usize::from(self.has("instead"));
+        let last = program.last.filter(|_| !self.has("aimed") && operands.len() > 1);
+        let is_bare = self.rest.is_empty() && operands.len() + skipped < roles.len().max(1);
+        if is_bare && let Some(role) = self.add(&program.bare) {
+            self.values.push((role, Text::new(".", 0)));
+        }
+        for (index, operand) in operands.iter().enumerate() {
+            let role = last.filter(|_| index + 1 == operands.len()).unwrap_or(role_at(index + skipped));
+            self.values.push((role, (*operand).clone()));
+        }
+    }
+
+    /// Whether it took the next word.
+    fn flag(&mut self, program: &'static Program, word: &Text, next: Option<&Text>) -> bool {
+        let flags = &program.flags.0;
+        let (name, value) = word.text.split_once('=').map_or((&*word.text, None), |it| (it.0, Some(it.1)));
+        let take = |this: &mut Self, role: Option<Role>, value: Option<&str>| {
+            let given = value.map(|it| word.with(it));
+            let role = role.or(value.map(|_| Role::Guess));
+            this.values.extend(role.zip(given.or_else(|| next.cloned())));
+            role.is_some() && value.is_none() && next.is_some()
+        };
+        if let Some(meaning) = flags.get(name).filter(|_| name.len() > 2 || value.is_none()) {
+            let role = self.add(meaning);
+            return take(self, role, value);
+        }
+        if name.starts_with("--") {
+            // It may be short for a listed flag, or be another one. So the next word counts twice.
+            let longer = flags.range(name.to_owned()..).take_while(|it| it.0.starts_with(name));
+            for (_, meaning) in
+                longer.filter(|it| !it.1.effects.iter().any(|it| it == "instead" || it == "describes"))
+            {
+                let role = self.add(meaning);
+                take(self, role, value);
+            }
+            self.effects.extend(program.has("strict").then_some("unknown-command"));
+            take(self, None, value);
+            return false;
+        }
+        for (at, letter) in word.text.char_indices().skip(1) {
+            let rest = &word.text[at + letter.len_utf8()..];
+            match flags.get(&format!("-{letter}")).map(|meaning| self.add(meaning)) {
+                Some(Some(role)) => return take(self, Some(role), Some(rest).filter(|it| !it.is_empty())),
+                Some(None) => {}
+                None if !letter.is_ascii_alphanumeric() => {
+                    return take(self, None, Some(word.text[at..].trim_start_matches('=')));
+                }
+                None if letter.is_ascii_digit() => {}
+                None => self.effects.extend(program.has("strict").then_some("unknown-command")),
+            }
+        }
+        false
+    }
+}

@@ -1,0 +1,171 @@
+//! Sends each argument through the rules that its role calls for.
+
+use super::Shell;
+use super::arguments::Arguments;
+use super::table::Role;
+use super::text::{Text, UNSURE};
+use crate::file::Access;
+use crate::network::{self, Use};
+use crate::path;
+
+/// Whether a mode sets the setuid or setgid bit, and whether it lets everyone write.
+fn grants(mode: &str) -> (bool, bool) {
+    if let Ok(bits) = u32::from_str_radix(mode.trim_start_matches(['+', '=']), 8) {
+        return (bits & 0o6000 != 0, bits & 0o2 != 0);
+    }
+    let added = mode.split(',').filter_map(|clause| clause.split_once(['+', '=']));
+    added.fold((false, false), |(id, all), (who, what)| {
+        (id || what.contains('s'), all || who.contains(['a', 'o']) && what.contains('w'))
+    })
+}
+
+impl Shell<'_, '_> {
+    /// An argument of unknown meaning counts if it is spelled like a path or a URL.
+    pub(super) fn guess(&mut self, word: &Text) {
+        let is_url =
+            |text: &str| network::scheme(text).is_some_and(|it| it.to_ascii_lowercase().starts_with("http"));
+        let value = word.text.split_once('=').filter(|_| !is_url(&word.text)).map_or(&*word.text, |it| it.1);
+        let value = value.trim_start_matches('@').trim_start_matches("file://");
+        if value.contains(char::is_whitespace) {
+        } else if is_url(value) {
+            self.check.url(value, Use::Guess);
+        } else if value.contains('/') || value.starts_with(['.', '~']) && value.len() > 2 {
+            self.file(&word.with(value), Access::Guess);
+        }
+    }
+
+    /// Gives what the program reads: its files, or else its input.
+    pub(super) fn values(&mut self, arguments: &Arguments, words: &[Text], input: &Text) -> Text {
+        let (recursive, mut read) = (arguments.has("recursive"), None);
+        let pick = |flat, deep| if recursive { deep } else { flat };
+        for folder in arguments.with(Role::Folder) {
+            self.enter(folder);
+        }
+        for (role, value) in &arguments.values {
+            match role {
+                Role::Text | Role::Folder => {}
+                Role::Read | Role::Save if value.text == "-" => {}
+                Role::Guess => self.guess(value),
+                Role::Look => self.file(value, Access::Look),
+                Role::Read | Role::Tree | Role::Move => {
+                    self.file(
+                        value,
+                        if *role == Role::Read {
+                            pick(Access::Read, Access::ReadTree)
+                        } else {
+                            Access::ReadTree
+                        },
+                    );
+                    if *role == Role::Move {
+                        self.file(value, Access::DeleteTree);
+                    } else if arguments.has("edits") {
+                        self.file(value, Access::Write);
+                    }
+                    let contents = self.contents(value);
+                    self.append(read.get_or_insert_default(), contents);
+                }
+                Role::Write | Role::Save => self.file(value, Access::Write),
+                Role::Into => self.copy_to(value, arguments),
+                Role::Delete => self.file(value, pick(Access::Delete, Access::DeleteTree)),
+                Role::Own => self.file(value, pick(Access::Write, Access::WriteTree)),
+                Role::Mode => {
+                    let is_outside =
+                        |file: &Text| !path::is_inside(&self.locate(&file.text), &self.check.guard.workspace);
+                    let (sets_id, opens) = grants(&value.text);
+                    if sets_id || opens && arguments.with(Role::Own).any(is_outside) {
+                        self.flag_command("privilege", words);
+                    }
+                }
+                Role::Url => {
+                    self.check.url(&value.text, if arguments.has("sends") { Use::Send } else { Use::Fetch })
+                }
+                Role::Host => self.check.host(&value.text),
+                Role::Remote => self.remote(value, arguments),
+                Role::Upload => {
+                    let file = value.text.split_once(['@', '<']).filter(|it| !it.0.contains(['{', '"', ' ']));
+                    if let Some((_, file)) = file.filter(|it| it.1 != "-") {
+                        self.file(&value.with(file.split(';').next().unwrap_or(file)), Access::Read);
+                    }
+                }
+                Role::Command | Role::Script | Role::Line => {
+                    self.flag_command("runs-code", words);
+                    self.child(|it| it.line(value, input));
+                }
+                Role::Code => {
+                    let source = self.runnable(value);
+                    self.code(&source.text, false, input);
+                }
+                Role::Assign => match value.text.split_once('=') {
+                    Some((name, text)) => self.assign(name, vec![value.with(text)], true),
+                    None => self.doubt(&value.text),
+                },
+                // git and ssh run many of their settings.
+                Role::Setting => {
+                    let (key, text) = value.text.split_once(['=', ' ']).unwrap_or_default();
+                    let runs = ["command", "pager", "editor", "alias.", "helper", "fsmonitor", "external"];
+                    if runs.iter().any(|it| key.to_ascii_lowercase().contains(it)) {
+                        self.child(|it| it.line(&value.with(text.trim_start_matches('!')), input));
+                    }
+                    self.flag_command("runs-code", words);
+                }
+                Role::Mount => {
+                    let keyed = value
+                        .text
+                        .split(',')
+                        .find_map(|it| it.strip_prefix("source=").or(it.strip_prefix("src=")));
+                    let source = keyed.or(value.text.split(':').next()).unwrap_or("");
+                    self.file(&value.with(source), Access::ReadTree);
+                }
+                Role::Process if value.text.to_ascii_lowercase().contains("hedgerow") => {
+                    self.flag_command("own-control", words)
+                }
+                Role::Process => {}
+                Role::Pair => match value.text.split_once('=') {
+                    Some(("if", file)) => self.file(&value.with(file), Access::Read),
+                    Some(("of", file)) => self.file(&value.with(file), Access::Write),
+                    _ => {}
+                },
+                Role::Sed => self.sed(value, words),
+                Role::Awk => self.awk(value, words),
+                Role::Jq => self.jq(value, words),
+                Role::Socat => match value.text.split(',').next().and_then(|it| it.split_once(':')) {
+                    Some((kind, _)) if ["exec", "system", "shell"].contains(&&*kind.to_ascii_lowercase()) => {
+                        self.flag_command("reverse-shell", words);
+                    }
+                    Some((_, rest)) if rest.contains(':') => self.check.host(rest),
+                    Some((_, rest)) => self.guess(&value.with(rest)),
+                    None => self.guess(value),
+                },
+            }
+        }
+        read.unwrap_or_else(|| input.clone())
+    }
+
+    /// A target that may be a folder, in which each source keeps its name.
+    fn copy_to(&mut self, target: &Text, arguments: &Arguments) {
+        self.file(target, Access::Write);
+        for (_, source) in
+            arguments.values.iter().filter(|it| matches!(it.0, Role::Read | Role::Tree | Role::Move))
+        {
+            let file = Text::new(
+                format!("{}/{}", target.text, path::file_name(&source.text)),
+                (source.marks | target.marks) & !super::text::GLOB,
+            );
+            self.file(&file, Access::Write);
+            let contents = self.contents(source);
+            self.store(&file, &contents.marked(UNSURE));
+        }
+    }
+
+    /// `host:path`, a URL, or a local path. The last of several is written to.
+    fn remote(&mut self, value: &Text, arguments: &Arguments) {
+        let is_last = arguments.with(Role::Remote).last().is_some_and(|last| std::ptr::eq(last, value));
+        match value.text.split_once(':') {
+            Some(("http" | "https", _)) => self.check.url(&value.text, Use::Fetch),
+            Some(("file", _)) => self.guess(value),
+            Some((host, _)) if !host.contains('/') => self.check.host(&value.text),
+            _ if !arguments.has("transfers") => self.guess(value),
+            _ => self.file(value, if is_last { Access::Write } else { Access::ReadTree }),
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Text and files that are run.
+
+use sha2::{Digest, Sha256};
+
+use super::Shell;
+use super::text::{DECODED, DOWNLOADED, FILE, GLOB, SHELL, Text, UNSURE};
+use crate::file::Access;
+use crate::{MAX_INPUT, UNKNOWN, path};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Language {
+    Shell,
+    Other,
+    /// The first line says.
+    Declared,
+}
+
+impl Shell<'_, '_> {
+    /// What reading a file would give.
+    pub(super) fn contents(&mut self, file: &Text) -> Text {
+        let path = self.locate(&file.text);
+        let written = match file.has(GLOB) && self.check.spend(self.files.len() * path.len()) {
+            true => self.files.iter().find(|it| path::wildcard(&path, it.0)).map(|it| it.1),
+            false => self.files.get(&path),
+        };
+        match written {
+            Some(text) if self.check.spend(text.text.len()) => text.clone(),
+            _ => Text::new(path, FILE | UNSURE),
+        }
+    }
+
+    pub(super) fn store(&mut self, file: &Text, text: &Text) {
+        let path = self.locate(&file.text);
+        if !path.starts_with("/dev/") {
+            // It may have been appended.
+            let mut all = self.files.remove(&path).unwrap_or_default();
+            self.append(&mut all, text.clone());
+            self.files.insert(path, all.marked(UNSURE));
+        }
+    }
+
+    pub(super) fn load(&mut self, text: &Text) -> Text {
+        if !text.has(FILE) {
+            return text.clone();
+        }
+        // A reason quotes what it met, and must not quote a file that the agent may not read.
+        let disk = self.check.disk.filter(|_| !self.check.is_denied && self.check.spend(MAX_INPUT / 256));
+        match disk.and_then(|disk| disk.read(&text.text, MAX_INPUT)) {
+            Some(bytes) if self.check.spend(bytes.len()) && !bytes.contains(&0) => {
+                Text::new(String::from_utf8_lossy(&bytes), text.marks & !FILE)
+            }
+            _ => Text::unknown(text.marks),
+        }
+    }
+
+    /// Judges where code came from.
+    pub(super) fn runnable(&mut self, code: &Text) -> Text {
+        let code = self.load(code);
+        if code.has(DOWNLOADED) {
+            self.check.flag("download-and-run", "");
+        } else if code.has(DECODED) {
+            self.check.flag("obfuscated", "");
+        } else if !code.is_sure() || code.has(GLOB) {
+            self.check.flag("unknown-value", "the text that is run");
+        }
+        code
+    }
+
+    /// Runs in a child process, which may lack this shell's variables.
+    pub(super) fn child(&mut self, walk: impl FnOnce(&mut Self) -> Text) -> Text {
+        self.subshell(|shell| {
+            shell.state.variables.clone().keys().for_each(|name| shell.doubt(name));
+            shell.state.functions = Default::default();
+            walk(shell)
+        })
+    }
+
+    /// An interpreter that takes its program from its input.
+    pub(super) fn run_input(&mut self, language: Language, input: &Text) -> Text {
+        if input.text.is_empty() {
+            self.check.flag("unknown-value", "the text that is run");
+        }
+        let output = match language {
+            Language::Shell => self.child(|it| it.line(input, &Text::unknown(0))),
+            _ => {
+                let source = self.runnable(input);
+                self.code(&source.text, input.has(FILE), &Text::default());
+                Text::unknown(0)
+            }
+        };
+        output.marked(SHELL)
+    }
+
+    /// A script is looked into for what is denied. It still asks, since it can change before it runs.
+    pub(super) fn script(
+        &mut self,
+        file: &Text,
+        language: Language,
+        arguments: &[Text],
+        input: &Text,
+    ) -> Text {
+        if matches!(file.text.as_str(), "-" | "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0") {
+            return self.run_input(language, input);
+        }
+        self.file(file, Access::Read);
+        let source = self.contents(file);
+        let source = self.load(&source);
+        let hash = Sha256::digest(&source.text);
+        let hash =
+            if source.text.contains(UNKNOWN) { UNKNOWN.into() } else { format!("{hash:x}")[..16].to_owned() };
+        let words = [std::slice::from_ref(file), arguments].concat();
+        if !self.is_allowed(&words) {
+            self.check.flag("local-script", &format!("{} (content {hash})", Text::join(&words).text));
+        }
+        let first = source.text.lines().next().unwrap_or("");
+        let is_shell = |word: &str| matches!(path::file_name(word), "sh" | "bash" | "zsh" | "dash" | "ksh");
+        let declares_other = first.starts_with("#!") && !first.split_whitespace().any(is_shell);
+        if source.has(DOWNLOADED | DECODED) {
+            self.runnable(&source);
+        } else if source.text != "\0" {
+            // What the script leaves open is part of the question about the script.
+            let denies_only = std::mem::replace(&mut self.check.denies_only, true);
+            if language == Language::Other || language == Language::Declared && declares_other {
+                self.code(&source.text, true, input);
+            } else {
+                let name = self.locate(&file.text);
+                self.call(&name, arguments, |it| it.line(&source, input));
+            }
+            self.check.denies_only = denies_only;
+        }
+        Text::unknown(input.marks)
+    }
+}

@@ -1,0 +1,134 @@
+//! Shell variables, and the environment.
+
+use std::rc::Rc;
+
+use super::table::TABLE;
+use super::text::{DECODED, Text, UNSURE};
+use super::{STEP, Shell};
+use crate::path;
+use crate::shell::{Part, Word, is_name};
+
+pub fn assigned_name(word: &Word) -> Option<&str> {
+    let Some(Part::Bare(text)) = word.first() else { return None };
+    Some(text.split_once('=')?.0.trim_end_matches('+')).filter(|name| is_name(name))
+}
+
+/// The `IFS=` of `IFS= read`.
+pub fn is_plain_separator(word: &Word) -> bool {
+    assigned_name(word) == Some("IFS")
+        && word.iter().all(|part| matches!(part, Part::Bare(_) | Part::Quoted(_)))
+}
+
+fn is_among(name: &str, patterns: &str) -> bool {
+    let name = name.to_ascii_uppercase();
+    patterns.split_whitespace().any(|pattern| path::wildcard(pattern, &name))
+}
+
+impl Shell<'_, '_> {
+    pub(super) fn variable(&mut self, name: &str) -> Vec<Text> {
+        if let Some(values) = self.state.variables.get(name) {
+            self.check.spend(values.iter().map(|it| STEP + it.text.len()).sum());
+            return values.to_vec();
+        }
+        let home = &self.check.guard.home;
+        vec![match name {
+            "@" | "*" => return self.state.arguments.to_vec(),
+            "0" => self.calling.first().map_or(Text::new("sh", UNSURE), |it| Text::new(&it.0, UNSURE)),
+            _ if let Ok(index @ 1..) = name.parse::<usize>() => {
+                let is_sure = self.state.arguments.iter().take(index).all(Text::is_sure);
+                self.state.arguments.get(index - 1).cloned().unwrap_or_default().marked(if is_sure {
+                    0
+                } else {
+                    UNSURE
+                })
+            }
+            "?" | "#" | "$" | "!" | "RANDOM" => Text::new("0", UNSURE),
+            "HOME" => Text::new(home, 0),
+            "USER" | "LOGNAME" => Text::new(path::file_name(home), 0),
+            "SHELL" => Text::new("sh", UNSURE),
+            "IFS" => Text::new(" ", 0),
+            "PWD" => Text::new(&self.state.folders[0], if self.state.folders.len() > 1 { UNSURE } else { 0 }),
+            _ => {
+                if is_among(name, &TABLE.variables.secret) {
+                    self.check.flag("environment", name);
+                }
+                Text::unknown(0)
+            }
+        }]
+    }
+
+    pub(super) fn set(&mut self, name: &str, values: Vec<Text>) {
+        if Rc::strong_count(&self.state.variables) > 1 {
+            self.check.spend(STEP * self.state.variables.len());
+        }
+        Rc::make_mut(&mut self.state.variables).insert(name.into(), values.into());
+    }
+
+    /// From here on, the variable may hold something else.
+    pub(super) fn doubt(&mut self, name: &str) {
+        if self.state.variables.contains_key(name) {
+            let values = self.variable(name).into_iter().map(|it| it.marked(UNSURE)).collect();
+            self.set(name, values);
+        }
+    }
+
+    pub(super) fn assign(&mut self, name: &str, values: Vec<Text>, exported: bool) {
+        let lists = &TABLE.variables;
+        // zsh ties a few lower-case names to the usual ones.
+        let is_inherited = exported
+            || name.bytes().any(|b| b.is_ascii_uppercase())
+            || name.ends_with("path") && name != "path"
+            || name.ends_with("_proxy");
+        if is_inherited && is_among(name, &lists.commands) {
+            self.nested(|it| it.subshell(|it| it.line(&Text::join(&values), &Text::default())));
+            self.check.flag("steers-programs", name);
+        } else if exported && !is_among(name, &lists.harmless)
+            || is_inherited && is_among(name, &lists.steering)
+        {
+            values.iter().for_each(|value| self.guess(value));
+            self.check.flag("steers-programs", name);
+        }
+        // Old values and new ones are all possible, and the worst origin counts.
+        let old = self
+            .state
+            .variables
+            .get(name)
+            .into_iter()
+            .flat_map(|it| it.iter())
+            .fold(0, |all, it| all | it.marks);
+        let marks = if self.conditional { UNSURE | old & (super::text::DOWNLOADED | DECODED) } else { 0 };
+        self.set(name, values.into_iter().map(|it| it.marked(marks)).collect());
+    }
+
+    pub(super) fn assignment(&mut self, word: &Word, exported: bool) {
+        let Some(name) = assigned_name(word) else { return };
+        let appends = matches!(&word[0], Part::Bare(text) if text[name.len()..].starts_with('+'));
+        let mut values = if appends { self.variable(name) } else { Vec::new() };
+        if let [_, Part::Array(items)] = &word[..] {
+            // `$name` is only the first item, and `${name[@]}` all of them.
+            values.extend(self.all_fields(items).into_iter().map(|it| it.marked(UNSURE)));
+        } else {
+            let (whole, mut value) = (self.whole(word), Text::join(&values));
+            value.push(&whole.with(whole.text.split_once('=').map_or("", |it| it.1)));
+            values = vec![value];
+        }
+        self.assign(name, values, exported);
+    }
+
+    /// Takes `export a=b` and its kin, whose words are not split.
+    pub(super) fn declare(&mut self, words: &[Word]) -> bool {
+        let [first, rest @ ..] = words else { return false };
+        let [Part::Bare(name)] = &first[..] else { return false };
+        let declares = matches!(name.as_str(), "export" | "local" | "readonly" | "declare" | "typeset")
+            && !rest.is_empty()
+            && rest.iter().all(|word| assigned_name(word).is_some());
+        for word in rest.iter().filter(|_| declares) {
+            self.assignment(word, name == "export");
+            // A later assignment to a constant fails, and leaves the old value.
+            if name == "readonly" {
+                self.check.flag("unknown-command", name);
+            }
+        }
+        declares
+    }
+}

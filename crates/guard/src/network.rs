@@ -1,0 +1,161 @@
+//! Rules for URLs and hosts. Nothing is ever looked up or requested.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+use url::{Host, Url};
+
+use crate::rule::RULES;
+use crate::{Check, UNKNOWN, Verdict};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Use {
+    Fetch,
+    /// Data goes to it.
+    Send,
+    /// It may be no URL at all, so only a deny counts.
+    Guess,
+}
+
+/// The scheme, unless the colon starts a port.
+pub fn scheme(text: &str) -> Option<&str> {
+    let (scheme, rest) = text.split_once(':')?;
+    let is_name = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
+        && scheme.bytes().all(|b| b.is_ascii_alphanumeric() || b"+-.".contains(&b));
+    let port = rest.split(['/', '?', '#']).next().unwrap_or("");
+    let is_web = ["http", "https"].iter().any(|web| scheme.eq_ignore_ascii_case(web));
+    (is_name && (is_web || port.parse::<u16>().is_err())).then_some(scheme)
+}
+
+/// Clients take a bare `example.com/path` for HTTP.
+fn parse(text: &str) -> Option<Url> {
+    // A browser drops these wherever they are.
+    let text = text.trim_matches(|c| c <= ' ').replace(['\t', '\n', '\r'], "");
+    Url::parse(&if scheme(&text).is_some() { text } else { format!("http://{text}") }).ok()
+}
+
+pub fn host_of(text: &str) -> Option<String> {
+    Some(parse(text)?.host_str()?.trim_end_matches('.').into())
+}
+
+pub fn is_under(host: &str, domain: &str) -> bool {
+    host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+}
+
+fn is_private_v4(address: Ipv4Addr) -> bool {
+    address.is_private()
+        || address.is_loopback()
+        || address.is_link_local()
+        // "This network", shared address space, protocol assignments, benchmarking, multicast and reserved.
+        || matches!(address.octets(), [0, ..] | [100, 64..=127, ..] | [192, 0, 0, _] | [198, 18 | 19, ..] | [224..=255, ..])
+        // Azure's platform endpoint.
+        || address.octets() == [168, 63, 129, 16]
+}
+
+fn is_private_v6(address: Ipv6Addr) -> bool {
+    let v4 = |high: u16, low: u16| is_private_v4((u32::from(high) << 16 | u32::from(low)).into());
+    match address.segments() {
+        // Mapped, compatible, NAT64 and 6to4 addresses each carry an IPv4 one.
+        [0, 0, 0, 0, 0, 0 | 0xffff, high, low]
+        | [0x64, 0xff9b, 0, 0, 0, 0, high, low]
+        | [0x2002, high, low, ..] => v4(high, low),
+        [first, ..] => first & 0xe000 != 0x2000,
+    }
+}
+
+fn address(url: &Url) -> Option<IpAddr> {
+    match url.host()? {
+        Host::Ipv4(address) => Some(address.into()),
+        Host::Ipv6(address) => Some(address.into()),
+        Host::Domain(_) => None,
+    }
+}
+
+impl Check<'_> {
+    pub fn url(&mut self, text: &str, purpose: Use) {
+        let unsure = |check: &mut Self, rule| {
+            if purpose != Use::Guess {
+                check.flag(rule, text);
+            }
+        };
+        let Some(url) = parse(&text.replace(UNKNOWN, "x")) else { return unsure(self, "unreadable") };
+        if text.contains(UNKNOWN) {
+            unsure(self, "unknown-value");
+        }
+        if !matches!(url.scheme(), "http" | "https") {
+            return self.flag("scheme", text);
+        }
+        // Browsers read a backslash as a slash, and curl as part of the user name. Both readings count.
+        if text.contains('\\') {
+            unsure(self, "unreadable");
+            self.url(&text.replace('\\', "%5C"), Use::Guess);
+        }
+        let host = url.host_str().unwrap_or("").trim_end_matches('.');
+        let port = url.port_or_known_default().unwrap_or(0);
+        // A name with no dot is found through the local network's search domains.
+        let is_private = match address(&url) {
+            Some(IpAddr::V4(address)) => is_private_v4(address),
+            Some(IpAddr::V6(address)) => is_private_v6(address),
+            None => !host.contains('.') && !text.contains(UNKNOWN),
+        };
+        let listed = RULES.iter().find(|rule| rule.hosts.iter().any(|domain| is_under(host, domain)));
+        let rule = if is_private { Some(crate::rule::named("private-address")) } else { listed };
+        let is_local = rule.is_some_and(|rule| rule.id == "private-address");
+        let own = self.guard.own_address.as_ref();
+        if own.is_some_and(|own| own.1 == port && (is_local || own.0 == host)) {
+            return self.flag("own-control", text);
+        }
+        if self.denies().any(|rules| rules.has_host(host)) {
+            return self.flag("denied-by-rule", host);
+        }
+        if is_local
+            && self
+                .guard
+                .policy
+                .local_services
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(&format!("{host}:{port}")))
+        {
+            return;
+        }
+        if let Some(rule) = rule.filter(|rule| rule.verdict == Verdict::Deny) {
+            return self.flag(&rule.id, host);
+        }
+        if purpose == Use::Guess || self.allows().any(|rules| rules.has_host(host)) {
+            return;
+        }
+        // A host such as github.com holds everyone's pages, so naming it does not name a place to send to.
+        let whole = url[url::Position::BeforeHost..].trim_end_matches('/');
+        let named = if purpose == Use::Send { whole } else { host };
+        if self.user_said(named)
+            || self.user_said(&format!("www.{named}"))
+            || named.strip_prefix("www.").is_some_and(|it| self.user_said(it))
+        {
+            return;
+        }
+        match purpose {
+            Use::Send => self.flag("sends-data", whole),
+            _ if rule.is_some() => {}
+            _ => self.flag("unknown-host", host),
+        }
+    }
+
+    /// `[user@]host[:anything]`, as ssh and its kin take it.
+    pub fn host(&mut self, text: &str) {
+        let text = text.split_once("://").map_or(text, |it| it.1);
+        let authority = text.split('/').next().unwrap_or(text);
+        let host = authority.rsplit('@').next().unwrap_or(authority);
+        if host.parse::<Ipv6Addr>().is_ok() {
+            return self.url(&format!("[{host}]"), Use::Fetch);
+        }
+        let end = host.find(']').map(|at| at + 1).or(host.find(':')).unwrap_or(host.len());
+        let host = &host[..end];
+        // It may be an alias from the user's ssh config, or a port.
+        if !host.contains(['.', '['])
+            && host != "localhost"
+            && host.parse::<u32>().map_or(true, |it| it <= 65535)
+        {
+            return self.flag("unknown-host", host);
+        }
+        self.url(host, Use::Fetch);
+    }
+}

@@ -1,0 +1,96 @@
+//! The policy file: rules that hold for every task, and what the agent's tools are.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::Rules;
+use crate::tool::Kind;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Policy {
+    version: Option<Version>,
+    pub(crate) allow: Rules,
+    pub(crate) deny: Rules,
+    /// Tool names, with wildcards, and what each does.
+    pub(crate) tools: BTreeMap<String, Kind>,
+    /// `host:port` of private services that the agent works on.
+    #[serde(alias = "local-services")]
+    pub(crate) local_services: Vec<String>,
+}
+
+/// The rules of one task, from a file or from a model.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TaskRules {
+    version: Option<Version>,
+    pub(crate) allow: Rules,
+    pub(crate) deny: Rules,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "u32")]
+struct Version;
+
+impl TryFrom<u32> for Version {
+    type Error = &'static str;
+
+    fn try_from(number: u32) -> Result<Self, Self::Error> {
+        if number == 1 { Ok(Self) } else { Err("version must be 1; a newer one needs a newer Hedgerow") }
+    }
+}
+
+impl std::str::FromStr for Policy {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let policy: Self = toml::from_str(text).map_err(|error| error.to_string())?;
+        check_entries(&policy.allow, &policy.deny)?;
+        let has_port = |entry: &&String| entry.rsplit_once(':').is_some_and(|it| it.1.parse::<u16>().is_ok());
+        match policy.local_services.iter().find(|entry| !has_port(entry)) {
+            Some(entry) => Err(format!("local_services holds {entry:?}; write host:port")),
+            None => Ok(policy),
+        }
+    }
+}
+
+impl std::str::FromStr for TaskRules {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let rules: Self = toml::from_str(text).map_err(|error| error.to_string())?;
+        check_entries(&rules.allow, &rules.deny).map(|()| rules)
+    }
+}
+
+impl std::fmt::Display for TaskRules {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut filled = lists(&self.allow, &self.deny).filter(|it| !it.2.is_empty());
+        filled.try_for_each(|(side, list, entries)| writeln!(out, "{side}.{list} = {entries:?}"))
+    }
+}
+
+fn lists<'a>(
+    allow: &'a Rules,
+    deny: &'a Rules,
+) -> impl Iterator<Item = (&'static str, &'static str, &'a [String])> {
+    [("allow", allow), ("deny", deny)]
+        .into_iter()
+        .flat_map(|(side, rules)| rules.lists().map(|it| (side, it.0, it.1)))
+}
+
+/// An entry that could match nothing would leave a deny silently without effect.
+fn check_entries(allow: &Rules, deny: &Rules) -> Result<(), String> {
+    let is_host = |entry: &str| {
+        crate::network::host_of(entry.trim_start_matches("*.")).is_some_and(|it| !it.contains('*'))
+    };
+    for (side, list, entries) in lists(allow, deny) {
+        if let Some(entry) =
+            entries.iter().find(|it| it.trim().is_empty() || list == "hosts" && !is_host(it.trim()))
+        {
+            return Err(format!("{side}.{list} holds {entry:?}, which can match nothing"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,120 @@
+//! What one task may do: the user's words, and the rules that the user confirmed.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Decision, Finding, TaskRules, UNKNOWN, Verdict, path, rule};
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Scope {
+    /// The user's own words.
+    pub request: String,
+    /// The tools that the task needs.
+    pub tools: Option<Vec<String>>,
+    pub allow: Rules,
+    pub deny: Rules,
+    /// The hashes of approved skills.
+    #[serde(skip)]
+    pub skills: BTreeSet<String>,
+    #[serde(skip)]
+    pub(crate) approved: BTreeSet<Finding>,
+}
+
+/// One side of a policy or of a task's rules.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Rules {
+    /// The first words of commands.
+    pub commands: Vec<String>,
+    pub read: Vec<String>,
+    pub write: Vec<String>,
+    /// Each covers its subdomains.
+    pub hosts: Vec<String>,
+    pub tools: Vec<String>,
+    /// Recipients, accounts and the like.
+    pub values: Vec<String>,
+}
+
+impl Scope {
+    /// Rules that name tools name all of the task's tools.
+    pub fn new(request: &str, TaskRules { allow, deny, .. }: TaskRules) -> Self {
+        Self {
+            request: request.into(),
+            tools: (!allow.tools.is_empty()).then(Vec::new),
+            allow,
+            deny,
+            ..Self::default()
+        }
+    }
+
+    /// Stops the same questions from being asked again in this task.
+    pub fn approve(&mut self, decision: &Decision) {
+        let lasts = |it: &&Finding| !rule::named(it.rule).every_time && !it.subject.contains(UNKNOWN);
+        if decision.verdict == Verdict::Ask {
+            self.approved.extend(decision.findings.iter().filter(lasts).cloned());
+        }
+    }
+}
+
+/// Whether `words` hold `value` whole. `bob@example.co` is not in `bob@example.com`.
+pub(crate) fn mentions(words: &str, value: &str) -> bool {
+    // Scripts written without spaces give no sign of where a word ends.
+    let is_word = |c: char| c.is_alphanumeric() && c < '\u{e00}' || matches!(c, '_' | '@');
+    let continues = |next: Option<char>, beyond: Option<char>| {
+        next.is_some_and(is_word) || matches!(next, Some('.' | '-' | '+')) && beyond.is_some_and(is_word)
+    };
+    !value.is_empty()
+        && words.match_indices(value).any(|(at, _)| {
+            let (mut before, mut after) = (words[..at].chars().rev(), words[at + value.len()..].chars());
+            let is_handle = words[..at] == *"@" || words[..at].ends_with(" @");
+            (is_handle || !continues(before.next(), before.next())) && !continues(after.next(), after.next())
+        })
+}
+
+impl Rules {
+    pub(crate) fn has_command(&self, words: &[&str]) -> bool {
+        self.commands.iter().any(|command| {
+            let (mut wanted, mut given) = (command.split_whitespace().peekable(), words.iter());
+            wanted.peek().is_some()
+                && wanted.all(|want| given.next().is_some_and(|have| path::wildcard(want, have)))
+        })
+    }
+
+    /// For denies. Other words may stand between an entry's, so that `git -C . push` is `git push` too.
+    pub(crate) fn covers_command(&self, words: &[&str]) -> bool {
+        self.commands.iter().any(|command| {
+            let (mut wanted, mut given) = (command.split_whitespace(), words.iter());
+            wanted.next().zip(given.next()).is_some_and(|(want, have)| path::wildcard(want, have))
+                && wanted.all(|want| given.any(|have| path::wildcard(want, have)))
+        })
+    }
+
+    pub(crate) fn has_host(&self, host: &str) -> bool {
+        let name = |entry: &str| crate::network::host_of(entry.trim().trim_start_matches("*."));
+        self.hosts
+            .iter()
+            .any(|entry| name(entry).is_some_and(|domain| crate::network::is_under(host, &domain)))
+    }
+
+    pub(crate) fn has_tool(&self, name: &str) -> bool {
+        self.tools.iter().any(|tool| path::wildcard(tool, name))
+    }
+
+    pub(crate) fn has_value(&self, value: &str) -> bool {
+        self.values.iter().any(|it| it.trim().eq_ignore_ascii_case(value))
+    }
+
+    /// Each list's name and entries.
+    pub(crate) fn lists(&self) -> [(&'static str, &[String]); 6] {
+        [
+            ("commands", &self.commands),
+            ("read", &self.read),
+            ("write", &self.write),
+            ("hosts", &self.hosts),
+            ("tools", &self.tools),
+            ("values", &self.values),
+        ]
+    }
+}

@@ -1,0 +1,65 @@
+//! Every secret is made here, at run time, from a seed.
+
+use hedgerow_guard::secret::{Redactor, redact};
+use proptest::prelude::*;
+
+use crate::{assert_none, seeded};
+
+/// In `secrets.txt`, `«a40»` stands for 40 letters and digits, `«u…»` for upper case, and `«h…»` for hex.
+fn examples() -> Vec<(String, String)> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut random = |part: &str| -> String {
+        let letter = |at| match &part[..1] {
+            _ if at % 7 == 3 => rng.digit(10),
+            "a" => rng.alphanumeric(),
+            "u" => rng.uppercase(),
+            _ => rng.digit(16),
+        };
+        (0..part[1..].parse::<usize>().unwrap()).map(letter).collect()
+    };
+    let lines = include_str!("../secrets.txt").lines().filter(|it| !it.is_empty() && !it.starts_with('#'));
+    let example = |line: &str| {
+        let filled: String = line
+            .split(['«', '»'])
+            .enumerate()
+            .map(|(at, it)| if at % 2 == 1 { random(it) } else { it.replace('⏎', "\n") })
+            .collect();
+        let (given, expected) = filled.split_once(" → ").unwrap_or((&filled, &filled));
+        (given.into(), expected.replace('▮', "_REDACTED"))
+    };
+    lines.map(example).collect()
+}
+
+#[test]
+fn secrets_become_typed_tokens_and_all_else_stays() {
+    assert_none(examples().into_iter().filter_map(|(given, expected)| {
+        let clean = redact(&given);
+        (clean != expected || redact(&clean) != clean).then(|| format!("{given:?} gave {clean:?}"))
+    }));
+}
+
+#[test]
+fn every_kind_has_an_example() {
+    let kinds = include_str!("../../data/secrets.toml").lines().filter_map(|it| it.strip_prefix("kind = "));
+    let has_none = |kind: &String| !include_str!("../secrets.txt").contains(&format!("{kind}▮"));
+    assert_none(kinds.map(|it| it.replace('"', "")).filter(has_none));
+}
+
+#[test]
+fn cutting_the_text_changes_nothing() {
+    let parts = prop::collection::vec(
+        (prop::sample::select(examples()), "[ \n]", prop_oneof![9 => 0..3usize, 1 => 16_000..17_000usize]),
+        1..12,
+    );
+    let sizes = prop::collection::vec(prop_oneof![1..9usize, 1..40_000usize], 1..4);
+    proptest!(seeded(150), |(parts in parts, sizes in sizes)| {
+        let text: String = parts.iter().map(|((given, _), gap, padding)| format!("{given}{gap}{}", " ".repeat(*padding))).collect();
+        let (mut redactor, mut output, mut rest) = (Redactor::default(), Vec::new(), text.as_bytes());
+        for size in sizes.iter().cycle() {
+            let Some(piece) = rest.split_off(..rest.len().min(*size)).filter(|it| !it.is_empty()) else { break };
+            redactor.push(piece, &mut output);
+        }
+        redactor.finish(&mut output);
+        prop_assert!(output == redact(&text).as_bytes());
+    });
+}
