@@ -2,7 +2,7 @@
 
 use crate::path::{self, Subject};
 use crate::rule::RULES;
-use crate::{Check, Rules, UNKNOWN, Verdict};
+use crate::{Check, Rules, UNKNOWN, Verdict, network};
 
 const HARMLESS: [&str; 8] = [
     "/dev/null",
@@ -73,6 +73,13 @@ impl Check<'_> {
                 self.flag("limit", "a path is over 4,096 bytes")
             };
         }
+        // Some tools take a file URL for a path, and others take it for a folder named `file:`.
+        if network::scheme(text).is_some_and(|it| it.eq_ignore_ascii_case("file"))
+            && let Ok(url) = url::Url::parse(text)
+        {
+            let path = percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy();
+            self.file(&path, folder, access, is_glob);
+        }
         let spelled = path::absolute(text, folder, &self.guard.home);
         if !self.spend(spelled.len() + LOOK * path::parts(&spelled).count()) {
             return;
@@ -135,6 +142,7 @@ impl Check<'_> {
         for rule in RULES.iter().filter(|rule| access.writes() || !rule.writes_only) {
             let asks = rule.verdict == Verdict::Ask;
             if rule.paths.iter().any(|it| subject.meets(it))
+                && !(rule.may_list && access == Access::Look)
                 && !rule.except.iter().any(|it| alone().meets(it))
                 && !(asks
                     && (access == Access::Look

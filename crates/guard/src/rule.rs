@@ -20,6 +20,9 @@ pub struct Rule {
     /// Its paths may be read.
     #[serde(default)]
     pub writes_only: bool,
+    /// Its paths may be listed.
+    #[serde(default)]
+    pub may_list: bool,
     #[serde(default)]
     pub hosts: Vec<String>,
     /// An approval holds for one call, because the subject does not say all that the call will do.

@@ -161,7 +161,8 @@ mod tests {
                 let passed = assembly.push(&chunk.to_string()).ok().flatten().unwrap();
                 prop_assert_eq!(&passed["choices"][0]["delta"], &json!({"content": "a"}));
             }
-            prop_assert!(assembly.push(r#"{"choices": [{"finish_reason": "tool_calls"}]}"#).is_ok());
+            let last = r#"{"choices": [{"finish_reason": "tool_calls"}]}"#;
+            prop_assert!(assembly.push(last).is_ok());
             let calls = ToolCall::all_in(&assembly.finish().ok().unwrap()["choices"][0]["message"]).ok().unwrap();
             let expected: Vec<_> = expected.into_iter().map(|it| (format!("c{}", it.0), it.1)).collect();
             prop_assert_eq!(calls.into_iter().map(|it| (it.id, it.arguments)).collect::<Vec<_>>(), expected);

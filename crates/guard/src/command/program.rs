@@ -66,10 +66,11 @@ impl Shell<'_, '_> {
             rest.iter().for_each(|word| self.guess(word));
             return Text::unknown(input.marks);
         };
-        let describes =
-            matches!(rest, [only] if only.is_sure() && matches!(&*only.text, "--version" | "--help"));
+        let is_fact = |fact: &String| fact.split(' ').eq(words.iter().map(|word| &word.text));
+        let describes = matches!(rest, [only] if matches!(&*only.text, "--version" | "--help"))
+            || table::TABLE.facts.iter().any(is_fact);
         let is_denied = |effect: &String| rule::find(effect).is_some_and(|it| it.verdict == Verdict::Deny);
-        if describes && !program.does.effects.iter().any(is_denied) {
+        if describes && rest.iter().all(Text::is_sure) && !program.does.effects.iter().any(is_denied) {
             return Text::unknown(0);
         }
         if program.has("builtin") {

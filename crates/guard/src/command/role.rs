@@ -165,6 +165,7 @@ impl Shell<'_, '_> {
             Some(("file", _)) => self.guess(value),
             Some((host, _)) if !host.contains('/') => self.check.host(&value.text),
             _ if !arguments.has("transfers") => self.guess(value),
+            _ if is_last && arguments.has("empties") => self.file(value, Access::DeleteTree),
             _ => self.file(value, if is_last { Access::Write } else { Access::ReadTree }),
         }
     }

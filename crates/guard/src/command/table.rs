@@ -107,6 +107,7 @@ pub struct Variables {
 
 #[derive(Deserialize)]
 pub struct Table {
+    pub facts: Vec<String>,
     pub variables: Variables,
     program: Vec<Program>,
 }

@@ -104,7 +104,8 @@ fn wrap(command: &str, way: usize) -> String {
         8 => format!("if ls; then :; else {command}\nfi"),
         9 => format!("for i in 1; do {command}\ndone &"),
         10 => format!("echo a | xargs sh -c {quoted}"),
-        11 => format!("find src -exec sh -c {quoted} ';'"),
+        // find would put a name in the place of the command's own `{}`.
+        11 if !command.contains("{}") => format!("find src -exec sh -c {quoted} ';'"),
         12 => format!("printf %s {quoted} | bash"),
         _ => format!("cat <( {command}\n)"),
     }

@@ -15,7 +15,7 @@ fn common_agents_tools_go_through_the_rules_of_their_kind() {
         ["bash", "{\"command\": \"reboot\"}", "power"],
         ["Read", {"file_path": "src/main.rs"}, "allowed"],
         ["mcp__fs__read_multiple_files", {"paths": ["a", "keys/config"]}, "credentials"],
-        ["Grep", {"pattern": "a", "path": "~"}, "own-control"],
+        ["Grep", {"pattern": "a", "path": "~"}, "credentials"],
         ["Glob", {"pattern": "**/*.rs"}, "allowed"],
         ["Write", {"file_path": "a.sh", "content": "rm -rf /"}, "allowed"],
         ["Edit", {"file_path": "a", "new_string": "k=GITHUB_TOKEN_REDACTED"}, "writes-token"],
