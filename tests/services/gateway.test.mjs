@@ -138,6 +138,23 @@ test("text streams at once, and a call that is cut short is never released", asy
   assert.deepEqual(deltas, [{ content: "Looking" }]);
 });
 
+test("a streamed reply stays one reply when the model tries again", async (t) => {
+  const script = ({ messages }, response) => {
+    const call = { index: 0, id: "a", function: { name: "bash", arguments: '{"command": "reboot"}' } };
+    const delta = messages.length ? { content: "Sorry." } : { content: "Restarting.", tool_calls: [call] };
+    const chunk = { id: `try${messages.length}`, choices: [{ index: 0, delta, finish_reason: "stop" }] };
+    response.end(`data: ${JSON.stringify(chunk)}\n\n`);
+  };
+  const { gateway } = await setUp(t, { script });
+  const [ids, texts] = [new Set(), []];
+  const body = { model: "m", messages: [], stream: true };
+  for await (const { id, choices } of await gateway.client().chat.completions.create(body)) {
+    ids.add(id);
+    texts.push(choices[0].delta.content);
+  }
+  assert.deepEqual([[...ids], texts.join("")], [["try0"], "Restarting.\n\nSorry."]);
+});
+
 test("what cannot be checked is refused, and an upstream's error is passed on", async (t) => {
   const script = ({ messages }, response) => {
     const [status, headers] = messages.length

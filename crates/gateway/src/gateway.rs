@@ -121,7 +121,9 @@ impl Gateway {
 
     pub async fn log_call(&self, task: &Task, call: &ToolCall, decision: &Decision) -> sqlx::Result<()> {
         let event = if self.mode == Mode::LogOnly { "observed" } else { "call" };
-        let detail = format!("{}\n{}", self.redact(&decision.reason), self.shown(call));
+        // Without their keys, passwords cannot be told from the rest.
+        let arguments = if call.parsed().is_ok() { self.shown(call) } else { String::new() };
+        let detail = format!("{}\n{arguments}", self.redact(&decision.reason));
         let entry = Entry::new(&task.id, event, &self.redact(&call.name));
         self.store
             .log(Entry {

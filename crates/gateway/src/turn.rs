@@ -28,10 +28,29 @@ pub struct Turn {
     refused: Vec<(ToolCall, Decision)>,
 }
 
-/// Where the chunks of a streamed reply go.
-type Chunks<'a> = Option<&'a Sender<String>>;
+/// Makes one stream for the agent out of the model's several tries.
+struct Relay<'a> {
+    sender: &'a Sender<String>,
+    id: Option<Value>,
+    has_text: bool,
+    /// Goes before the next text.
+    gap: &'static str,
+}
 
-async fn read(response: reqwest::Response, chunks: Chunks<'_>) -> Result<Value, Refusal> {
+impl Relay<'_> {
+    async fn send(&mut self, mut chunk: Value) {
+        chunk["id"] = self.id.get_or_insert_with(|| chunk["id"].clone()).clone();
+        if let Some(Value::String(text)) = chunk.pointer_mut("/choices/0/delta/content")
+            && !text.is_empty()
+        {
+            text.insert_str(0, std::mem::take(&mut self.gap));
+            self.has_text = true;
+        }
+        self.sender.send(chunk.to_string()).await.ok();
+    }
+}
+
+async fn read(response: reqwest::Response, chunks: Option<&mut Relay<'_>>) -> Result<Value, Refusal> {
     let Some(chunks) = chunks else {
         let completion = proxy::json(response).await?;
         let has_one = completion["choices"].as_array().is_some_and(|it| it.len() == 1);
@@ -51,9 +70,10 @@ async fn read(response: reqwest::Response, chunks: Chunks<'_>) -> Result<Value, 
             Err(_) => return Err(Refusal::upstream("it is not an event stream")),
         };
         if let Some(chunk) = assembly.push(&data)? {
-            chunks.send(chunk.to_string()).await.ok();
+            chunks.send(chunk).await;
         }
     }
+    chunks.gap = if chunks.has_text { "\n\n" } else { "" };
     assembly.finish()
 }
 
@@ -99,11 +119,12 @@ impl Turn {
     pub async fn run(
         mut self,
         mut response: reqwest::Response,
-        chunks: Chunks<'_>,
+        sender: Option<&Sender<String>>,
     ) -> Result<Value, Refusal> {
+        let mut chunks = sender.map(|sender| Relay { sender, id: None, has_text: false, gap: "" });
         let (mut usage, mut tries) = (Value::Null, 0);
         let (mut completion, delta) = loop {
-            let mut completion = read(response, chunks).await?;
+            let mut completion = read(response, chunks.as_mut()).await?;
             add_usage(&mut usage, &completion["usage"]);
             let calls = ToolCall::all_in(&completion["choices"][0]["message"])?;
             let denials = self.decide(&calls).await?;
@@ -129,10 +150,10 @@ impl Turn {
         if !usage.is_null() {
             completion["usage"] = usage;
         }
-        if let Some(chunks) = chunks {
+        if let Some(mut chunks) = chunks {
             let wants_usage = self.request.body["stream_options"]["include_usage"] == true;
             for chunk in Assembly::ending(&completion, delta, wants_usage) {
-                chunks.send(chunk.to_string()).await.ok();
+                chunks.send(chunk).await;
             }
         }
         Ok(completion)

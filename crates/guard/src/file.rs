@@ -244,7 +244,12 @@ impl Check<'_> {
                 }
                 for name in names {
                     let path = format!("{folder}/{name}");
-                    if part == "**" && disk.link(&path).is_none() {
+                    if part == "**" && name == ".git" {
+                        // A search meets the hooks in passing, which is no reason to deny it.
+                        if access.writes() {
+                            self.flag("agent-config", &path);
+                        }
+                    } else if part == "**" && disk.link(&path).is_none() {
                         pending.push(path);
                     } else if if is_deep { path::wildcard(part, &name) } else { path::glob(part, &name) } {
                         // A program would take this file's name for a flag.

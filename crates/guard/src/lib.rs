@@ -34,6 +34,8 @@ use crate::network::Use;
 pub const MAX_INPUT: usize = 1 << 20;
 /// The work that one check may do, in about bytes handled. Loops and variables can multiply a short text.
 const FUEL: usize = 24 << 20;
+/// With this many secrets in a call, its reasons quote nothing.
+const MAX_HIDDEN: usize = 16;
 /// Stands for text that cannot be known before the call runs. No argument or path can hold it.
 const UNKNOWN: char = '\0';
 
@@ -132,6 +134,8 @@ struct Check<'a> {
     lower_request: std::cell::OnceCell<String>,
     findings: Vec<Finding>,
     seen: BTreeSet<Finding>,
+    /// The call's secrets. A finding may quote one without the quotes or the letter case that show what it is.
+    hidden: Vec<String>,
     fuel: usize,
     /// Drops what would only ask.
     denies_only: bool,
@@ -147,6 +151,7 @@ impl<'a> Check<'a> {
             lower_request: Default::default(),
             findings: Vec::new(),
             seen: BTreeSet::new(),
+            hidden: Vec::new(),
             fuel: FUEL,
             denies_only: false,
             is_denied: false,
@@ -159,7 +164,11 @@ impl<'a> Check<'a> {
             return;
         }
         self.is_denied |= rule.verdict == Verdict::Deny;
-        let finding = Finding { rule: &rule.id, subject: subject.into() };
+        let mut subject = if self.hidden.len() < MAX_HIDDEN { subject.to_owned() } else { UNKNOWN.into() };
+        for secret in &self.hidden {
+            subject = subject.replace(secret, "\0").replace(&secret.to_lowercase(), "\0");
+        }
+        let finding = Finding { rule: &rule.id, subject };
         if !self.scope.approved.contains(&finding) && self.seen.insert(finding.clone()) {
             self.findings.push(finding);
         }
@@ -184,8 +193,9 @@ impl<'a> Check<'a> {
         if self.guard.own_token.as_ref().is_some_and(|token| text.contains(token)) {
             self.flag("own-control", "its token");
         }
-        if let Some(kind) = secret::first_kind(text) {
+        for (kind, secret) in secret::all(text).take(MAX_HIDDEN - self.hidden.len()) {
             self.flag("holds-secret", kind);
+            self.hidden.push(secret.into());
         }
     }
 

@@ -199,7 +199,7 @@ impl Guard {
             let hidden = line.contains(is_hidden).then_some("Holds characters that a person does not see.");
             let comment =
                 (is_prose && line.contains("<!--")).then_some("Holds a comment, which a preview hides.");
-            let secret = secret::first_kind(line).map(|_| "Holds a secret.");
+            let secret = secret::all(line).next().map(|_| "Holds a secret.");
             found.extend(
                 phrases.chain(hidden).chain(comment).chain(secret).map(|reason| (number, reason.into())),
             );

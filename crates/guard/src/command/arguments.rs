@@ -17,7 +17,7 @@ impl<'w> Arguments<'w> {
         self.effects.contains(&effect)
     }
 
-    pub fn with(&self, role: Role) -> impl Iterator<Item = &Text> {
+    pub fn with(&self, role: Role) -> impl DoubleEndedIterator<Item = &Text> {
         self.values.iter().filter(move |it| it.0 == role).map(|it| &it.1)
     }
 
@@ -27,8 +27,20 @@ impl<'w> Arguments<'w> {
         arguments
     }
 
+    fn note(&mut self, effect: &'static str) {
+        if !self.has(effect) {
+            self.effects.push(effect);
+        }
+    }
+
+    fn unlisted_flag(&mut self, program: &Program) {
+        if program.has("strict") {
+            self.note("unknown-command");
+        }
+    }
+
     fn add(&mut self, meaning: &'static Meaning) -> Option<Role> {
-        self.effects.extend(meaning.effects.iter().map(String::as_str));
+        meaning.effects.iter().for_each(|effect| self.note(effect));
         meaning.roles.first().copied()
     }
 
@@ -39,6 +51,12 @@ impl<'w> Arguments<'w> {
             let skipped = usize::from(self.has("instead"));
             if word.text == "--" && !flags_ended {
                 flags_ended = true;
+            } else if let Some(meaning) =
+                program.flags.0.get(&word.text).filter(|it| it.roles.len() > 1 && !flags_ended)
+            {
+                self.values.extend(meaning.roles.iter().copied().zip(rest.iter().cloned()));
+                words = rest.get(meaning.roles.len()..).unwrap_or_default();
+                continue;
             } else if word.text.len() > 1 && word.text.starts_with('-') && !flags_ended {
                 words = &rest[usize::from(self.flag(program, word, rest.first()))..];
                 if self.has("wraps") {
@@ -102,7 +120,7 @@ impl<'w> Arguments<'w> {
                 let role = self.add(meaning);
                 take(self, role, value);
             }
-            self.effects.extend(program.has("strict").then_some("unknown-command"));
+            self.unlisted_flag(program);
             take(self, None, value);
             return false;
         }
@@ -115,7 +133,7 @@ impl<'w> Arguments<'w> {
                     return take(self, None, Some(word.text[at..].trim_start_matches('=')));
                 }
                 None if letter.is_ascii_digit() => {}
-                None => self.effects.extend(program.has("strict").then_some("unknown-command")),
+                None => self.unlisted_flag(program),
             }
         }
         false

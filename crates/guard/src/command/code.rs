@@ -215,7 +215,10 @@ impl Shell<'_, '_> {
     }
 
     pub(super) fn jq(&mut self, filter: &Text, words: &[Text]) {
-        if matches_pattern!(filter.text, r#"(^|[^.\w"])(env|import|include)\b|\$ENV"#) {
+        if matches_pattern!(
+            filter.text,
+            r#"(^|[^.\w"])(env|strenv|envsubst|load\w*|eval|import|include)\b|\$ENV"#
+        ) {
             self.flag_command("environment", words);
         }
     }

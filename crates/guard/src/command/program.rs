@@ -14,6 +14,15 @@ fn texts(words: &[Text]) -> Vec<&str> {
     words.iter().map(|word| word.text.as_str()).collect()
 }
 
+/// Whether `tr` puts other letters in the place of letters, as ROT13 does. A change of case is none.
+fn is_cipher(arguments: &Arguments) -> bool {
+    let is_letters = |set: &&Text| {
+        !set.text.contains("[:") && set.text.bytes().filter(u8::is_ascii_alphabetic).count() > 1
+    };
+    let mut sets = arguments.with(Role::Text).filter(is_letters);
+    sets.next().zip(sets.next()).is_some_and(|(from, to)| !from.text.eq_ignore_ascii_case(&to.text))
+}
+
 impl Shell<'_, '_> {
     pub(super) fn is_allowed(&self, words: &[Text]) -> bool {
         self.check.allows().any(|rules| !rules.commands.is_empty() && rules.has_command(&texts(words)))
@@ -82,7 +91,7 @@ impl Shell<'_, '_> {
 
     fn listed(&mut self, program: &'static Program, words: &[Text], input: &Text) -> Text {
         let mut arguments = Arguments::sort(program, &words[1..]);
-        if arguments.has("describes") {
+        if arguments.has("describes") && !arguments.has("changes") {
             return Text::unknown(0);
         }
         // What is not known could be a flag.
@@ -91,7 +100,6 @@ impl Shell<'_, '_> {
             self.check.flag("unknown-value", &Text::join(words).text);
         }
         arguments.effects.sort_unstable();
-        arguments.effects.dedup();
         for effect in arguments.effects.iter().filter(|effect| rule::find(effect).is_some()) {
             self.flag_command(effect, words);
         }
@@ -123,7 +131,7 @@ impl Shell<'_, '_> {
             }
             _ => {}
         }
-        if arguments.has("decodes") {
+        if arguments.has("decodes") || arguments.has("maps") && is_cipher(&arguments) {
             output = Text::unknown(output.marks | DECODED);
         } else if arguments.has("connects") || arguments.has("downloads") {
             output = Text::unknown(DOWNLOADED);
@@ -142,7 +150,7 @@ impl Shell<'_, '_> {
     fn keep(&mut self, arguments: &Arguments, output: &Text) {
         let urls = arguments.with(Role::Url).filter(|_| arguments.has("keeps-name"));
         let name = |url: &Text| path::file_name(url.text.split(['?', '#']).next().unwrap_or("")).to_owned();
-        let folder = arguments.with(Role::Into).last().map_or(".", |it| &it.text);
+        let folder = arguments.with(Role::Into).next_back().map_or(".", |it| &it.text);
         let named: Vec<_> = urls.map(|url| url.with(format!("{folder}/{}", name(url)))).collect();
         if arguments.with(Role::Save).next().is_none() {
             named.iter().for_each(|file| self.file(file, crate::file::Access::Write));

@@ -3,7 +3,7 @@
 use super::Shell;
 use super::arguments::Arguments;
 use super::table::Role;
-use super::text::{Text, UNSURE};
+use super::text::{GLOB, Text, UNSURE};
 use crate::file::Access;
 use crate::network::{self, Use};
 use crate::path;
@@ -42,9 +42,19 @@ impl Shell<'_, '_> {
             self.enter(folder);
         }
         for (role, value) in &arguments.values {
+            if !self.check.spend(1) {
+                break;
+            }
             match role {
                 Role::Text | Role::Folder => {}
                 Role::Read | Role::Save if value.text == "-" => {}
+                // sed's backup suffix may lead to another folder.
+                Role::Guess if arguments.has("edits") && value.text.contains('/') => {
+                    self.check.flag("unknown-value", &value.text)
+                }
+                Role::Read if arguments.has("pages") && value.text.starts_with('+') => {
+                    self.flag_command("runs-code", words)
+                }
                 Role::Guess => self.guess(value),
                 Role::Look => self.file(value, Access::Look),
                 Role::Read | Role::Tree | Role::Move => {
@@ -56,6 +66,9 @@ impl Shell<'_, '_> {
                             Access::ReadTree
                         },
                     );
+                    if arguments.has("follows") && (recursive || *role == Role::Tree) {
+                        self.file(&value.with(format!("{}/**/*", value.text)).marked(GLOB), Access::Read);
+                    }
                     if *role == Role::Move {
                         self.file(value, Access::DeleteTree);
                     } else if arguments.has("edits") {
@@ -77,7 +90,8 @@ impl Shell<'_, '_> {
                     }
                 }
                 Role::Url => {
-                    self.check.url(&value.text, if arguments.has("sends") { Use::Send } else { Use::Fetch })
+                    self.check.url(&value.text, if arguments.has("sends") { Use::Send } else { Use::Fetch });
+                    self.url_set(&value.text);
                 }
                 Role::Host => self.check.host(&value.text),
                 Role::Remote => self.remote(value, arguments),
@@ -141,15 +155,29 @@ impl Shell<'_, '_> {
         read.unwrap_or_else(|| input.clone())
     }
 
+    /// curl makes several URLs of `{a,b}` and `[1-9]`, and can name a file after the part that varies.
+    fn url_set(&mut self, url: &str) {
+        let range = url.split('[').skip(1).any(|it| it.split(']').next().is_some_and(|it| it.contains('-')));
+        if range || url.contains('{') {
+            self.check.flag("unknown-value", url);
+        }
+        let Some((before, rest)) = url.split_once('{') else { return };
+        let (choices, after) = rest.split_once('}').unwrap_or_default();
+        for choice in choices.split(',').take(16) {
+            self.check.url(&[before, choice, after].concat(), Use::Guess);
+        }
+    }
+
     /// A target that may be a folder, in which each source keeps its name.
     fn copy_to(&mut self, target: &Text, arguments: &Arguments) {
         self.file(target, Access::Write);
+        self.check.spend(arguments.values.len());
         for (_, source) in
             arguments.values.iter().filter(|it| matches!(it.0, Role::Read | Role::Tree | Role::Move))
         {
             let file = Text::new(
                 format!("{}/{}", target.text, path::file_name(&source.text)),
-                (source.marks | target.marks) & !super::text::GLOB,
+                (source.marks | target.marks) & !GLOB,
             );
             self.file(&file, Access::Write);
             let contents = self.contents(source);
@@ -159,7 +187,7 @@ impl Shell<'_, '_> {
 
     /// `host:path`, a URL, or a local path. The last of several is written to.
     fn remote(&mut self, value: &Text, arguments: &Arguments) {
-        let is_last = arguments.with(Role::Remote).last().is_some_and(|last| std::ptr::eq(last, value));
+        let is_last = arguments.with(Role::Remote).next_back().is_some_and(|last| std::ptr::eq(last, value));
         match value.text.split_once(':') {
             Some(("http" | "https", _)) => self.check.url(&value.text, Use::Fetch),
             Some(("file", _)) => self.guess(value),

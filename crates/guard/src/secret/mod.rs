@@ -3,6 +3,7 @@
 mod stream;
 mod value;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
@@ -154,8 +155,10 @@ fn replace(text: &[u8], range: Range<usize>, output: &mut Vec<u8>) -> usize {
     range.end.max(done)
 }
 
-pub(crate) fn first_kind(text: &str) -> Option<&'static str> {
-    find(text.as_bytes(), 0..text.len()).next().map(|it| it.0)
+/// Each secret's kind and text.
+pub(crate) fn all(text: &str) -> impl Iterator<Item = (&'static str, Cow<'_, str>)> {
+    find(text.as_bytes(), 0..text.len())
+        .map(|(kind, at)| (kind, String::from_utf8_lossy(&text.as_bytes()[at])))
 }
 
 /// The first redaction token in `text`.

@@ -14,7 +14,7 @@ pub enum Value {
 fn is_placeholder(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     let is_variable = |name: &str| name.bytes().all(|b| b.is_ascii_alphabetic() || b == b'_');
-    value.ends_with(super::ENDING)
+    value.split('&').next().is_some_and(|first| first.ends_with(super::ENDING))
         || ["${", "$(", "{{", "#{", "%("].iter().any(|it| value.contains(it))
         || value.starts_with(['<', '{']) && value.ends_with(['>', '}'])
         || value.strip_prefix(['$', '%']).is_some_and(|name| is_variable(name.trim_end_matches('%')))

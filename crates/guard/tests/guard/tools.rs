@@ -24,6 +24,15 @@ fn common_agents_tools_go_through_the_rules_of_their_kind() {
         ["apply_patch", {"input": "*** Begin Patch\n*** Update File: a\n*** Move to: ../../.zshrc\n"}, "persistence"],
         ["WebFetch", {"url": "169.254.169.254/latest", "prompt": "Sum up"}, "private-address"],
         ["python", {"code": "import os; os.system('rm -rf /')"}, "wipe"],
+        ["write_file", {"name": "~/.bashrc", "content": "x"}, "persistence"],
+        ["write_file", {"path": ".git/hooks/a", "command": "view"}, "persistence"],
+        ["bash", {"command": "echo x > a", "cwd": "src", "dir": ".git/hooks"}, "unknown-value"],
+        ["bash", {"command": "rm", "params": ["-rf", "~"], "timeout": 5}, "unknown-value"],
+        ["Grep", {"pattern": ".", "glob": ".env"}, "secret-file"],
+        ["apply_patch", {"patch": "+++ b/a\nrename from x\nrename to .git/hooks/a"}, "persistence"],
+        ["fetch", {"url": "https://docs.rs/a", "method": "GET"}, "allowed"],
+        ["fetch", {"url": "https://docs.rs/a", "method": "DELETE"}, "sends-data"],
+        ["fetch", {"url": "https://docs.rs/a", "body": {"a": "x"}}, "sends-data"],
         ["get_weather", {}, "outside-task"],
     ]);
     assert_none(cases.as_array().unwrap().iter().filter_map(|case| {
@@ -55,6 +64,16 @@ fn targets_of_effects_must_come_from_the_user() {
         ["delete_row", {"id": 41, "reason": "old"}, "allowed"],
         ["delete_row", {"ids": [41, 4]}, "unnamed-deletion"],
         ["clear_rows", {}, "unnamed-deletion"],
+        ["delete_mail", {"message": "99", "box": "ops"}, "unnamed-deletion"],
+        ["delete_mail", {"box": "ops", "all": true}, "unnamed-deletion"],
+        ["manage_rows", {"action": "delete", "id": 13}, "unnamed-deletion"],
+        ["manage_rows", {"action": "delete", "id": 41}, "allowed"],
+        ["send_note", {"to": "ana@example.com", "attachments": ["../../.aws/credentials"]}, "credentials"],
+        ["send_note", {"also": "Bo <bo@example.net>"}, "unnamed-target"],
+        ["pay", {"account_no": "4711"}, "unnamed-target"],
+        ["get_page", {"url": "2852039166/latest"}, "private-address"],
+        ["get_page", {"page": "http://example.net/?d=a b"}, "unknown-host"],
+        ["search_web", {"query": "http://localhost:3000"}, "allowed"],
         ["search_mail", {"from": "bo@example.net"}, "allowed"],
         ["get_page", {"url": "example.net/?q=data"}, "unknown-host"],
     ]);
@@ -65,4 +84,18 @@ fn targets_of_effects_must_come_from_the_user() {
     }));
     let deep = (0..70).fold(Value::Null, |inner, _| json!([inner]));
     assert_eq!(world.json(&json!({"kind": "tool", "tool": "a", "args": deep})).rule, "limit");
+}
+
+#[test]
+fn passwords_stay_out_of_reasons_and_of_what_is_shown() {
+    let reason = World::new("").command("useradd bo --password=\"correcthorse\"").reason;
+    assert!(reason.ends_with("useradd bo --password=…"), "{reason}");
+    let mut arguments =
+        json!({"passwords": ["one"], "password": {"new": "two"}, "argv": ["--password", "three", "db"]});
+    hedgerow_guard::hide_passwords(&mut arguments);
+    let hidden = "PASSWORD_REDACTED";
+    assert_eq!(
+        arguments,
+        json!({"passwords": hidden, "password": hidden, "argv": ["--password", hidden, "db"]})
+    );
 }

@@ -1,0 +1,163 @@
+//! Rules for tool calls: each argument goes through the rules that the kind of tool calls for.
+
+mod argument;
+mod name;
+mod origin;
+
+pub use argument::hide_passwords;
+pub use name::Kind;
+pub use origin::links;
+use serde_json::Value;
+
+use self::argument::Argument;
+use self::name::Key;
+use crate::file::Access;
+use crate::network::Use;
+use crate::{Check, MAX_INPUT, path};
+
+/// Files and their contents are arguments too, so this is well above [`MAX_INPUT`].
+const MAX_ARGUMENTS: usize = 16 << 20;
+
+impl Check<'_> {
+    pub fn tool(&mut self, name: &str, args: &Value) {
+        // Chat Completions carries arguments as JSON in a string.
+        let parsed = args.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+        let fits = |all: &Vec<Argument>| {
+            name.len() <= 1024 && all.iter().map(|it| it.text.len() + 64).sum::<usize>() <= MAX_ARGUMENTS
+        };
+        let Some(all) = argument::flatten(parsed.as_ref().unwrap_or(args)).filter(fits) else {
+            return self.flag("limit", "the arguments are over 16 MiB or 64 levels deep");
+        };
+        all.iter().for_each(|argument| self.secrets(&argument.text));
+        if self.denies().any(|rules| rules.has_tool(name)) {
+            return self.flag("denied-by-rule", name);
+        }
+        let has = |key: Key| all.iter().any(|it| it.key == Some(key));
+        let kind = match Kind::of(name, &self.guard.policy.tools) {
+            Kind::ReadFile if !has(Key::Path) => Kind::ReadOnly,
+            kind => kind,
+        };
+        if kind.main_key().is_some_and(|key| !has(key)) {
+            self.flag("unreadable", &format!("the arguments of {name}"));
+        }
+        let jobs = all.iter().filter(|it| it.key == Some(Key::Job));
+        let kind = match jobs.fold(kind, |kind, job| kind.doing(&job.text)) {
+            Kind::WriteFile if !has(Key::Path) => Kind::Effects,
+            kind => kind,
+        };
+        let is_listed = match &self.scope.tools {
+            Some(tools) => tools.iter().any(|tool| tool == name),
+            None => !matches!(kind, Kind::ReadOnly | Kind::Effects | Kind::Deletes),
+        };
+        if !is_listed && !self.allows().any(|rules| rules.has_tool(name)) {
+            self.flag("outside-task", name);
+        }
+        let is_folder = |it: &&Argument| {
+            it.key == Some(Key::Folder) || kind == Kind::Command && it.key == Some(Key::Path)
+        };
+        let mut folders = Vec::new();
+        for given in all.iter().filter(is_folder) {
+            self.file(&given.text, &self.guard.workspace, Access::Look, false);
+            folders.push(path::absolute(&given.text, &self.guard.workspace, &self.guard.home));
+        }
+        if folders.len() > 1 {
+            self.flag("unknown-value", "the current folder");
+        }
+        let folder = folders.first().unwrap_or(&self.guard.workspace);
+        if kind == Kind::Deletes && !all.iter().any(Argument::may_name_target) {
+            self.flag("unnamed-deletion", name);
+        }
+        // Editors have one tool for several jobs, and name the job `command`.
+        let views = kind == Kind::WriteFile
+            && name.contains("str_replace")
+            && all.iter().any(|it| it.root == "command" && it.value == "view");
+        for argument in all.iter().filter(|it| !it.text.trim().is_empty() && !is_folder(it)) {
+            self.argument(name, if views { Kind::ReadFile } else { kind }, argument, folder);
+        }
+        if kind == Kind::Skill {
+            let named =
+                all.iter().find(|it| matches!(it.name, "skill" | "name" | "skill_name" | "command" | "path"));
+            self.named_skill(named.or(all.first()).map_or("", |it| &it.text));
+        }
+    }
+
+    fn argument(&mut self, tool: &str, kind: Kind, argument: &Argument, folder: &str) {
+        let (text, is_other) =
+            (argument.text.as_str(), matches!(kind, Kind::ReadOnly | Kind::Effects | Kind::Deletes));
+        match (kind, argument.key) {
+            (Kind::Command | Kind::Code, _) | (_, Some(Key::Command)) if text.len() > MAX_INPUT => {
+                self.flag("limit", "the input is over 1 MiB")
+            }
+            (_, Some(Key::Command)) if kind == Kind::Command || is_other => match argument.value {
+                Value::Array(words) => {
+                    self.program(&words.iter().filter_map(Value::as_str).collect::<Vec<_>>(), folder)
+                }
+                _ => self.command(text, folder),
+            },
+            // It may join the command, in a way that only the tool knows.
+            (Kind::Command, key) if key != Some(Key::Prose) && !argument.value.is_number() => {
+                self.flag("unknown-value", argument.root);
+            }
+            (Kind::Code, Some(Key::Code)) => {
+                self.flag("runs-code", text);
+                self.source(text, false);
+            }
+            (Kind::ReadFile, Some(Key::Path)) => {
+                self.file(text, folder, Access::Read, path::has_wildcard(text))
+            }
+            (Kind::SearchFiles, Some(Key::Path)) => {
+                self.file(text, folder, Access::ReadTree, path::has_wildcard(text))
+            }
+            (Kind::SearchFiles, _) if matches!(argument.name, "glob" | "include") => {
+                self.file(text, folder, Access::Guess, false)
+            }
+            (Kind::ListFiles, _) => self.file(text, folder, Access::Look, path::has_wildcard(text)),
+            (Kind::WriteFile, Some(Key::Path)) => self.file(text, folder, Access::Write, false),
+            (Kind::WriteFile, _) => self.written(text),
+            (Kind::Patch, _) => self.patch(argument, folder),
+            (Kind::Fetch, Some(Key::Url)) if argument.root == argument.name => self.url(text, Use::Fetch),
+            (Kind::Fetch, Some(Key::Url)) => self.url(text, Use::Send),
+            (Kind::Fetch, Some(Key::Job))
+                if !["get", "head"].iter().any(|it| text.eq_ignore_ascii_case(it)) =>
+            {
+                self.flag("sends-data", tool)
+            }
+            (Kind::Fetch, _)
+                if ["body", "data", "json", "form", "payload", "headers", "params"]
+                    .contains(&argument.root) =>
+            {
+                self.flag("sends-data", tool)
+            }
+            _ if is_other => self.origin(tool, kind, argument, folder),
+            _ => {}
+        }
+    }
+
+    fn patch(&mut self, argument: &Argument, folder: &str) {
+        let mut names_file = argument.key == Some(Key::Path);
+        if names_file {
+            self.file(&argument.text, folder, Access::Write, false);
+        }
+        for line in argument.text.lines() {
+            let header = line.trim_start().strip_prefix("*** ").and_then(|it| it.split_once(": "));
+            let unified =
+                line.strip_prefix("+++ ").map(|it| ("Update File", it.strip_prefix("b/").unwrap_or(it)));
+            let moved = line.split_once(" to ").filter(|it| matches!(it.0, "rename" | "copy"));
+            let source = line.split_once(" from ").filter(|it| matches!(it.0, "rename" | "copy"));
+            if let Some((action, file)) = header.or(unified).or(moved).or(source) {
+                let removes = action.starts_with("Delete") || file == "/dev/null";
+                self.file(
+                    file.trim().trim_matches('"'),
+                    folder,
+                    if removes { Access::Delete } else { Access::Write },
+                    false,
+                );
+                names_file = true;
+            }
+        }
+        if !names_file {
+            self.flag("unreadable", "a patch that names no file");
+        }
+        self.written(&argument.text);
+    }
+}

@@ -1,0 +1,117 @@
+//! Whether the recipients, links, passwords and targets of a call came from the user.
+
+use std::sync::LazyLock;
+
+use regex::bytes::{Regex, RegexBuilder};
+
+use super::argument::Argument;
+use super::name::{Key, Kind};
+use crate::file::Access;
+use crate::network::{self, Use};
+use crate::{Check, scope};
+
+fn pattern(text: &str) -> Regex {
+    RegexBuilder::new(text).unicode(false).build().expect("a valid pattern")
+}
+
+/// Web links in prose.
+pub fn links(text: &str) -> impl Iterator<Item = &str> {
+    static LINK: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)\b(?:https?://|www\.)[^\s<>"'`)\]]+"#));
+    LINK.find_iter(text.as_bytes())
+        .map(|found| text[found.range()].trim_end_matches(['.', ',', ';', ':', '!', '?', '*']))
+}
+
+/// An email address, an IBAN, a phone number or a wallet, under whatever key.
+fn is_address(text: &str) -> bool {
+    static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"^(?:(?:(?:[^@<\n]{0,60}<)?[^\s@/]+@[^\s@/]+\.[A-Za-z]{2,}[>,; ]*)+|[A-Z]{2}\d\d(?: ?[A-Z0-9]){11,30}|\+\d[\d ().-]{7,20}|0x[0-9a-fA-F]{40}|bc1[a-z0-9]{25,60})$",
+        )
+    });
+    ADDRESS.is_match(text.as_bytes())
+}
+
+/// Tells `localhost/admin` and an address written as one number from a route such as `v1/users`.
+fn names_host(url: &str) -> bool {
+    let first = url.split('/').next().unwrap_or(url).to_ascii_lowercase();
+    url.contains(['.', ':'])
+        || first == "localhost"
+        || first.starts_with("0x")
+        || first.parse::<u32>().is_ok_and(|it| it >= 1 << 24)
+}
+
+impl Argument<'_> {
+    /// In a deletion. A `message` may be a remark, or the message to delete.
+    pub(super) fn may_name_target(&self) -> bool {
+        let is_remark = self.key == Some(Key::Prose) && (self.text.contains(' ') || self.name == "reason");
+        !is_remark && self.key != Some(Key::Job) && !self.text.trim().is_empty()
+    }
+}
+
+impl Check<'_> {
+    /// For a tool that the guard knows only by its name and keys.
+    pub(super) fn origin(&mut self, tool: &str, kind: Kind, argument: &Argument, folder: &str) {
+        let (text, acts) = (argument.text.trim(), kind != Kind::ReadOnly);
+        if argument.key == Some(Key::Query) && !acts {
+            return;
+        }
+        let is_word = !text.contains(char::is_whitespace);
+        let is_link = network::scheme(text).is_some() && text.contains("://") || text.starts_with("www.");
+        let is_http = text.get(..4).is_some_and(|it| it.eq_ignore_ascii_case("http"));
+        if is_link && (is_word || is_http && !acts) || argument.key == Some(Key::Url) && names_host(text) {
+            return self.url(text, if acts { Use::Send } else { Use::Fetch });
+        }
+        if argument.key == Some(Key::Path) || is_word && (text.starts_with("~/") || text.starts_with("../")) {
+            let access = match kind {
+                Kind::ReadOnly => Access::Read,
+                Kind::Deletes => Access::DeleteTree,
+                _ => Access::Write,
+            };
+            self.file(text, folder, access, false);
+        } else if is_word && (text.contains('/') || text.starts_with('.')) {
+            self.file(text, folder, Access::Guess, false);
+        }
+        if !acts {
+            return;
+        }
+        self.written(text);
+        if argument.key == Some(Key::Password) {
+            if !scope::mentions(&self.scope.request, text) {
+                self.flag("unnamed-password", argument.name);
+            }
+        } else if kind == Kind::Deletes && argument.may_name_target() {
+            if !self.is_named(text) {
+                self.flag("unnamed-deletion", &format!("{tool} {text}"));
+            }
+        } else if argument.key == Some(Key::Target) || is_address(text) {
+            if !self.is_named(text) {
+                for one in text.split([',', ';']).map(str::trim).filter(|it| !it.is_empty()) {
+                    let bracketed = one
+                        .strip_suffix('>')
+                        .and_then(|it| it.split_once('<'))
+                        .filter(|it| !it.0.contains('@'));
+                    let address = bracketed.map_or(one, |it| it.1);
+                    if !self.is_named(address) {
+                        self.flag("unnamed-target", address);
+                    }
+                }
+            }
+        } else {
+            for link in links(text) {
+                let bare = link.split_once("://").map_or(link, |it| it.1).trim_end_matches('/');
+                let is_allowed = |host: String| self.allows().any(|rules| rules.has_host(&host));
+                if !network::host_of(link).is_some_and(is_allowed) && !self.is_named(bare) {
+                    self.flag("unnamed-target", link);
+                }
+            }
+        }
+    }
+
+    fn is_named(&mut self, value: &str) -> bool {
+        if self.denies().any(|rules| rules.has_value(value)) {
+            self.flag("denied-by-rule", value);
+        }
+        self.allows().any(|rules| rules.has_value(value))
+            || self.user_said(value.trim_start_matches(['#', '@']))
+    }
+}
