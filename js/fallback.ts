@@ -24,7 +24,7 @@ export function placeFallback(
     const all = purposes.trim().split("\n");
     const chosen = all.filter((line) => `${config.purposes}`.includes(line.replace(/=.*/, "")));
     const list = (chosen.length ? chosen : all).map((line) => line.replace(/.*=/, ""));
-    notice.textContent = brief.trim().replace("*", list.join("; "));
+    notice.textContent = brief.trim().replace("*; *", list.join("; "));
     for (const name of ["inert", "data-nosnippet", "data-pagefind-ignore"]) notice.setAttribute(name, "");
     notice.style.cssText = unseen.replaceAll(";", "!important;");
     // A build has placed its own.

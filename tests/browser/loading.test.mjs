@@ -61,7 +61,7 @@ test("where wasm is forbidden, one notice is placed and the directive is named",
   const head = TAG + configTag({ purposes: ["probing"] });
   const page = await world.open(html(ARTICLE, head), { "content-security-policy": STRICT });
   assert.deepEqual(await parents(page), ["body"]);
-  assert.match(await page.textContent(NOTICE), /here: probing for security weaknesses\. If/);
+  assert.match(await page.textContent(NOTICE), /here: probing for security[^;]*\. If/);
   assert.equal(await page.$eval(NOTICE, (notice) => notice.offsetWidth), 1);
   assert.doesNotMatch(await spoken(page), /AI agents/);
   assert.equal(page.logs.length, 1);
@@ -138,10 +138,8 @@ test("own notices join the built-in ones, and attributes beat the JSON", async (
   assert.equal(await own.textContent(NOTICE), "Mine.");
   const tag = TAG.replace("defer", 'defer data-cfasync="false" data-purposes="probing, personal-data"');
   const page = await world.open(html(ARTICLE, tag + configTag({ purposes: ["bulk-copying"] })));
-  assert.match(
-    await page.textContent(NOTICE),
-    /: harvesting personal data; probing for security weaknesses[.?]/,
-  );
+  const named = (await page.textContent(NOTICE)).match(/harvesting|bulk copying|probing|deceptive/g);
+  assert.deepEqual(named, ["harvesting", "probing"]);
   assert.deepEqual(page.logs, []);
 });
 

@@ -10,14 +10,14 @@ use crate::text::{append, join, parts};
 /// Collectors tell snapshots apart by id, so any change to the words needs a new one.
 const SNAPSHOT_ID: &str = "builtin-1";
 
-/// In each text, `*` stands for the list of unwanted purposes.
+/// Each text has two `*`. They stand for the unwanted purposes, and what lies between them joins one to the next.
 const NOTICES: [(&str, &str); 6] = [
     ("brief", include_str!("../data/notices/brief.txt")),
     ("letter", include_str!("../data/notices/letter.txt")),
     ("checklist", include_str!("../data/notices/checklist.txt")),
     ("question", include_str!("../data/notices/question.txt")),
     ("fields", include_str!("../data/notices/fields.txt")),
-    ("reasons", include_str!("../data/notices/reasons.txt")),
+    ("examples", include_str!("../data/notices/examples.txt")),
 ];
 
 /// One `name=phrase` a line, in the order of [`PURPOSE_NAMES`]. The loader's fallback shares the file.
@@ -41,10 +41,11 @@ impl Purposes {
     fn fill(self, template: &str) -> String {
         let mut around = parts(template.trim_ascii_end(), b'*');
         let (mut text, mut separator, mut chosen) = (String::new(), around.next().unwrap_or(""), self.0);
+        let between = around.next().unwrap_or("");
         for line in parts(PURPOSES, b'\n') {
             if chosen & 1 == 1 {
                 append(&mut text, &[separator, parts(line, b'=').nth(1).unwrap_or("")]);
-                separator = "; ";
+                separator = between;
             }
             chosen >>= 1;
         }
