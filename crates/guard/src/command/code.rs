@@ -164,7 +164,7 @@ impl Shell<'_, '_> {
                         })
                     };
                     let counts = |it: &&Text| {
-                        !is_file || !name.is_empty() && !(it.text.contains("://") && is_local(&it.text))
+                        !(is_file && (name.is_empty() || it.text.contains("://") && is_local(&it.text)))
                     };
                     all.iter().filter(counts).for_each(|it| self.guess(it));
                 }
