@@ -102,7 +102,8 @@ impl Check<'_> {
             _ if access == Access::Guess => {}
             Some(real) if !spelled.contains(UNKNOWN) && !may_climb => {
                 self.place(&real, access, is_glob);
-                if is_glob {
+                // Walking a tree takes long, and cannot change a deny.
+                if is_glob && !self.is_denied {
                     self.matches(text, &spelled, access);
                 }
             }
