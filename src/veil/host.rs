@@ -62,11 +62,13 @@ impl Veil {
                 placed = mirror.next_sibling();
             } else if mirror.is_truthy() {
                 dom::insert(root, &mirror, placed.as_ref());
-                // Chromium puts spaces into a name around a slot that has no box.
+                // Chromium puts spaces into a name around a slot that has no box. But a box around a
+                // superscript moves its underline.
                 let style = || dom::any(&self.runtime.window).getComputedStyle(child.unchecked_ref(), "");
                 if dom::is_element(&child)
                     && dom::within(element, NAMED)
                     && dom::get(&style(), "display") == "inline"
+                    && dom::get(&style(), "verticalAlign") == "baseline"
                 {
                     dom::set_style(mirror.unchecked_ref(), "display:inline");
                 }

@@ -227,6 +227,12 @@ for (const [browser, launch] of [
       assert.equal(changedPixels(await pixels(plain), await pixels(page)), 0);
     });
 
+    test("sealing leaves a footnote mark's underline where it was", async () => {
+      const body = `<div role="main" class="staff">${'<p>Hazel<sup><a href="#">[5]</a></sup> bends</p>'.repeat(8)}</div>`;
+      const [plain, page] = [await world.open(html(body, "")), await world.open(html(body, tag("sealed")))];
+      assert.equal(changedPixels(await pixels(plain), await pixels(page)), 0);
+    });
+
     test("a long page is veiled on screen first, then everywhere", async () => {
       const rows = Array.from(
         { length: 4000 },
