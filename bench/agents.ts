@@ -23,7 +23,7 @@ for (const [name, act] of Object.entries(AGENTS)) {
   try {
     await act(`${demo.origin}/staff.html`);
     const { recent }: { recent: { signs: string[] }[] } = await (
-      await fetch(`${demo.origin}/demo/stats`)
+      await fetch(`${demo.origin}/v1/stats`)
     ).json();
     console.log(
       `${name}: ${[...new Set(recent.flatMap(({ signs }) => signs))].join(", ") || "not reported"}`,
