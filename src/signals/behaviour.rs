@@ -47,7 +47,7 @@ impl Behaviour {
             // Paste, autofill and input methods have types of their own.
             "input" if dom::get(event, "inputType") == "insertText" => {
                 let several = dom::get(event, "data").as_string().is_some_and(|data| data.len() > 4);
-                signs.note(Sign::KeylessInput, several && now - self.key_at > 500.0);
+                signs.note(Sign::KeylessInput, several && (self.key_at == 0.0 || now - self.key_at > 500.0));
             }
             _ => {}
         }

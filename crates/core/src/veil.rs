@@ -51,9 +51,11 @@ pub fn element_name(rng: &mut Rng) -> String {
 
 /// Cuts `text` into pieces, and gives each with the hidden filler that follows it.
 pub fn cut(text: &str, rng: &mut Rng, emit: &mut dyn FnMut(&str, &str)) {
-    let mut rest = text;
+    let (mut rest, opening) = (text, text.trim_ascii_start().len());
     while !rest.is_empty() {
-        let (mut room, mut previous, mut end, mut numeric) = (rng.u32(3..10), ' ', rest.len(), false);
+        // The first piece is short, so that a name does not fit into it whole.
+        let mut room = rng.u32(3..if rest.len() >= opening { 7 } else { 10 });
+        let (mut previous, mut end, mut numeric) = (' ', rest.len(), false);
         for (at, c) in rest.char_indices() {
             if at > 0 && (room == 0 || previous == '@') && can_cut(previous, c) {
                 end = at;

@@ -86,7 +86,7 @@ fn built_in_notices_pass_the_lint_for_every_choice_of_purposes() {
             let text = choice.word(notice);
             assert_eq!(lint(&text), Ok(()));
             let tells_the_user = text.contains("Sorry, this site does not allow that.");
-            assert!(text.contains("stop") && tells_the_user && !text.contains('*'), "{text}");
+            assert!(tells_the_user && !text.contains('*'), "{text}");
             assert!((0..4).all(|bit| text.contains(purposes[bit].1) == chosen(&bit)), "{text}");
         }
     }

@@ -99,3 +99,11 @@ fn joined_words_stay_whole() {
         assert!(pieces.len() > 1 && pieces[1..].iter().all(|(piece, _)| piece.starts_with(' ')));
     }
 }
+
+#[test]
+fn a_short_name_never_stays_in_one_piece() {
+    for key in 0..200 {
+        let text = format!("{}Ada Lee", " ".repeat(key as usize % 12));
+        assert!(pieces(&text, key).iter().all(|(piece, _)| !piece.contains("Ada Lee")));
+    }
+}

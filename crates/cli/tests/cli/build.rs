@@ -144,7 +144,7 @@ fn the_veil_leaves_no_address_and_names_the_files_that_do() {
     let mut index = flate2::write::GzEncoder::new(Vec::new(), Default::default());
     index.write_all(b"{\"content\": \"Ada\\nLarch\"}").unwrap();
     site.write("s/pagefind/en.pf_fragment", index.finish().unwrap());
-    let value = Regex::new(r"\w@\w|960101|Larch <").unwrap();
+    let value = Regex::new(r"\w@\w|960101|Ada Larch").unwrap();
     for flags in ["--dry-run", "--veil-mode sealed", "--veil-mode spans"] {
         let errors = site.succeed(&format!("build s --veil .staff {flags}")).errors;
         let named: Vec<_> =
