@@ -32,6 +32,9 @@ const PDFTOTEXT: Program = Program { variable: "PDFTOTEXT", names: &["pdftotext"
 const POSTGRES: Program =
     Program { variable: "INITDB", names: &["initdb", "pg_ctlcluster"], debian: "postgresql" };
 const PYTHON: Program = Program { variable: "PYTHON", names: &["python3"], debian: "python3-venv" };
+/// By fontconfig's language. Without them, the tests of shaping would compare empty boxes.
+const FONTS: [(&str, &str); 3] =
+    [("hi|th|ar", "fonts-noto-core"), ("ja", "fonts-noto-cjk"), ("und-zsye", "fonts-noto-color-emoji")];
 
 impl Program {
     pub fn locate(&self) -> Result<PathBuf> {
@@ -62,14 +65,20 @@ pub fn for_builds(sh: &Shell) -> Result<()> {
 
 /// Installs system packages only as root on Debian and its kin. Anyone else gets the command to run.
 fn system(sh: &Shell, programs: &[Program]) -> Result<()> {
-    let missing: Vec<_> = programs.iter().filter(|program| program.locate().is_err()).collect();
-    if missing.is_empty() {
+    let programs = programs.iter().filter(|program| program.locate().is_err());
+    let lacks_font = |language: &str| {
+        cfg!(target_os = "linux")
+            && cmd!(sh, "fc-list :lang={language}").read().unwrap_or_default().is_empty()
+    };
+    let fonts = FONTS.iter().filter(|font| lacks_font(font.0));
+    let (names, packages): (Vec<_>, Vec<_>) = programs
+        .map(|it| (format!("{} (or set {})", it.names[0], it.variable), it.debian))
+        .chain(fonts.map(|(language, debian)| (format!("a font for {language}"), *debian)))
+        .unzip();
+    if packages.is_empty() {
         return Ok(());
     }
-    let packages: Vec<_> = missing.iter().map(|program| program.debian).collect();
     if which::which("apt-get").is_err() || cmd!(sh, "id -u").read()? != "0" {
-        let names: Vec<_> =
-            missing.iter().map(|it| format!("{} (or set {})", it.names[0], it.variable)).collect();
         bail!("the tests need {}.\nOn Debian: sudo apt-get install {}", names.join(", "), packages.join(" "));
     }
     cmd!(sh, "apt-get update -qq").run()?;
