@@ -34,7 +34,7 @@ const POSTGRES: Program =
 const PYTHON: Program = Program { variable: "PYTHON", names: &["python3"], debian: "python3-venv" };
 /// By fontconfig's language. Without them, the tests of shaping would compare empty boxes.
 const FONTS: [(&str, &str); 3] =
-    [("hi|th|ar", "fonts-noto-core"), ("ja", "fonts-noto-cjk"), ("und-zsye", "fonts-noto-color-emoji")];
+    [("hi", "fonts-noto-core"), ("ja", "fonts-noto-cjk"), ("und-zsye", "fonts-noto-color-emoji")];
 
 impl Program {
     pub fn locate(&self) -> Result<PathBuf> {
