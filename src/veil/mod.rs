@@ -127,7 +127,8 @@ impl Veil {
                 self.visit(self.queue.pop().unchecked_ref());
             }
         });
-        self.work(SLICE / 2.0);
+        // This task has also started the module, so the rest waits for the next.
+        self.work(0.0);
     }
 
     pub fn navigated(&'static self) {
