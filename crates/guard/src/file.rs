@@ -60,6 +60,10 @@ impl Access {
         matches!(self, Self::Write | Self::WriteTree | Self::Delete | Self::DeleteTree)
     }
 
+    fn deletes(self) -> bool {
+        matches!(self, Self::Delete | Self::DeleteTree)
+    }
+
     fn is_recursive(self) -> bool {
         matches!(self, Self::ReadTree | Self::WriteTree | Self::DeleteTree)
     }
@@ -86,8 +90,7 @@ impl Check<'_> {
         }
         let plain = path::resolve(&spelled, None).unwrap_or_default();
         let is_descriptor = plain.strip_prefix("/dev/fd/").is_some_and(|it| it.parse::<u8>().is_ok());
-        let deletes = matches!(access, Access::Delete | Access::DeleteTree);
-        if (HARMLESS.contains(&plain.as_str()) || is_descriptor) && !deletes {
+        if (HARMLESS.contains(&plain.as_str()) || is_descriptor) && !access.deletes() {
             return;
         }
         let real = self.real(&spelled, access);
@@ -114,7 +117,7 @@ impl Check<'_> {
     /// Removing a link leaves its target alone, unless the path ends in a slash.
     fn real(&self, spelled: &str, access: Access) -> Option<String> {
         match spelled.rsplit_once('/') {
-            Some((folder, name)) if matches!(access, Access::Delete | Access::DeleteTree) => {
+            Some((folder, name)) if access.deletes() => {
                 path::resolve(&[&path::resolve(folder, self.disk)?, "/", name].concat(), None)
             }
             _ => path::resolve(spelled, self.disk),
@@ -196,7 +199,7 @@ impl Check<'_> {
         {
             return;
         }
-        if matches!(access, Access::Delete | Access::DeleteTree) {
+        if access.deletes() {
             self.flag("delete", real);
         }
         if self.disk.is_none() {

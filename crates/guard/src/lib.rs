@@ -21,6 +21,7 @@ use std::collections::BTreeSet;
 
 pub use disk::{Disk, LocalDisk};
 pub use policy::{Policy, TaskRules};
+use regex::bytes::{Regex, RegexBuilder};
 pub use scope::{Rules, Scope};
 use serde::Deserialize;
 use serde_json::Value;
@@ -124,6 +125,11 @@ impl Guard {
         let request: Request = serde_json::from_str(json)?;
         Ok(self.check(&request.call, &request.scope.unwrap_or_default(), disk))
     }
+}
+
+/// Compiles one of the guard's own patterns, whose classes are ASCII.
+fn pattern(text: &str) -> Regex {
+    RegexBuilder::new(text).unicode(false).build().expect("a valid pattern")
 }
 
 /// One check in progress. Each kind of rule adds its methods in its own module.

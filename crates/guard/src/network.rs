@@ -37,6 +37,11 @@ pub fn host_of(text: &str) -> Option<String> {
     Some(parse(text)?.host_str()?.trim_end_matches('.').into())
 }
 
+/// The domain that an entry of `hosts` names.
+pub fn domain_of(entry: &str) -> Option<String> {
+    host_of(entry.trim().trim_start_matches("*."))
+}
+
 pub fn is_under(host: &str, domain: &str) -> bool {
     host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }

@@ -82,12 +82,9 @@ fn lists<'a>(
 
 /// An entry that could match nothing would leave a deny silently without effect.
 fn check_entries(allow: &Rules, deny: &Rules) -> Result<(), String> {
-    let is_host = |entry: &str| {
-        crate::network::host_of(entry.trim_start_matches("*.")).is_some_and(|it| !it.contains('*'))
-    };
+    let is_host = |entry: &str| crate::network::domain_of(entry).is_some_and(|it| !it.contains('*'));
     for (side, list, entries) in lists(allow, deny) {
-        if let Some(entry) =
-            entries.iter().find(|it| it.trim().is_empty() || list == "hosts" && !is_host(it.trim()))
+        if let Some(entry) = entries.iter().find(|it| it.trim().is_empty() || list == "hosts" && !is_host(it))
         {
             return Err(format!("{side}.{list} holds {entry:?}, which can match nothing"));
         }

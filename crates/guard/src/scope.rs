@@ -92,10 +92,9 @@ impl Rules {
     }
 
     pub(crate) fn has_host(&self, host: &str) -> bool {
-        let name = |entry: &str| crate::network::host_of(entry.trim().trim_start_matches("*."));
-        self.hosts
-            .iter()
-            .any(|entry| name(entry).is_some_and(|domain| crate::network::is_under(host, &domain)))
+        self.hosts.iter().any(|entry| {
+            crate::network::domain_of(entry).is_some_and(|domain| crate::network::is_under(host, &domain))
+        })
     }
 
     pub(crate) fn has_tool(&self, name: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::Regex;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -139,15 +139,8 @@ impl Guard {
     }
 
     fn inspect_text(&self, file: &str, text: &str) -> Vec<(usize, String)> {
-        static PATTERNS: LazyLock<[Regex; PHRASES.len()]> = LazyLock::new(|| {
-            PHRASES.map(|it| {
-                RegexBuilder::new(it.0)
-                    .unicode(false)
-                    .case_insensitive(true)
-                    .build()
-                    .expect("a valid pattern")
-            })
-        });
+        static PATTERNS: LazyLock<[Regex; PHRASES.len()]> =
+            LazyLock::new(|| PHRASES.map(|it| crate::pattern(&format!("(?i){}", it.0))));
         let (scope, mut found) = (Scope::default(), Vec::new());
         let mut denied = |line: usize, walk: &dyn Fn(&mut Check)| {
             let mut check = Check { denies_only: true, ..Check::new(self, &scope, None) };

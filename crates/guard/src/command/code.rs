@@ -2,20 +2,20 @@
 
 use std::sync::LazyLock;
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::Regex;
 
 use super::Shell;
 use super::text::{DOWNLOADED, Text};
 use crate::file::Access;
 use crate::network;
 
-fn pattern(text: &str) -> Regex {
-    RegexBuilder::new(text).unicode(false).case_insensitive(true).build().expect("a valid pattern")
+fn any_case(text: &str) -> Regex {
+    crate::pattern(&format!("(?i){text}"))
 }
 
 macro_rules! matches_pattern {
     ($text:expr, $pattern:expr) => {{
-        static PATTERN: LazyLock<Regex> = LazyLock::new(|| pattern($pattern));
+        static PATTERN: LazyLock<Regex> = LazyLock::new(|| any_case($pattern));
         PATTERN.is_match($text.as_bytes())
     }};
 }
@@ -185,7 +185,7 @@ impl Shell<'_, '_> {
                 r"\s*(?:{address}(?:,{address})?)?\s*!?\s*(?:[pdqn=]|\{{\s*[pdq;]*\s*\}}|{})\s*",
                 forms.join("|")
             );
-            pattern(&format!(r"^{command}(?:;{command})*;?$"))
+            any_case(&format!(r"^{command}(?:;{command})*;?$"))
         });
         if !PLAIN.is_match(script.text.as_bytes()) {
             self.flag_command("runs-code", words);

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::Regex;
 use serde::Deserialize;
 pub use stream::Redactor;
 
@@ -76,12 +76,7 @@ fn starts_word(before: &[u8]) -> bool {
 
 impl Secret {
     fn at(&self, text: &[u8], start: usize) -> Option<Range<usize>> {
-        let compile = || {
-            RegexBuilder::new(&format!("^(?:{})", self.pattern))
-                .unicode(false)
-                .build()
-                .expect("a valid pattern")
-        };
+        let compile = || crate::pattern(&format!("^(?:{})", self.pattern));
         let (pattern, window) =
             (self.compiled.get_or_init(compile), &text[start..text.len().min(start + WINDOW)]);
         let mut found = pattern.find(window)?.range();

@@ -2,17 +2,13 @@
 
 use std::sync::LazyLock;
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::Regex;
 
 use super::argument::Argument;
 use super::name::{Key, Kind};
 use crate::file::Access;
 use crate::network::{self, Use};
-use crate::{Check, scope};
-
-fn pattern(text: &str) -> Regex {
-    RegexBuilder::new(text).unicode(false).build().expect("a valid pattern")
-}
+use crate::{Check, pattern, scope};
 
 /// Web links in prose.
 pub fn links(text: &str) -> impl Iterator<Item = &str> {
