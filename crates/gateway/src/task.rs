@@ -43,12 +43,12 @@ impl Tasks {
         );
         let mut tasks = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if tasks.get(&key).is_none_or(|it| it.1.elapsed() > IDLE) {
-            let oldest = tasks
-                .iter()
-                .min_by_key(|it| it.1.1)
-                .filter(|_| tasks.len() >= MAX_TASKS)
-                .map(|it| it.0.clone());
-            oldest.iter().chain([&key]).for_each(|key| drop(tasks.remove(key)));
+            if tasks.len() >= MAX_TASKS
+                && let Some(oldest) = tasks.iter().min_by_key(|it| it.1.1).map(|it| it.0.clone())
+            {
+                tasks.remove(&oldest);
+            }
+            tasks.remove(&key);
         }
         // Cut at a space, so that half an address does not pass for a whole one.
         let kept = words.len() <= MAX_REQUEST;

@@ -98,7 +98,7 @@ impl Turn {
         for (at, message) in
             messages.iter_mut().enumerate().filter(|it| it.1["role"] == "tool" || it.1["role"] == "function")
         {
-            let before = message["content"].clone();
+            let before = (at > fresh).then(|| message["content"].clone());
             match &mut message["content"] {
                 Value::Array(parts) => parts
                     .iter_mut()
@@ -106,7 +106,7 @@ impl Turn {
                     .for_each(|it| self.gateway.redact_all(it)),
                 content => self.gateway.redact_all(content),
             }
-            if at > fresh && before != message["content"] {
+            if before.is_some_and(|it| it != message["content"]) {
                 changed.push(message["tool_call_id"].as_str().unwrap_or("").to_owned());
             }
         }
