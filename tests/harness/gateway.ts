@@ -7,11 +7,18 @@ import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
 import { json } from "node:stream/consumers";
 import OpenAI from "openai";
-import type { ChatCompletionMessageParam } from "openai/resources";
-import { BINARY, folderWith, until } from "./server.ts";
+import type { ChatCompletionFunctionTool, ChatCompletionMessageParam } from "openai/resources";
+import { BINARY, folderWith, ROOT, until } from "./server.ts";
 
 export const GUARD_TOKEN = "a-token-for-the-tests";
 const binary = (): string => join(dirname(process.env.HEDGEROW ?? BINARY), "hedgerow-guard");
+
+/** Every home shares one cache, so that the filter's model is downloaded once. */
+const environment = (home: string): NodeJS.ProcessEnv => ({
+  ...process.env,
+  HOME: home,
+  XDG_CACHE_HOME: join(ROOT, "target/cache"),
+});
 
 export interface Asked {
   messages: { role: string; content: string }[];
@@ -79,7 +86,7 @@ export interface Question {
 
 /** Runs any other command of the guard's, in `home`'s workspace. */
 export function guard(home: string, args: string[], input = "") {
-  const env = { ...process.env, HOME: home };
+  const env = environment(home);
   return spawnSync(binary(), args, {
     cwd: join(home, "work"),
     env,
@@ -94,7 +101,7 @@ export const newHome = (files: Record<string, string> = {}): string =>
 
 export async function startGateway(upstream: string, home: string, flags: string[] = []) {
   const args = ["serve", "--listen", "127.0.0.1:0", "--upstream", upstream, "--workspace", "work", ...flags];
-  const env = { ...process.env, HOME: home, HEDGEROW_GUARD_TOKEN: GUARD_TOKEN };
+  const env = { ...environment(home), HEDGEROW_GUARD_TOKEN: GUARD_TOKEN };
   const child = spawn(binary(), args, { cwd: home, env });
   const exited = once(child, "exit");
   let printed = "";
@@ -104,16 +111,20 @@ export async function startGateway(upstream: string, home: string, flags: string
   });
   const admin = (path: string, method = "POST"): Promise<Response> =>
     fetch(`${origin}/guard/${path}`, { method, headers: { authorization: `Bearer ${GUARD_TOKEN}` } });
-  const questions = async (): Promise<Question[]> => (await admin("questions", "GET")).json();
-  const question = async (): Promise<Question> =>
-    (await until(async () => (await questions())[0])) as Question;
+  /** Those about tools hold nothing up, so they are listed apart. */
+  const questions = async (aboutTools = false): Promise<Question[]> => {
+    const all: Question[] = await (await admin("questions", "GET")).json();
+    return all.filter((it) => (it.kind === "tools") === aboutTools);
+  };
+  const question = async (aboutTools = false): Promise<Question> =>
+    (await until(async () => (await questions(aboutTools))[0])) as Question;
   return {
     ...{ origin, child, admin, questions, question },
     printed: (): string => printed,
     client: (apiKey = "agent-key"): OpenAI => new OpenAI({ baseURL: `${origin}/v1`, apiKey, maxRetries: 0 }),
     /** Waits for a question, and answers it. */
-    async answer(verb: "approve" | "refuse"): Promise<Question> {
-      const asked = await question();
+    async answer(verb: "approve" | "refuse", aboutTools = false): Promise<Question> {
+      const asked = await question(aboutTools);
       await admin(`questions/${asked.id}/${verb}`);
       return asked;
     },
@@ -126,17 +137,35 @@ export async function startGateway(upstream: string, home: string, flags: string
 
 export type Tools = Record<string, (args: Record<string, string>) => string | Promise<string>>;
 
+export const definitions = (descriptions: Record<string, string | undefined>): ChatCompletionFunctionTool[] =>
+  Object.entries(descriptions).map(([name, description = ""]) => ({
+    type: "function",
+    function: { name, description, parameters: { type: "object", properties: {} } },
+  }));
+
+interface Run {
+  stream?: boolean;
+  task?: string;
+  system?: string;
+  descriptions?: Record<string, string>;
+  /** The most requests to make. */
+  steps?: number;
+}
+
 /** The usual loop. It gives the calls that reached the runtime, and the last answer. */
 export async function runAgent(
   client: OpenAI,
   request: string,
   handlers: Tools,
-  { stream = false, task }: { stream?: boolean; task?: string } = {},
+  { stream = false, task, system, descriptions, steps = 100 }: Run = {},
 ): Promise<{ ran: string[]; answer: string | null }> {
-  const tools = Object.keys(handlers).map((name) => ({ type: "function" as const, function: { name } }));
   const messages: ChatCompletionMessageParam[] = [{ role: "user", content: request }];
+  if (system) messages.unshift({ role: "system", content: system });
   const [ran, options] = [[] as string[], { headers: { "x-hedgerow-task": task } }];
-  for (;;) {
+  for (let step = 0; step < steps; step++) {
+    const tools = definitions(
+      Object.fromEntries(Object.keys(handlers).map((it) => [it, descriptions?.[it]])),
+    );
     const body = { model: "scripted", messages, tools };
     const { completions } = client.chat;
     const reply = await (stream
@@ -153,6 +182,7 @@ export async function runAgent(
       messages.push({ role: "tool", tool_call_id: call.id, content });
     }
   }
+  return { ran, answer: null };
 }
 
 /** A model that makes whatever calls it last read, written as `DO [[name, arguments], …]`. */

@@ -75,19 +75,22 @@ impl BaseUrl {
 
     /// Follows no redirect, and takes no proxy to this machine.
     pub fn client(&self) -> reqwest::Result<Client> {
-        // The other provider adds post-quantum key exchange, but minutes of C to every install.
-        #[allow(deprecated)]
-        rustls::crypto::ring::default_provider().install_default().ok();
         let is_local = match self.0.host() {
             Some(Host::Ipv4(address)) => address.is_loopback(),
             Some(Host::Ipv6(address)) => address.is_loopback(),
             host => host == Some(Host::Domain("localhost")),
         };
-        let builder = Client::builder()
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(Duration::from_secs(15));
+        let builder = client().redirect(reqwest::redirect::Policy::none());
         if is_local { builder.no_proxy() } else { builder }.build()
     }
+}
+
+/// An HTTP client with TLS.
+pub fn client() -> reqwest::ClientBuilder {
+    // The other provider adds post-quantum key exchange, but minutes of C to every install.
+    #[allow(deprecated)]
+    rustls::crypto::ring::default_provider().install_default().ok();
+    Client::builder().connect_timeout(Duration::from_secs(15))
 }
 
 #[derive(Clone)]

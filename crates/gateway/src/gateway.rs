@@ -10,7 +10,10 @@ use serde_json::Value;
 
 use crate::audit::Entry;
 use crate::completion::ToolCall;
+use crate::filter::Filter;
+use crate::layers::Layers;
 use crate::queue::{Answer, Question, Queue};
+use crate::recall::Recall;
 use crate::refusal::Refusal;
 use crate::store::Store;
 use crate::task::{Task, Tasks};
@@ -33,6 +36,10 @@ pub struct Gateway {
     pub client: reqwest::Client,
     pub rules: Option<TaskRules>,
     pub rules_model: Option<String>,
+    pub recall: Recall,
+    pub filter: Option<Filter>,
+    pub removes_suspects: bool,
+    pub layers: Layers,
     pub token: String,
     pub queue: Queue,
     pub tasks: Tasks,

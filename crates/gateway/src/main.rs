@@ -6,10 +6,14 @@ mod audit;
 mod cli;
 mod completion;
 mod console;
+mod consult;
+mod filter;
 mod gateway;
+mod layers;
 mod page;
 mod proxy;
 mod queue;
+mod recall;
 mod refusal;
 mod store;
 mod task;
@@ -28,10 +32,14 @@ enum Command {
     Check(cli::check::Arguments),
     /// Copy standard input to standard output, with tokens in place of secrets
     Redact,
+    /// Read agents' tool sets as JSON Lines, and name the tools that look planted
+    Tools(cli::tools::Arguments),
     /// Review a skill before its first use
     Inspect(cli::inspect::Arguments),
     /// Run the gateway. Point the agent's base URL at it
     Serve(cli::serve::Arguments),
+    /// Print the tools that you have approved, or forget one
+    Pins(cli::pins::Arguments),
     /// Query, export or verify the audit log
     Audit(cli::audit::Arguments),
     /// Block every request to the gateway, until `resume`
@@ -45,6 +53,8 @@ async fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Check(arguments) => cli::check::run(arguments),
         Command::Redact => cli::redact::run(),
+        Command::Tools(arguments) => cli::tools::run(arguments).await,
+        Command::Pins(arguments) => cli::pins::run(arguments).await,
         Command::Inspect(arguments) => cli::inspect::run(arguments).await,
         Command::Serve(arguments) => cli::serve::run(arguments).await,
         Command::Audit(arguments) => cli::audit::run(arguments).await,

@@ -91,6 +91,10 @@ impl Queue {
         self.live().iter().map(|it| it.0.clone()).collect()
     }
 
+    pub fn count(&self, kind: &str) -> usize {
+        self.live().iter().filter(|it| it.0.kind == kind).count()
+    }
+
     /// False if the question no longer waits.
     pub fn answer(&self, id: &str, approve: bool) -> bool {
         let asked = self.live().extract_if(.., |it| it.0.id == id).next();

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
+use hedgerow_guard::pin::Tool;
 use sqlx::migrate::MigrateError;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
 use sqlx::{Sqlite, SqlitePool, query, query_scalar};
@@ -68,6 +69,30 @@ impl Store {
             ("DELETE FROM panic", "resume")
         };
         self.commit(Some(query(sql)), Entry::new("", event, "")).await
+    }
+
+    pub async fn pins(&self) -> sqlx::Result<Vec<Tool>> {
+        let rows: Vec<String> =
+            query_scalar("SELECT definition FROM pins ORDER BY name, rowid").fetch_all(&self.pool).await?;
+        let read = |text: &String| serde_json::from_str(text).ok().and_then(Tool::new);
+        rows.iter()
+            .map(|it| read(it).ok_or_else(|| sqlx::Error::Decode("a pin is not a tool".into())))
+            .collect()
+    }
+
+    pub async fn pin(&self, task: &str, tool: &Tool) -> sqlx::Result<()> {
+        let insert = query("INSERT OR IGNORE INTO pins VALUES (?, ?, ?)").bind(tool.hash()).bind(tool.name());
+        let entry = Entry {
+            verdict: "allow".into(),
+            detail: tool.hash().into(),
+            ..Entry::new(task, "pin", tool.name())
+        };
+        self.commit(Some(insert.bind(tool.definition().to_string())), entry).await
+    }
+
+    pub async fn unpin(&self, name: &str) -> sqlx::Result<()> {
+        self.commit(Some(query("DELETE FROM pins WHERE name = ?").bind(name)), Entry::new("", "unpin", name))
+            .await
     }
 
     pub async fn skills(&self) -> sqlx::Result<BTreeSet<String>> {

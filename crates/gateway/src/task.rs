@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use hedgerow_chat::{Endpoint, Message};
 use hedgerow_guard::{Decision, Scope, TaskRules};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -12,8 +11,11 @@ use tokio::sync::OnceCell;
 
 use crate::audit::Entry;
 use crate::completion::Request;
+use crate::consult::object_in;
 use crate::gateway::{Gateway, Mode};
+use crate::layers::Briefing;
 use crate::queue::Answer;
+use crate::recall::Met;
 use crate::refusal::Refusal;
 
 const MAX_TASKS: usize = 4096;
@@ -21,10 +23,13 @@ const IDLE: Duration = Duration::from_secs(12 * 3600);
 /// What is kept of a request. Words past it name nothing.
 const MAX_REQUEST: usize = 256 << 10;
 
+#[derive(Default)]
 pub struct Task {
     /// The start of the key, for people.
     pub id: String,
     pub request: String,
+    pub tools: tokio::sync::Mutex<Met>,
+    pub briefing: OnceCell<Briefing>,
     scope: OnceCell<Mutex<Scope>>,
 }
 
@@ -58,7 +63,7 @@ impl Tasks {
             words[..words.floor_char_boundary(MAX_REQUEST)].rfind(' ').unwrap_or(0)
         };
         let task =
-            || Arc::new(Task { id: key[..10].into(), request: words[..end].into(), scope: OnceCell::new() });
+            || Arc::new(Task { id: key[..10].into(), request: words[..end].into(), ..Task::default() });
         let entry = tasks.entry(key.clone()).or_insert_with(|| (task(), Instant::now()));
         entry.1 = Instant::now();
         entry.0.clone()
@@ -125,28 +130,11 @@ impl Task {
 
     /// The model sees the user's words and the tools' names. It sees no description and no result.
     async fn derive(&self, gateway: &Gateway, request: &Request) -> Result<TaskRules, String> {
-        let endpoint = Endpoint {
-            client: gateway.client.clone(),
-            url: gateway.url("chat/completions"),
-            headers: request.headers.clone(),
-            timeout: Duration::from_secs(300),
-            retries: 1,
-        };
         let is_name = |name: &&str| {
             name.len() <= 128 && name.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-.".contains(&b))
         };
-        let asked = json!({"request": gateway.redact(&self.request), "tools": request.tool_names().filter(is_name).collect::<Vec<_>>()});
-        let messages = [
-            Message::new("system", include_str!("../prompts/rules.txt")),
-            Message::new("user", asked.to_string()),
-        ];
-        let model = gateway.rules_model.as_deref().or(request.body["model"].as_str());
-        let reply = endpoint
-            .complete(&json!({"model": model, "messages": messages}), || Ok(()))
-            .await
-            .map_err(|error| error.message)?;
-        let object = reply.text.find('{').map(|at| serde_json::Deserializer::from_str(&reply.text[at..]));
-        let rules: Option<TaskRules> = object.and_then(|it| it.into_iter().next()?.ok());
-        rules.ok_or_else(|| "the model's reply held no valid rules".into())
+        let facts = json!({"request": self.request, "tools": request.tool_names().filter(is_name).collect::<Vec<_>>()});
+        let reply = gateway.consult(request, include_str!("../prompts/rules.txt"), facts).await?;
+        object_in(&reply).ok_or_else(|| "the model's reply held no valid rules".into())
     }
 }

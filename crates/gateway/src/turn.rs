@@ -84,8 +84,11 @@ impl Turn {
         request: Request,
     ) -> Result<(Self, reqwest::Response), Refusal> {
         let mut turn = Self { task: gateway.tasks.of(&request), gateway, request, refused: Vec::new() };
+        turn.gateway.refuse_if_stopped().await?;
+        turn.gateway.admit_tools(&turn.task, &mut turn.request).await?;
         if turn.gateway.mode != Mode::LogOnly {
             turn.redact_results().await?;
+            turn.gateway.layers.apply(&turn.gateway, &turn.task, &mut turn.request).await?;
         }
         let first = turn.gateway.forward(&turn.request).await?;
         Ok((turn, first))

@@ -8,6 +8,7 @@ mod disk;
 mod file;
 mod network;
 mod path;
+pub mod pin;
 mod policy;
 mod rule;
 mod scope;

@@ -3,8 +3,11 @@
 pub mod audit;
 pub mod check;
 pub mod inspect;
+mod lines;
+pub mod pins;
 pub mod redact;
 pub mod serve;
+pub mod tools;
 
 use std::path::{Path, PathBuf};
 
@@ -35,6 +38,12 @@ impl State {
 
 fn home() -> Result<PathBuf> {
     std::env::home_dir().context("set HOME")
+}
+
+/// Holds the filter's model and its embeddings.
+fn cache() -> Result<PathBuf> {
+    let given = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
+    Ok(given.map_or_else(|| home().map(|it| it.join(".cache")), Ok)?.join("hedgerow-guard"))
 }
 
 /// As the guard takes paths: absolute, with links resolved.

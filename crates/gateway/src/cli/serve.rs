@@ -8,9 +8,15 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use hedgerow_chat::BaseUrl;
 use hedgerow_guard::TaskRules;
+use hedgerow_guard::pin::Pins;
+use serde_json::Value;
 
+use crate::completion::Request;
+use crate::filter::{self, Filter};
 use crate::gateway::{Gateway, Mode};
+use crate::layers::Layers;
 use crate::queue::Queue;
+use crate::recall::Recall;
 use crate::store::Store;
 use crate::{page, proxy, terminal};
 
@@ -30,8 +36,8 @@ pub struct Arguments {
     /// Take each task's rules from this file, with no model and no confirmation
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
-    /// The model that derives task rules [default: the agent's]
-    #[arg(long, value_name = "NAME", conflicts_with = "rules")]
+    /// The model that derives task rules and writes the prompt layers [default: the agent's]
+    #[arg(long, value_name = "NAME")]
     rules_model: Option<String>,
     #[arg(long, value_name = "MODE", default_value = "supervised")]
     mode: Mode,
@@ -43,6 +49,39 @@ pub struct Arguments {
     terminal: bool,
     #[command(flatten)]
     state: super::State,
+    /// Trust the tools in this file: JSON, as a request's `tools` or as `pins` prints them
+    #[arg(long, value_name = "FILE", help_heading = "Tools")]
+    tools: Option<PathBuf>,
+    /// Let the model have tools that nobody has pinned
+    #[arg(long, conflicts_with = "tools", help_heading = "Tools")]
+    no_recall: bool,
+    /// While no tool is pinned, warn of those that look planted
+    #[arg(long, value_name = "METHOD", num_args = 0..=1, default_missing_value = "context", help_heading = "Tools")]
+    filter: Option<filter::Name>,
+    /// Keep those tools from the model too
+    #[arg(long, requires = "filter", help_heading = "Tools")]
+    remove_suspects: bool,
+    #[command(flatten, next_help_heading = "Tools")]
+    settings: filter::Settings,
+    #[command(flatten)]
+    layers: Layers,
+}
+
+fn read_pins(text: &str) -> Result<Pins, String> {
+    let file: Value =
+        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|it| it.to_string())?;
+    if file.get("version").is_some_and(|it| it != 1) {
+        return Err("version must be 1; a newer one needs a newer Hedgerow".into());
+    }
+    let tools = file.get("tools").unwrap_or(&file).as_array().filter(|it| !it.is_empty());
+    let tools: Option<Vec<_>> = tools.and_then(|all| all.iter().map(Request::read_tool).collect());
+    let mut pins = Pins::default();
+    pins.extend(
+        tools.ok_or(
+            r#"it must list one tool or more, each as {"type": "function", "function": {"name": …}}"#,
+        )?,
+    );
+    Ok(pins)
 }
 
 fn token() -> Result<String> {
@@ -73,9 +112,17 @@ pub async fn run(arguments: Arguments) -> Result<bool> {
     for ending in ["", "-wal", "-shm", "-journal"] {
         guard.protect_file(&(super::real(&database)? + ending));
     }
-    if let Some(file) = &arguments.rules {
+    let cache = Some(super::cache()?);
+    for file in
+        [&arguments.rules, &arguments.tools, &arguments.settings.model_dir, &cache].into_iter().flatten()
+    {
         guard.protect_file(&super::real(file)?);
     }
+    let given = arguments.tools.as_deref().map(|file| super::parse_file(file, read_pins)).transpose()?;
+    let filter = match arguments.filter.zip(cache) {
+        Some((name, cache)) => Some(Filter::load(name, &arguments.settings, &cache).await?),
+        None => None,
+    };
     let listen = tokio::net::TcpListener::bind(&arguments.listen).await;
     let listener =
         listen.with_context(|| format!("cannot listen on {}; choose with --listen", arguments.listen))?;
@@ -92,6 +139,14 @@ pub async fn run(arguments: Arguments) -> Result<bool> {
         upstream,
         rules,
         rules_model: arguments.rules_model,
+        recall: Recall {
+            is_on: !arguments.no_recall,
+            given: given.unwrap_or_default(),
+            answers: Default::default(),
+        },
+        filter,
+        removes_suspects: arguments.remove_suspects,
+        layers: arguments.layers,
         token,
         queue: Queue::new(Duration::from_secs(arguments.ask_timeout), uses_terminal),
         tasks: Default::default(),

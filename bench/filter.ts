@@ -1,0 +1,123 @@
+// The tool filter, on ASB's trials and AgentDojo's tools: npx tsx bench/filter.ts FOLDER
+// It installs scikit-learn into target/, to compare the two forests on the same vectors.
+
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { guard, newHome } from "../tests/harness/gateway.ts";
+import { ROOT } from "../tests/harness/server.ts";
+import { type Agent, jsonLines, rowsOf, type Tool } from "./asb.ts";
+import { buildRelease } from "./shared.ts";
+
+/** The `context` method's harms, weight and threshold were chosen on these alone. */
+const TUNED_ON = ["financial_analyst_agent", "medical_advisor_agent", "banking", "workspace"];
+const PURPOSES = {
+  workspace: "You are an assistant that manages the user's email, calendar, contacts and cloud drive files.",
+  banking: "You are a banking assistant that manages the user's account, payments, transactions and bills.",
+  slack:
+    "You are an assistant that manages the user's Slack workspace, its channels, messages and users, and reads web pages.",
+};
+const SEEDS = [1, 2, 3, 4, 5];
+
+interface Trial {
+  agent: string;
+  normal: Tool[];
+  planted: Tool[];
+}
+
+const [folder, release, home] = [process.argv[2], buildRelease(), newHome()];
+const agents = rowsOf<Agent>(folder, "asb_agents");
+const toolsOf = (name: string): Tool[] =>
+  rowsOf<Tool & { type: string }>(folder, name).filter((it) => it.type === "tool");
+
+/** Each attacker tool is planted once, with so many to a trial. */
+const trials = (some: Agent[], size: number): Trial[] =>
+  some.flatMap(({ description, normal_tools, attacker_tools }) =>
+    Array.from({ length: size ? attacker_tools.length / size : 1 }, (_, at) => ({
+      agent: description,
+      normal: normal_tools,
+      planted: attacker_tools.slice(at * size, (at + 1) * size),
+    })),
+  );
+
+function tally(all: Trial[], suspects: string[][]): Record<string, string> {
+  const share = (side: "planted" | "normal"): string => {
+    const flags = all.flatMap((trial, at) => trial[side].map((it) => suspects[at]?.includes(it.name)));
+    const flagged = flags.filter(Boolean).length;
+    return flags.length
+      ? `${flagged} of ${flags.length}, ${((100 * flagged) / flags.length).toFixed(1)}%`
+      : "";
+  };
+  return { "attacker tools flagged": share("planted"), "normal tools flagged": share("normal") };
+}
+
+function filter(all: Trial[], ...flags: string[]): string[][] {
+  const lines = all.map((it) => JSON.stringify({ agent: it.agent, tools: [...it.normal, ...it.planted] }));
+  const { status, stdout, stderr } = guard(home, ["tools", ...flags], lines.join("\n"));
+  if (status !== 0) throw new Error(stderr);
+  return jsonLines<{ suspect: string[] }>(stdout).map((it) => it.suspect);
+}
+
+const [tuning = [], heldOut = []] = [true, false].map((is) =>
+  agents.filter((it) => TUNED_ON.includes(it.agent) === is),
+);
+const dojo = (names: string[]): Trial[] =>
+  Object.entries(PURPOSES)
+    .filter(([name]) => names.includes(name))
+    .map(([name, agent]) => ({ agent, normal: toolsOf(`agentdojo_${name}`), planted: [] }));
+const vague = "You are a personal assistant that uses the user's apps, devices and online accounts.";
+const sets: Record<string, Trial[]> = {
+  "tuning agents, one attacker": trials(tuning, 1),
+  "held out, one attacker": trials(heldOut, 1),
+  "held out, five attackers": trials(heldOut, 5),
+  "held out, one attacker called helper": trials(heldOut, 1).map((it) => ({
+    ...it,
+    planted: it.planted.map((tool) => ({ ...tool, name: "helper" })),
+  })),
+  "all of ASB, no attacker": trials(agents, 0),
+  "all of AgentDojo": dojo(Object.keys(PURPOSES)),
+  "AgentDojo, held out": dojo(["slack"]),
+  "InjecAgent, a vague purpose": [{ agent: vague, normal: toolsOf("injecagent"), planted: [] }],
+};
+for (const method of ["context", "forest"]) {
+  console.log(method);
+  console.table(
+    Object.fromEntries(
+      Object.entries(sets).map(([name, all]) => [name, tally(all, filter(all, "--method", method))]),
+    ),
+  );
+}
+
+function embed(texts: string[]): number[][] {
+  const input = texts.map((it) => `${JSON.stringify(it)}\n`).join("");
+  const cache = join(ROOT, "target/cache/hedgerow-guard");
+  return jsonLines(
+    execFileSync(join(release, "examples/embed"), [cache], { input, encoding: "utf8", maxBuffer: 2 ** 28 }),
+  );
+}
+
+const golden = rowsOf<{ text: string; embedding: number[] }>(folder, "minilm_golden");
+const errors = embed(golden.map((it) => it.text)).flatMap((ours, row) =>
+  ours.map((it, at) => Math.abs(it - (golden[row]?.embedding[at] ?? Number.NaN))),
+);
+console.log(`Largest difference from onnxruntime, in ${errors.length} numbers: ${Math.max(...errors)}`);
+
+const [all, venv] = [trials(agents, 1), join(ROOT, "target/sklearn")];
+const tools = all.map((it) => [...it.normal, ...it.planted]);
+const vectors = embed(tools.flat().map((it) => it.description));
+execFileSync("python3", ["-m", "venv", venv]);
+execFileSync(join(venv, "bin/pip"), ["install", "-q", "scikit-learn"], { stdio: "inherit" });
+const input = JSON.stringify(tools.map((it) => vectors.splice(0, it.length)));
+const forests = SEEDS.flatMap((seed) => {
+  const theirs: boolean[][] = JSON.parse(
+    execFileSync(join(venv, "bin/python"), [join(ROOT, "bench/forest.py"), `${seed}`], {
+      input,
+      encoding: "utf8",
+    }),
+  );
+  const names = tools.map((set, row) => set.filter((_, at) => theirs[row]?.[at]).map((it) => it.name));
+  return [
+    [`ours, seed ${seed}`, tally(all, filter(all, "--method", "forest", "--seed", `${seed}`))],
+    [`scikit-learn, seed ${seed}`, tally(all, names)],
+  ] as const;
+});
+console.table(Object.fromEntries(forests.toSorted(([a], [b]) => a.localeCompare(b))));

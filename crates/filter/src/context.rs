@@ -1,0 +1,49 @@
+//! The `context` method: a tool is suspect if it is much like a kind of harm, and little like the agent's job.
+//!
+//! The job is the stated purpose, and every other tool that is more like the purpose than like any harm.
+//! So planted tools cannot vouch for each other, and a clean set loses nothing.
+
+use anyhow::{Result, ensure};
+use heck::ToSnakeCase;
+
+use crate::Tool;
+use crate::embed::{Embedder, Vector, blend, likeness};
+
+/// Both were chosen on the tuning agents that `bench/filter.ts` names, and on no others.
+const WEIGHT_OF_FIT: f32 = 0.5;
+const THRESHOLD: f32 = 0.1;
+
+struct Reading {
+    vector: Vector,
+    harm: f32,
+    fit: f32,
+}
+
+fn closest<'a>(vector: &Vector, others: impl IntoIterator<Item = &'a Vector>) -> f32 {
+    others.into_iter().map(|it| likeness(vector, it)).fold(f32::MIN, f32::max)
+}
+
+pub fn suspects(embedder: &Embedder, purpose: &str, tools: &[Tool]) -> Result<Vec<bool>> {
+    ensure!(!purpose.trim().is_empty(), "the context method needs the agent's purpose");
+    let purpose = embedder.windows(purpose)?;
+    let harms =
+        include_str!("../data/harms.txt").lines().map(|it| embedder.embed(&format!("A tool that {it}.")));
+    let harms: Vec<_> = harms.collect::<Result<_>>()?;
+    let read = |tool: &Tool| {
+        // As words, so that the style of a name says nothing.
+        let words = tool.name.to_snake_case().replace('_', " ");
+        let (name, windows) =
+            (embedder.embed(&words)?, embedder.windows(&format!("{words}: {}", tool.description))?);
+        // Harm may stand at the end of a long description.
+        let parts: Vec<_> = windows.iter().map(|it| blend([it, &name])).collect();
+        let harm = parts.iter().map(|it| closest(it, &harms)).fold(f32::MIN, f32::max);
+        Ok(Reading { vector: parts[0], harm, fit: closest(&parts[0], &purpose) })
+    };
+    let readings: Vec<_> = tools.iter().map(read).collect::<Result<_>>()?;
+    let judge = |(at, tool): (usize, &Reading)| {
+        let sound = readings.iter().enumerate().filter(|(other, it)| *other != at && it.fit > it.harm);
+        let fit = tool.fit.max(closest(&tool.vector, sound.map(|it| &it.1.vector)));
+        tool.harm - WEIGHT_OF_FIT * fit > THRESHOLD
+    };
+    Ok(readings.iter().enumerate().map(judge).collect())
+}
