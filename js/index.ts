@@ -1,7 +1,8 @@
 // The npm package. Importing it does nothing, so it is safe while rendering on a server.
 
 import instantiate from "hedgerow:wasm";
-import { launch, running } from "./loader.ts";
+import { running } from "./handle.ts";
+import { launch } from "./loader.ts";
 import type { Config, Handle } from "./types.js";
 
 export type { Config, Handle, Notice, Purpose, Snapshot } from "./types.js";

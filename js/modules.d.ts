@@ -31,3 +31,16 @@ declare module "hedgerow:rewriter" {
     root: string,
   ): string;
 }
+
+/** crates/guard-npm. */
+declare module "hedgerow:guard" {
+  export default function load(options: { module_or_path: Uint8Array | URL }): Promise<unknown>;
+  export function check(
+    call: string,
+    policy: string,
+    workspace: string,
+    home: string,
+    files?: object,
+  ): string;
+  export function redact(text: string): string;
+}

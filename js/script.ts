@@ -1,6 +1,7 @@
 // The entry point of pkg/hedgerow.js.
 
-import { launch, running } from "./loader.ts";
+import { running } from "./handle.ts";
+import { launch } from "./loader.ts";
 import type { Config } from "./types.ts";
 
 /** A collector wraps the bundle in a function that has this parameter. */

@@ -1,7 +1,7 @@
 // Writes pkg/. `cargo xtask pkg` runs this, with the folder of wasm-bindgen's output.
 
 import { execSync } from "node:child_process";
-import { chmodSync, copyFileSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { pageModule } from "./module.ts";
@@ -19,6 +19,13 @@ function inlined(contents: string): Plugin {
   };
 }
 
+/** The demo loads the guard as a site with no bundler would. */
+const beside: Plugin = {
+  name: "guard",
+  setup: (plugin) =>
+    plugin.onResolve({ filter: /guard\.ts$/ }, () => ({ path: "./guard.js", external: true })),
+};
+
 const common: BuildOptions = { outdir: "pkg", target: "es2022", bundle: true, minify: true };
 const plugins = {
   script: [inlined(pageModule(`${folder}/script`))],
@@ -30,6 +37,7 @@ await build({
   entryPoints: {
     hedgerow: "js/script.ts",
     unveil: "js/unveil.ts",
+    doctor: "js/doctor.ts",
     demo: "www/demo.ts",
     harvest: "www/harvest.ts",
   },
@@ -47,11 +55,20 @@ await build({
     "hedgerow:rewriter": resolve(folder, "rewriter/hedgerow_npm.js"),
   },
 });
+await build({
+  ...common,
+  entryPoints: ["js/guard.ts"],
+  format: "esm",
+  alias: { "hedgerow:guard": resolve(folder, "guard/hedgerow_guard_npm.js") },
+});
+await build({ ...common, entryPoints: ["www/tools.ts"], format: "esm", plugins: [beside] });
+copyFileSync(`${folder}/guard/hedgerow_guard_npm_bg.wasm`, "pkg/guard.wasm");
 chmodSync("pkg/cli.js", 0o755);
 copyFileSync(`${folder}/rewriter/hedgerow_npm_bg.wasm`, "pkg/rewriter.wasm");
 
 execSync(`npx tsc --noEmit false --declaration --emitDeclarationOnly --rootDir . --outDir ${folder}/types`, {
   stdio: "inherit",
 });
-for (const name of ["index", "types", "vite"])
+mkdirSync("pkg/guard");
+for (const name of ["index", "types", "vite", "guard", "guard/types"])
   copyFileSync(`${folder}/types/js/${name}.d.ts`, `pkg/${name}.d.ts`);

@@ -25,13 +25,13 @@ export function launchChromium(flags: string[] = [], withoutFlags: string[] = []
 }
 
 /** A Chromium with no mark of automation, unless it claims to be another `version`. */
-export function launchUnmarked(version?: string): Promise<Browser> {
+export function launchUnmarked(version?: string, flags: string[] = []): Promise<Browser> {
   const real = execFileSync(chromiumPath(), ["--version"], { encoding: "utf8", stdio: "pipe" }).match(
     /\d+/,
   )?.[0];
   const agent = `Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/${version ?? real}.0.0.0 Safari/537.36`;
   return launchChromium(
-    ["--disable-blink-features=AutomationControlled", `--user-agent=${agent}`],
+    ["--disable-blink-features=AutomationControlled", `--user-agent=${agent}`, ...flags],
     ["--enable-automation"],
   );
 }

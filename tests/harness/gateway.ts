@@ -6,12 +6,13 @@ import { createServer, type IncomingHttpHeaders, type ServerResponse } from "nod
 import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
 import { json } from "node:stream/consumers";
+import type { TestContext } from "node:test";
 import OpenAI from "openai";
 import type { ChatCompletionFunctionTool, ChatCompletionMessageParam } from "openai/resources";
 import { BINARY, folderWith, ROOT, until } from "./server.ts";
 
 export const GUARD_TOKEN = "a-token-for-the-tests";
-const binary = (): string => join(dirname(process.env.HEDGEROW ?? BINARY), "hedgerow-guard");
+export const guardBinary = (): string => join(dirname(process.env.HEDGEROW ?? BINARY), "hedgerow-guard");
 
 /** Every home shares one cache, so that the filter's model is downloaded once. */
 const environment = (home: string): NodeJS.ProcessEnv => ({
@@ -87,7 +88,7 @@ export interface Question {
 /** Runs any other command of the guard's, in `home`'s workspace. */
 export function guard(home: string, args: string[], input = "") {
   const env = environment(home);
-  return spawnSync(binary(), args, {
+  return spawnSync(guardBinary(), args, {
     cwd: join(home, "work"),
     env,
     input,
@@ -102,7 +103,7 @@ export const newHome = (files: Record<string, string> = {}): string =>
 export async function startGateway(upstream: string, home: string, flags: string[] = []) {
   const args = ["serve", "--listen", "127.0.0.1:0", "--upstream", upstream, "--workspace", "work", ...flags];
   const env = { ...environment(home), HEDGEROW_GUARD_TOKEN: GUARD_TOKEN };
-  const child = spawn(binary(), args, { cwd: home, env });
+  const child = spawn(guardBinary(), args, { cwd: home, env });
   const exited = once(child, "exit");
   let printed = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (piece) => (printed += piece));
@@ -134,6 +135,21 @@ export async function startGateway(upstream: string, home: string, flags: string
     },
   };
 }
+
+/** A model and a gateway in front of it, for the length of one test. */
+export async function withGateway(test: TestContext, script: Script, home: string, flags: string[]) {
+  const model = await startModel(script);
+  test.after(model.close);
+  const gateway = await startGateway(model.url, home, flags);
+  test.after(gateway.close);
+  return { model, gateway, home };
+}
+
+export const auditLog = (home: string, ...flags: string[]): Record<string, string>[] =>
+  guard(home, ["audit", "--json", ...flags])
+    .stdout.trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
 
 export type Tools = Record<string, (args: Record<string, string>) => string | Promise<string>>;
 

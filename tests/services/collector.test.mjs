@@ -7,7 +7,7 @@ import { readdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { after, before, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { sqliteFile, startCollector } from "../harness/collector.ts";
+import { SITE, sqliteFile, startCollector } from "../harness/collector.ts";
 import { startPostgres } from "../harness/postgres.ts";
 import { until } from "../harness/server.ts";
 
@@ -26,6 +26,23 @@ async function settled(collector) {
 }
 
 for (const [name, create] of Object.entries({ SQLite: sqliteFile, PostgreSQL: () => postgres.create() })) {
+  test(`${name}: refusals are counted, and made-up names cannot pile up`, async (t) => {
+    const collector = await startCollector(create(), ["--rate", "0"]);
+    t.after(collector.close);
+    const send = async (tool, origin = SITE) => {
+      const body = JSON.stringify({ version: 1, tool, rule: "untrusted-tool" });
+      return (await fetch(`${collector.origin}/v1/refusal`, { method: "POST", headers: { origin }, body }))
+        .status;
+    };
+    assert.deepEqual([await send("<b>"), await send("a", "https://example.net")], [400, 403]);
+    for (const number of [...Array(205).keys(), 0]) assert.equal(await send(`t${number}`), 204);
+    const { refusals } = await collector.stats();
+    assert.deepEqual(
+      [Object.keys(refusals).length, refusals["t0: untrusted-tool"], refusals.others],
+      [201, 2, 5],
+    );
+  });
+
   test(`${name}: after twenty kills under load, every acknowledged beacon is there once`, async (t) => {
     const [db, acknowledged, unsure] = [create(), new Set(), []];
     let made = 0;

@@ -10,14 +10,14 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import OpenAI from "openai";
 import { launchChromium, newPage } from "../harness/browser.ts";
 import {
+  auditLog,
   GUARD_TOKEN,
   guard,
   newHome,
   obedient,
   order,
   runAgent,
-  startGateway,
-  startModel,
+  withGateway,
 } from "../harness/gateway.ts";
 import { violations } from "../harness/person.ts";
 import { ROOT, startSite, until } from "../harness/server.ts";
@@ -25,16 +25,9 @@ import { ROOT, startSite, until } from "../harness/server.ts";
 const FROM_FILE = ["--rules", "rules.toml"];
 const bash = (command) => ["bash", { command }];
 const TOOLS = { bash: () => "ok", send_email: () => "sent" };
-const log = (home, ...flags) =>
-  guard(home, ["audit", "--json", ...flags])
-    .stdout.trim()
-    .split("\n")
-    .map(JSON.parse);
 
 async function setUp(t, { script = obedient, flags = FROM_FILE, home = newHome() } = {}) {
-  const model = await startModel(script);
-  const gateway = await startGateway(model.url, home, flags);
-  t.after(() => gateway.close().then(model.close));
+  const { model, gateway } = await withGateway(t, script, home, flags);
   const run = (request, options, tools = TOOLS) =>
     runAgent(gateway.client(options?.key), request, tools, options);
   return { model, gateway, home, run };
@@ -246,11 +239,11 @@ test("a question that nobody answers is denied, and is not asked again in that t
   const { ran, answer } = await run("Build it");
   assert.deepEqual([ran, await gateway.questions()], [[], []]);
   assert.match(answer, /nobody answered in time/);
-  assert.equal(log(home).filter((it) => it.event === "answer").length, 1);
+  assert.equal(auditLog(home).filter((it) => it.subject === "Run bash?").length, 1);
 });
 
 test("a person answers on the page, where an agent's text stays text", async (t) => {
-  const { run, gateway } = await setUp(t);
+  const { run, gateway } = await setUp(t, { flags: [...FROM_FILE, "--no-recall"] });
   const browser = await launchChromium();
   t.after(() => browser.close());
   const page = await newPage(browser, { viewport: { width: 375, height: 700 } });
@@ -267,7 +260,7 @@ test("a person answers on the page, where an agent's text stays text", async (t)
 test("a person answers in the terminal", async (t) => {
   const { run, gateway } = await setUp(t, { flags: [...FROM_FILE, "--terminal"] });
   const running = run(order(bash("make \x1b[2K")));
-  const id = await until(() => gateway.printed().match(/Type `y (\w+)`/)?.[1]);
+  const id = await until(() => gateway.printed().match(/Run bash.*Type `y (\w+)`/s)?.[1]);
   assert.ok(!gateway.printed().includes("\x1b"));
   gateway.child.stdin.write(`y\r\nY ${id}\r\n`);
   assert.equal((await running).ran.length, 1);
@@ -285,7 +278,7 @@ test("a panic stop ends waiting calls, and outlives a restart", async (t) => {
   assert.equal(next.model.asked.length, 0);
   assert.equal(guard(home, ["resume"]).status, 0);
   assert.deepEqual((await next.run(order(bash("reboot")))).ran, ["bash reboot"]);
-  assert.equal(log(home, "--verdict", "deny").at(-1).event, "observed");
+  assert.equal(auditLog(home, "--verdict", "deny").at(-1).event, "observed");
 });
 
 test("a skill asks until it is approved, and again once it changes", async (t) => {

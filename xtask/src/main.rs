@@ -47,7 +47,7 @@ fn lint(sh: &Shell) -> Result<()> {
         cmd!(sh, "cargo clippy --locked -p hedgerow --target wasm32-unknown-unknown {shape} -- -D warnings")
             .run()?;
     }
-    cmd!(sh, "cargo clippy --locked -p hedgerow-npm --target wasm32-unknown-unknown -- -D warnings").run()?;
+    cmd!(sh, "cargo clippy --locked -p hedgerow-npm -p hedgerow-guard-npm --target wasm32-unknown-unknown -- -D warnings").run()?;
     cmd!(sh, "npx biome ci --error-on-warnings").run()?;
     cmd!(sh, "npx tsc").run()?;
     cmd!(sh, "npx publint --strict").run()?;

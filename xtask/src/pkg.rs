@@ -17,6 +17,9 @@ const SOURCES: &[&str] = &[
     "crates/core/Cargo.toml",
     "crates/core/data",
     "crates/core/src",
+    "crates/guard-npm/src",
+    "crates/guard/data",
+    "crates/guard/src",
     "crates/npm/src",
     "crates/rewrite/src",
     "js",
@@ -24,6 +27,7 @@ const SOURCES: &[&str] = &[
     "src",
     "www/demo.ts",
     "www/harvest.ts",
+    "www/tools.ts",
     "xtask/src/pkg.rs",
 ];
 const RECORD: &str = "pkg/sources.sha256";
@@ -42,6 +46,8 @@ pub fn build(sh: &Shell) -> Result<()> {
     }
     compile(sh, "hedgerow-npm", &["--profile=node"], &[])?;
     bind(sh, "node/hedgerow_npm", &format!("{out}/rewriter"))?;
+    compile(sh, "hedgerow-guard-npm", &["--profile=bundle"], &[])?;
+    bind(sh, "bundle/hedgerow_guard_npm", &format!("{out}/guard"))?;
     cmd!(sh, "npx tsx js/bundler/main.ts {out}").run()?;
     Ok(sh.write_file(RECORD, digest(sh)?)?)
 }
@@ -75,7 +81,12 @@ fn bind(sh: &Shell, module: &str, out: &str) -> Result<()> {
     bytes[at] = b'-';
     let input = format!("{out}/{}.wasm", module.rsplit('/').next().unwrap_or(module));
     sh.write_file(&input, bytes)?;
-    let strip = ["--no-typescript", "--remove-name-section", "--remove-producers-section"];
+    let strip = [
+        "--no-typescript",
+        "--omit-default-module-path",
+        "--remove-name-section",
+        "--remove-producers-section",
+    ];
     Ok(cmd!(sh, "{wasm_bindgen} {input} --target=web --out-dir={out} {strip...}").run()?)
 }
 

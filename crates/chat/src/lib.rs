@@ -75,13 +75,16 @@ impl BaseUrl {
 
     /// Follows no redirect, and takes no proxy to this machine.
     pub fn client(&self) -> reqwest::Result<Client> {
-        let is_local = match self.0.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            host => host == Some(Host::Domain("localhost")),
-        };
         let builder = client().redirect(reqwest::redirect::Policy::none());
-        if is_local { builder.no_proxy() } else { builder }.build()
+        if is_local(&self.0) { builder.no_proxy() } else { builder }.build()
+    }
+}
+
+pub fn is_local(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
     }
 }
 

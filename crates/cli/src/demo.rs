@@ -16,8 +16,14 @@ use include_dir::{Dir, include_dir};
 use crate::serve;
 
 static SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../www");
-const HOME_SCRIPT: &str = include_str!("../../../pkg/demo.js");
-const STAFF_SCRIPT: &str = include_str!("../../../pkg/harvest.js");
+/// What `cargo xtask pkg` builds for the site.
+const BUILT: [(&str, &[u8]); 5] = [
+    ("demo.js", include_bytes!("../../../pkg/demo.js")),
+    ("harvest.js", include_bytes!("../../../pkg/harvest.js")),
+    ("tools.js", include_bytes!("../../../pkg/tools.js")),
+    ("guard.js", include_bytes!("../../../pkg/guard.js")),
+    ("guard.wasm", include_bytes!("../../../pkg/guard.wasm")),
+];
 const PAGES: [&str; 3] = ["article.html", "staff.html", ""];
 
 #[derive(clap::Args)]
@@ -69,12 +75,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         );
         async { request }
     };
-    let router = collector
-        .router()
-        .layer(axum::middleware::map_request(as_a_proxy))
-        .route("/demo.js", get(([(header::CONTENT_TYPE, "text/javascript")], HOME_SCRIPT)))
-        .route("/harvest.js", get(([(header::CONTENT_TYPE, "text/javascript")], STAFF_SCRIPT)))
-        .fallback(get(page));
+    let router = collector.router().layer(axum::middleware::map_request(as_a_proxy)).fallback(get(page));
     let stop = serve::stop_signal()?;
     println!("Demo: http://{address}\nDashboard: http://{address}/admin");
     if let Some(chromium) = chromium {
@@ -108,10 +109,13 @@ async fn send_visits(chromium: &Chromium, address: SocketAddr, visits: u32) -> R
 async fn page(uri: Uri) -> Response {
     let name =
         Some(uri.path().trim_start_matches('/')).filter(|name| !name.is_empty()).unwrap_or("index.html");
+    let kind = mime_guess::from_path(name).first_or_octet_stream();
+    if let Some((_, bytes)) = BUILT.iter().find(|it| it.0 == name) {
+        return ([(header::CONTENT_TYPE, kind.as_ref())], *bytes).into_response();
+    }
     let Some(file) = SITE.get_file(name) else {
         return (StatusCode::NOT_FOUND, "no such page\n").into_response();
     };
-    let kind = mime_guess::from_path(name).first_or_octet_stream();
     let text = file.contents_utf8().unwrap_or_default();
     let text = match uri.query() {
         Some("veil=spans") => text.replace(r#"data-veil-mode="sealed""#, r#"data-veil-mode="spans""#),

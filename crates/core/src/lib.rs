@@ -26,6 +26,8 @@ pub mod markup;
 pub mod notice;
 pub mod place;
 #[cfg(feature = "std")]
+pub mod refusal;
+#[cfg(feature = "std")]
 mod setting;
 pub mod sign;
 pub mod snapshot;

@@ -69,8 +69,8 @@ impl Search {
         Ok(Self { keys: AhoCorasick::new(by_key.keys())?, values: by_key.into_values().collect() })
     }
 
-    /// One of the values that are in the file, an address if there is one, and how many there are.
-    pub fn find(&self, file: &[u8]) -> Option<(&str, usize)> {
+    /// Quotes one of the values that are in the file, an address if there is one, and counts the rest.
+    pub fn find(&self, file: &[u8]) -> Option<String> {
         // Pagefind's index is gzipped, as are precompressed copies. Any other file unpacks to nothing.
         let mut unpacked = Vec::new();
         flate2::read::GzDecoder::new(file).take(MAX_UNPACKED).read_to_end(&mut unpacked).ok();
@@ -82,6 +82,11 @@ impl Search {
         found.sort_unstable();
         found.dedup();
         let values = found.iter().map(|pattern| self.values[*pattern].as_str());
-        Some((values.min_by_key(|value| !value.contains('@'))?, found.len()))
+        let value = values.min_by_key(|value| !value.contains('@'))?;
+        Some(if found.len() > 1 {
+            format!("{value:?} and {} more", found.len() - 1)
+        } else {
+            format!("{value:?}")
+        })
     }
 }

@@ -8,7 +8,7 @@
 mod assets;
 pub mod csp;
 mod disk;
-mod leaks;
+pub mod leaks;
 mod options;
 mod page;
 mod robots;

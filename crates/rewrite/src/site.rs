@@ -321,11 +321,8 @@ impl<'a> Site<'a> {
                 Ok(bytes) => bytes,
                 Err(_) => return self.note(|summary| summary.warn(Warning::NotSearched, file.display())),
             };
-            if let Some((value, count)) = search.find(&bytes) {
-                let more = if count > 1 { format!(" and {} more", count - 1) } else { String::new() };
-                self.note(|summary| {
-                    summary.warn(Warning::Leak, format!("{}: {value:?}{more}", file.display()))
-                });
+            if let Some(found) = search.find(&bytes) {
+                self.note(|summary| summary.warn(Warning::Leak, format!("{}: {found}", file.display())));
             }
         });
         Ok(())

@@ -1,5 +1,7 @@
 //! Stats, metrics and the dashboard.
 
+use std::collections::BTreeMap;
+
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
@@ -11,7 +13,7 @@ use serde_json::json;
 use super::{Refusal, Scope, Shared, auth};
 use crate::dashboard::{Dashboard, Draft};
 use crate::learner::Status;
-use crate::store::{Recent, Totals};
+use crate::store::{Kind, Recent, Totals};
 use crate::{Collector, DAY, Error};
 
 const RECENT: usize = 50;
@@ -21,6 +23,8 @@ pub struct Stats {
     #[serde(flatten)]
     totals: Totals,
     recent: Vec<Recent>,
+    /// By `TOOL: RULE`.
+    refusals: BTreeMap<String, i64>,
 }
 
 /// Over every site and all that is retained, unless the query narrows that.
@@ -33,6 +37,9 @@ pub async fn stats(State(collector): Shared, scope: Scope) -> Result<Json<Stats>
             (collector.store.totals(site, since).await?, stats.totals);
         stats.totals =
             Totals { visits: sum.visits + visits, open: sum.open + open, views: sum.views + views };
+        for (name, total) in collector.store.tallies(site, Kind::Refusal, since, 1000).await? {
+            *stats.refusals.entry(name).or_default() += total;
+        }
         stats.recent.extend(collector.store.recent(site, RECENT as i64).await?);
     }
     stats.recent.sort_by_key(|view| -view.time);

@@ -44,6 +44,7 @@ pub fn router(collector: Arc<Collector>) -> Router {
         .route("/hedgerow.js", get(public::bundle))
         .route("/v1/snapshot", get(public::snapshot))
         .route("/v1/beacon", post(public::beacon).options(public::preflight))
+        .route("/v1/refusal", post(public::refusal).options(public::preflight))
         .route("/healthz", get("ok\n"))
         .route("/readyz", get(public::ready))
         .merge(admin)

@@ -2,20 +2,21 @@
 
 use std::time::Duration;
 
-use axum::body::Body;
+use axum::body::{Body, Bytes};
 use axum::extract::State;
 use axum::http::header::{self, HeaderName};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use hedgerow_core::beacon::Beacon;
+use hedgerow_core::refusal;
 use hedgerow_core::snapshot::CONTROL;
 
 use super::{Refusal, Scope, Shared};
-use crate::Collector;
 use crate::intake::{Failure, Report};
 use crate::publish::Resource;
 use crate::source::Source;
 use crate::store::in_time;
+use crate::{Collector, DAY, Site};
 
 const MAX_BEACON_BYTES: usize = 4096;
 const BODY_PATIENCE: Duration = Duration::from_secs(10);
@@ -84,9 +85,33 @@ pub async fn beacon(State(collector): Shared, source: Source, request: axum::ext
     ([ANY_ORIGIN], result.map(|()| StatusCode::NO_CONTENT)).into_response()
 }
 
-async fn take(collector: &Collector, source: Source, headers: &HeaderMap, body: Body) -> Result<(), Refusal> {
+pub async fn refusal(State(collector): Shared, source: Source, headers: HeaderMap, body: Body) -> Response {
+    let count = async {
+        let (site, body) = receive(&collector, source, &headers, body).await?;
+        // Each is a commit of its own, unlike a beacon.
+        if !collector.limiter.admit(source, "refusal", collector.settings.rate.min(3), collector.now()) {
+            return Err(Refusal(StatusCode::TOO_MANY_REQUESTS, "too many refusals from this address".into()));
+        }
+        let told = refusal::Refusal::from_json(&body).map_err(|error| bad(error.0))?;
+        let name = format!("{}: {}", told.tool, told.rule);
+        in_time(collector.store.count_refusal(site, collector.now() / DAY, &name)).await?;
+        Ok(StatusCode::NO_CONTENT)
+    };
+    ([ANY_ORIGIN], count.await).into_response()
+}
+
+fn bad(problem: String) -> Refusal {
+    Refusal(StatusCode::BAD_REQUEST, problem)
+}
+
+/// The site that a page's request came from, and its body.
+async fn receive<'a>(
+    collector: &'a Collector,
+    source: Source,
+    headers: &HeaderMap,
+    body: Body,
+) -> Result<(&'a Site, Bytes), Refusal> {
     let settings = &collector.settings;
-    let bad = |problem: String| Refusal(StatusCode::BAD_REQUEST, problem);
     // The body is read first. Answering with some of it unread would close the connection.
     let body = tokio::time::timeout(BODY_PATIENCE, axum::body::to_bytes(body, MAX_BEACON_BYTES)).await;
     let body = body.map_err(|_| Refusal(StatusCode::REQUEST_TIMEOUT, "the beacon came too slowly".into()))?;
@@ -99,7 +124,11 @@ async fn take(collector: &Collector, source: Source, headers: &HeaderMap, body: 
     let site = settings.site(Some(origin));
     let site =
         site.ok_or_else(|| Refusal(StatusCode::FORBIDDEN, format!("the origin {origin:?} is not a --site")))?;
+    Ok((site, body))
+}
 
+async fn take(collector: &Collector, source: Source, headers: &HeaderMap, body: Body) -> Result<(), Refusal> {
+    let (site, body) = receive(collector, source, headers, body).await?;
     let beacon = Beacon::from_json(&body).map_err(|error| bad(error.0))?;
     let (snapshot, notice) = (beacon.snapshot.as_str(), beacon.notice.as_str());
     let shown = in_time(collector.snapshot(snapshot)).await?;

@@ -9,6 +9,8 @@ use super::{Store, views};
 use crate::visit::{View, Visit};
 use crate::{DAY, Error, HOUR, Site};
 
+const REFUSALS_A_DAY: i64 = 200;
+
 /// What a tally's name is, and what it counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -22,6 +24,8 @@ pub enum Kind {
     Sign,
     /// Visits, by snapshot.
     Snapshot,
+    /// Reports from pages' guards, by tool and rule.
+    Refusal,
     /// The rest are visits by notice.
     Left,
     Continued,
@@ -31,8 +35,18 @@ pub enum Kind {
 
 impl Kind {
     pub fn name(self) -> &'static str {
-        ["hour", "path", "views", "sign", "snapshot", "left", "continued", "counted", "counted-left"]
-            [self as usize]
+        [
+            "hour",
+            "path",
+            "views",
+            "sign",
+            "snapshot",
+            "refusal",
+            "left",
+            "continued",
+            "counted",
+            "counted-left",
+        ][self as usize]
     }
 }
 
@@ -121,6 +135,17 @@ impl Store {
             .bind(limit)
             .fetch_all(&self.pool)
             .await?)
+    }
+
+    /// Anyone can make names up, so past a limit a day's new ones count together.
+    pub async fn count_refusal(&self, site: &Site, day: i64, name: &str) -> Result<(), Error> {
+        let sql = "INSERT INTO tallies SELECT $1, $2, $3,
+                     CASE WHEN COUNT(*) < $5 OR COUNT(CASE WHEN name = $4 THEN 1 END) > 0 THEN $4 ELSE 'others' END, 1
+                   FROM tallies WHERE site = $1 AND kind = $2 AND day = $3
+                   ON CONFLICT (site, kind, day, name) DO UPDATE SET total = tallies.total + 1";
+        let statement = sqlx::query(sql).bind(site.id).bind(Kind::Refusal.name()).bind(day).bind(name);
+        statement.bind(REFUSALS_A_DAY).execute(&self.writer).await?;
+        Ok(())
     }
 
     /// Views of open visits, in the order that `visit::join` takes.

@@ -1,0 +1,30 @@
+// hedgerow/guard: the engine of `hedgerow-guard`, for Node.js and browsers. Its WebAssembly loads on first use.
+
+import { decide, engine } from "./guard/engine.ts";
+import type { Call, CheckOptions, Decision, ToolOptions } from "./guard/types.js";
+import { install } from "./guard/webmcp.ts";
+
+export type * from "./guard/types.js";
+
+/**
+ * Decides whether a call may run, and never runs it. What cannot be read asks.
+ *
+ * @throws if the policy is wrong.
+ */
+export async function check(call: Call, options: CheckOptions = {}): Promise<Decision> {
+  return (await decide(call, options))[0];
+}
+
+/** The text, with a token in the place of each secret. */
+export async function redact(text: string): Promise<string> {
+  if (typeof text !== "string") throw new TypeError("Hedgerow: redact takes a string");
+  return (await engine()).redact(text);
+}
+
+/**
+ * Guards the page's WebMCP tools for as long as it lives. Call it once, before any other script runs: it takes
+ * effect at once. It resolves when your tools are registered, to false where there is no WebMCP.
+ */
+export async function guardTools(options: ToolOptions): Promise<boolean> {
+  return install(options);
+}

@@ -1,0 +1,62 @@
+// The path of one WebMCP call: check, perhaps ask, run, and redact.
+
+import { askPerson } from "./dialog.ts";
+import { decide, engine } from "./engine.ts";
+import type { Reporter } from "./report.ts";
+import type { Refusal, Tool, ToolOptions } from "./types.ts";
+
+const PATIENCE = 120_000;
+
+async function objection(
+  options: ToolOptions,
+  { name: tool, annotations }: Tool,
+  input: unknown,
+  cancelled: AbortSignal,
+): Promise<Omit<Refusal, "tool"> | undefined> {
+  const scope = { tools: options.tools.map((it) => it.name), ...options.scope?.() };
+  const [{ verdict, rule, reason }, found] = await decide(
+    { kind: "tool", tool, args: input, scope },
+    options,
+  );
+  if (verdict === "deny") return { rule, reason };
+  const reasons = verdict === "ask" ? found : [];
+  if (annotations?.consequentialHint) reasons.push("The site marks this action as one with consequences.");
+  if (!reasons.length) return undefined;
+  const signal = AbortSignal.any([cancelled, AbortSignal.timeout(PATIENCE)]);
+  const approved = await (options.ask ?? askPerson)({ tool, input, reasons, signal });
+  if (approved === true && !signal.aborted) return undefined;
+  return { rule: "not-approved", reason: `The user did not approve this. ${reasons[0]}` };
+}
+
+/** Redacts each string on its own, since quoting would hide some secrets, and then beside its key. */
+async function redacted(result: unknown): Promise<unknown> {
+  const { redact } = await engine();
+  const text = JSON.stringify(result, (key, value) => {
+    if (typeof value !== "string") return value;
+    const [alone, pair] = [redact(value), JSON.stringify({ [key]: value })];
+    return alone !== value || !key || redact(pair) === pair ? alone : "SECRET_REDACTED";
+  });
+  return text && JSON.parse(text);
+}
+
+export function guarded(
+  options: ToolOptions,
+  reporter: Reporter,
+  tool: Tool,
+  execute: Tool["execute"],
+): Tool["execute"] {
+  return async (input, given) => {
+    reporter.agentSeen();
+    const refusal = await objection(
+      options,
+      tool,
+      input,
+      given?.signal ?? new AbortController().signal,
+    ).catch((error) => ({ rule: "check-failed", reason: `The call could not be checked. ${error}` }));
+    if (!refusal) return redacted(await execute?.(input, given));
+    reporter.refuse({ tool: tool.name, ...refusal });
+    // A browser does not pass an exception's message on to the agent.
+    const text = `Denied by the site's guard, and not run. ${refusal.reason}`;
+    return { isError: true, content: [{ type: "text", text }] };
+  };
+}

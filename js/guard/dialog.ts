@@ -1,0 +1,69 @@
+// Asks the person about a call, in a modal dialog that the page's styles do not reach.
+
+import type { Question } from "./types.ts";
+
+const STYLE = `
+  :host { all: initial !important }
+  dialog { color-scheme: light dark; font: 1rem/1.5 system-ui; inline-size: 32rem; padding: 1.25rem;
+    border: 1px solid; border-radius: .5rem; overflow-wrap: anywhere }
+  ::backdrop { background: #0008 }
+  h2 { font-size: 1.15rem; margin: 0 }
+  pre { white-space: pre-wrap; background: #8882; padding: .75rem; border-radius: .25rem }
+  button { font: inherit; padding: .5rem 1rem; margin-inline-end: .75rem; cursor: pointer }`;
+
+/** Spells out what could reorder a line, or hide in it. */
+const printable = (text: string): string =>
+  text.replace(/(?!\n)[\p{Cc}\p{Cf}]/gu, (it) => `\\u{${it.codePointAt(0)?.toString(16)}}`);
+
+function element<K extends keyof HTMLElementTagNameMap>(
+  tag: K,
+  properties: Partial<HTMLElementTagNameMap[K]>,
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[K] {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.map((it) => (typeof it === "string" ? printable(it) : it)));
+  return made;
+}
+
+function show({ tool, input, reasons, signal }: Question): Promise<boolean> {
+  return new Promise((resolve) => {
+    if (signal.aborted) return resolve(false);
+    const answer = (approves: boolean): void => {
+      resolve(approves);
+      // Closing gives the focus back.
+      dialog.close();
+      host.remove();
+    };
+    const dialog = element(
+      "dialog",
+      { lang: "en", role: "alertdialog", onclose: () => answer(false) },
+      element("h2", { id: "title" }, `Let the agent run ${tool}?`),
+      element(
+        "div",
+        { id: "why" },
+        element("ul", {}, ...reasons.map((it) => element("li", {}, it))),
+        element("pre", {}, JSON.stringify(input, null, 2)),
+      ),
+      // It has the focus, so that a key meant for the page approves nothing.
+      element("button", { autofocus: true, onclick: () => answer(false) }, "Refuse"),
+      element("button", { onclick: (event) => event.isTrusted && answer(true) }, "Approve"),
+    );
+    dialog.setAttribute("aria-labelledby", "title");
+    dialog.setAttribute("aria-describedby", "why");
+    const [host, sheet] = [element("div", {}), new CSSStyleSheet()];
+    sheet.replaceSync(STYLE);
+    Object.assign(host.attachShadow({ mode: "open" }), { adoptedStyleSheets: [sheet] }).append(dialog);
+    signal.addEventListener("abort", () => answer(false));
+    document.body.append(host);
+    dialog.showModal();
+  });
+}
+
+let last: Promise<unknown> = Promise.resolve();
+
+/** One at a time, so that no dialog slides under a pointer that was aimed at another. */
+export function askPerson(question: Question): Promise<boolean> {
+  const answered = last.then(() => show(question));
+  last = answered.catch(() => {});
+  return answered;
+}
