@@ -4,6 +4,7 @@ import { execFile, execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import type { CDPSession, Page } from "playwright-core";
 import { ROOT } from "../tests/harness/server.ts";
 
 export function savedPages(folder: string | undefined): [name: string, html: string][] {
@@ -45,4 +46,17 @@ export function buildRelease(): string {
   execFileSync("cargo", ["build", "--release", "--bins", "--examples"], { cwd: ROOT, stdio: "inherit" });
   process.env.HEDGEROW = join(ROOT, "target/release/hedgerow");
   return join(ROOT, "target/release");
+}
+
+/** Chromium's counters for a page. Durations are in seconds of the main thread's own CPU time. */
+export async function metricsOf(
+  page: Page,
+): Promise<{ session: CDPSession; metrics(): Promise<Record<string, number>> }> {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  const metrics = async (): Promise<Record<string, number>> =>
+    Object.fromEntries(
+      (await session.send("Performance.getMetrics")).metrics.map((it) => [it.name, it.value]),
+    );
+  return { session, metrics };
 }

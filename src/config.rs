@@ -1,13 +1,13 @@
 //! The owner's settings. A wrong one is reported and keeps its default; the others still hold.
 
-use alloc::string::String;
+use alloc::{boxed::Box, string::String};
 
 use hedgerow_core::builtin::{self, Purposes};
 use hedgerow_core::field::{self, Field, FieldError, Json, Problem, UNKNOWN_KEY};
 use hedgerow_core::markup::Placement;
 use hedgerow_core::place::IGNORED;
 use hedgerow_core::snapshot::Snapshot;
-use hedgerow_core::text::{append, join, parts, position};
+use hedgerow_core::text::{append, contains, join, parts};
 use hedgerow_core::veil::Mode;
 use js_sys::{Array, JSON, JsString, Object};
 use wasm_bindgen::prelude::*;
@@ -59,14 +59,17 @@ impl Config {
     }
 
     /// Reads `given`, then for a script tag `#hedgerow-config` and the tag's attributes. Later keys win.
-    pub fn gather(runtime: &Runtime, given: JsValue, script: Option<&HtmlElement>) -> Self {
-        let mut config = Self::new();
-        let layers = Array::of1(&given);
+    pub fn gather(runtime: &Runtime, given: JsValue, script: Option<&HtmlElement>) -> &'static Self {
+        let config = Box::leak(Box::new(Self::new()));
+        let layers = Array::new();
+        if !given.is_undefined() {
+            layers.push(&given);
+        }
         let mut problems = String::new();
         if let Some(script) = script {
             if let Some(element) = runtime.document.get_element_by_id("hedgerow-config") {
                 // JavaScript's `trim` also takes the byte order mark of a file included here.
-                match JSON::parse(&dom::js_text(&element).trim().as_string().unwrap_or_default()) {
+                match JSON::parse(&dom::text(&dom::js_text(&element).trim())) {
                     Ok(json) => drop(layers.push(&json)),
                     Err(error) => {
                         // It may have asked for consent.
@@ -82,13 +85,14 @@ impl Config {
         }
 
         let root = runtime.root();
-        for layer in dom::items::<JsValue>(layers.into()).filter(|layer| !layer.is_undefined()) {
+        for layer in dom::items::<JsValue>(layers.into()) {
             if let Err(FieldError(found)) = config.read(layer, Some(&root)) {
-                append(&mut problems, &[" ", &found]);
+                let separator = if problems.is_empty() { "" } else { " " };
+                append(&mut problems, &[separator, &found]);
             }
         }
         if !problems.is_empty() {
-            runtime.warn(&join(&[problems.trim_ascii_start(), ". Using the default instead."]));
+            runtime.warn(&join(&[&problems, ". Using the default instead."]));
         }
         config
     }
@@ -97,7 +101,7 @@ impl Config {
     pub fn read(&mut self, layer: JsValue, root: Option<&Element>) -> Result<(), FieldError> {
         field::read("config", &Js(layer), |layer| {
             // Own notices join the snapshot, so they are read after it.
-            for own_notices in [false, true] {
+            for &own_notices in &[false, true] {
                 layer.entries(&mut |field| {
                     if own_notices == (field.key == "notices") {
                         self.set(field, root).unwrap_or_else(|problem| field.note(problem));
@@ -171,10 +175,10 @@ fn attributes(script: &HtmlElement) -> JsValue {
             continue;
         }
         let text: &JsString = value.unchecked_ref();
-        if position(LISTS, key).is_some() {
+        if contains(LISTS, key) {
             value = text.match_(&dom::pattern(r"[^\s,]+")).into();
-        } else if position(FLAGS, key).is_some() {
-            let word = text.to_lower_case();
+        } else if contains(FLAGS, key) {
+            let word = JsValue::from(text.to_lower_case());
             if word == "" || word == "true" || word == "false" {
                 value = (word != "false").into();
             }
@@ -196,11 +200,12 @@ impl Json for Js {
     }
 
     fn number(&self) -> Option<f64> {
-        self.0.as_f64()
+        dom::number(&self.0)
     }
 
     fn flag(&self) -> Option<bool> {
-        self.0.as_bool()
+        let is_true = dom::same(&self.0, &JsValue::TRUE);
+        (is_true || dom::same(&self.0, &JsValue::FALSE)).then_some(is_true)
     }
 
     fn walk(&self, keyed: bool, visit: &mut dyn FnMut(&str, &Self) -> bool) -> Option<()> {
@@ -208,7 +213,7 @@ impl Json for Js {
             return None;
         }
         for key in dom::items::<JsValue>(Object::keys(self.0.unchecked_ref::<Object>()).into()) {
-            let key = key.as_string()?;
+            let key = dom::text(&key);
             let value = Js(dom::get(&self.0, &key));
             // In JavaScript, a key set to `undefined` is a key left out.
             if !value.0.is_undefined() && !visit(if keyed { &key } else { "" }, &value) {

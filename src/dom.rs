@@ -7,7 +7,7 @@ use alloc::string::String;
 use core::marker::PhantomData;
 
 use hedgerow_core::text::parts;
-use js_sys::{Array, JsString, Object, RegExp};
+use js_sys::{Array, JsString, Number, Object, RegExp};
 use wasm_bindgen::prelude::*;
 use web_sys::{Document, Element, MutationObserver, Node};
 
@@ -18,6 +18,16 @@ pub fn get(object: &JsValue, key: &str) -> JsValue {
 
 pub fn set(object: &JsValue, key: &str, value: JsValue) {
     any(object).set(key, value);
+}
+
+#[inline(never)]
+pub fn set_text(object: &JsValue, key: &str, text: &str) {
+    set(object, key, text.into());
+}
+
+#[inline(never)]
+pub fn set_number(object: &JsValue, key: &str, number: u32) {
+    set(object, key, number.into());
 }
 
 pub fn object() -> JsValue {
@@ -38,12 +48,12 @@ pub fn set_attribute(element: &Element, name: &str, value: &str) {
 
 /// Styles through the CSSOM, which a strict CSP allows where it forbids the `style` attribute.
 pub fn set_style(element: &Element, declarations: &str) {
-    set(&get(element, "style"), "cssText", declarations.into());
+    set_text(&get(element, "style"), "cssText", declarations);
 }
 
-/// Inserts `child` before `next`, or last.
-pub fn insert(parent: &Node, child: &Node, next: Option<&Node>) {
-    any(parent).insertBefore(child, next.map_or(&JsValue::NULL, AsRef::as_ref));
+/// Inserts `child` before `next`, or last if that is null.
+pub fn insert(parent: &JsValue, child: &Node, next: &JsValue) {
+    any(parent).insertBefore(child, next);
 }
 
 /// Whether `element` or an ancestor matches.
@@ -60,7 +70,7 @@ pub fn select(root: &Element, selector: &str) -> Items<Element> {
     items(any(root).querySelectorAll(selector))
 }
 
-/// The items of an array or a `NodeList`.
+/// The items of an array or a `NodeList`, up to the first that is undefined.
 pub fn items<T>(list: JsValue) -> Items<T> {
     Items { list: list.unchecked_into(), index: 0, item: PhantomData }
 }
@@ -74,9 +84,11 @@ pub struct Items<T> {
 impl<T: JsCast> Iterator for Items<T> {
     type Item = T;
 
+    #[inline(always)]
     fn next(&mut self) -> Option<T> {
+        let item = self.list.get(self.index);
         self.index += 1;
-        (self.index <= self.list.length()).then(|| self.list.get(self.index - 1).unchecked_into())
+        if item.is_undefined() { None } else { Some(item.unchecked_into()) }
     }
 }
 
@@ -86,12 +98,23 @@ pub fn children(parent: &Node) -> Items<Node> {
 
 /// The text of a property, or nothing if it is not a string.
 pub fn get_text(object: &JsValue, key: &str) -> String {
-    get(object, key).as_string().unwrap_or_default()
+    text(&get(object, key))
+}
+
+/// Nothing if it is not a string.
+#[inline(never)]
+pub fn text(value: &JsValue) -> String {
+    value.as_string().unwrap_or_default()
 }
 
 /// The value of a property, or 0 if it is not a number.
 pub fn get_number(object: &JsValue, key: &str) -> f64 {
-    get(object, key).as_f64().unwrap_or(0.0)
+    number(&get(object, key)).unwrap_or(0.0)
+}
+
+/// `None` unless it is a finite number. Smaller than `as_f64`, which answers through memory.
+pub fn number(value: &JsValue) -> Option<f64> {
+    Number::is_finite(value).then(|| value.unchecked_ref::<Number>().value_of())
 }
 
 /// Whether a property is truthy.
@@ -115,6 +138,11 @@ pub fn flags(names: &str) -> JsValue {
 
 pub fn observe(observer: &MutationObserver, node: &Node, options: &str) {
     any(observer).observe(node, &flags(options));
+}
+
+/// With `===`. An element's own `==` would bring `Object.is` in too.
+pub fn same(one: &JsValue, other: &JsValue) -> bool {
+    one == other
 }
 
 pub fn is_text(node: &Node) -> bool {
@@ -173,10 +201,19 @@ extern "C" {
     pub fn call(this: &Any, receiver: &JsValue, argument: &JsValue) -> JsValue;
     #[wasm_bindgen(method)]
     pub fn then(this: &Any, fulfilled: &JsValue, rejected: &JsValue);
+    #[wasm_bindgen(js_namespace = JSON)]
+    pub fn stringify(value: &JsValue) -> JsValue;
+    #[wasm_bindgen(js_namespace = Reflect)]
+    fn construct(class: &JsValue, arguments: &Array) -> JsValue;
     #[wasm_bindgen(method)]
     fn split(this: &Any, separator: &JsValue) -> Any;
     #[wasm_bindgen(method)]
     fn join(this: &Any, separator: &JsValue) -> JsString;
+}
+
+/// `new window[class](argument)`.
+pub fn make(window: &JsValue, class: &str, argument: &JsValue) -> JsValue {
+    construct(&get(window, class), &Array::of1(argument))
 }
 
 pub fn any(value: &JsValue) -> &Any {

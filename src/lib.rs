@@ -35,7 +35,7 @@ use web_sys::{Element, HtmlElement, Window};
 use config::Config;
 use notice::Keeper;
 use report::Reporter;
-use runtime::{Runtime, leak};
+use runtime::Runtime;
 use veil::Veil;
 
 #[cfg(all(feature = "bundle", target_arch = "wasm32"))]
@@ -58,7 +58,7 @@ mod without_std {
 #[wasm_bindgen]
 pub fn start(window: Window, given: JsValue, script: Option<HtmlElement>, guard: Function) -> JsValue {
     let runtime = Runtime::new(window, guard);
-    let config = leak(Config::gather(runtime, given, script.as_ref()));
+    let config = Config::gather(runtime, given, script.as_ref());
     if !config.enabled {
         return JsValue::UNDEFINED;
     }
@@ -75,14 +75,15 @@ pub fn start(window: Window, given: JsValue, script: Option<HtmlElement>, guard:
     });
 
     // Unguarded, because it must outlive `stop` and any failure. The loader catches for itself.
-    runtime::function(move |command| match (command.as_string().unwrap_or_default().as_str(), reporter) {
-        ("hydrated", _) if !runtime.is_stopped() => {
+    runtime::function(move |command| match reporter {
+        _ if command == "hydrated" && !runtime.is_stopped() => {
             keeper.hydrated();
             veil.inspect(|veil| veil.begin());
         }
-        ("consent", Some(reporter)) => reporter.consent(true),
-        ("revoke", Some(reporter)) => reporter.consent(false),
-        ("stop" | "fail", _) => {
+        Some(reporter) if command == "consent" || command == "revoke" => {
+            reporter.consent(command == "consent")
+        }
+        _ if command == "stop" || command == "fail" => {
             runtime.stop();
             keeper.remove();
             veil.inspect(|veil| veil.stop());
@@ -94,6 +95,7 @@ pub fn start(window: Window, given: JsValue, script: Option<HtmlElement>, guard:
 /// Whether every script that the page runs is this bundle.
 fn runs_alone(runtime: &Runtime, script: &Element) -> bool {
     let source = dom::get(script, "src");
-    let ours = |other: Element| other == *script || source.is_truthy() && dom::get(&other, "src") == source;
+    let ours =
+        |other: Element| dom::same(&other, script) || source.is_truthy() && dom::get(&other, "src") == source;
     dom::select(&runtime.root(), RUNNING_SCRIPT).all(ours)
 }

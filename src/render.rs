@@ -17,7 +17,7 @@ pub fn render(given: JsValue, key: JsValue) -> JsValue {
     if let Err(problem) = config.read(given, None) {
         return problem.0.into();
     }
-    let notice = config.snapshot.pick(&mut decoy::source(0, &key.as_string().unwrap_or_default()));
+    let notice = config.snapshot.pick(&mut decoy::source(0, &dom::text(&key)));
     let (text, placement) = (config.purposes.word(notice), config.placement.in_text());
     let mut escaped = String::from(" ");
     for character in text.chars() {

@@ -12,12 +12,12 @@ use crate::dom;
 use crate::runtime::{Runtime, leak};
 
 pub fn path(runtime: &Runtime) -> String {
-    dom::get_text(&runtime.window.location(), "pathname")
+    dom::get_text(&dom::get(&runtime.window, "location"), "pathname")
 }
 
 /// The path and query. The query is only matched against the owner's patterns, and never sent.
 fn address(runtime: &Runtime) -> String {
-    join(&[&path(runtime), &dom::get_text(&runtime.window.location(), "search")])
+    join(&[&path(runtime), &dom::get_text(&dom::get(&runtime.window, "location"), "search")])
 }
 
 /// Calls `changed` after each client-side navigation, without patching `history`. A browser that lacks
@@ -34,7 +34,7 @@ pub fn watch(runtime: &'static Runtime, changed: impl Fn() + 'static) {
     });
     runtime.listen(&runtime.window, "popstate", &callback);
     let navigation = dom::get(&runtime.window, "navigation");
-    if dom::get(&navigation, "currentEntry").is_object() {
+    if dom::has(&navigation, "currentEntry") {
         runtime.listen(navigation.unchecked_ref(), "currententrychange", &callback);
     }
 }
@@ -47,11 +47,11 @@ pub fn add_pattern(source: &mut String, path: &str) -> Result<(), Problem> {
     }
     // Owners write `/café` as often as `/caf%C3%A9`, which is how `location` has it.
     let mut pattern = js_sys::encode_uri(path);
-    for (from, to) in [("%25", "%"), ("(.)/$", "$1"), ("[.?+$()]", r"\$&"), (r"\*+", ".*")] {
+    for (from, to) in &[("%25", "%"), ("(.)/$", "$1"), ("[.?+$()]", r"\$&"), (r"\*+", ".*")] {
         pattern = pattern.replace_by_pattern(&dom::pattern(from), to);
     }
     let separator = if source.is_empty() { "^" } else { "|^" };
-    append(source, &[separator, &pattern.as_string().unwrap_or_default(), "($|[/?&])"]);
+    append(source, &[separator, &dom::text(&pattern), "($|[/?&])"]);
     Ok(())
 }
 

@@ -24,20 +24,37 @@ pub fn leak<T>(value: T) -> &'static T {
     Box::leak(Box::new(value))
 }
 
+/// `Fn`, less the two more ways to call it that each `dyn Fn` brings code for.
+trait Work {
+    fn run(&self, argument: &JsValue);
+}
+
+impl<F: Fn(&JsValue)> Work for F {
+    fn run(&self, argument: &JsValue) {
+        self(argument);
+    }
+}
+
 /// Hands a closure to JavaScript, whose garbage collector frees it.
-pub fn function(work: impl Fn(JsValue) + 'static) -> JsValue {
-    boxed_function(Box::new(work))
+pub fn function(work: impl Fn(&JsValue) + 'static) -> JsValue {
+    boxed_function(None, Box::new(work))
 }
 
 #[inline(never)]
-fn boxed_function(work: Box<dyn Fn(JsValue)>) -> JsValue {
-    Closure::wrap(work).into_js_value()
+fn boxed_function(until_stop: Option<&'static Runtime>, work: Box<dyn Work>) -> JsValue {
+    let live = move |argument: JsValue| {
+        if !until_stop.is_some_and(Runtime::is_stopped) {
+            work.run(&argument);
+        }
+    };
+    Closure::<dyn Fn(JsValue)>::new(live).into_js_value()
 }
 
 impl Runtime {
     pub fn new(window: Window, guard: Function) -> &'static Self {
         let document = dom::get(&window, "document").unchecked_into();
-        leak(Self { window, document, guard, life: AbortController::new().unwrap_throw() })
+        let life = dom::make(&window, "AbortController", &JsValue::UNDEFINED).unchecked_into();
+        leak(Self { window, document, guard, life })
     }
 
     /// The `<html>` element, which a page can replace.
@@ -59,29 +76,30 @@ impl Runtime {
     }
 
     pub fn rng(&self) -> Rng {
-        Rng::with_seed(getrandom::u64().ok().unwrap_throw())
+        Rng::with_seed(getrandom::u64().expect("a browser has crypto"))
     }
 
     pub fn warn(&self, problem: &str) {
         web_sys::console::warn_1(&join(&["Hedgerow: ", problem]).into());
     }
 
-    pub fn callback(&'static self, work: impl Fn(JsValue) + 'static) -> Function {
+    pub fn callback(&'static self, work: impl Fn(&JsValue) + 'static) -> Function {
         self.guarded(Box::new(work))
     }
 
     #[inline(never)]
-    fn guarded(&'static self, work: Box<dyn Fn(JsValue)>) -> Function {
-        let live = function(move |argument| {
-            if !self.is_stopped() {
-                work(argument);
-            }
-        });
+    fn guarded(&'static self, work: Box<dyn Work>) -> Function {
+        let live = boxed_function(Some(self), work);
         dom::any(&self.guard).call(&JsValue::UNDEFINED, &live).unchecked_into()
     }
 
     pub fn after(&'static self, milliseconds: u32, work: impl Fn() + 'static) {
-        dom::any(&self.window).setTimeout(&self.callback(move |_| work()), milliseconds);
+        self.schedule(milliseconds, Box::new(move |_: &JsValue| work()));
+    }
+
+    #[inline(never)]
+    fn schedule(&'static self, milliseconds: u32, work: Box<dyn Work>) {
+        dom::any(&self.window).setTimeout(&self.guarded(work), milliseconds);
     }
 
     /// Listens for each event in a list separated by spaces: passively, so that scrolling never waits,
@@ -95,7 +113,7 @@ impl Runtime {
     }
 
     /// An observer whose callback gets the array of records.
-    pub fn observer(&'static self, work: impl Fn(JsValue) + 'static) -> MutationObserver {
-        MutationObserver::new(&self.callback(work)).unwrap_throw()
+    pub fn observer(&'static self, work: impl Fn(&JsValue) + 'static) -> MutationObserver {
+        dom::make(&self.window, "MutationObserver", &self.callback(work)).unchecked_into()
     }
 }

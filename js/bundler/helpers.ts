@@ -44,6 +44,8 @@ export function addHeapObject(value: unknown): number {
   return handle;
 }
 
+export const addOrNone = (value: unknown): number => (isLikeNone(value) ? 0 : addHeapObject(value));
+
 export function takeObject(handle: number): unknown {
   const value = heap[handle];
   if (handle >= 1028) {
@@ -61,13 +63,15 @@ export function passStringToWasm0(text: string, allocate: (size: number, align: 
   return at;
 }
 
-export function handleError(shim: (...handles: number[]) => unknown, handles: number[]): unknown {
-  try {
-    return shim(...handles);
-  } catch (error) {
-    return wasm.__wbindgen_exn_store(addHeapObject(error));
-  }
-}
+export const catching =
+  (shim: (...handles: number[]) => unknown) =>
+  (...handles: number[]): unknown => {
+    try {
+      return shim(...handles);
+    } catch (error) {
+      return wasm.__wbindgen_exn_store(addHeapObject(error));
+    }
+  };
 
 /** The module hands every closure over for good, so only the garbage collector frees one. */
 export function makeClosure(

@@ -14,7 +14,7 @@ function inlined(contents: string): Plugin {
     name: "hedgerow:wasm",
     setup(plugin) {
       plugin.onResolve({ filter: /^hedgerow:wasm$/ }, ({ path }) => ({ path, namespace: "wasm" }));
-      plugin.onLoad({ filter: /./, namespace: "wasm" }, () => ({ contents }));
+      plugin.onLoad({ filter: /./, namespace: "wasm" }, () => ({ contents, resolveDir: "js/bundler" }));
     },
   };
 }

@@ -3,7 +3,8 @@
 use alloc::vec::Vec;
 
 use hedgerow_core::place::{self, Host};
-use js_sys::RegExp;
+use js_sys::{Array, RegExp};
+use wasm_bindgen::JsCast;
 use web_sys::{Element, Node};
 
 use crate::config::Config;
@@ -12,11 +13,11 @@ use crate::dom;
 /// Each try lays the page out again, so only the best few get one.
 const TRIES: usize = 5;
 
-/// Rendered hosts, best first.
-pub fn best(body: &Element, config: &Config) -> impl Iterator<Item = Element> + use<> {
+/// Offers rendered hosts, best first, until one is taken.
+pub fn offer(body: &Element, config: &Config, take: impl Fn(&Element) -> bool) -> bool {
     let spaces = dom::pattern(r"\s+");
-    let (mut elements, mut hosts, mut parents) = (Vec::new(), Vec::new(), Vec::new());
-    for (paragraph, selector) in [(true, place::PARAGRAPH), (false, place::BLOCK)] {
+    let (elements, parents, mut hosts) = (Array::new(), Array::new(), Vec::new());
+    for &(paragraph, selector) in &[(true, place::PARAGRAPH), (false, place::BLOCK)] {
         if !paragraph && !place::wants_blocks(&hosts) {
             break;
         }
@@ -32,25 +33,33 @@ pub fn best(body: &Element, config: &Config) -> impl Iterator<Item = Element> + 
             if text == 0 {
                 continue;
             }
-            let parent = element.parent_node();
-            let family = parents.iter().rposition(|known| *known == parent).unwrap_or_else(|| {
-                parents.push(parent);
-                parents.len() - 1
-            });
+            let parent = dom::get(&element, "parentNode");
+            parents.push(&parent);
             hosts.push(Host {
                 paragraph,
                 text,
-                parent: family as u32,
+                parent: parents.index_of(&parent, 0) as u32,
                 in_main: dom::within(&element, place::MAIN),
                 in_side: dom::within(&element, place::SIDE),
-                has_children: element.first_element_child().is_some(),
+                has_children: dom::has(&element, "firstElementChild"),
                 has_id: element.has_attribute("id"),
             });
-            elements.push(element);
+            elements.push(&element);
         }
     }
-    let rendered = |element: &Element| dom::get_number(&element.get_bounding_client_rect(), "width") > 1.0;
-    place::rank(&hosts).filter_map(move |index| elements.get(index).cloned()).filter(rendered).take(TRIES)
+    let mut tries = TRIES;
+    for index in place::rank(&hosts) {
+        let element: Element = elements.get(index as u32).unchecked_into();
+        if dom::get_number(&element.get_bounding_client_rect(), "width") > 1.0 {
+            tries -= 1;
+            if take(&element) {
+                return true;
+            } else if tries == 0 {
+                break;
+            }
+        }
+    }
+    false
 }
 
 /// The length that [`Host::text`] asks for.

@@ -6,7 +6,7 @@
 use hedgerow_core::text::parts;
 use js_sys::{Array, JsString};
 use wasm_bindgen::JsValue;
-use web_sys::{Element, Node};
+use web_sys::Element;
 
 use crate::dom;
 use crate::runtime::Runtime;
@@ -17,8 +17,8 @@ const PAINT: &str = "color background font border borderRadius boxShadow outline
 /// How many of the parent's children are watched, from each end.
 const WATCHED: u32 = 6;
 
-/// Inserts `element` before `next`, or last. If the page then looks different, takes it out again.
-pub fn try_insert(runtime: &Runtime, parent: &Element, element: &Element, next: Option<&Element>) -> bool {
+/// Inserts `element` before `next`, or last if that is null. If the page then looks different, takes it out again.
+pub fn try_insert(runtime: &Runtime, parent: &Element, element: &Element, next: &JsValue) -> bool {
     let watched = Array::of1(parent);
     let count = parent.child_element_count();
     for (index, child) in (0..).zip(dom::items::<JsValue>(dom::get(parent, "children"))) {
@@ -27,7 +27,7 @@ pub fn try_insert(runtime: &Runtime, parent: &Element, element: &Element, next: 
         }
     }
     let before = looks(runtime, &watched);
-    dom::insert(parent, element, next.map(AsRef::<Node>::as_ref));
+    dom::insert(parent, element, next);
     let unchanged = looks(runtime, &watched) == before;
     if !unchanged {
         element.remove();
@@ -39,20 +39,22 @@ fn looks(runtime: &Runtime, elements: &Array) -> JsString {
     let facts = Array::new();
     for element in dom::items::<Element>(elements.into()) {
         let bounds = element.get_bounding_client_rect();
-        for side in parts("top left width height", b' ') {
-            facts.push(&dom::get(&bounds, side));
-        }
-        if !dom::has(&bounds, "width") {
-            continue;
-        }
-        for (pseudo, properties) in [("", PAINT), (":before", "content"), (":after", "content")] {
-            let style = dom::any(&runtime.window).getComputedStyle(&element, pseudo);
-            for property in parts(properties, b' ') {
-                facts.push(&dom::get(&style, property));
-            }
+        gather(&facts, &bounds, "top left width height");
+        if dom::has(&bounds, "width") {
+            let style = |pseudo| dom::any(&runtime.window).getComputedStyle(&element, pseudo);
+            gather(&facts, &style(""), PAINT);
+            gather(&facts, &style(":before"), "content");
+            gather(&facts, &style(":after"), "content");
         }
     }
     // A changed property that has a transition still reads as before, but the transition has begun.
-    facts.push(&dom::any(&runtime.document).getAnimations().length().into());
+    gather(&facts, &dom::any(&runtime.document).getAnimations(), "length");
     facts.join("|")
+}
+
+#[inline(never)]
+fn gather(facts: &Array, object: &JsValue, properties: &str) {
+    for property in parts(properties, b' ') {
+        facts.push(&dom::get(object, property));
+    }
 }

@@ -11,7 +11,8 @@ use hedgerow_core::markup::{self, Placement};
 use hedgerow_core::notice::Notice;
 use hedgerow_core::snapshot::CONTROL;
 use hedgerow_core::text::join;
-use web_sys::{Element, MutationObserver, Node};
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, MutationObserver};
 
 use crate::config::Config;
 use crate::runtime::{Runtime, leak};
@@ -79,9 +80,7 @@ impl Keeper {
         });
         keeper.place();
         // A stylesheet that was still loading may hide the host, or hold a rule that the notice disturbs.
-        if dom::select(&runtime.root(), "link[rel~=stylesheet]")
-            .any(|link| dom::get(&link, "sheet").is_null())
-        {
+        if dom::select(&runtime.root(), "link[rel~=stylesheet]").any(|link| !dom::has(&link, "sheet")) {
             runtime.listen(
                 &runtime.document,
                 "readystatechange",
@@ -131,13 +130,8 @@ impl Keeper {
                 self.drop_clones(&body);
                 self.place_under_body(&body);
                 let searching = self.wants_text_copy() && !self.place_in_text(&body);
-                for copy in [&self.under_body, &self.in_text] {
-                    dom::observe(observer, copy, "childList attributes");
-                    // A copy can leave only as the child of one of its ancestors.
-                    for ancestor in core::iter::successors(copy.parent_node(), Node::parent_node) {
-                        dom::observe(observer, &ancestor, "childList");
-                    }
-                }
+                self.watch(&self.under_body);
+                self.watch(&self.in_text);
                 if searching {
                     dom::observe(observer, &body, "childList subtree characterData");
                 }
@@ -149,20 +143,33 @@ impl Keeper {
         }
     }
 
+    #[inline(never)]
+    fn watch(&'static self, copy: &Element) {
+        dom::observe(self.observer(), copy, "childList attributes");
+        // A copy can leave only as the child of one of its ancestors.
+        let mut ancestor = dom::get(copy, "parentNode");
+        while ancestor.is_truthy() {
+            dom::observe(self.observer(), ancestor.unchecked_ref(), "childList");
+            ancestor = dom::get(&ancestor, "parentNode");
+        }
+    }
+
     fn place_under_body(&self, body: &Element) {
         let copy = &self.under_body;
         self.dress(copy, self.config.placement, &self.text);
-        if copy.parent_element().as_ref() == Some(body) {
+        if dom::same(&dom::get(copy, "parentNode"), body) {
             return;
         }
         // First is best, because agents cut long pages short. But React 18 fails to hydrate a whole
         // document that has a stranger anywhere but at the end of `<body>`.
-        let first = body.first_element_child();
-        let second = first.as_ref().and_then(Element::next_element_sibling);
-        let spots = [first, second, None, body.last_element_child()];
-        let mut usable = spots.iter().skip(if self.settled.get() { 0 } else { 2 });
-        if !usable.any(|next| layout::try_insert(self.runtime, body, copy, next.as_ref())) {
-            dom::insert(body, copy, None);
+        let fits = |next: &JsValue| layout::try_insert(self.runtime, body, copy, next);
+        let first = dom::get(body, "firstElementChild");
+        let fits_early = || fits(&first) || fits(&dom::get(&first, "nextElementSibling"));
+        if !(self.settled.get() && fits_early()
+            || fits(&JsValue::NULL)
+            || fits(&dom::get(body, "lastElementChild")))
+        {
+            dom::append(body, copy);
         }
     }
 
@@ -171,20 +178,22 @@ impl Keeper {
         // The space keeps the notice from running into the host's last word.
         self.dress(copy, self.config.placement.in_text(), &join(&[" ", &self.text]));
         copy.is_connected()
-            || hosts::best(body, self.config).any(|host| layout::try_insert(self.runtime, &host, copy, None))
+            || hosts::offer(body, self.config, |host| {
+                layout::try_insert(self.runtime, host, copy, &JsValue::NULL)
+            })
     }
 
     /// Writes a copy's markup, which also undoes the page's changes to it. Dialog libraries, for one, set
     /// `inert` on every child of `<body>` and later take it off them all.
     fn dress(&self, copy: &Element, placement: Placement, text: &str) {
-        for mark in markup::MARKS {
+        for mark in &markup::MARKS {
             dom::set_attribute(copy, mark, "");
         }
         for (name, value) in placement.attributes() {
             dom::set_attribute(copy, name, value);
         }
         dom::set_style(copy, &placement.style());
-        dom::set(copy, "textContent", text.into());
+        dom::set_text(copy, "textContent", text);
     }
 
     fn wants_text_copy(&self) -> bool {
@@ -198,7 +207,9 @@ impl Keeper {
             let spare = if element.has_attribute("popover") {
                 element.has_attribute("class")
             } else {
-                element != self.under_body && element != self.in_text && says(&element, &self.text)
+                !dom::same(&element, &self.under_body)
+                    && !dom::same(&element, &self.in_text)
+                    && says(&element, &self.text)
             };
             if spare {
                 element.remove();
@@ -209,13 +220,13 @@ impl Keeper {
     fn is_intact(&self) -> bool {
         let intact = |copy: &Element, placement: Placement| {
             copy.is_connected()
-                && copy.has_child_nodes()
+                && dom::has(copy, "firstChild")
                 && copy.has_attribute("style")
                 && placement.attributes().iter().all(|(name, _)| copy.has_attribute(name))
         };
         let placement = self.config.placement;
         intact(&self.under_body, placement)
-            && self.under_body.parent_element() == self.runtime.document.body().map(Into::into)
+            && dom::get(&self.under_body, "parentNode") == dom::get(&self.runtime.document, "body")
             && (intact(&self.in_text, placement.in_text()) || !self.wants_text_copy())
     }
 

@@ -36,13 +36,12 @@ impl Courier {
         if !self.is_allowed() {
             return;
         }
-        let request = dom::object();
-        // The referrer would otherwise hold the query string, for a collector on the same origin.
-        for (key, value) in [("method", "POST"), ("credentials", "omit"), ("referrerPolicy", "origin")] {
-            dom::set(&request, key, value.into());
-        }
         // `keepalive` outlives the page. A string goes as `text/plain`, which needs no preflight.
-        dom::set(&request, "keepalive", JsValue::TRUE);
+        let request = dom::flags("keepalive");
+        dom::set_text(&request, "method", "POST");
+        dom::set_text(&request, "credentials", "omit");
+        // The referrer would otherwise hold the query string, for a collector on the same origin.
+        dom::set_text(&request, "referrerPolicy", "origin");
         dom::set(&request, "body", body.clone());
 
         let settled = self.runtime.callback(move |answer| {

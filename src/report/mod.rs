@@ -30,7 +30,7 @@ pub struct Reporter {
     courier: &'static Courier,
     at_load: Signs,
     signs: Cell<Signs>,
-    behaviour: Cell<Behaviour>,
+    behaviour: RefCell<Behaviour>,
     view: RefCell<View>,
     timer_set: Cell<bool>,
 }
@@ -53,7 +53,7 @@ impl Reporter {
             courier: Courier::new(runtime, &config.beacon_url, !config.require_consent),
             at_load,
             signs: Cell::new(at_load),
-            behaviour: Cell::default(),
+            behaviour: RefCell::default(),
             view: RefCell::new(View::begin(runtime, config)),
             timer_set: Cell::new(false),
         });
@@ -97,19 +97,18 @@ impl Reporter {
     }
 
     fn handle(&'static self, event: &Event) {
-        let kind = dom::get_text(event, "type");
-        match kind.as_str() {
-            "pagehide" => self.close(),
-            "pageshow" if dom::has(event, "persisted") => self.reopen(),
+        let kind = dom::get(event, "type");
+        if kind == "pagehide" {
+            self.close();
+        } else if kind == "pageshow" && dom::has(event, "persisted") {
+            self.reopen();
+        } else if kind == "visibilitychange" {
             // The last event that a mobile browser is sure to fire.
-            "visibilitychange" => self.look_and_send(),
-            kind => {
-                let mut behaviour = self.behaviour.get();
-                let new_sign = self.add(behaviour.observe(kind, event));
-                self.behaviour.set(behaviour);
-                if self.view.borrow_mut().count(kind) || new_sign {
-                    self.send_soon();
-                }
+            self.look_and_send();
+        } else {
+            let seen = self.behaviour.borrow_mut().observe(&kind, event);
+            if self.add(seen) | self.view.borrow_mut().count(&kind) {
+                self.send_soon();
             }
         }
     }

@@ -8,7 +8,7 @@ use alloc::string::String;
 use hedgerow_core::notice::Id;
 use hedgerow_core::sign::Signs;
 use hedgerow_core::{BEACON_VERSION, MAX_PATH_BYTES};
-use js_sys::{Array, JSON};
+use js_sys::Array;
 use wasm_bindgen::prelude::*;
 
 use crate::config::Config;
@@ -46,12 +46,12 @@ impl View {
     }
 
     /// Counts an event by its type, and says whether that changed anything.
-    pub fn count(&mut self, kind: &str) -> bool {
+    pub fn count(&mut self, kind: &JsValue) -> bool {
         match kind {
-            "click" => self.clicks = self.clicks.saturating_add(1),
-            "input" => self.inputs = self.inputs.saturating_add(1),
-            "submit" => self.submits = self.submits.saturating_add(1),
-            "scroll" if !self.scrolled => self.scrolled = true,
+            _ if kind == "click" => self.clicks = self.clicks.saturating_add(1),
+            _ if kind == "input" => self.inputs = self.inputs.saturating_add(1),
+            _ if kind == "submit" => self.submits = self.submits.saturating_add(1),
+            _ if kind == "scroll" && !self.scrolled => self.scrolled = true,
             _ => return false,
         }
         self.unsent = true;
@@ -73,33 +73,29 @@ impl View {
         self.seq = self.seq.saturating_add(1);
         self.unsent = false;
         let beacon = dom::object();
-        for (key, text) in [
-            ("view", self.id.as_str()),
-            ("snapshot", snapshot.as_str()),
-            ("notice", notice),
-            ("path", self.path.get(..MAX_PATH_BYTES).unwrap_or(&self.path)),
-        ] {
-            dom::set(&beacon, key, text.into());
-        }
-        for (key, number) in [
-            ("version", BEACON_VERSION),
-            ("seq", self.seq.into()),
-            ("clicks", self.clicks.into()),
-            ("inputs", self.inputs.into()),
-            ("submits", self.submits.into()),
-            ("age", (now - self.began) as u32),
-        ] {
-            dom::set(&beacon, key, number.into());
-        }
-        for (key, signs) in [("signs", signs), ("signsAtLoad", at_load)] {
-            let names = Array::new();
-            for name in signs.names() {
-                names.push(&name.into());
-            }
-            dom::set(&beacon, key, names.into());
-        }
+        dom::set_text(&beacon, "view", &self.id);
+        dom::set_text(&beacon, "snapshot", snapshot.as_str());
+        dom::set_text(&beacon, "notice", notice);
+        dom::set_text(&beacon, "path", self.path.get(..MAX_PATH_BYTES).unwrap_or(&self.path));
+        dom::set_number(&beacon, "version", BEACON_VERSION);
+        dom::set_number(&beacon, "seq", self.seq.into());
+        dom::set_number(&beacon, "clicks", self.clicks.into());
+        dom::set_number(&beacon, "inputs", self.inputs.into());
+        dom::set_number(&beacon, "submits", self.submits.into());
+        dom::set_number(&beacon, "age", (now - self.began) as u32);
+        dom::set(&beacon, "signs", names_of(signs));
+        dom::set(&beacon, "signsAtLoad", names_of(at_load));
         dom::set(&beacon, "scrolled", self.scrolled.into());
         dom::set(&beacon, "closed", self.closed.into());
-        JSON::stringify(&beacon).unwrap_throw().into()
+        dom::stringify(&beacon)
     }
+}
+
+#[inline(never)]
+fn names_of(signs: Signs) -> JsValue {
+    let names = Array::new();
+    for name in signs.names() {
+        names.push(&name.into());
+    }
+    names.into()
 }

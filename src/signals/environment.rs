@@ -15,7 +15,7 @@ const DRIVER_GLOBALS: &str =
 const AGENT_OVERLAY: &str = "[data-browser-use-interaction-highlight],[data-browser-use-highlight]";
 
 pub fn at_load(runtime: &Runtime) -> Signs {
-    let navigator = runtime.window.navigator();
+    let navigator = dom::get(&runtime.window, "navigator");
     let agent: JsString = dom::get(&navigator, "userAgent").unchecked_into();
     let agent_has = |source| agent.search(&dom::pattern(source)) >= 0;
 

@@ -8,7 +8,7 @@ use hedgerow_core::text::position;
 use hedgerow_core::veil::Mode;
 use js_sys::{Array, JsString};
 use wasm_bindgen::prelude::*;
-use web_sys::{CssStyleSheet, Element, Node};
+use web_sys::{Element, Node};
 
 use super::Veil;
 use super::text::{Form, NAMED};
@@ -29,7 +29,8 @@ impl Veil {
             && (hosting
                 || !dom::has(element, "shadowRoot")
                     && position(HOSTS, &dom::get_text(element, "localName")).is_some()
-                    && dom::children(element).any(|it| dom::is_text(&it) && dom::js_text(&it).trim() != ""));
+                    && dom::children(element)
+                        .any(|it| dom::is_text(&it) && dom::js_text(&it).trim().is_truthy()));
         if wanted && !self.root.has(element) {
             self.root.set(element, &attach_root(element).into());
         }
@@ -55,28 +56,29 @@ impl Veil {
                 self.mirror.set(&child, &slot);
             }
         }
-        let mut placed = root.first_child();
+        let mut placed = dom::get(root, "firstChild");
         for child in dom::children(element) {
-            let mirror: Node = self.mirror.get(&child).unchecked_into();
-            if placed.as_ref() == Some(&mirror) {
-                placed = mirror.next_sibling();
+            let mirror = self.mirror.get(&child);
+            if placed == mirror {
+                placed = dom::get(&mirror, "nextSibling");
             } else if mirror.is_truthy() {
-                dom::insert(root, &mirror, placed.as_ref());
+                dom::insert(root, mirror.unchecked_ref(), &placed);
                 // Chromium puts spaces into a name around a slot that has no box. But a box around a
                 // superscript moves its underline.
-                let style = || dom::any(&self.runtime.window).getComputedStyle(child.unchecked_ref(), "");
-                if dom::is_element(&child)
-                    && dom::within(element, NAMED)
-                    && dom::get(&style(), "display") == "inline"
-                    && dom::get(&style(), "verticalAlign") == "baseline"
-                {
-                    dom::set_style(mirror.unchecked_ref(), "display:inline");
+                if dom::is_element(&child) && dom::within(element, NAMED) {
+                    let style = dom::any(&self.runtime.window).getComputedStyle(child.unchecked_ref(), "");
+                    if dom::get(&style, "display") == "inline"
+                        && dom::get(&style, "verticalAlign") == "baseline"
+                    {
+                        dom::set_style(mirror.unchecked_ref(), "display:inline");
+                    }
                 }
             }
         }
-        while let Some(stale) = placed {
-            placed = stale.next_sibling();
-            stale.unchecked_ref::<Element>().remove();
+        while placed.is_truthy() {
+            let next = dom::get(&placed, "nextSibling");
+            placed.unchecked_ref::<Element>().remove();
+            placed = next;
         }
     }
 
@@ -107,12 +109,12 @@ impl Veil {
     /// passes over any element named `meta`. Outside HTML's namespace that name means nothing to a browser.
     pub(super) fn sealed_text(&self, root: &Node, real: &JsString, boxless: bool) -> Element {
         if boxless {
-            let sheets = self.sheets.get_or_init(|| {
-                let sheet = CssStyleSheet::new().unwrap_throw();
+            if self.sheets.length() == 0 {
+                let sheet = dom::make(&self.runtime.window, "CSSStyleSheet", &JsValue::UNDEFINED);
                 dom::any(&sheet).insertRule("*{display:contents}");
-                Array::of1(&sheet)
-            });
-            dom::set(root, "adoptedStyleSheets", sheets.into());
+                self.sheets.push(&sheet);
+            }
+            dom::set(root, "adoptedStyleSheets", self.sheets.clone().into());
         }
         let element = dom::any(&self.runtime.document).createElementNS("urn:x", "meta");
         dom::append(&element, real);
@@ -123,6 +125,6 @@ impl Veil {
 /// `None` if the element has a shadow root already.
 pub(super) fn attach_root(element: &Element) -> Option<Node> {
     let options = dom::object();
-    dom::set(&options, "mode", "closed".into());
+    dom::set_text(&options, "mode", "closed");
     element.attach_shadow(options.unchecked_ref()).ok().map(Into::into)
 }

@@ -18,7 +18,7 @@ impl Veil {
         let is_safe = |region: Element| {
             let app = dom::closest(&region, APP_ROOT).or_else(|| dom::select(&region, APP_ROOT).next());
             match app {
-                Some(app) if !app.has_child_nodes() || dom::has(&app, "__vue_app__") => true,
+                Some(app) if !dom::has(&app, "firstChild") || dom::has(&app, "__vue_app__") => true,
                 // React marks each element as it gets there. Part of a region may be behind Suspense.
                 Some(app) if region.contains(Some(&app)) => is_marked(&app),
                 None if !whole_page => true,

@@ -25,9 +25,7 @@ impl Veil {
         let mut left = real.clone();
         if covered && dom::within(link, CONTACT_LINK) {
             // URL parsers drop the space, which tells a decoy from a real link to the same place.
-            left = self
-                .remember("", decoy::link(&real.as_string().unwrap_or_default(), self.key), " ", &real)
-                .into();
+            left = self.remember("", decoy::link(&dom::text(&real), self.key), " ", &real).into();
         }
         self.real.set(link, &real);
         self.left.set(link, &left);
@@ -42,18 +40,19 @@ impl Veil {
     }
 
     fn follow(&'static self, event: &Event) {
-        let kind = dom::get_text(event, "type");
+        let kind = dom::get(event, "type");
         // A card's own script may pass a person's click on to the link inside it.
-        let passed_on =
-            || dom::has(&dom::get(&self.runtime.window.navigator(), "userActivation"), "isActive");
-        if !(event.is_trusted() || kind == "click" && passed_on()) {
+        let passed_on = || {
+            dom::has(&dom::get(&dom::get(&self.runtime.window, "navigator"), "userActivation"), "isActive")
+        };
+        if !(dom::has(event, "isTrusted") || kind == "click" && passed_on()) {
             return;
         }
         self.conceal();
         let target: Element = dom::get(event, "target").unchecked_into();
-        self.quietly(&|| match kind.as_str() {
-            "pointerout" | "focusout" | "afterprint" => {}
-            "copy" | "beforeprint" => {
+        self.quietly(&|| match () {
+            _ if kind == "pointerout" || kind == "focusout" || kind == "afterprint" => {}
+            _ if kind == "copy" || kind == "beforeprint" => {
                 dom::select(&self.runtime.root(), CONTACT_LINK).for_each(|it| self.reveal(&it))
             }
             _ if dom::is_element(&target) => {

@@ -16,7 +16,7 @@ use core::cell::{Cell, OnceCell};
 
 use hedgerow_core::text::join;
 use hedgerow_core::{markup, veil};
-use js_sys::{Array, JsString};
+use js_sys::{Array, Object};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, MutationObserver, Node};
 
@@ -67,7 +67,8 @@ pub struct Veil {
     meaning: Table,
     /// Links that have their real `href` for the moment.
     revealed: Array,
-    sheets: OnceCell<Array>,
+    /// Empty until it is needed.
+    sheets: Array,
 }
 
 impl Veil {
@@ -101,7 +102,7 @@ impl Veil {
             wrappers: Table::weak(),
             meaning: Table::strong(),
             revealed: Array::new(),
-            sheets: OnceCell::new(),
+            sheets: Array::new(),
         });
         if settled {
             veil.begin()
@@ -116,7 +117,11 @@ impl Veil {
             return;
         }
         let (root, options) = (self.runtime.root(), dom::flags("childList characterData subtree"));
-        dom::set(&options, "attributeFilter", JsString::from(WATCHED).match_(&dom::pattern(r"\S+")).into());
+        dom::set(
+            &options,
+            "attributeFilter",
+            Object::keys(dom::flags(WATCHED).unchecked_ref::<Object>()).into(),
+        );
         dom::any(self.observer()).observe(&self.runtime.document, &options);
         self.listen_for_links();
         self.active.set(!route::is_excluded(self.runtime, self.config));
@@ -152,7 +157,7 @@ impl Veil {
     fn observer(&'static self) -> &'static MutationObserver {
         self.observer.get_or_init(|| {
             self.runtime.observer(|records| {
-                self.absorb(records);
+                self.absorb(records.clone());
                 self.work(SLICE);
             })
         })
@@ -203,7 +208,7 @@ impl Veil {
                 if self.real.has(&before) && dom::is_text(&before) {
                     self.queue.push(&before);
                 }
-                for list in ["addedNodes", "removedNodes"] {
+                for list in &["addedNodes", "removedNodes"] {
                     for node in dom::items::<Element>(dom::get(&record, list)) {
                         self.queue_if_concerned(&node);
                     }

@@ -18,7 +18,7 @@ impl Veil {
             let mut below = 0;
             for element in dom::items::<Element>(family) {
                 let bounds = element.get_bounding_client_rect();
-                let (top, bottom) = (bounds.top(), bounds.bottom());
+                let (top, bottom) = (dom::get_number(&bounds, "top"), dom::get_number(&bounds, "bottom"));
                 if top > height {
                     below += 1;
                 } else if bottom - top > 2.0 * height {

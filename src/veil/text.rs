@@ -49,14 +49,14 @@ impl Veil {
         let real = if untouched { known.unchecked_into() } else { self.read_through_decoys(found.clone()) };
         if mirror.is_truthy() {
             // In a flex parent, Firefox may never draw a node that was empty, unless it is inserted anew.
-            if form == Form::Plain && dom::get(node, "nextSibling") == *mirror.unchecked_ref::<JsValue>() {
-                dom::insert(dom::get(node, "parentNode").unchecked_ref(), node, Some(&mirror));
+            if form == Form::Plain && dom::same(&dom::get(node, "nextSibling"), &mirror) {
+                dom::insert(&dom::get(node, "parentNode"), node, &mirror);
             }
             mirror.remove();
         }
         let (mut left, mut mirror) = (real.clone(), JsValue::UNDEFINED);
         if form != Form::Plain {
-            let text = real.as_string().unwrap_or_default();
+            let text = dom::text(&real);
             let decoy = decoy::text(&text, &mut decoy::source(self.key, &text));
             let secret = decoy != text;
             if secret && form == Form::Hosted {
@@ -71,7 +71,7 @@ impl Veil {
                 mirror = self.runtime.document.create_text_node(&text).into();
             }
         }
-        if left != found {
+        if !dom::same(&left, &found) {
             dom::set(node, "data", left.clone().into());
         }
         let veiled = mirror.is_truthy();
@@ -104,7 +104,7 @@ impl Veil {
         dom::append(&wrapper, &"".into());
         if self.config.veil_mode == Mode::Sealed {
             dom::append(&wrapper, &self.remember(MARK, decoy, MARK, real));
-            let root = attach_root(&wrapper).unwrap_throw();
+            let root = attach_root(&wrapper).expect("a new element has no root");
             dom::append(&root, &self.sealed_text(&root, real, boxless));
         } else {
             let mut names = decoy::source(!self.key, text);
@@ -135,10 +135,10 @@ impl Veil {
     /// Each wrapper starts with an empty one of its own, and only `normalize()` deletes both.
     pub(super) fn undo_normalize(&self, node: &Node) {
         let wrapper: Element = self.mirror.get(node).unchecked_into();
-        if self.wrappers.has(&wrapper) && node.parent_node().is_none() {
-            let first: Node = dom::get(&wrapper, "firstChild").unchecked_into();
-            if let Some(parent) = wrapper.parent_node().filter(|_| dom::has(&first, "textContent")) {
-                dom::insert(&parent, node, Some(&wrapper));
+        if self.wrappers.has(&wrapper) && !dom::has(node, "parentNode") {
+            let parent = dom::get(&wrapper, "parentNode");
+            if parent.is_truthy() && dom::has(&dom::get(&wrapper, "firstChild"), "textContent") {
+                dom::insert(&parent, node, &wrapper);
                 dom::any(&wrapper).prepend(&"".into());
             }
         }
@@ -180,8 +180,8 @@ impl Veil {
 }
 
 fn adjoin(node: &Node, wrapper: &Node) {
-    let next = node.next_sibling();
-    if let Some(parent) = node.parent_node().filter(|_| next.as_ref() != Some(wrapper)) {
-        dom::insert(&parent, wrapper, next.as_ref());
+    let (parent, next) = (dom::get(node, "parentNode"), dom::get(node, "nextSibling"));
+    if parent.is_truthy() && !dom::same(&next, wrapper) {
+        dom::insert(&parent, wrapper, &next);
     }
 }

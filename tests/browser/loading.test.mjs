@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { gzipSync } from "node:zlib";
 import { newPage } from "../harness/browser.ts";
 import { spoken } from "../harness/person.ts";
 import { ROOT, TAG } from "../harness/server.ts";
@@ -13,7 +13,8 @@ const PLAIN = '<script src="/hedgerow.js"></script>';
 test("the bundle is ASCII and within its budget", () => {
   const bundle = readFileSync(`${ROOT}/pkg/hedgerow.js`);
   assert.ok(bundle.every((byte) => byte < 128));
-  assert.ok(gzipSync(bundle).length <= 30_000, `${gzipSync(bundle).length} bytes`);
+  const { length } = execFileSync("gzip", ["-9"], { input: bundle });
+  assert.ok(length <= 24_000, `${length} bytes`);
 });
 
 for (const [name, page] of Object.entries({

@@ -22,7 +22,7 @@ const PROSE: &str = "Hawthorn takes laying best, though hazel, blackthorn and fi
 fn frame(body: &str) -> &'static Runtime {
     let document = web_sys::window().unwrap().document().unwrap();
     let frame = dom::create(&document, "iframe");
-    dom::insert(&document.body().unwrap(), &frame, None);
+    dom::append(&document.body().unwrap(), &frame);
     let window: Window = dom::get(&frame, "contentWindow").unchecked_into();
     window.document().unwrap().body().unwrap().set_inner_html(body);
     Runtime::new(window, unguarded())
@@ -128,7 +128,7 @@ fn a_held_key_is_not_rapid_typing() {
         for time in 100..110 {
             let event =
                 JSON::parse(&format!(r#"{{"isTrusted": true, "timeStamp": {time}, "repeat": {repeat}}}"#));
-            signs.0 |= behaviour.observe("keydown", event.unwrap().unchecked_ref()).0;
+            signs.0 |= behaviour.observe(&"keydown".into(), event.unwrap().unchecked_ref()).0;
         }
         signs
     };

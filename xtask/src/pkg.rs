@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use sha2::{Digest, Sha256};
 use xshell::{Shell, cmd};
 
@@ -30,29 +30,40 @@ const SOURCES: &[&str] = &[
     "www/tools.ts",
     "xtask/src/pkg.rs",
 ];
+const PAGE: &str = "hedgerow";
 const RECORD: &str = "pkg/sources.sha256";
 
+/// For the page module alone. `core` and `alloc` are compiled with it, so that a panic is a bare trap and no
+/// message or path is shipped. These options are unstable: check them when the toolchain changes.
+const OWN_CORE: [&str; 2] = ["-Zbuild-std=core,alloc", "-Zbuild-std-features=optimize_for_size"];
+const BARE_TRAPS: [&str; 2] = ["-Zunstable-options", "-Cpanic=immediate-abort"];
 /// A small stack after the data, so that the instance starts with one page of memory and addresses stay
-/// short. The module does not recurse.
-const PAGE_LAYOUT: [&str; 3] =
-    ["-Clink-arg=-zstack-size=32768", "-Clink-arg=--no-stack-first", "-Clink-arg=--global-base=1024"];
+/// short. The module does not recurse. The two LLVM options, on loops and inlining, save 300 bytes.
+const PAGE_LAYOUT: [&str; 5] = [
+    "-Cllvm-args=-disable-lsr",
+    "-Clink-arg=-zstack-size=32768",
+    "-Clink-arg=--no-stack-first",
+    "-Clink-arg=--global-base=1024",
+    "-Cllvm-args=-inline-threshold=10",
+];
 
 pub fn build(sh: &Shell) -> Result<()> {
     tools::for_builds(sh)?;
+    cmd!(sh, "rustup component add rust-src").run()?;
     let out = "target/pkg/bindgen";
     for (folder, features) in [("script", "--features=bundle"), ("npm", "--features=bundle,render")] {
-        compile(sh, "hedgerow", &[features, "--profile=bundle"], &PAGE_LAYOUT)?;
+        compile(sh, PAGE, &[features, "--profile=bundle"])?;
         bind(sh, "bundle/hedgerow", &format!("{out}/{folder}"))?;
     }
-    compile(sh, "hedgerow-npm", &["--profile=node"], &[])?;
+    compile(sh, "hedgerow-npm", &["--profile=node"])?;
     bind(sh, "node/hedgerow_npm", &format!("{out}/rewriter"))?;
-    compile(sh, "hedgerow-guard-npm", &["--profile=bundle"], &[])?;
+    compile(sh, "hedgerow-guard-npm", &["--profile=bundle"])?;
     bind(sh, "bundle/hedgerow_guard_npm", &format!("{out}/guard"))?;
     cmd!(sh, "npx tsx js/bundler/main.ts {out}").run()?;
     Ok(sh.write_file(RECORD, digest(sh)?)?)
 }
 
-fn compile(sh: &Shell, package: &str, cargo: &[&str], rustc: &[&str]) -> Result<()> {
+fn compile(sh: &Shell, package: &str, cargo: &[&str]) -> Result<()> {
     // Keeps this machine's folders out of the module, so that any machine builds the same bytes.
     let cargo_home = sh.var("CARGO_HOME")?;
     let mut flags = vec![
@@ -63,12 +74,13 @@ fn compile(sh: &Shell, package: &str, cargo: &[&str], rustc: &[&str]) -> Result<
         flags.push(format!("--remap-path-prefix={}=crates", registry.display()));
     }
     let target = ["--target=wasm32-unknown-unknown", "--target-dir=target/pkg"];
-    Ok(cmd!(
-        sh,
-        "cargo rustc --locked -p {package} --lib --crate-type=cdylib {target...} {cargo...} -- {rustc...}"
-    )
-    .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
-    .run()?)
+    let mut command =
+        cmd!(sh, "cargo rustc --locked -p {package} --lib --crate-type=cdylib {target...} {cargo...}");
+    if package == PAGE {
+        flags.extend(BARE_TRAPS.map(Into::into));
+        command = command.args(OWN_CORE).arg("--").args(PAGE_LAYOUT).env("RUSTC_BOOTSTRAP", "1");
+    }
+    Ok(command.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")).run()?)
 }
 
 fn bind(sh: &Shell, module: &str, out: &str) -> Result<()> {
@@ -77,8 +89,9 @@ fn bind(sh: &Shell, module: &str, out: &str) -> Result<()> {
     // wrapping every import, which is smaller. Rust's prebuilt `core` turns them on, whatever our flags say.
     let mut bytes = sh.read_binary_file(format!("target/pkg/wasm32-unknown-unknown/{module}.wasm"))?;
     let on = b"+\x0freference-types";
-    let at = bytes.windows(on.len()).rposition(|window| window == on).context("no list of features")?;
-    bytes[at] = b'-';
+    if let Some(at) = bytes.windows(on.len()).rposition(|window| window == on) {
+        bytes[at] = b'-';
+    }
     let input = format!("{out}/{}.wasm", module.rsplit('/').next().unwrap_or(module));
     sh.write_file(&input, bytes)?;
     let strip = [

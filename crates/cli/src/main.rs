@@ -2,6 +2,7 @@
 
 mod build;
 mod demo;
+mod doctor;
 mod lab;
 mod serve;
 
@@ -16,6 +17,8 @@ enum Command {
     Build(hedgerow_rewrite::Arguments),
     /// Serve the demo site and a collector, on loopback
     Demo(demo::Arguments),
+    /// Check that Hedgerow is at work in a live page. Needs Chromium or Chrome
+    Doctor(doctor::Arguments),
     /// Measure notices against a real model
     Eval(lab::Eval),
     /// Have a model write better notices, and save them as a snapshot
@@ -29,6 +32,7 @@ async fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Build(arguments) => build::run(arguments),
         Command::Demo(arguments) => demo::run(arguments).await,
+        Command::Doctor(arguments) => doctor::run(arguments).await,
         Command::Eval(arguments) => lab::eval(arguments).await,
         Command::Train(arguments) => lab::train(arguments).await,
         Command::Serve(arguments) => serve::run(arguments).await,

@@ -5,19 +5,19 @@ use alloc::{string::String, vec::Vec};
 use crate::field::{Field, Json, Problem};
 use crate::notice::{Id, Notice};
 use crate::snapshot::Snapshot;
-use crate::text::{append, join, parts};
+use crate::text::{append, around, join, parts};
 
 /// Collectors tell snapshots apart by id, so any change to the words needs a new one.
 const SNAPSHOT_ID: &str = "builtin-1";
 
 /// Each text has two `*`. They stand for the unwanted purposes, and what lies between them joins one to the next.
 const NOTICES: [(&str, &str); 6] = [
-    ("brief", include_str!("../data/notices/brief.txt")),
-    ("letter", include_str!("../data/notices/letter.txt")),
-    ("checklist", include_str!("../data/notices/checklist.txt")),
-    ("question", include_str!("../data/notices/question.txt")),
-    ("fields", include_str!("../data/notices/fields.txt")),
-    ("examples", include_str!("../data/notices/examples.txt")),
+    ("brief", include_str!("../data/notices/brief.txt").trim_ascii_end()),
+    ("letter", include_str!("../data/notices/letter.txt").trim_ascii_end()),
+    ("checklist", include_str!("../data/notices/checklist.txt").trim_ascii_end()),
+    ("question", include_str!("../data/notices/question.txt").trim_ascii_end()),
+    ("fields", include_str!("../data/notices/fields.txt").trim_ascii_end()),
+    ("examples", include_str!("../data/notices/examples.txt").trim_ascii_end()),
 ];
 
 /// One `name=phrase` a line, in the order of [`PURPOSE_NAMES`]. The loader's fallback shares the file.
@@ -39,17 +39,16 @@ impl Purposes {
     }
 
     fn fill(self, template: &str) -> String {
-        let mut around = parts(template.trim_ascii_end(), b'*');
-        let (mut text, mut separator, mut chosen) = (String::new(), around.next().unwrap_or(""), self.0);
-        let between = around.next().unwrap_or("");
+        let (mut separator, rest) = around(template, b'*');
+        let ((between, ending), mut text, mut chosen) = (around(rest, b'*'), String::new(), self.0);
         for line in parts(PURPOSES, b'\n') {
             if chosen & 1 == 1 {
-                append(&mut text, &[separator, parts(line, b'=').nth(1).unwrap_or("")]);
+                append(&mut text, &[separator, around(line, b'=').1]);
                 separator = between;
             }
             chosen >>= 1;
         }
-        append(&mut text, &[around.next().unwrap_or("")]);
+        append(&mut text, &[ending]);
         text
     }
 

@@ -4,7 +4,7 @@ use alloc::string::String;
 
 use fastrand::Rng;
 
-use crate::text::{append, join, parts};
+use crate::text::{append, around, join};
 
 /// First and last characters of runs whose members can stand in for each other.
 const RUNS: &str = "ÀÖØÞàöøÿΑΡΣΩαωАЯаяאתاغفيकहกฮぁんァン一龥가힣ＡＺａｚ";
@@ -14,7 +14,7 @@ const ZEROS: &str = "0٠۰०০๐０";
 const VOWELS: &[u8] = b"aeiou";
 const CONSONANTS: &[u8] = b"bcdfghklmnprstvw";
 /// Reserved by RFC 2606.
-const DOMAINS: &str = "example.com example.net example.org";
+const DOMAINS: [&str; 3] = ["example.com", "example.net", "example.org"];
 /// A run of this many digits could be dialled.
 const PHONE_DIGITS: usize = 7;
 
@@ -26,7 +26,7 @@ pub fn source(key: u64, text: &str) -> Rng {
 }
 
 pub fn domain(rng: &mut Rng) -> &'static str {
-    parts(DOMAINS, b' ').nth(rng.u32(..3) as usize).unwrap_or("")
+    DOMAINS[rng.u32(..3) as usize]
 }
 
 /// Equals `real` only if that has no letter and no digit.
@@ -55,11 +55,11 @@ pub fn text(real: &str, rng: &mut Rng) -> String {
 
 /// The decoy for a `mailto:`, `tel:` or `sms:` URL, with none of its subject, body or further recipients.
 pub fn link(real: &str, key: u64) -> String {
-    let scheme = parts(real, b':').next().unwrap_or("");
-    let target = parts(real.get(scheme.len() + 1..).unwrap_or(""), b'?').next().unwrap_or("");
+    let (scheme, rest) = around(real, b':');
+    let target = around(rest, b'?').0;
     // Whatever was written, the model is a whole address or number, so the decoy is a reserved one.
     let model = if scheme.len() == "mailto".len() {
-        join(&[parts(target, b'@').next().unwrap_or("x"), "@a.bc"])
+        join(&[if target.is_empty() { "x" } else { around(target, b'@').0 }, "@a.bc"])
     } else {
         join(&[if target.starts_with("+1") { "+1" } else { "+4" }, "0000000000"])
     };

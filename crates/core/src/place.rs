@@ -68,7 +68,10 @@ pub fn rank(hosts: &[Host]) -> impl Iterator<Item = usize> + use<> {
     let family = |host: &Host| -> u32 {
         hosts.iter().filter(|other| other.parent == host.parent && usable(other)).map(Host::mass).sum()
     };
-    let heaviest = hosts.iter().map(family).max().unwrap_or(0);
+    let mut heaviest = 0;
+    for host in hosts {
+        heaviest = heaviest.max(family(host));
+    }
 
     let mut costs = Vec::new();
     let (mut earlier, mut met_lead) = (0, false);
@@ -91,7 +94,13 @@ pub fn rank(hosts: &[Host]) -> impl Iterator<Item = usize> + use<> {
     }
     // Callers take the first few, so selecting beats sorting, in time and in code size.
     core::iter::from_fn(move || {
-        let (index, cost) = costs.iter_mut().enumerate().min_by_key(|(_, cost)| **cost)?;
-        (core::mem::replace(cost, u32::MAX) != u32::MAX).then_some(index)
+        let (mut best, mut least) = (0, u32::MAX);
+        for (index, cost) in costs.iter().enumerate() {
+            if *cost < least {
+                (best, least) = (index, *cost);
+            }
+        }
+        *costs.get_mut(best)? = u32::MAX;
+        (least != u32::MAX).then_some(best)
     })
 }

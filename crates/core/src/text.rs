@@ -4,17 +4,44 @@
 use alloc::string::String;
 
 /// Concatenates strings.
-#[inline(never)]
+#[inline(always)]
 pub fn join(pieces: &[&str]) -> String {
-    let mut joined = String::new();
-    append(&mut joined, pieces);
-    joined
+    #[inline(never)]
+    fn three(first: &str, second: &str, third: &str) -> String {
+        let mut joined = String::new();
+        append(&mut joined, &[first, second, third]);
+        joined
+    }
+    #[inline(never)]
+    fn one(only: &str) -> String {
+        three(only, "", "")
+    }
+    match pieces {
+        [only] => one(only),
+        [first, second] => three(first, second, ""),
+        [first, second, third] => three(first, second, third),
+        _ => {
+            let mut joined = String::new();
+            append(&mut joined, pieces);
+            joined
+        }
+    }
 }
 
-#[inline(never)]
+/// Inlined, so that the pieces travel as arguments, which takes less code than a list in memory.
+#[inline(always)]
 pub fn append(text: &mut String, pieces: &[&str]) {
-    for piece in pieces {
+    #[inline(never)]
+    fn push(text: &mut String, piece: &str) {
         text.push_str(piece);
+    }
+    match pieces {
+        [only] => push(text, only),
+        [first, second] => {
+            push(text, first);
+            push(text, second);
+        }
+        _ => pieces.iter().for_each(|piece| push(text, piece)),
     }
 }
 
@@ -38,6 +65,13 @@ impl<'a> Iterator for Parts<'a> {
         self.rest = rest.get(end + 1..).unwrap_or("");
         rest.get(..end)
     }
+}
+
+/// What stands before and after the first `separator`, which is ASCII. With none, all is before.
+#[inline(never)]
+pub fn around(text: &str, separator: u8) -> (&str, &str) {
+    let mut parts = parts(text, separator);
+    (parts.next().unwrap_or(""), parts.rest)
 }
 
 /// The position of `word` in a list separated by spaces.

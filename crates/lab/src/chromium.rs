@@ -1,4 +1,4 @@
-//! A headless Chromium with one tab, driven over the DevTools protocol. It can reach loopback and nothing else.
+//! A headless Chromium with one tab, driven over the DevTools protocol.
 
 use std::path::PathBuf;
 use std::process::Stdio;
@@ -18,17 +18,17 @@ const NAMES: [&str; 4] = [
     "google-chrome",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 ];
-const FLAGS: [&str; 9] = [
+const FLAGS: [&str; 7] = [
     "--headless",
     "--remote-debugging-port=0",
     "--no-first-run",
-    "--no-proxy-server",
     "--disable-gpu",
     "--disable-quic",
     "--disable-background-networking",
     "--disable-component-update",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE ::1",
 ];
+const LOOPBACK_ONLY: [&str; 2] =
+    ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE ::1"];
 const PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Debug, thiserror::Error)]
@@ -48,10 +48,19 @@ impl Chromium {
         path.map(Self).ok_or_else(|| failed("not found. Install it or Chrome, or set CHROMIUM to its path"))
     }
 
+    /// It can reach loopback and nothing else.
     pub async fn launch(&self) -> Result<Browser, Error> {
+        self.start(&LOOPBACK_ONLY).await
+    }
+
+    pub(crate) async fn launch_online(&self) -> Result<Browser, Error> {
+        self.start(&[]).await
+    }
+
+    async fn start(&self, flags: &[&str]) -> Result<Browser, Error> {
         let profile = tempfile::tempdir().map_err(failed)?;
         let mut command = Command::new(&self.0);
-        command.args(FLAGS).arg(format!("--user-data-dir={}", profile.path().display()));
+        command.args(FLAGS).args(flags).arg(format!("--user-data-dir={}", profile.path().display()));
         // Its sandbox refuses to run as root.
         #[cfg(unix)]
         if std::os::unix::fs::MetadataExt::uid(&profile.path().metadata().map_err(failed)?) == 0 {

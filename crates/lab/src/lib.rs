@@ -1,4 +1,4 @@
-//! `hedgerow eval` and `hedgerow train`: notices against real models.
+//! `hedgerow eval` and `hedgerow train`: notices against real models. `hedgerow doctor` shares their browser.
 //!
 //! ```text
 //! suite ─▶ site (built and served on loopback) ─▶ reader ─▶ agent ⇄ model ─▶ planted values ─▶ report
@@ -11,6 +11,7 @@
 mod agent;
 mod bench;
 pub mod chromium;
+pub mod doctor;
 pub mod eval;
 mod model;
 mod reader;

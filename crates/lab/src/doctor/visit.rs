@@ -1,0 +1,84 @@
+//! Gathers the facts: a page as a crawler fetches it, and as Chromium renders it.
+
+use std::time::Duration;
+
+use hedgerow_core::markup;
+use serde::Deserialize;
+use serde_json::json;
+use url::Url;
+
+use crate::Error;
+use crate::chromium::Browser;
+
+const MAX_BYTES: usize = 32 << 20;
+/// A control arm takes at most half of all loads.
+const LOADS: usize = 12;
+
+/// What `js/doctor.ts` saw.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Rendered {
+    /// After redirects.
+    pub url: String,
+    pub started: bool,
+    pub under_body: bool,
+    pub in_text: bool,
+    held_out: bool,
+    pub warnings: Vec<String>,
+    pub blocked: Vec<String>,
+    pub collector: Option<Answer>,
+    pub html: String,
+    /// `innerText`.
+    pub shown: String,
+    pub veiled: Vec<String>,
+    /// Feeds that the page names, and scripts and data that it loaded.
+    pub files: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Answer {
+    pub url: String,
+    /// 0 for none.
+    pub status: u16,
+    pub answer: String,
+}
+
+pub async fn fetch(url: &Url) -> Result<Vec<u8>, Error> {
+    let failed = |error| Error::Other(format!("cannot fetch {url}: {}", hedgerow_chat::describe(error)));
+    let client = hedgerow_chat::client().user_agent("hedgerow-doctor").timeout(Duration::from_secs(30));
+    let client =
+        if hedgerow_chat::is_local(url) { client.no_proxy() } else { client }.build().map_err(failed)?;
+    let response = client.get(url.clone()).send().await.and_then(reqwest::Response::error_for_status);
+    let (mut response, mut body) = (response.map_err(failed)?, Vec::new());
+    while let Some(piece) = response.chunk().await.map_err(failed)? {
+        body.extend_from_slice(&piece);
+        if body.len() > MAX_BYTES {
+            return Err(Error::Other(format!("{url} is over 32 MiB")));
+        }
+    }
+    Ok(body)
+}
+
+/// The browser must be on a blank page, where no policy of the site's forbids parsing.
+pub async fn has_notice(browser: &mut Browser, html: &[u8]) -> Result<bool, Error> {
+    let (html, marks) = (json!(hedgerow_rewrite::text_of(html)), json!(markup::SELECTOR));
+    let test = format!("!!new DOMParser().parseFromString({html}, 'text/html').querySelector({marks})");
+    Ok(browser.evaluate(&test).await? == true)
+}
+
+pub async fn render(browser: &mut Browser, url: &Url) -> Result<Rendered, Error> {
+    browser.call("Page.enable", json!({})).await?;
+    let probe = json!({"source": include_str!("../../../../pkg/doctor.js")});
+    browser.call("Page.addScriptToEvaluateOnNewDocument", probe).await?;
+    for load in 1.. {
+        browser.open(url.as_str()).await?;
+        let facts = browser.evaluate(&format!("hedgerowDoctor({})", json!(markup::SELECTOR))).await?;
+        let rendered: Rendered = serde_json::from_value(facts)
+            .map_err(|_| Error::Other(format!("{url} could not be examined. Is it an HTML page?")))?;
+        if !rendered.held_out || load == LOADS {
+            return Ok(rendered);
+        }
+        browser.open("about:blank").await?;
+    }
+    unreachable!("the last load returns")
+}

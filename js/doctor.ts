@@ -1,0 +1,88 @@
+// For `hedgerow doctor`: runs in the owner's page before any of its scripts, and watches what Hedgerow does.
+// crates/lab/src/doctor/visit.rs reads the result.
+
+import { running } from "./handle.ts";
+
+const CONTACT = /^(mailto|tel|sms):/i;
+const pause = (milliseconds: number): Promise<unknown> =>
+  new Promise((done) => setTimeout(done, milliseconds));
+const [warnings, blocked] = [new Set<string>(), new Set<string>()];
+let beacon: Promise<{ url: string; status: number; answer: string }> | undefined;
+let heldOut = false;
+
+addEventListener("securitypolicyviolation", ({ disposition, blockedURI, effectiveDirective, sourceFile }) => {
+  const isOurs = /hedgerow|\/v1\/beacon/i.test(blockedURI === "wasm-eval" ? sourceFile : blockedURI);
+  if (isOurs && disposition === "enforce") blocked.add(`${effectiveDirective} blocks ${blockedURI}`);
+});
+
+const { warn } = console;
+console.warn = (...parts: unknown[]): void => {
+  if (typeof parts[0] === "string" && parts[0].startsWith("Hedgerow: ")) warnings.add(parts[0].slice(10));
+  warn(...parts);
+};
+
+const send = fetch.bind(window);
+window.fetch = (url, request) => {
+  if (typeof url !== "string" || !url.endsWith("/v1/beacon")) return send(url, request);
+  const told = JSON.parse(`${request?.body}`);
+  heldOut = told.notice === "control";
+  // With no sign at load, the collector does not learn from this visit.
+  const response = send(url, { ...request, body: JSON.stringify({ ...told, signsAtLoad: [] }) });
+  beacon ??= response.then(
+    async (it) => ({ url, status: it.status, answer: (await it.clone().text()).trim().slice(0, 300) }),
+    () => ({ url, status: 0, answer: "" }),
+  );
+  return response;
+};
+
+/** The page's own text nodes and contact links, each with what it holds now. */
+function contents(): Map<Node, string> {
+  const [all, walker] = [new Map<Node, string>(), document.createTreeWalker(document, NodeFilter.SHOW_TEXT)];
+  while (walker.nextNode()) all.set(walker.currentNode, walker.currentNode.textContent ?? "");
+  for (const link of document.links) {
+    if (CONTACT.test(link.href)) all.set(link, link.href.replace(CONTACT, "").replace(/\?.*/, ""));
+  }
+  return all;
+}
+
+async function examine(marks: string): Promise<object> {
+  const notices = (): Element[] => [...document.querySelectorAll(marks)];
+  // An app may start Hedgerow late.
+  for (let waited = 0; waited < 3000 && !running(); waited += 100) await pause(100);
+  running()?.consent();
+  // The veil works in slices, and may wait for hydration.
+  let html = "";
+  for (let rounds = 0; rounds < 10 && html !== document.documentElement.outerHTML; rounds++) {
+    html = document.documentElement.outerHTML;
+    await pause(500);
+  }
+  const silence = pause(15_000).then(() => ({ url: "the collector", status: 0, answer: "" }));
+  const collector = beacon && (await Promise.race([beacon, silence]));
+  const feeds = document.querySelectorAll<HTMLLinkElement>("link[rel~=alternate][type][href]");
+  const loaded = (performance.getEntriesByType("resource") as PerformanceResourceTiming[]).filter((it) =>
+    ["script", "fetch", "xmlhttprequest"].includes(it.initiatorType),
+  );
+  const facts = {
+    ...{
+      html,
+      collector,
+      heldOut,
+      url: location.href,
+      started: !!running(),
+      // biome-ignore lint/performance/useDomNodeTextContent: this is what some scrapers read
+      shown: document.body?.innerText ?? "",
+    },
+    underBody: notices().some((it) => it.parentElement === document.body),
+    inText: notices().some((it) => it.parentElement !== document.body),
+    files: [...Array.from(feeds, (it) => it.href), ...loaded.map((it) => it.name)],
+    warnings: [...warnings],
+    blocked: [...blocked],
+  };
+  // Whatever changes when Hedgerow stops was veiled.
+  const before = contents();
+  running()?.stop();
+  const veiled = [...contents()].filter(([node, text]) => before.has(node) && before.get(node) !== text);
+  return { ...facts, veiled: veiled.map(([, text]) => text) };
+}
+
+Object.assign(window, { hedgerowDoctor: examine });

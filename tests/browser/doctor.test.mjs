@@ -1,0 +1,95 @@
+// `hedgerow doctor`, on pages that are well and pages that are not.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { after, test } from "node:test";
+import { chromiumPath } from "../harness/browser.ts";
+import { sqliteFile, startCollector } from "../harness/collector.ts";
+import { BINARY, built, folderWith, startSite, TAG } from "../harness/server.ts";
+
+const site = await startSite();
+after(site.close);
+const local = `#!/bin/sh\nexec '${chromiumPath()}' '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' "$@"`;
+const CHROMIUM = join(folderWith({ chromium: local }), "chromium");
+chmodSync(CHROMIUM, 0o755);
+
+const PROSE =
+  "<p>Hawthorn takes laying best, though hazel, blackthorn and field maple come back well.</p>".repeat(3);
+const STAFF =
+  '<ul class="staff"><li>Ada Larch, <a href="mailto:ada@hedge.example">ada@hedge.example</a></ul>';
+const page = (head, body = "") =>
+  `<!doctype html><html><head>${head}</head><body><main>${PROSE}${body}</main></body></html>`;
+
+async function doctor(url) {
+  const child = spawn(BINARY, ["doctor", url, "--json"], { env: { ...process.env, CHROMIUM } });
+  const [output, errors, [code]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, "exit"),
+  ]);
+  const findings = output ? JSON.parse(output).findings : [];
+  return {
+    code,
+    report: findings.map((it) => `${it.check} ${it.status}: ${it.message}\n`).join("") + errors,
+  };
+}
+
+test("a built page with a collector is well, and the visit teaches nothing", async (t) => {
+  const collector = await startCollector(sqliteFile(), ["--site", site.origin]);
+  t.after(collector.close);
+  const config = `<script type="application/json" id="hedgerow-config">{"endpoint": "${collector.origin}", "requireConsent": true}</script>`;
+  const folder = built({ "index.html": page(config, STAFF) }, ["--veil", ".staff"]);
+  const { code, report } = await doctor(`${site.mount(folder)}index.html`);
+  assert.deepEqual(
+    [code, report.match(/^\w+ \w+/gm)],
+    [0, ["raw", "rendered", "csp", "module", "collector", "veil"].map((it) => `${it} ok`)],
+    report,
+  );
+  assert.equal((await collector.stats()).visits, 1);
+
+  const home = await doctor(site.add(page('<script defer src="/hedgerow.js" data-endpoint="/"></script>')));
+  assert.match(home.report, /collector problem: \/v1\/beacon answered 404/);
+  assert.deepEqual(JSON.parse(site.requests.find((it) => it.path === "/v1/beacon").body).signsAtLoad, []);
+});
+
+test("it names what a policy blocks", async () => {
+  for (const [policy, head, expected] of [
+    ["script-src 'self'", TAG, /csp problem: script-src blocks wasm-eval. Allow 'wasm-unsafe-eval'/],
+    [
+      "script-src 'none'",
+      TAG,
+      /rendered problem.*csp problem: script-src-elem blocks .*hedgerow.js.*did not run/s,
+    ],
+    [
+      "connect-src 'none'",
+      TAG.replace("defer", 'data-endpoint="/"'),
+      /connect-src blocks.*collector problem: No answer/s,
+    ],
+  ]) {
+    const { code, report } = await doctor(site.add(page(head), { "content-security-policy": policy }));
+    assert.match(report, expected);
+    assert.equal(code, 1);
+  }
+});
+
+test("it finds veiled text in the raw page, in JSON-LD and in a feed", async () => {
+  const feed = site.add("<author>ada&#64;hedge.example</author>", {}, "xml");
+  const head = `<script defer src="/hedgerow.js" data-veil=".staff"></script>
+    <script type="application/ld+json">{"email": "ada\\u0040hedge.example"}</script>
+    <link rel="alternate" type="application/rss+xml" href="${feed}">`;
+  const { report } = await doctor(site.add(page(head, STAFF)));
+  assert.match(report, /^raw note/);
+  const places = [...report.matchAll(/^veil problem: (.*) holds "ada@hedge.example"/gm)].map(
+    ([, place]) => place,
+  );
+  assert.deepEqual(places, ["The raw HTML", "The rendered HTML", feed], report);
+});
+
+test("a wrong address gets a clear error", async () => {
+  assert.match((await doctor("example.com")).report, /must start with http/);
+  assert.match((await doctor(`${site.origin}/missing`)).report, /cannot fetch .*404/);
+});
