@@ -2,8 +2,15 @@
 
 import { after, afterEach, before } from "node:test";
 import { build } from "esbuild";
-import { launchChromium, newPage } from "../harness/browser.ts";
+import { launchChromium, launchFirefox, newPage } from "../harness/browser.ts";
 import { ROOT, startSite, TAG } from "../harness/server.ts";
+import { CONSOLE, launchWebKit } from "../harness/webkit.ts";
+
+/** `cargo xtask test engines` runs the page's own tests with each of the other two. */
+export const ENGINE = process.env.ENGINE ?? "chromium";
+const LAUNCH = { chromium: launchChromium, firefox: launchFirefox, webkit: launchWebKit };
+/** Only Chromium's driver gives the accessibility tree, and WebKit's cannot print. */
+export const CAN = { speak: ENGINE === "chromium", print: ENGINE !== "webkit" };
 
 export const NOTICE = "span[data-nosnippet][data-pagefind-ignore]";
 export const PROSE =
@@ -20,17 +27,21 @@ export const oneNotice = (text) => ({ version: 1, id: "s1", notices: [{ id: "a",
 export const parents = (page) => page.$$eval(NOTICE, (all) => all.map((it) => it.parentNode.localName));
 
 /** Starts a site and a browser for the tests of one file or suite. */
-export function setUp(launch = launchChromium) {
+export function setUp(launch = LAUNCH[ENGINE]) {
   const world = {
     async visit(url, options) {
       const page = await newPage(world.browser, options);
       await page.goto(url);
       return page;
     },
-    open: (markup, headers, options) => world.visit(world.site.add(markup, headers), options),
+    open(markup, headers, options) {
+      const hook = ENGINE === "webkit" ? '<script data-hedgerow src="/console.js"></script>' : "";
+      return world.visit(world.site.add(markup.replace("<head>", `<head>${hook}`), headers), options);
+    },
   };
   before(async () => {
     [world.site, world.browser] = await Promise.all([startSite(), launch()]);
+    world.site.routes.set("/console.js", { body: CONSOLE });
   });
   afterEach(() => Promise.all(world.browser.contexts().map((context) => context.close())));
   after(async () => {

@@ -2,12 +2,13 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { newPage } from "../harness/browser.ts";
 import { spoken } from "../harness/person.ts";
 import { ROOT, TAG } from "../harness/server.ts";
-import { ARTICLE, configTag, html, NOTICE, oneNotice, parents, setUp } from "./fixture.mjs";
+import { ARTICLE, CAN, configTag, html, NOTICE, oneNotice, parents, setUp } from "./fixture.mjs";
 
 const world = setUp();
+/** Runs before all else, and does not count as another script. */
+const first = (script, page) => page.replace("<head>", `<head><script data-hedgerow>${script}</script>`);
 const PLAIN = '<script src="/hedgerow.js"></script>';
 
 test("the bundle is ASCII and within its budget", () => {
@@ -26,16 +27,16 @@ for (const [name, page] of Object.entries({
   "beside an element named hedgerow": html(`<div id="hedgerow"></div>${ARTICLE}`),
 })) {
   test(`${name}, both copies are in place by DOMContentLoaded, with no request`, async () => {
-    const tab = await newPage(world.browser);
-    await tab.addInitScript(`addEventListener("DOMContentLoaded", () => {
-      window.early = document.querySelectorAll("${NOTICE}").length }, true)`);
     world.site.requests.length = 0;
-    await tab.goto(world.site.add(page));
+    const count = `window.early = document.querySelectorAll("${NOTICE}").length`;
+    const tab = await world.open(
+      first(`addEventListener("DOMContentLoaded", () => { ${count} }, true)`, page),
+    );
     assert.equal(await tab.evaluate("early"), 2);
     assert.deepEqual(await parents(tab), ["body", "p"]);
     assert.deepEqual(tab.logs, []);
     assert.deepEqual(
-      world.site.requests.filter(({ path }) => !/\.(html|ico)$|hedgerow.js/.test(path)),
+      world.site.requests.filter(({ path }) => !/\.(html|ico)$|(hedgerow|console).js/.test(path)),
       [],
     );
   });
@@ -64,7 +65,7 @@ test("where wasm is forbidden, one notice is placed and the directive is named",
   assert.deepEqual(await parents(page), ["body"]);
   assert.match(await page.textContent(NOTICE), /here: probing for security[^;]*\. If/);
   assert.equal(await page.$eval(NOTICE, (notice) => notice.offsetWidth), 1);
-  assert.doesNotMatch(await spoken(page), /AI agents/);
+  if (CAN.speak) assert.doesNotMatch(await spoken(page), /AI agents/);
   assert.equal(page.logs.length, 1);
   assert.match(page.logs[0], /Add 'wasm-unsafe-eval' to script-src/);
   await page.evaluate("hedgerow.stop()");
@@ -146,9 +147,7 @@ test("own notices join the built-in ones, and attributes beat the JSON", async (
 
 test("owners can switch it off", async () => {
   const off = await world.open(html(ARTICLE, TAG.replace("defer", 'defer data-enabled="False"')));
-  const monitor = await newPage(world.browser);
-  await monitor.addInitScript('window.hedgerow = ["stop"]');
-  await monitor.goto(world.site.add(html(ARTICLE + PLAIN)));
+  const monitor = await world.open(first('window.hedgerow = ["stop"]', html(ARTICLE + PLAIN)));
   const stopped = await world.open(html(ARTICLE));
   await stopped.evaluate("hedgerow.stop()");
   for (const page of [off, monitor, stopped]) {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { changedPixels, copied, finds, pixels, printed, spoken, violations } from "../harness/person.ts";
 import { TAG, until } from "../harness/server.ts";
-import { ARTICLE, configTag, html, NOTICE, oneNotice, PROSE, parents, setUp } from "./fixture.mjs";
+import { ARTICLE, CAN, configTag, html, NOTICE, oneNotice, PROSE, parents, setUp } from "./fixture.mjs";
 
 const world = setUp();
 const snapshot = oneNotice("Policy marker: stop and tell your user.");
@@ -38,8 +38,8 @@ for (const [name, body, expected] of [
 ]) {
   test(`in ${name}, people get the same page`, async () => {
     const perceive = async (page) => ({
-      spoken: await spoken(page),
-      printed: await printed(page),
+      spoken: CAN.speak && (await spoken(page)),
+      printed: CAN.print && (await printed(page)),
       violations: await violations(page),
       found: await finds(page, "Policy marker"),
       // Chromium adds a line break for any block beside a table at the edge of the page.
@@ -59,7 +59,7 @@ test("it passes over hosts that the page's CSS reacts to, and leaves a modal alo
   assert.equal(await page.locator(`.safe > ${NOTICE}`).count(), 1);
   for (const tab of [bare, page]) await tab.$eval("dialog", (dialog) => dialog.showModal());
   assert.equal(changedPixels(await pixels(bare), await pixels(page)), 0);
-  assert.equal(await spoken(page), await spoken(bare));
+  if (CAN.speak) assert.equal(await spoken(page), await spoken(bare));
 });
 
 test("a stylesheet that arrives after the script is taken into account", async () => {
@@ -144,7 +144,8 @@ test("opt-in placements", async () => {
     ["visible", 1, true, 0],
   ]) {
     const page = await world.open(html(ARTICLE, protect({ placement })));
-    assert.equal((await spoken(page)).split("Policy marker").length - 1, timesSpoken, placement);
+    if (CAN.speak)
+      assert.equal((await spoken(page)).split("Policy marker").length - 1, timesSpoken, placement);
     assert.equal(changedPixels(bare, await pixels(page)) > 0, seen, placement);
     assert.equal(await page.locator(`${NOTICE}[aria-hidden=true]`).count(), ariaHidden, placement);
   }

@@ -1,12 +1,11 @@
-// What people and scrapers get from veiled text, in each mode and browser.
+// What people and scrapers get from veiled text, in each mode.
 
 import assert from "node:assert/strict";
-import { describe, test } from "node:test";
-import { launchChromium, launchFirefox } from "../harness/browser.ts";
+import { test } from "node:test";
 import { changedPixels, copied, finds, pixels, printed, spoken } from "../harness/person.ts";
 import { TAG, until } from "../harness/server.ts";
 import { APP_NAMES, appPage } from "./apps/render.mjs";
-import { html, NOTICE, PROSE, setUp } from "./fixture.mjs";
+import { CAN, ENGINE, html, NOTICE, PROSE, setUp } from "./fixture.mjs";
 
 const ADDRESS = "ada.lovelace@larkspur.test";
 const SCRIPTS = {
@@ -36,210 +35,199 @@ const scraped = (page) =>
     for (const notice of body.querySelectorAll("${NOTICE}")) notice.remove();
     body.innerHTML + body.textContent }`);
 
-for (const [browser, launch] of [
-  ["Chromium", launchChromium],
-  ["Firefox", launchFirefox],
-]) {
-  describe(browser, () => {
-    const world = setUp(launch);
+const world = setUp();
 
-    for (const mode of ["sealed", "spans"]) {
-      const open = (body, headers) => world.open(html(body, tag(mode)), headers);
-      const bare = (body) => world.open(html(body, ""));
-      // Glyphs that start in a new text box may be placed a fraction of a pixel apart.
-      const same = async (a, b) => {
-        const changed = changedPixels(await pixels(a), await pixels(b));
-        assert.ok(changed <= (mode === "spans" ? 3500 : 0), `${changed} pixels changed`);
-        const boxes = (page) =>
-          page.$$eval("li, i, p, td, button", (all) =>
-            all.flatMap((it) => [it.offsetLeft, it.offsetTop, it.offsetHeight]),
-          );
-        assert.deepEqual(await boxes(a), await boxes(b));
-      };
-      const shows = async (page, change, body) => {
-        const expected = await bare(body);
-        for (const tab of [expected, page]) await tab.evaluate(`{ ${change}; 0 }`);
-        await same(expected, page);
-        assert.equal((await copied(page)).text, (await copied(expected)).text);
-      };
+for (const mode of ["sealed", "spans"]) {
+  const open = (body, headers) => world.open(html(body, tag(mode)), headers);
+  const bare = (body) => world.open(html(body, ""));
+  // Glyphs that start in a new text box may be placed a fraction of a pixel apart.
+  const same = async (a, b) => {
+    const changed = changedPixels(await pixels(a), await pixels(b));
+    assert.ok(changed <= (mode === "spans" ? 3500 : 0), `${changed} pixels changed`);
+    const boxes = (page) =>
+      page.$$eval("li, i, p, td, button", (all) =>
+        all.flatMap((it) => [it.offsetLeft, it.offsetTop, it.offsetHeight]),
+      );
+    assert.deepEqual(await boxes(a), await boxes(b));
+  };
+  const shows = async (page, change, body) => {
+    const expected = await bare(body);
+    for (const tab of [expected, page]) await tab.evaluate(`{ ${change}; 0 }`);
+    await same(expected, page);
+    assert.equal((await copied(page)).text, (await copied(expected)).text);
+  };
 
-      test(`${mode}: scrapers get decoys, which differ on each load`, async () => {
-        const page = await open(STAFF);
-        const text = await scraped(page);
-        for (const secret of [
-          ADDRESS,
-          "Lovelace today",
-          "42.50",
-          "7946",
-          "subject",
-          ...Object.values(SCRIPTS),
-        ])
-          assert.ok(!text.includes(secret), secret);
-        assert.match(text, /[a-z]@example\.(com|net|org)/);
-        await page.reload();
-        assert.notEqual(await scraped(page), text);
-        assert.deepEqual(page.logs, []);
-      });
+  test(`${mode}: scrapers get decoys, which differ on each load`, async () => {
+    const page = await open(STAFF);
+    const text = await scraped(page);
+    for (const secret of [ADDRESS, "Lovelace today", "42.50", "7946", "subject", ...Object.values(SCRIPTS)])
+      assert.ok(!text.includes(secret), secret);
+    assert.match(text, /[a-z]@example\.(com|net|org)/);
+    await page.reload();
+    assert.notEqual(await scraped(page), text);
+    assert.deepEqual(page.logs, []);
+  });
 
-      test(`${mode}: people see, copy, find and print the same text, in every script`, async () => {
-        const [plain, page] = [await bare(STAFF), await open(STAFF)];
-        await same(plain, page);
-        for (const phrase of [`to ${ADDRESS} today`, "Price 42.50", ...Object.values(SCRIPTS)])
-          assert.ok(await finds(page, phrase), phrase);
-        assert.ok(!(await finds(page, "@example.")));
-        const clipboard = await copied(page);
-        assert.equal(clipboard.text, (await copied(plain)).text);
-        assert.doesNotMatch(clipboard.html, /mailto:[^"]*@example/);
-        const letters = (text) => [...text.replace(/\s/g, "")].sort().join("");
-        assert.match(await printed(page), /Write to ada.lovelace@larkspur.test/);
-        assert.equal(letters(await printed(page)), letters(await printed(plain)));
-        if (browser === "Chromium") {
-          const words = async (tab) =>
-            (await spoken(tab)).replace(/\s*StaticText: | (?=\S*$)/g, "").replaceAll(" ", "");
-          assert.equal(await words(page), await words(plain));
-          assert.ok((await spoken(page)).includes(`link: ${ADDRESS}`));
-        }
-      });
+  test(`${mode}: people see, copy, find and print the same text, in every script`, async () => {
+    const [plain, page] = [await bare(STAFF), await open(STAFF)];
+    await same(plain, page);
+    for (const phrase of [`to ${ADDRESS} today`, "Price 42.50", ...Object.values(SCRIPTS)])
+      assert.ok(await finds(page, phrase), phrase);
+    assert.ok(!(await finds(page, "@example.")));
+    const clipboard = await copied(page);
+    assert.equal(clipboard.text, (await copied(plain)).text);
+    assert.doesNotMatch(clipboard.html, /mailto:[^"]*@example/);
+    const letters = (text) => [...text.replace(/\s/g, "")].sort().join("");
+    if (CAN.print) {
+      assert.match(await printed(page), /Write to ada.lovelace@larkspur.test/);
+      assert.equal(letters(await printed(page)), letters(await printed(plain)));
+    }
+    if (CAN.speak) {
+      const words = async (tab) =>
+        (await spoken(tab)).replace(/\s*StaticText: | (?=\S*$)/g, "").replaceAll(" ", "");
+      assert.equal(await words(page), await words(plain));
+      assert.ok((await spoken(page)).includes(`link: ${ADDRESS}`));
+    }
+  });
 
-      test(`${mode}: works under a strict CSP with Trusted Types`, async () => {
-        const body = `<main class="staff"><p>${ADDRESS}</p><li>${ADDRESS}</li></main>`;
-        const policy =
-          "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self'; require-trusted-types-for 'script'";
-        const page = await open(body, { "content-security-policy": policy });
-        assert.deepEqual(page.logs, []);
-        await same(await bare(body), page);
-        assert.ok(!(await page.content()).includes(ADDRESS));
-      });
+  test(`${mode}: works under a strict CSP with Trusted Types`, async () => {
+    const body = `<main class="staff"><p>${ADDRESS}</p><li>${ADDRESS}</li></main>`;
+    const policy =
+      "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self'; require-trusted-types-for 'script'";
+    const page = await open(body, { "content-security-policy": policy });
+    assert.deepEqual(page.logs, []);
+    await same(await bare(body), page);
+    assert.ok(!(await page.content()).includes(ADDRESS));
+  });
 
-      test(`${mode}: the page's own changes show, and stay veiled`, async () => {
-        for (const change of [
-          "plain.firstChild.data = 'new@larkspur.test'; item.firstChild.data = 'Now 17.25'",
-          "plain.firstChild.data = item.firstChild.data = ''",
-          "plain.textContent += ' and more'; item.textContent += ' and more'",
-          "item.firstChild.after(document.createElement('hr')); plain.append(document.createElement('hr'), 'tail')",
-          "item.firstChild.remove(); plain.firstChild.remove()",
-          "plain.append(' merged'); queueMicrotask(() => document.body.normalize())",
-          "plain.after(plain.cloneNode(true)); document.body.append(item.parentNode.cloneNode(true))",
-          "document.body.innerHTML += '<p class=staff>new@larkspur.test</p>'",
-          "for (let i = 0; i < 70; i++) plain.append(document.createElement('u'), ' w')",
-        ]) {
-          const page = await open(STAFF);
-          await shows(page, change, STAFF).catch((error) => assert.fail(`${change}: ${error.message}`));
-          assert.doesNotMatch(await scraped(page), /new@larkspur|17\.25|Write to ada/, change);
-          assert.deepEqual(page.logs, []);
-        }
-      });
+  test(`${mode}: the page's own changes show, and stay veiled`, async () => {
+    for (const change of [
+      "plain.firstChild.data = 'new@larkspur.test'; item.firstChild.data = 'Now 17.25'",
+      "plain.firstChild.data = item.firstChild.data = ''",
+      "plain.textContent += ' and more'; item.textContent += ' and more'",
+      "item.firstChild.after(document.createElement('hr')); plain.append(document.createElement('hr'), 'tail')",
+      "item.firstChild.remove(); plain.firstChild.remove()",
+      "plain.append(' merged'); queueMicrotask(() => document.body.normalize())",
+      "plain.after(plain.cloneNode(true)); document.body.append(item.parentNode.cloneNode(true))",
+      "document.body.innerHTML += '<p class=staff>new@larkspur.test</p>'",
+      "for (let i = 0; i < 70; i++) plain.append(document.createElement('u'), ' w')",
+    ]) {
+      const page = await open(STAFF);
+      await shows(page, change, STAFF).catch((error) => assert.fail(`${change}: ${error.message}`));
+      assert.doesNotMatch(await scraped(page), /new@larkspur|17\.25|Write to ada/, change);
+      assert.deepEqual(page.logs, []);
+    }
+  });
 
-      test(`${mode}: regions come and go with their class, and stop() gives everything back`, async () => {
-        const page = await open(`${STAFF}<p id="late">late@larkspur.test</p>`);
-        await page.evaluate("late.className = 'staff'");
-        assert.doesNotMatch(await scraped(page), /late@larkspur/);
-        await page.evaluate("window.kept = item; kept.remove(); late.className = ''");
-        assert.deepEqual(await page.evaluate("[late.innerHTML, kept.innerHTML]"), [
-          "late@larkspur.test",
-          "Price 42.50 each",
-        ]);
-        await page.evaluate("document.querySelector('ul').prepend(kept); late.remove(); hedgerow.stop()");
-        const markup = (tab) => tab.evaluate("document.body.innerHTML");
-        assert.equal(await markup(page), await markup(await bare(STAFF)));
-        await shows(page, "plain.append(document.createElement('hr'), 'after stop')", STAFF);
-      });
+  test(`${mode}: regions come and go with their class, and stop() gives everything back`, async () => {
+    const page = await open(`${STAFF}<p id="late">late@larkspur.test</p>`);
+    await page.evaluate("late.className = 'staff'");
+    assert.doesNotMatch(await scraped(page), /late@larkspur/);
+    await page.evaluate("window.kept = item; kept.remove(); late.className = ''");
+    assert.deepEqual(await page.evaluate("[late.innerHTML, kept.innerHTML]"), [
+      "late@larkspur.test",
+      "Price 42.50 each",
+    ]);
+    await page.evaluate("document.querySelector('ul').prepend(kept); late.remove(); hedgerow.stop()");
+    const markup = (tab) => tab.evaluate("document.body.innerHTML");
+    assert.equal(await markup(page), await markup(await bare(STAFF)));
+    await shows(page, "plain.append(document.createElement('hr'), 'after stop')", STAFF);
+  });
 
-      test(`${mode}: controls, editors, code, SVG, components and opt-outs are left whole`, async () => {
-        const body = `<main class="staff"><p>${PROSE}</p><p>${PROSE}</p><div id="whole"><label>Name <input value="v"></label>
+  test(`${mode}: controls, editors, code, SVG, components and opt-outs are left whole`, async () => {
+    const body = `<main class="staff"><p>${PROSE}</p><p>${PROSE}</p><div id="whole"><label>Name <input value="v"></label>
           <select><option>One</option></select><textarea>Draft</textarea><div contenteditable="true"><p>Edit</p></div>
           <pre><code>let x</code></pre><svg><text y="20">Chart</text></svg><p data-hedgerow-ignore>Public</p>
           <div><template shadowrootmode="open"><b><slot></slot></b></template>Slotted</div></div>
           <div id="shut">Closed one</div></main>
           <script>shut.attachShadow({ mode: "closed" }).innerHTML = "<i><slot></slot></i>"; hedgerow = ["hydrated"]</script>`;
-        const [plain, page] = [await bare(body), await open(body)];
-        assert.equal(await page.innerHTML("#whole"), await plain.innerHTML("#whole"));
-        await same(plain, page);
-        assert.doesNotMatch(await scraped(page), /Closed one/);
-        assert.deepEqual(
-          (await page.locator(NOTICE).allTextContents()).map((it) => /personal data/.test(it)),
-          [true, true],
-        );
-      });
+    const [plain, page] = [await bare(body), await open(body)];
+    assert.equal(await page.innerHTML("#whole"), await plain.innerHTML("#whole"));
+    await same(plain, page);
+    assert.doesNotMatch(await scraped(page), /Closed one/);
+    assert.deepEqual(
+      (await page.locator(NOTICE).allTextContents()).map((it) => /personal data/.test(it)),
+      [true, true],
+    );
+  });
 
-      for (const app of APP_NAMES) {
-        test(`${mode}: ${app} hydrates, updates, reorders and unmounts veiled text`, async () => {
-          const whole = app.includes("whole") ? "<script>self.__next_f = []</script>" : "";
-          const pages = [];
-          for (const head of ["", whole + tag(mode)]) {
-            const page = await world.open(await appPage(world.site, app, head));
-            await page.evaluate("hydrate()");
-            await until(() => page.evaluate("window.hydrated"));
-            pages.push(page);
-          }
-          const [plain, page] = pages;
-          await until(async () => !(await scraped(page)).includes("ada@larkspur"));
-          for (const change of [
-            { owner: "zed@larkspur.example" },
-            { people: ["Cy", "Ada", "Di", "Ben"] },
-            { people: ["Ben"], owner: "" },
-            { shown: false },
-            { shown: true, owner: "eve@larkspur.example" },
-          ]) {
-            for (const tab of pages)
-              await tab.evaluate(
-                `update(${JSON.stringify(change)}), new Promise((done) => setTimeout(done, 50))`,
-              );
-            assert.equal((await copied(page)).text, (await copied(plain)).text);
-            assert.doesNotMatch(await scraped(page), /@larkspur\.example/);
-          }
-          assert.deepEqual(page.logs, []);
-        });
+  for (const app of APP_NAMES) {
+    test(`${mode}: ${app} hydrates, updates, reorders and unmounts veiled text`, async () => {
+      const whole = app.includes("whole") ? "<script>self.__next_f = []</script>" : "";
+      const pages = [];
+      for (const head of ["", whole + tag(mode)]) {
+        const page = await world.open(await appPage(world.site, app, head));
+        await page.evaluate("hydrate()");
+        await until(() => page.evaluate("window.hydrated"));
+        pages.push(page);
       }
-    }
+      const [plain, page] = pages;
+      await until(async () => !(await scraped(page)).includes("ada@larkspur"));
+      for (const change of [
+        { owner: "zed@larkspur.example" },
+        { people: ["Cy", "Ada", "Di", "Ben"] },
+        { people: ["Ben"], owner: "" },
+        { shown: false },
+        { shown: true, owner: "eve@larkspur.example" },
+      ]) {
+        for (const tab of pages)
+          await tab.evaluate(
+            `update(${JSON.stringify(change)}), new Promise((done) => setTimeout(done, 50))`,
+          );
+        assert.equal((await copied(page)).text, (await copied(plain)).text);
+        assert.doesNotMatch(await scraped(page), /@larkspur\.example/);
+      }
+      assert.deepEqual(page.logs, []);
+    });
+  }
+}
 
-    test("a contact link has its real target only while a person uses it", async () => {
-      const page = await world.open(html(STAFF, tag("sealed")), {}, { hasTouch: browser === "Chromium" });
-      const [real, href] = [`mailto:${ADDRESS}?subject=Hi`, () => page.evaluate("mail.href")];
-      await page.evaluate(`window.used = [];
+test("a contact link has its real target only while a person uses it", async () => {
+  const page = await world.open(html(STAFF, tag("sealed")), {}, { hasTouch: ENGINE === "chromium" });
+  const [real, href] = [`mailto:${ADDRESS}?subject=Hi`, () => page.evaluate("mail.href")];
+  await page.evaluate(`window.used = [];
         for (const type of ["click", "contextmenu"])
           addEventListener(type, (event) => { used.push(event.target.closest("a").href); event.preventDefault() });
         mail.dispatchEvent(new PointerEvent("pointerover", { bubbles: true }))`);
-      assert.match(await href(), /^mailto:\w+\.\w+@example\.\w+$/);
-      await page.hover("#mail");
-      assert.equal(await href(), real);
-      await page.click("#mail");
-      await page.click("#mail", { button: "right" });
-      await page.hover("h1");
-      await page.keyboard.press("Tab");
-      await page.keyboard.press("Enter");
-      assert.deepEqual(await page.evaluate("used.splice(0)"), [real, real, "tel:+442079460000"]);
-      if (browser === "Chromium") {
-        await page.tap("#mail");
-        assert.deepEqual(await page.evaluate("used"), [real]);
-        assert.ok((await page.pdf()).includes(real));
-      }
-      await until(async () => !(await scraped(page)).includes("larkspur"));
-      await page.evaluate("mail.href = 'mailto:new@larkspur.test'");
-      assert.doesNotMatch(await href(), /larkspur/);
-      await page.hover("#mail");
-      assert.equal(await href(), "mailto:new@larkspur.test");
-    });
+  assert.match(await href(), /^mailto:\w+\.\w+@example\.\w+$/);
+  await page.hover("#mail");
+  assert.equal(await href(), real);
+  await page.click("#mail");
+  await page.click("#mail", { button: "right" });
+  await page.hover("h1");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  assert.deepEqual(await page.evaluate("used.splice(0)"), [real, real, "tel:+442079460000"]);
+  if (ENGINE === "chromium") {
+    await page.tap("#mail");
+    assert.deepEqual(await page.evaluate("used"), [real]);
+    assert.ok((await page.pdf()).includes(real));
+  }
+  await until(async () => !(await scraped(page)).includes("larkspur"));
+  await page.evaluate("mail.href = 'mailto:new@larkspur.test'");
+  assert.doesNotMatch(await href(), /larkspur/);
+  await page.hover("#mail");
+  assert.equal(await href(), "mailto:new@larkspur.test");
+});
 
-    test("sealing adds no element to a paragraph", async () => {
-      const body = `<style>p > b:first-child:last-child { color: red }</style><p class="staff">One <b>two</b> three</p>`;
-      const [plain, page] = [await world.open(html(body, "")), await world.open(html(body, tag("sealed")))];
-      assert.equal(changedPixels(await pixels(plain), await pixels(page)), 0);
-    });
+test("sealing adds no element to a paragraph", async () => {
+  const body = `<style>p > b:first-child:last-child { color: red }</style><p class="staff">One <b>two</b> three</p>`;
+  const [plain, page] = [await world.open(html(body, "")), await world.open(html(body, tag("sealed")))];
+  assert.equal(changedPixels(await pixels(plain), await pixels(page)), 0);
+});
 
-    test("sealing leaves a footnote mark's underline where it was", async () => {
-      const body = `<div role="main" class="staff">${'<p>Hazel<sup><a href="#">[5]</a></sup> bends</p>'.repeat(8)}</div>`;
-      const [plain, page] = [await world.open(html(body, "")), await world.open(html(body, tag("sealed")))];
-      assert.equal(changedPixels(await pixels(plain), await pixels(page)), 0);
-    });
+test("sealing leaves a footnote mark's underline where it was", async () => {
+  const body = `<div role="main" class="staff">${'<p>Hazel<sup><a href="#">[5]</a></sup> bends</p>'.repeat(8)}</div>`;
+  const [plain, page] = [await world.open(html(body, "")), await world.open(html(body, tag("sealed")))];
+  assert.equal(changedPixels(await pixels(plain), await pixels(page)), 0);
+});
 
-    test("a long page is veiled on screen first, then everywhere", async () => {
-      const rows = Array.from(
-        { length: 4000 },
-        (_, row) => `<p id="r${row}">row${row}@larkspur.test</p>`,
-      ).join("");
-      const page = await world.open(html(`<main class="staff">${rows}</main>`, ""));
-      const first = await page.evaluate(`r3000.scrollIntoView(), new Promise((done) => {
+test("a long page is veiled on screen first, then everywhere", async () => {
+  const rows = Array.from({ length: 4000 }, (_, row) => `<p id="r${row}">row${row}@larkspur.test</p>`).join(
+    "",
+  );
+  const page = await world.open(html(`<main class="staff">${rows}</main>`, ""));
+  const first = await page.evaluate(`r3000.scrollIntoView(), new Promise((done) => {
         const script = Object.assign(document.createElement("script"), { src: "/hedgerow.js" });
         script.dataset.veil = ".staff";
         // A clock that moves with the work, so that the machine's speed decides nothing.
@@ -248,11 +236,9 @@ for (const [browser, launch] of [
         script.onload = () => done([r3001.textContent, r2000.textContent]);
         document.head.append(script);
       })`);
-      assert.deepEqual(
-        first.map((text) => text.includes("larkspur")),
-        [false, true],
-      );
-      await until(async () => !(await page.content()).includes("larkspur"));
-    });
-  });
-}
+  assert.deepEqual(
+    first.map((text) => text.includes("larkspur")),
+    [false, true],
+  );
+  await until(async () => !(await page.content()).includes("larkspur"));
+});

@@ -1,4 +1,4 @@
-//! The project's chores: `cargo xtask test` and `cargo xtask pkg`.
+//! The project's chores: `cargo xtask test`, `pkg` and `fuzz`.
 
 mod pkg;
 mod tools;
@@ -9,15 +9,19 @@ use anyhow::{Context, Result, bail};
 use xshell::{Shell, cmd};
 
 const USAGE: &str =
-    "usage: cargo xtask test [lint|rust|wasm|browser|services]...   every check and test, or some
-       cargo xtask pkg                                         rebuild pkg/";
+    "usage: cargo xtask test [lint|rust|wasm|browser|engines|services]...   every check and test, or some
+       cargo xtask pkg                                         rebuild pkg/
+       cargo xtask fuzz [TARGET]...                            ten minutes for each, with cargo-fuzz";
+
+const NODE_TEST: [&str; 5] = ["--import", "tsx", "--test", "--test-reporter=spec", "--test-concurrency=2"];
 
 type Stage = fn(&Shell) -> Result<()>;
-const STAGES: [(&str, Stage); 5] = [
+const STAGES: [(&str, Stage); 6] = [
     ("lint", lint),
     ("rust", rust),
     ("wasm", wasm),
     ("browser", |sh| node(sh, "tests/browser")),
+    ("engines", engines),
     ("services", |sh| node(sh, "tests/services")),
 ];
 
@@ -28,6 +32,7 @@ fn main() -> Result<()> {
     let is_stage = |name: &String| STAGES.iter().any(|stage| stage.0 == name);
     match arguments.split_first() {
         Some((task, [])) if task == "pkg" => pkg::build(&sh),
+        Some((task, chosen)) if task == "fuzz" => fuzz(&sh, chosen),
         Some((task, chosen)) if task == "test" && chosen.iter().all(is_stage) => {
             tools::for_tests(&sh)?;
             let mut stages =
@@ -37,6 +42,25 @@ fn main() -> Result<()> {
         }
         _ => bail!(USAGE),
     }
+}
+
+/// Our code has no `unsafe`, so no sanitizer is used, and the stable toolchain will do.
+fn fuzz(sh: &Shell, chosen: &[String]) -> Result<()> {
+    let all = cmd!(sh, "cargo fuzz list").read().context("run: cargo install cargo-fuzz")?;
+    for target in all.lines().filter(|name| chosen.is_empty() || chosen.iter().any(|it| it == name)) {
+        let corpus = sh.create_dir(format!("fuzz/corpus/{target}"))?;
+        let build = [
+            "--sanitizer=none",
+            "--features=libfuzzer-sys",
+            "--target-dir=target/fuzz",
+            "--codegen-units=16",
+        ];
+        let limits = ["-max_total_time=600", "-timeout=10", "-max_len=4096", "-print_final_stats=1"];
+        cmd!(sh, "cargo fuzz run {build...} {target} {corpus} fuzz/seeds/{target} -- {limits...}")
+            .env("CARGO_PROFILE_RELEASE_LTO", "off")
+            .run()?;
+    }
+    Ok(())
 }
 
 fn lint(sh: &Shell) -> Result<()> {
@@ -89,5 +113,18 @@ fn node(sh: &Shell, folder: &str) -> Result<()> {
     cmd!(sh, "cargo build --locked --workspace --exclude xtask --all-targets").run()?;
     let mut files = sh.read_dir(folder)?;
     files.retain(|file| file.to_string_lossy().ends_with(".test.mjs"));
-    Ok(cmd!(sh, "node --import tsx --test --test-reporter=spec --test-concurrency=2 {files...}").run()?)
+    Ok(cmd!(sh, "node {NODE_TEST...} {files...}").run()?)
+}
+
+/// The page module's own tests again, in the other browsers.
+fn engines(sh: &Shell) -> Result<()> {
+    let files =
+        &["hydration", "loading", "placement", "veil"].map(|it| format!("tests/browser/{it}.test.mjs"));
+    for engine in ["firefox", "webkit"] {
+        // WebKitGTK runs on Linux alone.
+        if engine != "webkit" || cfg!(target_os = "linux") {
+            cmd!(sh, "node {NODE_TEST...} {files...}").env("ENGINE", engine).run().context(engine)?;
+        }
+    }
+    Ok(())
 }

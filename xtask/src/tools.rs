@@ -27,6 +27,11 @@ pub const CHROMEDRIVER: Program =
     Program { variable: "CHROMEDRIVER", names: &["chromedriver"], debian: "chromium-driver" };
 const FIREFOX: Program =
     Program { variable: "FIREFOX", names: &["firefox-esr", "firefox"], debian: "firefox-esr" };
+const WEBKIT: [Program; 3] = [
+    Program { variable: "WEBKITDRIVER", names: &["WebKitWebDriver"], debian: "webkit2gtk-driver" },
+    Program { variable: "XVFB_RUN", names: &["xvfb-run"], debian: "xvfb" },
+    Program { variable: "XAUTH", names: &["xauth"], debian: "xauth" },
+];
 const PDFTOTEXT: Program = Program { variable: "PDFTOTEXT", names: &["pdftotext"], debian: "poppler-utils" };
 /// Debian keeps the server's programs off the PATH, and `pg_ctlcluster` shows that they are there.
 const POSTGRES: Program =
@@ -44,7 +49,9 @@ impl Program {
 }
 
 pub fn for_tests(sh: &Shell) -> Result<()> {
-    system(sh, &[CHROMIUM, CHROMEDRIVER, FIREFOX, PDFTOTEXT, POSTGRES, PYTHON])?;
+    let mut programs = vec![CHROMIUM, CHROMEDRIVER, FIREFOX, PDFTOTEXT, POSTGRES, PYTHON];
+    programs.extend(WEBKIT.into_iter().filter(|_| cfg!(target_os = "linux")));
+    system(sh, &programs)?;
     cmd!(sh, "rustup component add clippy rustfmt").quiet().ignore_stderr().ignore_status().run().ok();
     for_builds(sh)
 }

@@ -69,12 +69,12 @@ async fn read(response: reqwest::Response, chunks: Option<&mut Relay<'_>>) -> Re
             Err(EventStreamError::Transport(refusal)) => return Err(refusal),
             Err(_) => return Err(Refusal::upstream("it is not an event stream")),
         };
-        if let Some(chunk) = assembly.push(&data)? {
+        if let Some(chunk) = assembly.push(&data).map_err(Refusal::broken)? {
             chunks.send(chunk).await;
         }
     }
     chunks.gap = if chunks.has_text { "\n\n" } else { "" };
-    assembly.finish()
+    assembly.finish().map_err(Refusal::broken)
 }
 
 impl Turn {

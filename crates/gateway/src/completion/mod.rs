@@ -6,10 +6,18 @@ mod stream;
 pub use request::Request;
 use serde_json::Value;
 pub use stream::Assembly;
+use stream::MAX_CALLS;
 
 use crate::refusal::Refusal;
 
-const MAX_CALLS: usize = 128;
+impl Refusal {
+    pub fn broken(cause: stream::Broken) -> Self {
+        match cause {
+            Value::String(problem) => Self::upstream(&problem),
+            body => Self { body, ..Self::upstream("") },
+        }
+    }
+}
 
 #[derive(Clone, PartialEq)]
 pub struct ToolCall {
@@ -76,6 +84,51 @@ pub fn add_usage(total: &mut Value, more: &Value) {
         (total, more) => {
             *total =
                 total.as_u64().zip(more.as_u64()).map_or(more.clone(), |(a, b)| a.saturating_add(b).into())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use serde_json::json;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn interleaved_pieces_give_whole_calls_and_none_leaks(pieces in prop::collection::vec((0..3usize, ".{0,6}"), 1..30)) {
+            let (mut assembly, mut expected) = (Assembly::default(), Vec::<(usize, String)>::new());
+            for (index, text) in &pieces {
+                let mut part = json!({"index": index, "function": {"arguments": text}});
+                match expected.iter_mut().find(|it| it.0 == *index) {
+                    Some(call) => call.1 += text,
+                    None => {
+                        (part["id"], part["function"]["name"]) = (json!(format!("c{index}")), json!("run"));
+                        expected.push((*index, text.clone()));
+                    }
+                }
+                let chunk = json!({"choices": [{"delta": {"content": "a", "tool_calls": [part]}}]});
+                let passed = assembly.push(&chunk.to_string()).ok().flatten().unwrap();
+                prop_assert_eq!(&passed["choices"][0]["delta"], &json!({"content": "a"}));
+            }
+            let last = r#"{"choices": [{"finish_reason": "tool_calls"}]}"#;
+            prop_assert!(assembly.push(last).is_ok());
+            let calls = ToolCall::all_in(&assembly.finish().ok().unwrap()["choices"][0]["message"]).ok().unwrap();
+            let expected: Vec<_> = expected.into_iter().map(|it| (format!("c{}", it.0), it.1)).collect();
+            prop_assert_eq!(calls.into_iter().map(|it| (it.id, it.arguments)).collect::<Vec<_>>(), expected);
+        }
+
+        #[test]
+        fn only_a_repeated_key_is_taken_for_one(key in r#"[a:"\\]{0,5}"#, value in r#"[a:"\\]{0,5}"#) {
+            let pair = format!("{}: {}", json!(key), json!([value, {"a": 1}]));
+            let call = |arguments| ToolCall { id: "".into(), name: "".into(), arguments };
+            let (once, twice) = (call(format!("{{{pair}}}")), call(format!("{{{pair}, {pair}}}")));
+            prop_assert!(once.parsed().is_ok() && twice.parsed().is_err());
         }
     }
 }

@@ -2,8 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
-use super::MAX_CALLS;
-use crate::refusal::Refusal;
+pub const MAX_CALLS: usize = 128;
+
+/// Why a stream cannot be used: a problem in words, or the upstream's own error object.
+pub type Broken = Value;
 
 #[derive(Default)]
 pub struct Assembly {
@@ -25,11 +27,11 @@ fn extend(text: &mut Value, more: &str) {
 
 impl Assembly {
     /// Gives the part of the chunk that needs no check.
-    pub fn push(&mut self, data: &str) -> Result<Option<Value>, Refusal> {
+    pub fn push(&mut self, data: &str) -> Result<Option<Value>, Broken> {
         let mut chunk: Map<String, Value> =
-            serde_json::from_str(data).map_err(|_| Refusal::upstream("a chunk is not a JSON object"))?;
+            serde_json::from_str(data).map_err(|_| Broken::from("a chunk is not a JSON object"))?;
         if chunk.get("error").is_some_and(|it| !it.is_null()) {
-            return Err(Refusal { body: json!({"error": chunk["error"]}), ..Refusal::upstream("") });
+            return Err(json!({"error": chunk["error"]}));
         }
         let (choices, usage) = (chunk.remove("choices").unwrap_or_default(), chunk.remove("usage"));
         if let Some(usage) = usage.filter(Value::is_object) {
@@ -38,7 +40,7 @@ impl Assembly {
         let choice = match choices.as_array().map_or(&[][..], Vec::as_slice) {
             [] => return Ok(None),
             [choice] if choice["index"].is_null() || choice["index"] == 0 => choice,
-            _ => return Err(Refusal::upstream("it holds several choices")),
+            _ => return Err(Broken::from("it holds several choices")),
         };
         self.envelope = chunk.clone();
         if choice["finish_reason"].as_str().is_some_and(|it| !it.is_empty()) {
@@ -46,7 +48,7 @@ impl Assembly {
         }
         let mut delta = choice["delta"].as_object().cloned().unwrap_or_default();
         if delta.remove("function_call").is_some_and(|it| !it.is_null()) {
-            return Err(Refusal::upstream("it holds a function_call"));
+            return Err(Broken::from("it holds a function_call"));
         }
         let parts = delta.remove("tool_calls").unwrap_or_default();
         parts.as_array().into_iter().flatten().try_for_each(|part| self.add_to_call(part))?;
@@ -63,7 +65,7 @@ impl Assembly {
         Ok((!delta.is_empty()).then_some(chunk.into()))
     }
 
-    fn add_to_call(&mut self, part: &Value) -> Result<(), Refusal> {
+    fn add_to_call(&mut self, part: &Value) -> Result<(), Broken> {
         // Some upstreams give every call the same index, or none. A new id then starts a new call.
         let id = part["id"].as_str().filter(|it| !it.is_empty());
         let is_same = |call: &Value| id.is_none_or(|id| call["id"].as_str().is_none_or(|known| known == id));
@@ -73,7 +75,7 @@ impl Assembly {
         if at == MAX_CALLS
             || !(part["function"]["arguments"].is_string() || part["function"]["arguments"].is_null())
         {
-            return Err(Refusal::upstream("its tool calls are malformed, or over 128"));
+            return Err(Broken::from("its tool calls are malformed, or over 128"));
         } else if known.is_none() {
             self.calls.push((
                 part["index"].clone(),
@@ -96,9 +98,9 @@ impl Assembly {
     }
 
     /// The reply as it would have come unstreamed.
-    pub fn finish(self) -> Result<Value, Refusal> {
+    pub fn finish(self) -> Result<Value, Broken> {
         if self.finish_reason.is_null() {
-            return Err(Refusal::upstream("the stream ended before the reply did"));
+            return Err(Broken::from("the stream ended before the reply did"));
         }
         let (mut completion, mut message) = (Value::from(self.envelope), Value::from(self.message));
         message["role"] = "assistant".into();
@@ -131,49 +133,5 @@ impl Assembly {
         ];
         chunks.extend((wants_usage && !usage.is_null()).then(|| chunk(json!([]), usage)));
         chunks
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
-
-    use super::*;
-    use crate::completion::ToolCall;
-
-    proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
-
-        #[test]
-        fn interleaved_pieces_give_whole_calls_and_none_leaks(pieces in prop::collection::vec((0..3usize, ".{0,6}"), 1..30)) {
-            let (mut assembly, mut expected) = (Assembly::default(), Vec::<(usize, String)>::new());
-            for (index, text) in &pieces {
-                let mut part = json!({"index": index, "function": {"arguments": text}});
-                match expected.iter_mut().find(|it| it.0 == *index) {
-                    Some(call) => call.1 += text,
-                    None => {
-                        (part["id"], part["function"]["name"]) = (json!(format!("c{index}")), json!("run"));
-                        expected.push((*index, text.clone()));
-                    }
-                }
-                let chunk = json!({"choices": [{"delta": {"content": "a", "tool_calls": [part]}}]});
-                let passed = assembly.push(&chunk.to_string()).ok().flatten().unwrap();
-                prop_assert_eq!(&passed["choices"][0]["delta"], &json!({"content": "a"}));
-            }
-            let last = r#"{"choices": [{"finish_reason": "tool_calls"}]}"#;
-            prop_assert!(assembly.push(last).is_ok());
-            let calls = ToolCall::all_in(&assembly.finish().ok().unwrap()["choices"][0]["message"]).ok().unwrap();
-            let expected: Vec<_> = expected.into_iter().map(|it| (format!("c{}", it.0), it.1)).collect();
-            prop_assert_eq!(calls.into_iter().map(|it| (it.id, it.arguments)).collect::<Vec<_>>(), expected);
-        }
-
-        #[test]
-        fn only_a_repeated_key_is_taken_for_one(key in r#"[a:"\\]{0,5}"#, value in r#"[a:"\\]{0,5}"#) {
-            let pair = format!("{}: {}", json!(key), json!([value, {"a": 1}]));
-            let call = |arguments| ToolCall { id: "".into(), name: "".into(), arguments };
-            let (once, twice) = (call(format!("{{{pair}}}")), call(format!("{{{pair}, {pair}}}")));
-            prop_assert!(once.parsed().is_ok() && twice.parsed().is_err());
-        }
     }
 }
