@@ -110,6 +110,25 @@ for (const stream of [false, true]) {
   });
 }
 
+test("a second try keeps the model's reasoning, and the agent gets one role and the whole cost", async (t) => {
+  const script = ({ messages }, response) => {
+    const send = (delta, finish_reason, usage) =>
+      response.write(`data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }], usage })}\n\n`);
+    for (const piece of ["a", "b"]) send({ role: "assistant", reasoning_details: [piece] });
+    const call = { index: 0, id: "a", function: { name: "bash", arguments: '{"command":' } };
+    send(messages.length > 1 ? { content: "No." } : { tool_calls: [call] }, "stop", { cost: 0.25 });
+    response.end();
+  };
+  const { gateway, model } = await setUp(t, { script });
+  const body = { model: "m", messages: [{ role: "user", content: "Hi" }], stream: true };
+  const chunks = [];
+  for await (const chunk of await gateway.client().chat.completions.create(body)) chunks.push(chunk);
+  assert.equal(chunks.map((it) => it.choices[0].delta.role).join(""), "assistant");
+  assert.equal(chunks.at(-1).usage.cost, 0.5);
+  const { reasoning_details, tool_calls } = model.asked[1].messages[1];
+  assert.deepEqual([reasoning_details, tool_calls[0].function.arguments], [["a", "b"], "{}"]);
+});
+
 test("text streams at once, and a call that is cut short is never released", async (t) => {
   let cut;
   const script = (_, response) => {

@@ -30,6 +30,9 @@ pub struct Reply {
     pub text: String,
     /// The model ran out of tokens.
     pub cut_short: bool,
+    /// `text` is the message's `refusal`.
+    #[serde(default)]
+    pub refused: bool,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -208,7 +211,14 @@ impl Endpoint {
             _ if !message.is_object() => "the endpoint's reply is not a chat completion",
             Some("content_filter" | "error") => "the endpoint withheld the reply",
             _ if text.trim().is_empty() => "the model's reply is empty",
-            _ => return Ok(Reply { text: self.scrub(text.trim()), cut_short: reason == Some("length") }),
+            _ => {
+                let refused = message["content"].is_null();
+                return Ok(Reply {
+                    text: self.scrub(text.trim()),
+                    cut_short: reason == Some("length"),
+                    refused,
+                });
+            }
         };
         Err(Error { message: problem.into(), lasting: false })
     }

@@ -26,6 +26,7 @@ impl Gateway {
         let reply = endpoint.complete(&json!({"model": model, "messages": messages}), || Ok(())).await;
         match reply.map_err(|error| error.message)? {
             reply if reply.cut_short => Err("the model's reply was cut short".into()),
+            reply if reply.refused => Err("the model refused".into()),
             reply => Ok(reply.text),
         }
     }

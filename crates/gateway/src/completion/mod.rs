@@ -82,8 +82,9 @@ pub fn add_usage(total: &mut Value, more: &Value) {
         }
         (_, Value::Null) => {}
         (total, more) => {
-            *total =
-                total.as_u64().zip(more.as_u64()).map_or(more.clone(), |(a, b)| a.saturating_add(b).into())
+            let count = total.as_u64().zip(more.as_u64()).map(|(a, b)| a.saturating_add(b).into());
+            let cost = total.as_f64().zip(more.as_f64()).map(|(a, b)| (a + b).into());
+            *total = count.or(cost).unwrap_or_else(|| more.clone());
         }
     }
 }

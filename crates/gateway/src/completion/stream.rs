@@ -52,11 +52,13 @@ impl Assembly {
         }
         let parts = delta.remove("tool_calls").unwrap_or_default();
         parts.as_array().into_iter().flatten().try_for_each(|part| self.add_to_call(part))?;
-        for (key, value) in delta.iter().filter(|it| it.0 != "role") {
-            value
-                .as_str()
-                .into_iter()
-                .for_each(|text| extend(self.message.entry(key).or_insert(Value::Null), text));
+        // The message goes back to the model after a denial, and some need their signed reasoning in it.
+        for (key, value) in delta.iter().filter(|it| it.0 != "role" && !it.1.is_null()) {
+            match (self.message.entry(key).or_insert(Value::Null), value) {
+                (known, Value::String(more)) => extend(known, more),
+                (Value::Array(known), Value::Array(more)) => known.extend_from_slice(more),
+                (known, other) => *known = other.clone(),
+            }
         }
         chunk.insert(
             "choices".into(),
@@ -122,7 +124,6 @@ impl Assembly {
         };
         let calls = delta.get_mut("tool_calls").and_then(Value::as_array_mut);
         calls.into_iter().flatten().enumerate().for_each(|(index, call)| call["index"] = index.into());
-        delta["role"] = "assistant".into();
         let (reason, usage) = (&completion["choices"][0]["finish_reason"], &completion["usage"]);
         let mut chunks = vec![
             chunk(json!([{"index": 0, "delta": delta, "finish_reason": null}]), &Value::Null),
