@@ -76,7 +76,7 @@ impl Collector {
 
     /// Catches up with the database.
     pub(crate) async fn refresh(&self) -> Result<(), Error> {
-        // Asking for today's salt destroys yesterday's, even if no beacon comes.
+        // Asking for today's salt deletes yesterday's, even if no beacon comes.
         self.store.salt(self.now() / DAY).await?;
         for (site, id) in self.store.current_snapshots().await? {
             let served = self.catalogue.current.read().expect(POISONED).get(&site).cloned();
@@ -96,7 +96,7 @@ impl Collector {
                 self.catalogue.current.write().expect(POISONED).insert(site, Arc::new(published));
             }
         }
-        Ok(())
+        self.store.purge_salts().await
     }
 
     pub(crate) fn published(&self, site: &Site) -> Arc<Published> {

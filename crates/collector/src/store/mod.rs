@@ -2,6 +2,7 @@
 
 mod expiry;
 mod reports;
+mod salt;
 mod sites;
 mod views;
 
@@ -13,7 +14,6 @@ use sqlx::any::{AnyArguments, AnyPoolOptions};
 use sqlx::migrate::MigrateError;
 use sqlx::query::Query;
 use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe};
-use tokio::sync::Mutex;
 
 pub use reports::{Kind, Recent, Tallies, Totals, outcome};
 pub use views::Arrival;
@@ -36,11 +36,9 @@ pub struct Store {
     is_sqlite: bool,
     /// Rows in the inbox, as far as this process knows.
     waiting: Arc<AtomicUsize>,
-    /// The day and its salt.
-    salt: Arc<Mutex<Option<(i64, Salt)>>>,
+    salt: Arc<salt::State>,
 }
 
-type Salt = [u8; 16];
 type Statement<'q> = Query<'q, Any, AnyArguments>;
 
 pub fn is_url(database: &str) -> bool {
@@ -116,42 +114,5 @@ impl Store {
             rows = rest;
         }
         Ok(returned)
-    }
-
-    /// The day's salt, which every collector shares. Making it destroys those before it.
-    pub async fn salt(&self, day: i64) -> Result<[u8; 16], Error> {
-        let mut cached = self.salt.lock().await;
-        if let Some((_, salt)) = cached.filter(|(cached_day, _)| *cached_day >= day) {
-            return Ok(salt);
-        }
-        *cached = None;
-        let mut fresh = [0; 16];
-        getrandom::fill(&mut fresh).expect("the system has a source of randomness");
-        // A collector whose clock is behind takes the newer salt, and brings no old day back.
-        sqlx::query("INSERT INTO salts SELECT $1, $2 WHERE NOT EXISTS (SELECT 1 FROM salts WHERE day >= $1) ON CONFLICT DO NOTHING")
-            .bind(day)
-            .bind(format!("{:032x}", u128::from_le_bytes(fresh)))
-            .execute(&self.writer)
-            .await?;
-        if sqlx::query("DELETE FROM salts WHERE day < $1")
-            .bind(day)
-            .execute(&self.writer)
-            .await?
-            .rows_affected()
-            > 0
-        {
-            let purge = if self.is_sqlite {
-                "PRAGMA wal_checkpoint(TRUNCATE)"
-            } else {
-                "VACUUM (FULL, SKIP_LOCKED) salts"
-            };
-            sqlx::raw_sql(purge).execute(&self.writer).await?;
-        }
-        let text: String =
-            sqlx::query_scalar("SELECT salt FROM salts ORDER BY day LIMIT 1").fetch_one(&self.pool).await?;
-        let salt =
-            u128::from_str_radix(&text, 16).map_err(|_| Error::Record("the salt".into()))?.to_le_bytes();
-        *cached = Some((day, salt));
-        Ok(salt)
     }
 }

@@ -144,13 +144,16 @@ async fn no_address_is_stored_the_salt_is_destroyed_and_old_visits_expire() {
     };
     let options = sqlx::sqlite::SqliteConnectOptions::new().filename(it.folder.path().join("a b?.db"));
     let database = sqlx::SqlitePool::connect_with(options).await.unwrap();
-    let salt: String = sqlx::query_scalar("SELECT salt FROM salts").fetch_one(&database).await.unwrap();
-    database.close().await;
+    let mut backup = database.begin().await.unwrap();
+    let salt: String = sqlx::query_scalar("SELECT salt FROM salts").fetch_one(&mut *backup).await.unwrap();
     assert!(
         on_disk().contains(&salt) && !on_disk().contains("198.18.0.7") && !on_disk().contains("Telltale")
     );
 
     it.wait(DAY).await;
+    backup.rollback().await.unwrap();
+    database.close().await;
+    it.wait(1).await;
     assert!(!on_disk().contains(&salt));
     it.send(7, &beacon("b", json!({}))).await;
     for (days, visits) in [(89, 2), (1, 1), (1, 0)] {
