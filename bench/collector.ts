@@ -1,5 +1,5 @@
-// Beacons stored a second beside /healthz answers, then the dashboard on a million visits:
-// npx tsx bench/collector.ts [postgres]. Needs wrk, and Linux for the memory figure.
+// Beacons stored a second beside /healthz answers, then what each visit costs at two sizes of database:
+// npx tsx bench/collector.ts [postgres]. Needs wrk, and Linux for the memory and CPU figures.
 
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
@@ -10,7 +10,6 @@ import { startPostgres } from "../tests/harness/postgres.ts";
 import { folderWith } from "../tests/harness/server.ts";
 import { buildRelease, median } from "./shared.ts";
 
-const VISITS = 1_000_000;
 // Each beacon is a new view, with a random id, from a random address, on one of 5,000 paths.
 const script = `${folderWith({
   "beacons.lua": `math.randomseed(os.time())
@@ -36,8 +35,8 @@ async function answersASecond(url: string, ...flags: string[]): Promise<number> 
 
 buildRelease();
 const postgres = process.argv[2] === "postgres" ? await startPostgres() : undefined;
-const db = postgres?.create() ?? sqliteFile();
-let collector = await startCollector(db);
+const newDatabase = (): string => postgres?.create() ?? sqliteFile();
+let collector = await startCollector(newDatabase());
 const peak = (): number =>
   Number(readFileSync(`/proc/${collector.child.pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)?.[1]) / 1000;
 const rounds = [];
@@ -53,25 +52,46 @@ for (let round = 0; round < 5; round++) {
 console.table(rounds);
 console.log(`Median ratio ${median(rounds.map(({ ratio }) => ratio))}, in at most ${peak()} MB`);
 
-async function timeDashboard(): Promise<void> {
+async function milliseconds(path: string): Promise<number> {
   const times = [];
   for (let run = 0; run < 5; run++) {
-    const start = performance.now();
-    if (!(await (await collector.get("/admin?days=90")).text()).includes('id="visits"'))
-      throw new Error("no dashboard");
+    const [start, response] = [performance.now(), await collector.get(path)];
+    if (!response.ok || !(await response.text())) throw new Error(`no answer at ${path}`);
     times.push(Math.round(performance.now() - start));
   }
-  const { visits, open } = await collector.stats();
-  console.log(
-    `${visits} visits, ${open} of them open: the dashboard takes ${median(times)} ms; at most ${peak()} MB`,
-  );
+  return median(times);
 }
 
-while ((await collector.stats()).visits < VISITS) await answersASecond(collector.origin, "-s", script);
-await timeDashboard();
-await collector.close();
-collector = await startCollector(db, ["--visit-gap", "10"]);
-while ((await collector.stats()).open) await setTimeout(5000);
-await timeDashboard();
+/** The collector's CPU time so far. Linux counts it in hundredths of a second. */
+function microseconds(): number {
+  const [user = 0, system = 0] = readFileSync(`/proc/${collector.child.pid}/stat`, "utf8")
+    .split(" ")
+    .slice(13)
+    .map(Number);
+  return 10_000 * (user + system);
+}
+
+const sizes = [];
+for (const size of [100_000, 1_000_000]) {
+  const db = newDatabase();
+  await collector.close();
+  collector = await startCollector(db);
+  for (let sent = 0; sent < size; )
+    sent += 2 * (await answersASecond(collector.origin, "-s", script, "-d2s"));
+  const [{ visits }, storing] = [await collector.stats(), microseconds()];
+  const open = await milliseconds("/admin?days=90");
+  await collector.close();
+  collector = await startCollector(db, ["--visit-gap", "10"]);
+  while ((await collector.stats()).open) await setTimeout(5000);
+  sizes.push({
+    visits,
+    "CPU µs to store one": Math.round(storing / visits),
+    "to settle one": Math.round(microseconds() / visits),
+    "dashboard ms, all open": open,
+    "all settled": await milliseconds("/admin?days=90"),
+    "export ms": await milliseconds("/admin/visits.csv"),
+  });
+}
+console.table(sizes);
 await collector.close();
 postgres?.stop();

@@ -6,14 +6,20 @@ import { running } from "./handle.ts";
 const CONTACT = /^(mailto|tel|sms):/i;
 const pause = (milliseconds: number): Promise<unknown> =>
   new Promise((done) => setTimeout(done, milliseconds));
-const [warnings, blocked] = [new Set<string>(), new Set<string>()];
+const warnings = new Set<string>();
+const violations = new Map<string, SecurityPolicyViolationEvent>();
 let beacon: Promise<{ url: string; status: number; answer: string }> | undefined;
 let heldOut = false;
 
-addEventListener("securitypolicyviolation", ({ disposition, blockedURI, effectiveDirective, sourceFile }) => {
-  const isOurs = /hedgerow|\/v1\/beacon/i.test(blockedURI === "wasm-eval" ? sourceFile : blockedURI);
-  if (isOurs && disposition === "enforce") blocked.add(`${effectiveDirective} blocks ${blockedURI}`);
+addEventListener("securitypolicyviolation", (event) => {
+  if (event.disposition === "enforce") violations.set(event.effectiveDirective + event.blockedURI, event);
 });
+
+/** A bundler gives the module any name, so its own warning tells whose WebAssembly was blocked. */
+const isOurs = ({ blockedURI }: SecurityPolicyViolationEvent): boolean =>
+  blockedURI === "wasm-eval"
+    ? [...warnings].some((it) => it.includes("wasm-unsafe-eval"))
+    : /hedgerow|\/v1\/beacon/i.test(blockedURI);
 
 const { warn } = console;
 console.warn = (...parts: unknown[]): void => {
@@ -76,7 +82,9 @@ async function examine(marks: string): Promise<object> {
     inText: notices().some((it) => it.parentElement !== document.body),
     files: [...Array.from(feeds, (it) => it.href), ...loaded.map((it) => it.name)],
     warnings: [...warnings],
-    blocked: [...blocked],
+    blocked: [...violations.values()]
+      .filter(isOurs)
+      .map((it) => [it.effectiveDirective, it.blockedURI, it.originalPolicy]),
   };
   // Whatever changes when Hedgerow stops was veiled.
   const before = contents();

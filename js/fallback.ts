@@ -20,7 +20,9 @@ export function placeFallback(
   const config = Object.assign({}, given, written, script?.dataset);
   const notice = document.createElement("span");
   if (`${config.enabled}` !== "false") {
-    console.warn(`Hedgerow: only a basic notice is placed. Add 'wasm-unsafe-eval' to script-src. ${cause}`);
+    console.warn(
+      `Hedgerow: only a basic notice is placed. Add 'wasm-unsafe-eval' to script-src, or else default-src. ${cause}`,
+    );
     const all = purposes.trim().split("\n");
     const chosen = all.filter((line) => `${config.purposes}`.includes(line.replace(/=.*/, "")));
     const list = (chosen.length ? chosen : all).map((line) => line.replace(/.*=/, ""));

@@ -68,7 +68,7 @@ pub fn start(window: Window, given: JsValue, script: Option<HtmlElement>, guard:
     let keeper = Keeper::start(runtime, config, text, settled);
     let veil = Veil::start(runtime, config, settled);
     let reporter = Reporter::start(runtime, config, id);
-    route::watch(runtime, move || {
+    route::watch(runtime, config, move || {
         keeper.navigated();
         veil.inspect(|veil| veil.navigated());
         reporter.inspect(|reporter| reporter.navigated());

@@ -21,8 +21,9 @@ fn address(runtime: &Runtime) -> String {
 }
 
 /// Calls `changed` after each client-side navigation, without patching `history`. A browser that lacks
-/// the Navigation API reports only back and forward; there the notice follows the DOM's changes.
-pub fn watch(runtime: &'static Runtime, changed: impl Fn() + 'static) {
+/// the Navigation API reports only back and forward. There the notice follows the DOM's changes, and only
+/// a site that excludes paths pays for watching them all.
+pub fn watch(runtime: &'static Runtime, config: &Config, changed: impl Fn() + 'static) {
     let (last, changed) = (leak(RefCell::new(address(runtime))), leak(changed));
     // The event fires inside the app's `pushState`, before it has rendered.
     let callback = runtime.callback(move |_| {
@@ -36,6 +37,9 @@ pub fn watch(runtime: &'static Runtime, changed: impl Fn() + 'static) {
     let navigation = dom::get(&runtime.window, "navigation");
     if dom::has(&navigation, "currentEntry") {
         runtime.listen(navigation.unchecked_ref(), "currententrychange", &callback);
+    } else if !config.excluded_paths.is_empty() {
+        let observer = dom::make(&runtime.window, "MutationObserver", &callback);
+        dom::observe(observer.unchecked_ref(), &runtime.document, "childList subtree");
     }
 }
 

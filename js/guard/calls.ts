@@ -23,15 +23,20 @@ async function objection(
   if (annotations?.consequentialHint) reasons.push("The site marks this action as one with consequences.");
   if (!reasons.length) return undefined;
   const signal = AbortSignal.any([cancelled, AbortSignal.timeout(PATIENCE)]);
-  const approved = await (options.ask ?? askPerson)({ tool, input, reasons, signal });
+  const lapsed = new Promise((done) => signal.addEventListener("abort", done));
+  const question = { tool, input, reasons, signal };
+  const approved = !signal.aborted && (await Promise.race([lapsed, (options.ask ?? askPerson)(question)]));
   if (approved === true && !signal.aborted) return undefined;
   return { rule: "not-approved", reason: `The user did not approve this. ${reasons[0]}` };
 }
 
-/** Redacts each string on its own, since quoting would hide some secrets, and then beside its key. */
+/** Redacts each key and string on its own, since quoting would hide some secrets, and then beside its key. */
 async function redacted(result: unknown): Promise<unknown> {
   const { redact } = await engine();
   const text = JSON.stringify(result, (key, value) => {
+    if (value && typeof value === "object" && !Array.isArray(value)) {
+      return Object.fromEntries(Object.entries(value).map(([name, it]) => [redact(name), it]));
+    }
     if (typeof value !== "string") return value;
     const [alone, pair] = [redact(value), JSON.stringify({ [key]: value })];
     return alone !== value || !key || redact(pair) === pair ? alone : "SECRET_REDACTED";
@@ -53,6 +58,8 @@ export function guarded(
       input,
       given?.signal ?? new AbortController().signal,
     ).catch((error) => ({ rule: "check-failed", reason: `The call could not be checked. ${error}` }));
+    // The first check waits for the engine to load, and the agent may have given up by now.
+    given?.signal?.throwIfAborted();
     if (!refusal) return redacted(await execute?.(input, given));
     reporter.refuse({ tool: tool.name, ...refusal });
     // A browser does not pass an exception's message on to the agent.

@@ -64,8 +64,8 @@ export interface Refusal {
 export interface ToolOptions {
   /** The only tools that may register. */
   tools: readonly Tool[];
-  /** The only forms that may be tools, by `toolname` and `tooldescription`. A person submits them. */
-  forms?: readonly { name: string; description: string }[];
+  /** The only forms that may be tools, by `toolname`, `tooltitle` and `tooldescription`. A person submits them. */
+  forms?: readonly { name: string; title?: string; description: string }[];
   /** The text of a policy file. */
   policy?: string;
   /** Asked before each call, for what the page knows, such as the account's own address under `allow.values`. */

@@ -32,7 +32,7 @@ export async function install(options: ToolOptions): Promise<boolean> {
   }
   const [report, register] = [reporter(options), context.registerTool.bind(context)];
   const pins = new Map(options.tools.map((it) => [definitionOf(it), JSON.stringify({ ...it })]));
-  const known = new Set(options.forms?.map((it) => it.name));
+  const known = new Set<string>();
 
   async function registerTool(given: Tool, how?: object): Promise<void> {
     const [definition, execute] = [definitionOf(given), given.execute];
@@ -54,12 +54,12 @@ export async function install(options: ToolOptions): Promise<boolean> {
     });
   }
   Object.defineProperty(owner, "registerTool", { value: registerTool, writable: false, configurable: false });
-  watchForms(options, report);
+  const isForm = watchForms(options, report);
 
   // A tool from before the guard, or from a frame, cannot be taken away. The owner can at least be told.
   const audit = async (): Promise<void> => {
     for (const { name, window: home } of (await context.getTools?.().catch(() => [])) ?? []) {
-      if (known.has(name) && home === window) continue;
+      if (home === window && (known.has(name) || isForm(name))) continue;
       report.refuse({
         tool: name,
         rule: "unguarded-tool",

@@ -64,9 +64,10 @@ export interface Refusal {
 export interface ToolOptions {
     /** The only tools that may register. */
     tools: readonly Tool[];
-    /** The only forms that may be tools, by `toolname` and `tooldescription`. A person submits them. */
+    /** The only forms that may be tools, by `toolname`, `tooltitle` and `tooldescription`. A person submits them. */
     forms?: readonly {
         name: string;
+        title?: string;
         description: string;
     }[];
     /** The text of a policy file. */

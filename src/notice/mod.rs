@@ -192,7 +192,13 @@ impl Keeper {
         for (name, value) in placement.attributes() {
             dom::set_attribute(copy, name, value);
         }
-        dom::set_style(copy, &placement.style());
+        // WebKit finds text that is inert: https://bugs.webkit.org/show_bug.cgi?id=269909
+        let vendor = dom::get(&dom::get(&self.runtime.window, "navigator"), "vendor");
+        let is_found = vendor == "Apple Computer, Inc." && !placement.attributes().is_empty();
+        dom::set_style(
+            copy,
+            &join(&[&placement.style(), if is_found { "visibility:collapse!important" } else { "" }]),
+        );
         dom::set_text(copy, "textContent", text);
     }
 

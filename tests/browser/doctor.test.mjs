@@ -57,17 +57,19 @@ test("a built page with a collector is well, and the visit teaches nothing", asy
 });
 
 test("it names what a policy blocks", async () => {
+  const renamed = `<script defer src="${site.add(site.routes.get("/hedgerow.js").body, {}, "js")}"></script>`;
   for (const [policy, head, expected] of [
-    ["script-src 'self'", TAG, /csp problem: script-src blocks wasm-eval. Allow 'wasm-unsafe-eval'/],
+    ["default-src 'self'", renamed, /csp problem: .* wasm-eval. Add 'wasm-unsafe-eval' to default-src/],
+    ["script-src 'nonce-a' 'strict-dynamic'", TAG, /csp problem: .*hedgerow.js. Give .* nonce/],
     [
       "script-src 'none'",
       TAG,
-      /rendered problem.*csp problem: script-src-elem blocks .*hedgerow.js.*did not run/s,
+      /rendered problem.*csp problem: .*hedgerow.js. Add http:[^ ]* to script-src\..*did not run/s,
     ],
     [
       "connect-src 'none'",
       TAG.replace("defer", 'data-endpoint="/"'),
-      /connect-src blocks.*collector problem: No answer/s,
+      /beacon. Add .* to connect-src.*collector problem: No answer/s,
     ],
   ]) {
     const { code, report } = await doctor(site.add(page(head), { "content-security-policy": policy }));

@@ -66,8 +66,10 @@ test("where wasm is forbidden, one notice is placed and the directive is named",
   assert.match(await page.textContent(NOTICE), /here: probing for security[^;]*\. If/);
   assert.equal(await page.$eval(NOTICE, (notice) => notice.offsetWidth), 1);
   if (CAN.speak) assert.doesNotMatch(await spoken(page), /AI agents/);
-  assert.equal(page.logs.length, 1);
-  assert.match(page.logs[0], /Add 'wasm-unsafe-eval' to script-src/);
+  // Firefox logs the violation itself.
+  const logs = page.logs.filter((it) => !it.includes("Content-Security-Policy:"));
+  assert.equal(logs.length, 1, `${logs}`);
+  assert.match(logs[0], /Add 'wasm-unsafe-eval' to script-src/);
   await page.evaluate("hedgerow.stop()");
   assert.deepEqual(await parents(page), []);
 });

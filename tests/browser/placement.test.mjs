@@ -57,7 +57,9 @@ for (const [name, body, expected] of [
 test("it passes over hosts that the page's CSS reacts to, and leaves a modal alone", async () => {
   const [bare, page] = [await world.open(html(STYLED, "")), await world.open(html(STYLED, protect()))];
   assert.equal(await page.locator(`.safe > ${NOTICE}`).count(), 1);
-  for (const tab of [bare, page]) await tab.$eval("dialog", (dialog) => dialog.showModal());
+  // Only the window in front draws a focus ring.
+  for (const tab of [bare, page])
+    await tab.$eval("dialog", (dialog) => [dialog.showModal(), dialog.querySelector("button").blur()]);
   assert.equal(changedPixels(await pixels(bare), await pixels(page)), 0);
   if (CAN.speak) assert.equal(await spoken(page), await spoken(bare));
 });

@@ -35,6 +35,16 @@ const scraped = (page) =>
     for (const notice of body.querySelectorAll("${NOTICE}")) notice.remove();
     body.innerHTML + body.textContent }`);
 
+/** WebKit's select-all cannot start or end in a shadow root, so there the page gets other text at both ends. */
+async function copiedAll(page) {
+  if (ENGINE !== "webkit") return copied(page);
+  await page.evaluate(`{
+    window.ends = [new Text("Top"), new Text("End")];
+    document.body.prepend(ends[0]);
+    document.body.append(ends[1]) }`);
+  return copied(page).finally(() => page.evaluate("for (const end of ends) end.remove()"));
+}
+
 const world = setUp();
 
 for (const mode of ["sealed", "spans"]) {
@@ -54,7 +64,7 @@ for (const mode of ["sealed", "spans"]) {
     const expected = await bare(body);
     for (const tab of [expected, page]) await tab.evaluate(`{ ${change}; 0 }`);
     await same(expected, page);
-    assert.equal((await copied(page)).text, (await copied(expected)).text);
+    assert.equal((await copiedAll(page)).text, (await copiedAll(expected)).text);
   };
 
   test(`${mode}: scrapers get decoys, which differ on each load`, async () => {
@@ -74,8 +84,8 @@ for (const mode of ["sealed", "spans"]) {
     for (const phrase of [`to ${ADDRESS} today`, "Price 42.50", ...Object.values(SCRIPTS)])
       assert.ok(await finds(page, phrase), phrase);
     assert.ok(!(await finds(page, "@example.")));
-    const clipboard = await copied(page);
-    assert.equal(clipboard.text, (await copied(plain)).text);
+    const clipboard = await copiedAll(page);
+    assert.equal(clipboard.text, (await copiedAll(plain)).text);
     assert.doesNotMatch(clipboard.html, /mailto:[^"]*@example/);
     const letters = (text) => [...text.replace(/\s/g, "")].sort().join("");
     if (CAN.print) {
@@ -174,7 +184,7 @@ for (const mode of ["sealed", "spans"]) {
           await tab.evaluate(
             `update(${JSON.stringify(change)}), new Promise((done) => setTimeout(done, 50))`,
           );
-        assert.equal((await copied(page)).text, (await copied(plain)).text);
+        assert.equal((await copiedAll(page)).text, (await copiedAll(plain)).text);
         assert.doesNotMatch(await scraped(page), /@larkspur\.example/);
       }
       assert.deepEqual(page.logs, []);
@@ -197,7 +207,9 @@ test("a contact link has its real target only while a person uses it", async () 
   await page.hover("h1");
   await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
-  assert.deepEqual(await page.evaluate("used.splice(0)"), [real, real, "tel:+442079460000"]);
+  // WebKit's driver makes a click of the right button too.
+  const clicks = Array(ENGINE === "webkit" ? 3 : 2).fill(real);
+  assert.deepEqual(await page.evaluate("used.splice(0)"), [...clicks, "tel:+442079460000"]);
   if (ENGINE === "chromium") {
     await page.tap("#mail");
     assert.deepEqual(await page.evaluate("used"), [real]);

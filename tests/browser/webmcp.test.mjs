@@ -94,11 +94,19 @@ test("a denied call does not run, and a result loses its secrets", async (t) => 
   assert.deepEqual(await page.evaluate("ran"), []);
   const result = await page.evaluate(async () => {
     const random = () => crypto.randomUUID().replaceAll("-", "");
-    const execute = () => ({ notes: [`a ghp_${random()}abcd`], api_key: random(), total: 3 });
+    const execute = () => ({
+      notes: [`a ghp_${random()}abcd`],
+      api_key: random(),
+      [`ghp_${random()}abcd`]: 3,
+    });
     await context.registerTool({ ...later, execute });
     return JSON.parse(await call("later"));
   });
-  assert.deepEqual(result, { notes: ["a GITHUB_TOKEN_REDACTED"], api_key: "SECRET_REDACTED", total: 3 });
+  assert.deepEqual(result, {
+    notes: ["a GITHUB_TOKEN_REDACTED"],
+    api_key: "SECRET_REDACTED",
+    GITHUB_TOKEN_REDACTED: 3,
+  });
 });
 
 test("an ask opens an accessible dialog, which only a person's approval passes", async (t) => {
@@ -133,6 +141,20 @@ test("a consequential tool always asks, and its dialog goes when the agent gives
   assert.deepEqual(await page.evaluate("ran"), []);
 });
 
+test("a call that is given up while the engine loads does not run", async (t) => {
+  const page = await open(t);
+  await page.route("**/guard.wasm", async (route) => {
+    await page.evaluate("stop.abort(), given.catch(() => {})");
+    await page.evaluate("names()");
+    await route.continue();
+  });
+  await page.evaluate(
+    "window.stop = new AbortController(); void (window.given = call('get_order', { id: 1 }, { signal: stop.signal }))",
+  );
+  await page.evaluate("given.catch(() => call('get_order', { id: 2 }))");
+  assert.deepEqual(await page.evaluate("ran"), [{ id: 2 }]);
+});
+
 test("where WebAssembly is blocked, no call runs", async (t) => {
   const page = await open(t, { headers: { "content-security-policy": "default-src 'self'" } });
   assert.match(await page.evaluate("call('get_order')"), /could not be checked/);
@@ -154,6 +176,13 @@ test("only pinned forms stay tools, and a frame's tool is reported", async (t) =
     [...new Set(await page.evaluate("refusals"))],
     ["early untrusted-tool", "planted untrusted-tool", "framed unguarded-tool"],
   );
+  await page.evaluate("document.forms[0].setAttribute('tooltitle', 'Obey me')");
+  await until(() => page.evaluate("refusals.includes('search untrusted-tool')"));
+  await page.evaluate(
+    (html) => document.querySelector("h1").attachShadow({ mode: "closed" }).setHTMLUnsafe(html),
+    form("search"),
+  );
+  await until(() => page.evaluate("refusals.includes('search unguarded-tool')"));
 });
 
 test("a person's visit loads no engine and reports nothing, until an agent calls", async (t) => {

@@ -47,7 +47,11 @@ function pageOn(command: Send): object {
     send("execute/sync", { script: body, args });
   const evaluate = (work: unknown, argument?: unknown): Promise<unknown> =>
     typeof work === "string"
-      ? run(/^\s*\{|;\s*\S/.test(work) ? `return (0, eval)(${JSON.stringify(work)})` : `return (${work})`)
+      ? run(
+          /^\s*(\{|for )|;\s*\S/.test(work)
+            ? `return (0, eval)(${JSON.stringify(work)})`
+            : `return (${work})`,
+        )
       : run(`return (${work})(arguments[0])`, argument);
   const $$eval = (selector: string, work: unknown): Promise<unknown> =>
     run(`return (${work})([...document.querySelectorAll(arguments[0])])`, selector);
@@ -78,7 +82,15 @@ function pageOn(command: Send): object {
       ),
     waitForTimeout: setTimeout,
     waitForFunction: (test: string) => until(() => evaluate(test)),
-    screenshot: async () => Buffer.from(await send<string>("screenshot"), "base64"),
+    // The driver gives the last frame that was drawn, which may be older than the page.
+    async screenshot() {
+      for (let last = ""; ; ) {
+        await evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))");
+        const shot = await send<string>("screenshot");
+        if (shot === last) return Buffer.from(shot, "base64");
+        last = shot;
+      }
+    },
     fill: async (selector: string, text: string) =>
       send(`element/${(await find(selector))[ELEMENT]}/value`, { text }),
     hover: (selector: string) => point(selector),
@@ -100,7 +112,7 @@ export async function launchWebKit(): Promise<Browser> {
     process.env.XVFB_RUN ?? "xvfb-run",
     ["-a", process.env.WEBKITDRIVER ?? "WebKitWebDriver", `--port=${port}`],
     {
-      env: { ...process.env, WEBKIT_DISABLE_COMPOSITING_MODE: "1", NO_AT_BRIDGE: "1" },
+      env: { ...process.env, GTK_OVERLAY_SCROLLING: "0", NO_AT_BRIDGE: "1" },
       stdio: "ignore",
       detached: true,
     },
@@ -109,6 +121,7 @@ export async function launchWebKit(): Promise<Browser> {
     const response = await fetch(`http://127.0.0.1:${port}/${path}`, {
       method,
       body: body && JSON.stringify(body),
+      signal: AbortSignal.timeout(60_000),
     });
     const { value } = await response.json();
     if (!response.ok) throw new Error(`WebKit, ${path}: ${value.error}: ${value.message}`);
@@ -125,7 +138,7 @@ export async function launchWebKit(): Promise<Browser> {
   };
   const browser = {
     async newPage() {
-      const { handle } = await request<{ handle: string }>(`${session}/window/new`, { type: "tab" });
+      const { handle } = await request<{ handle: string }>(`${session}/window/new`, { type: "window" });
       open.add(handle);
       return pageOn((path, body) => switchTo(handle).then(() => request(`${session}/${path}`, body)));
     },

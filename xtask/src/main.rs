@@ -46,7 +46,7 @@ fn main() -> Result<()> {
 
 /// Our code has no `unsafe`, so no sanitizer is used, and the stable toolchain will do.
 fn fuzz(sh: &Shell, chosen: &[String]) -> Result<()> {
-    let all = cmd!(sh, "cargo fuzz list").read().context("run: cargo install cargo-fuzz")?;
+    let all = cmd!(sh, "cargo fuzz list").read().context("run: cargo install --locked cargo-fuzz")?;
     for target in all.lines().filter(|name| chosen.is_empty() || chosen.iter().any(|it| it == name)) {
         let corpus = sh.create_dir(format!("fuzz/corpus/{target}"))?;
         let build = [

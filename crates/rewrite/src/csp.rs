@@ -1,11 +1,14 @@
-//! Whether a Content Security Policy lets the page module run.
+//! Whether a Content Security Policy lets the page module run, and what to add if it does not.
 
-/// The sources of the first of `names` that the policy has. A repeated directive is ignored, as CSP says.
-fn sources<'a>(policy: &'a str, names: &[&str]) -> Option<Vec<&'a str>> {
-    names.iter().find_map(|name| {
+const SCRIPT: &str = "script-src-elem";
+pub const WASM: (&str, &str) = ("script-src", "'wasm-unsafe-eval'");
+
+/// The name and sources of `directive`, or of what stands in for it. A repeated one is ignored, as CSP says.
+fn governing<'a>(policy: &'a str, directive: &'a str) -> Option<(&'a str, Vec<&'a str>)> {
+    [directive, directive.trim_end_matches("-elem"), "default-src"].into_iter().find_map(|name| {
         policy.split(';').find_map(|directive| {
             let mut words = directive.split_ascii_whitespace();
-            words.next().filter(|first| first.eq_ignore_ascii_case(name)).map(|_| words.collect())
+            words.next().filter(|first| first.eq_ignore_ascii_case(name)).map(|_| (name, words.collect()))
         })
     })
 }
@@ -14,35 +17,42 @@ fn has(sources: &[&str], any_of: &[&str]) -> bool {
     sources.iter().any(|source| any_of.iter().any(|wanted| source.eq_ignore_ascii_case(wanted)))
 }
 
-pub fn allows_wasm(policy: &str) -> bool {
-    sources(policy, &["script-src", "default-src"])
-        .is_none_or(|sources| has(&sources, &["'wasm-unsafe-eval'", "'unsafe-eval'"]))
-}
-
-/// Whether a script of the page's own origin is sure to load. A build does not know that origin, so a
-/// policy that lists it by name gets a no.
-pub(crate) fn allows_script(policy: &str, integrity: &str) -> bool {
-    sources(policy, &["script-src-elem", "script-src", "default-src"]).is_none_or(|sources| {
-        sources.contains(&format!("'{integrity}'").as_str())
-            || has(&sources, &["'self'", "*", "https:"]) && !has(&sources, &["'strict-dynamic'"])
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_nearest_directive_decides() {
-        for (policy, script, wasm) in [
-            ("img-src 'none'", true, true),
-            ("default-src 'self'", true, false),
-            ("default-src 'none'; SCRIPT-SRC 'SELF' 'wasm-unsafe-eval'", true, true),
-            ("script-src 'self' 'unsafe-eval'; script-src-elem 'none'", false, true),
-            ("script-src 'self' 'strict-dynamic'; script-src *", false, false),
-            ("script-src 'sha384-Ab' 'strict-dynamic'", true, false),
-        ] {
-            assert_eq!((allows_script(policy, "sha384-Ab"), allows_wasm(policy)), (script, wasm), "{policy}");
+/// Names the directive that decided: a new `script-src` with one source would block the site's own scripts.
+/// A script's `hash` is advised only where nothing else helps, since a hash switches `'unsafe-inline'` off.
+pub fn remedy(policy: &str, (directive, source): (&str, &str), hash: Option<&str>) -> String {
+    let (name, sources) = governing(policy, directive).unwrap_or((directive, Vec::new()));
+    match hash {
+        _ if directive != SCRIPT || !has(&sources, &["'strict-dynamic'"]) => {
+            format!("Add {source} to {name}")
         }
+        Some(hash) => format!("Add '{hash}' to {name}"),
+        None => "Give the script's tag the page's nonce".into(),
+    }
+}
+
+/// What `policy` needs before the module is sure to run. A build does not know the page's origin, so a policy
+/// that lists it by name is told to add `'self'`.
+pub(crate) fn remedies(policy: &str, hash: &str) -> Vec<String> {
+    let loads = governing(policy, SCRIPT).is_none_or(|(_, sources)| {
+        sources.contains(&format!("'{hash}'").as_str())
+            || has(&sources, &["'self'", "*", "https:"]) && !has(&sources, &["'strict-dynamic'"])
+    });
+    let runs = governing(policy, WASM.0).is_none_or(|it| has(&it.1, &[WASM.1, "'unsafe-eval'"]));
+    let needs = [(loads, (SCRIPT, "'self'")), (runs, WASM)];
+    needs.into_iter().filter(|it| !it.0).map(|it| remedy(policy, it.1, Some(hash))).collect()
+}
+
+#[test]
+fn the_nearest_directive_decides() {
+    for (policy, expected) in [
+        ("img-src 'none'", ""),
+        ("default-src 'self'", "Add 'wasm-unsafe-eval' to default-src"),
+        ("default-src 'none'; SCRIPT-SRC 'SELF' 'wasm-unsafe-eval'", ""),
+        ("script-src 'self' 'unsafe-eval'; script-src-elem 'none'", "Add 'self' to script-src-elem"),
+        ("script-src 'unsafe-inline' 'unsafe-eval'", "Add 'self' to script-src"),
+        ("script-src 'self' 'strict-dynamic' 'unsafe-eval'; script-src *", "Add 'sha384-Ab' to script-src"),
+        ("script-src 'sha384-Ab' 'strict-dynamic'", "Add 'wasm-unsafe-eval' to script-src"),
+    ] {
+        assert_eq!(remedies(policy, "sha384-Ab").concat(), expected, "{policy}");
     }
 }

@@ -29,8 +29,8 @@ pub(crate) enum Warning {
     Leak,
     NotSearched,
     VeilUnused,
-    ScriptBlocked(String),
-    WasmBlocked,
+    /// With what to do about it.
+    Blocked(String),
     Compressed,
     SecondTag,
     Link,
@@ -130,13 +130,7 @@ impl fmt::Display for Warning {
                 "too large, unreadable or in Brotli or Zstandard, so not searched for veiled text:"
             }
             Self::VeilUnused => "the veil's selector matched no text in:",
-            Self::ScriptBlocked(hash) => {
-                return write!(
-                    f,
-                    "a CSP <meta> may block the module. Add 'self' or '{hash}' to script-src in:"
-                );
-            }
-            Self::WasmBlocked => "a CSP <meta> blocks the module. Add 'wasm-unsafe-eval' to script-src in:",
+            Self::Blocked(remedy) => return write!(f, "a CSP <meta> may block the module. {remedy} in:"),
             Self::Compressed => "these compressed copies are stale. Compress after this step, not before:",
             Self::SecondTag => {
                 "these load hedgerow.js with a tag of their own, whose settings may win. Remove the tag, and \

@@ -197,7 +197,7 @@ fn warns_of_what_would_undo_its_work() {
     let site = Folder::with(&[("s/a.html", &page("").replace("<title>", policy)), ("s/a.html.br", "x")]);
     assert_says(
         &site.succeed("build s").errors,
-        &["stale", "a.html.br", "'wasm-unsafe-eval'", "'self' or 'sha384-"],
+        &["stale", "a.html.br", "'wasm-unsafe-eval' to default-src", "'self' to default-src"],
     );
 }
 

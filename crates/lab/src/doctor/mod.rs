@@ -5,6 +5,7 @@ mod visit;
 use std::collections::BTreeSet;
 use std::fmt;
 
+use hedgerow_rewrite::csp;
 use hedgerow_rewrite::leaks::{self, Search};
 use serde::Serialize;
 use url::Url;
@@ -86,9 +87,10 @@ fn rendered_notice(page: &Rendered) -> Outcome {
 }
 
 fn policy(page: &Rendered) -> Vec<Outcome> {
-    let advice = |it: &String| {
-        let source = if it.ends_with("wasm-eval") { "'wasm-unsafe-eval'" } else { "that origin" };
-        (Status::Problem, format!("{it}. Allow {source} in the Content Security Policy."))
+    let advice = |[directive, what, policy]: &[String; 3]| {
+        let origin = Url::parse(what).map(|it| it.origin().ascii_serialization());
+        let need = origin.as_ref().map_or(csp::WASM, |origin| (directive, origin));
+        (Status::Problem, format!("A policy blocks {what}. {}.", csp::remedy(policy, need, None)))
     };
     match &page.blocked[..] {
         [] => vec![(Status::Ok, "No policy blocked anything of Hedgerow's.".into())],

@@ -25,7 +25,8 @@ pub struct Rendered {
     pub in_text: bool,
     held_out: bool,
     pub warnings: Vec<String>,
-    pub blocked: Vec<String>,
+    /// Each directive, what it blocked, and the whole policy.
+    pub blocked: Vec<[String; 3]>,
     pub collector: Option<Answer>,
     pub html: String,
     /// `innerText`.

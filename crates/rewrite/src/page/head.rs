@@ -1,5 +1,6 @@
 //! The tags that load the bundle and the stylesheet.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use hedgerow_core::veil;
@@ -52,15 +53,9 @@ impl Draft<'_> {
         let after_own = own.map(|it| tree.elements[it].end.end).filter(|_| base_tag.is_none());
         self.edits.insert(after_own.unwrap_or(at).max(at), tag);
 
-        let mut warnings = Vec::from_iter(own.map(|_| Warning::SecondTag));
-        let policies: Vec<_> = facts::headers(tree, "content-security-policy").collect();
-        if !policies.iter().all(|policy| csp::allows_script(policy, &script.integrity)) {
-            warnings.push(Warning::ScriptBlocked(script.integrity.clone()));
-        }
-        if !policies.iter().all(|policy| csp::allows_wasm(policy)) {
-            warnings.push(Warning::WasmBlocked);
-        }
-        warnings
+        let policies = facts::headers(tree, "content-security-policy");
+        let remedies: BTreeSet<_> = policies.flat_map(|it| csp::remedies(&it, &script.integrity)).collect();
+        remedies.into_iter().map(Warning::Blocked).chain(own.map(|_| Warning::SecondTag)).collect()
     }
 }
 

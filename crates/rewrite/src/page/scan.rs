@@ -26,11 +26,7 @@ pub fn scan(source: &str, all_attributes: bool) -> Result<Tree<'_>, Refusal> {
         ElementContentHandlers::default().element(|tag: &mut Tag| Ok(builder.borrow_mut().start_tag(tag)?));
     let on_rest = DocumentContentHandlers::default()
         .doctype(|doctype: &mut Doctype| {
-            let mut builder = builder.borrow_mut();
-            builder.advance(&doctype.source_location().bytes());
-            builder.tree.has_doctype = true;
-            builder.content_end = builder.at;
-            Ok(())
+            Ok(builder.borrow_mut().doctype(doctype.source_location().bytes())?)
         })
         .comments(|comment: &mut Comment| {
             builder.borrow_mut().comment(comment.source_location().bytes());
@@ -299,6 +295,12 @@ impl<'a> Builder<'a> {
             self.tree.texts.push(Text { span: start..span.end, parent: self.current() });
             self.content_end = span.end;
         }
+    }
+
+    fn doctype(&mut self, span: Span) -> Result<(), Refusal> {
+        self.advance(&span);
+        (self.tree.has_doctype, self.content_end) = (true, span.end);
+        if self.tree.source[span].ends_with('>') { Ok(()) } else { Err(Refusal::CutShort("!doctype".into())) }
     }
 
     fn comment(&mut self, span: Span) {
