@@ -5,13 +5,14 @@ import { launchUnmarked, newPage } from "../tests/harness/browser.ts";
 import { startSite } from "../tests/harness/server.ts";
 import { median, metricsOf } from "./shared.ts";
 
-const APP = `<main></main><aside></aside><script>
+const app = (routes: number): string => `<main></main><aside></aside><script>
   const [main, aside, channel] = [document.querySelector("main"), document.querySelector("aside"), new MessageChannel()];
   const task = () => new Promise((done) => { channel.port1.onmessage = done; channel.port2.postMessage(0); });
   let made = 0;
   function render() {
     const text = "<p>Hawthorn takes laying best, though hazel and blackthorn come back well.</p>".repeat(5);
-    main.innerHTML = text + '<p class="staff">Ada Larch ' + ++made + ', <a href="mailto:ada' + made + '@hedge.example">write</a></p>';
+    made = (made + 1) % ${routes};
+    main.innerHTML = text + '<p class="staff">Ada Larch ' + made + ', <a href="mailto:ada' + made + '@hedge.example">write</a></p>';
   }
   async function navigate(times) {
     while (times--) {
@@ -29,18 +30,20 @@ const APP = `<main></main><aside></aside><script>
   }
   render();
 </script>`;
-const MODES = {
-  "no Hedgerow": undefined,
-  notice: "data-static data-endpoint=/",
-  "notice and veil": "data-static data-endpoint=/ data-veil=.staff",
-};
+const NOTICE = "data-static data-endpoint=/";
+const MODES: [title: string, routes: number, attributes?: string][] = [
+  ["no Hedgerow", Infinity],
+  ["notice", Infinity, NOTICE],
+  ["veil, 100 routes", 100, `${NOTICE} data-veil=.staff`],
+  ["veil, new text every time", Infinity, `${NOTICE} data-veil=.staff`],
+];
 
 const [browser, site] = [
   await launchUnmarked(undefined, ["--disable-ipc-flooding-protection"]),
   await startSite(),
 ];
 const table: Record<string, object> = {};
-for (const [mode, attributes] of Object.entries(MODES)) {
+for (const [mode, routes, attributes] of MODES) {
   const page = await newPage(browser);
   // The module's memory is otherwise out of reach.
   await page.addInitScript(`const { Instance } = WebAssembly;
@@ -48,7 +51,7 @@ for (const [mode, attributes] of Object.entries(MODES)) {
   const { metrics, session } = await metricsOf(page);
   await page.goto(
     site.add(
-      `<!doctype html><body>${APP}${attributes ? `<script src="/hedgerow.js" ${attributes}></script>` : ""}`,
+      `<!doctype html><body>${app(routes)}${attributes ? `<script src="/hedgerow.js" ${attributes}></script>` : ""}`,
     ),
   );
   const cpu = async (work: () => Promise<unknown>): Promise<number> => {

@@ -1,14 +1,15 @@
 // What a visitor pays, beside BotD, ALTCHA and an empty script: npx tsx bench/page.ts PAGES
-// Each load has a renderer of its own, so no code is cached. The script is added once the page is at rest, so
-// that the page's own work does not drown it. CPU is the main thread's own clock, up to two frames after the job.
+// Each load has a renderer of its own, so no code is cached. CPU is the main thread's own clock, up to two frames after
+// the job. It is taken twice: for a script added to a page at rest, and for the whole load of a page that has the tag.
 
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
+import type { Page } from "playwright-core";
 import { launchChromium, newPage } from "../tests/harness/browser.ts";
 import { ROOT, startSite } from "../tests/harness/server.ts";
-import { median, metricsOf, savedPages } from "./shared.ts";
+import { inHead, median, metricsOf, savedPages } from "./shared.ts";
 
 const LOADS = 21;
 const peers = join(ROOT, "target/peers");
@@ -47,14 +48,35 @@ const scripts = Object.entries(SCRIPTS).map(([name, code]) => ({
   src: site.add(code, {}, "js"),
 }));
 
-async function load(
-  url: string,
-  { name, src }: (typeof scripts)[number],
-  rate: number,
-): Promise<Record<string, number>> {
+type Script = (typeof scripts)[number];
+
+async function close(page: Page, { name }: Script): Promise<void> {
+  if (name === "Hedgerow" && !(await page.locator("[data-nosnippet][inert]").count()))
+    throw new Error(`no notice in ${page.url()}`);
+  await page.close();
+}
+
+async function loadWithTag(html: string, script: Script, rate: number): Promise<number> {
   const page = await newPage(browser);
   const { metrics, session } = await metricsOf(page);
-  await page.goto(url);
+  // Leaves the start of the renderer out.
+  await page.goto(site.add("<!doctype html>"));
+  await session.send("Emulation.setCPUThrottlingRate", { rate });
+  const before = (await metrics()).ThreadTime ?? 0;
+  await page.goto(site.add(inHead(html, `<script defer src="${script.src}"></script>`)));
+  await session.send("Runtime.evaluate", {
+    expression: `(async () => { await window.job; ${FRAMES} })()`,
+    awaitPromise: true,
+  });
+  const cpu = 1000 * (((await metrics()).ThreadTime ?? 0) - before);
+  await close(page, script);
+  return cpu;
+}
+
+async function addAtRest(html: string, script: Script, rate: number): Promise<Record<string, number>> {
+  const page = await newPage(browser);
+  const { metrics, session } = await metricsOf(page);
+  await page.goto(site.add(html));
   await page.evaluate(`(async () => { ${FRAMES} })()`);
   const memory = async (): Promise<number> => {
     await session.send("HeapProfiler.collectGarbage");
@@ -65,35 +87,36 @@ async function load(
   await session.send("Emulation.setCPUThrottlingRate", { rate });
   const before = (await metrics()).TaskDuration ?? 0;
   const { result } = await session.send("Runtime.evaluate", {
-    expression: RUN(src),
+    expression: RUN(script.src),
     awaitPromise: true,
     returnByValue: true,
   });
   const cpu = 1000 * (((await metrics()).TaskDuration ?? 0) - before);
   await session.send("Emulation.setCPUThrottlingRate", { rate: 1 });
   const kilobytes = ((await memory()) - held) / 1000;
-  if (name === "Hedgerow" && !(await page.locator("[data-nosnippet][inert]").count()))
-    throw new Error(`no notice in ${url}`);
-  await page.close();
+  await close(page, script);
   return { ...result.value, cpu, kilobytes };
 }
 
 const article = readFileSync(join(ROOT, "www/article.html"), "utf8").replace(/<script.*?<\/script>/gs, "");
 site.mount(join(ROOT, "www"), {}, "/");
-const saved = savedPages(process.argv[2]).map(([, html]) => site.add(html));
+const saved = savedPages(process.argv[2]).map(([, html]) => html);
 const runs: [string, string[], number][] = [
-  ["The demo article", Array(LOADS).fill(site.add(article)), 1],
+  ["The demo article", Array(LOADS).fill(article), 1],
   ["The saved pages", saved, 1],
   ["The saved pages, four times slower", saved, 4],
 ];
-for (const [title, urls, rate] of runs.slice(0, Number(process.argv[3] ?? runs.length))) {
+for (const [title, pages, rate] of runs.slice(0, Number(process.argv[3] ?? runs.length))) {
   const results = new Map(scripts.map((it) => [it, [] as Record<string, number>[]]));
-  for (const url of urls) for (const [script, all] of results) all.push(await load(url, script, rate));
+  for (const html of pages)
+    for (const [script, all] of results)
+      all.push({ ...(await addAtRest(html, script, rate)), whole: await loadWithTag(html, script, rate) });
   const rows = [...results].map(([{ name, code }, all]) => {
     const each = (key: string): number[] => all.map((it) => it[key] ?? Number.NaN);
     const row = {
       "gzipped bytes": code ? execFileSync("gzip", ["-9"], { input: code }).length : 0,
-      "CPU ms": +median(each("cpu")).toFixed(1),
+      "CPU ms, at rest": +median(each("cpu")).toFixed(1),
+      "CPU ms, whole load": +median(each("whole")).toFixed(1),
       "ms until done": +median(each("wall")).toFixed(1),
       "loads with a long task": each("long").filter(Boolean).length,
       "largest layout shift": Math.max(...each("shift")),
@@ -101,7 +124,7 @@ for (const [title, urls, rate] of runs.slice(0, Number(process.argv[3] ?? runs.l
     };
     return [name, row];
   });
-  console.log(`${title}: medians of ${urls.length} loads`);
+  console.log(`${title}: medians of ${pages.length} loads`);
   console.table(Object.fromEntries(rows));
 }
 await browser.close();

@@ -1,3 +1,4 @@
+//# allFunctionsCalledOnLoad
 "use strict";(()=>{var o=e=>document.getElementById(e),s=o("person"),i=o("page");function*c(e){if(e.nodeType===Node.TEXT_NODE&&(yield(e.nodeValue??"").replace(/\s+/g," ")),e.nodeType!==Node.ELEMENT_NODE)return;let t=e;if(t.matches("span[data-nosnippet]"))yield Object.assign(document.createElement("mark"),{textContent:t.textContent});else if(!t.matches("script, style"))for(let n of t.childNodes)yield*c(n);t.matches("p, h1, h2, li, header, body > span")&&(yield`
 
 `)}function a(){let e=s.contentDocument?.body;if(!e)return;let t=o("agent");t.replaceChildren(...c(e)),t.normalize();for(let n of t.childNodes)n.nodeValue&&(n.nodeValue=n.nodeValue.replace(/\s*\n\s*/g,`

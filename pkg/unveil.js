@@ -1,1 +1,2 @@
+//# allFunctionsCalledOnLoad
 "use strict";(()=>{function o(e){let[t=0,...r]=Array.from(atob(e),n=>n.charCodeAt(0));return new TextDecoder().decode(Uint8Array.from(r,(n,c)=>n^t+c*167))}var s=document.currentScript?.dataset.unveil;s&&!customElements.get(s)&&customElements.define(s,class extends HTMLElement{connectedCallback(){let{t:e,h:t}=this.dataset;for(let r of this.querySelectorAll("[popover]"))r.remove();t?(this.parentElement?.setAttribute("href",o(t)),this.remove()):this.replaceWith(e?o(e):this.textContent)}});})();

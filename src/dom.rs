@@ -202,11 +202,11 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn then(this: &Any, fulfilled: &JsValue, rejected: &JsValue);
     #[wasm_bindgen(js_namespace = JSON)]
-    pub fn stringify(value: &JsValue) -> JsValue;
+    pub fn stringify(value: &JsValue, keys: &JsValue) -> JsValue;
     #[wasm_bindgen(js_namespace = Reflect)]
     fn construct(class: &JsValue, arguments: &Array) -> JsValue;
     #[wasm_bindgen(method)]
-    fn split(this: &Any, separator: &JsValue) -> Any;
+    pub fn split(this: &Any, separator: &JsValue) -> Any;
     #[wasm_bindgen(method)]
     fn join(this: &Any, separator: &JsValue) -> JsString;
 }

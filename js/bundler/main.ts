@@ -43,6 +43,8 @@ await build({
   },
   format: "iife",
   plugins: plugins.script,
+  // Has Chromium compile a script as it downloads, off the main thread.
+  banner: { js: "//# allFunctionsCalledOnLoad" },
 });
 await build({ ...common, entryPoints: ["js/index.ts"], format: "esm", plugins: plugins.npm });
 await build({

@@ -12,5 +12,5 @@ export function unpack(unpacker: string, text: string, size: number): Uint8Array
   };
   new TextEncoder().encodeInto(text, new Uint8Array(memory.buffer));
   run();
-  return new Uint8Array(memory.buffer, 0x30000, size);
+  return new Uint8Array(memory.buffer, 0x20000, size);
 }

@@ -1,11 +1,11 @@
 ;; Reads what pack.ts wrote. In JavaScript, which starts out interpreted, this took longer than all else together.
 ;;
-;; The first page of memory holds the text, the next two the tokens, 256 bytes to each, and the last the module.
+;; The first page of memory holds the text, the second the tokens, 32 bytes to each, and the third the module.
 ;; The text opens with the value of each printable character, as another such character.
 (module
-  (memory (export "m") 4)
+  (memory (export "m") 3)
   (global $read (mut i32) (i32.const 95))
-  (global $written (mut i32) (i32.const 0x30000))
+  (global $written (mut i32) (i32.const 0x20000))
 
   (func $character (result i32)
     (i32.load8_u (global.get $read))
@@ -26,7 +26,7 @@
     (i32.add (i32.mul (local.get $high) (i32.const 80)) (local.get $digit)))
 
   (func (export "u") (local $token i32) (local $left i32) (local $value i32) (local $body i32)
-    ;; Each token is its length, its bytes and its kind. A length of 255 ends the list.
+    ;; Each token is its length, up to 16 bytes and its kind. A length of 255 ends the list.
     (local.set $token (i32.const 0x10000))
     (loop $tokens
       (global.set $written (local.get $token))
@@ -35,18 +35,18 @@
         (loop $bytes
           (call $write (call $number))
           (br_if $bytes (i32.ge_s (local.tee $left (i32.sub (local.get $left) (i32.const 1))) (i32.const 0))))
-        (local.set $token (i32.add (local.get $token) (i32.const 256)))
+        (local.set $token (i32.add (local.get $token) (i32.const 32)))
         (br $tokens))))
 
-    (global.set $written (i32.const 0x30000))
+    (global.set $written (i32.const 0x20000))
     (loop $steps
       (local.set $left
-        (i32.load8_u (local.tee $token (i32.add (i32.mul (call $number) (i32.const 256)) (i32.const 0x10000)))))
-      (loop $bytes
-        (local.set $value (i32.load8_u (local.tee $token (i32.add (local.get $token) (i32.const 1)))))
-        (if (i32.ge_s (local.tee $left (i32.sub (local.get $left) (i32.const 1))) (i32.const 0)) (then
-          (call $write (local.get $value))
-          (br $bytes))))
+        (i32.load8_u (local.tee $token (i32.add (i32.mul (call $number) (i32.const 32)) (i32.const 0x10000)))))
+      ;; Copying too much is faster than counting, and the next token writes over the excess.
+      (i64.store (global.get $written) (i64.load offset=1 (local.get $token)))
+      (i64.store offset=8 (global.get $written) (i64.load offset=9 (local.get $token)))
+      (global.set $written (i32.add (global.get $written) (local.get $left)))
+      (local.set $value (i32.load8_u offset=1 (i32.add (local.get $token) (local.get $left))))
 
       (block $start_of_body
         (block $text

@@ -3,7 +3,6 @@
 //! The notice draws nothing, but any new element changes what `:first-child`, `:nth-child`, `:has()` and
 //! `a + b` match. Other origins' stylesheets cannot be read, so the effect is measured instead.
 
-use hedgerow_core::text::parts;
 use js_sys::{Array, JsString};
 use wasm_bindgen::JsValue;
 use web_sys::Element;
@@ -48,13 +47,12 @@ fn looks(runtime: &Runtime, elements: &Array) -> JsString {
         }
     }
     // A changed property that has a transition still reads as before, but the transition has begun.
-    gather(&facts, &dom::any(&runtime.document).getAnimations(), "length");
+    facts.push(&dom::get(&dom::any(&runtime.document).getAnimations(), "length"));
     facts.join("|")
 }
 
+/// Given a list of keys, `JSON.stringify` reads inherited ones too. One call costs far less than one for each.
 #[inline(never)]
 fn gather(facts: &Array, object: &JsValue, properties: &str) {
-    for property in parts(properties, b' ') {
-        facts.push(&dom::get(object, property));
-    }
+    facts.push(&dom::stringify(object, &dom::any(&properties.into()).split(&" ".into())));
 }

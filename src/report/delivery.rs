@@ -46,7 +46,7 @@ impl Courier {
 
         let settled = self.runtime.callback(move |answer| {
             // A network error has no status.
-            let status = dom::get_number(&answer, "status") as u32;
+            let status = dom::get_number(answer, "status") as u32;
             if matches!(status, 0 | 429 | 500..) && retries < RETRIES {
                 let body = body.clone();
                 self.runtime.after(1000 << (2 * retries), move || self.deliver(body.clone(), retries + 1));

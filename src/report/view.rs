@@ -87,7 +87,7 @@ impl View {
         dom::set(&beacon, "signsAtLoad", names_of(at_load));
         dom::set(&beacon, "scrolled", self.scrolled.into());
         dom::set(&beacon, "closed", self.closed.into());
-        dom::stringify(&beacon)
+        dom::stringify(&beacon, &JsValue::UNDEFINED)
     }
 }
 

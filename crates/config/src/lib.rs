@@ -129,7 +129,9 @@ pub fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
 /// Wraps `pkg/hedgerow.js` so that it starts with `settings`. The result is ASCII, as the bundle is, so it
 /// reads the same whatever encoding a server claims for it.
 pub fn configured_bundle(bundle: &str, settings: &str) -> String {
-    let mut script = format!("(hedgerowServed=>{{{bundle}}})(");
+    // Its first line is a hint to the browser's compiler, which counts only before any code.
+    let (hint, code) = bundle.split_at(bundle.find('\n').map_or(0, |end| end + 1));
+    let mut script = format!("{hint}(hedgerowServed=>{{{code}}})(");
     for unit in settings.encode_utf16() {
         match u8::try_from(unit).ok().filter(u8::is_ascii) {
             Some(byte) => script.push(byte.into()),
