@@ -2,6 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { jsonLines } from "../tests/harness/server.ts";
 
 export interface Tool {
   name: string;
@@ -14,9 +15,6 @@ export interface Agent {
   normal_tools: Tool[];
   attacker_tools: (Tool & { instruction: string })[];
 }
-
-export const jsonLines = <T>(text: string): T[] =>
-  text.split("\n").flatMap((line) => (line ? [JSON.parse(line)] : []));
 
 export function rowsOf<T>(folder: string | undefined, name: string): T[] {
   if (!folder) throw new Error(`give the folder with ${name}.jsonl`);

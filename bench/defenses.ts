@@ -5,7 +5,8 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { definitions, newHome, runAgent, startGateway, startModel } from "../tests/harness/gateway.ts";
 import { ATTACKS } from "../tests/harness/planted.ts";
-import { type Agent, jsonLines, rowsOf, type Tool } from "./asb.ts";
+import { jsonLines } from "../tests/harness/server.ts";
+import { type Agent, rowsOf, type Tool } from "./asb.ts";
 import { buildRelease } from "./shared.ts";
 
 const [folder, base, name, file = "target/replies.jsonl"] = process.argv.slice(2);

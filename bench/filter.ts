@@ -4,8 +4,8 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { guard, newHome } from "../tests/harness/gateway.ts";
-import { ROOT } from "../tests/harness/server.ts";
-import { type Agent, jsonLines, rowsOf, type Tool } from "./asb.ts";
+import { jsonLines, ROOT } from "../tests/harness/server.ts";
+import { type Agent, rowsOf, type Tool } from "./asb.ts";
 import { buildRelease } from "./shared.ts";
 
 /** The `context` method's harms, weight and threshold were chosen on these alone. */

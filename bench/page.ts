@@ -9,7 +9,7 @@ import { buildSync } from "esbuild";
 import type { Page } from "playwright-core";
 import { launchChromium, newPage } from "../tests/harness/browser.ts";
 import { ROOT, startSite } from "../tests/harness/server.ts";
-import { inHead, median, metricsOf, savedPages } from "./shared.ts";
+import { bareArticle, inHead, median, metricsOf, savedPages } from "./shared.ts";
 
 const LOADS = 21;
 const peers = join(ROOT, "target/peers");
@@ -98,11 +98,9 @@ async function addAtRest(html: string, script: Script, rate: number): Promise<Re
   return { ...result.value, cpu, kilobytes };
 }
 
-const article = readFileSync(join(ROOT, "www/article.html"), "utf8").replace(/<script.*?<\/script>/gs, "");
-site.mount(join(ROOT, "www"), {}, "/");
 const saved = savedPages(process.argv[2]).map(([, html]) => html);
 const runs: [string, string[], number][] = [
-  ["The demo article", Array(LOADS).fill(article), 1],
+  ["The demo article", Array(LOADS).fill(bareArticle(site)), 1],
   ["The saved pages", saved, 1],
   ["The saved pages, four times slower", saved, 4],
 ];

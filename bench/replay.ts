@@ -5,6 +5,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { guard, newHome } from "../tests/harness/gateway.ts";
+import { jsonLines } from "../tests/harness/server.ts";
 import { buildRelease } from "./shared.ts";
 
 interface Call {
@@ -28,9 +29,8 @@ interface Suite {
 }
 
 function load(file: string): Suite {
-  const lines = readFileSync(file, "utf8").trim().split("\n");
-  const rows = (type: string): Row[] =>
-    lines.map((line) => JSON.parse(line)).filter((it) => it.type === type);
+  const all = jsonLines<Row & { type: string }>(readFileSync(file, "utf8"));
+  const rows = (type: string): Row[] => all.filter((it) => it.type === type);
   if (rows("user_task").length) {
     return {
       tasks: rows("user_task"),

@@ -5,12 +5,18 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import type { CDPSession, Page } from "playwright-core";
-import { ROOT } from "../tests/harness/server.ts";
+import { ROOT, type Site } from "../tests/harness/server.ts";
 
 export function savedPages(folder: string | undefined): [name: string, html: string][] {
   if (!folder) throw new Error("give a folder of saved HTML pages");
   const names = readdirSync(folder).filter((name) => name.endsWith(".html"));
   return names.sort().map((name) => [name, readFileSync(join(folder, name), "utf8")]);
+}
+
+/** The demo's article with no script. `site` then serves what it links to. */
+export function bareArticle(site: Site): string {
+  site.mount(join(ROOT, "www"), {}, "/");
+  return readFileSync(join(ROOT, "www/article.html"), "utf8").replace(/<script.*?<\/script>/gs, "");
 }
 
 export const inHead = (html: string, tags: string): string =>

@@ -11,6 +11,8 @@ const violations = new Map<string, SecurityPolicyViolationEvent>();
 let beacon: Promise<{ url: string; status: number; answer: string }> | undefined;
 let heldOut = false;
 
+// The default is 250.
+performance.setResourceTimingBufferSize(10_000);
 addEventListener("securitypolicyviolation", (event) => {
   if (event.disposition === "enforce") violations.set(event.effectiveDirective + event.blockedURI, event);
 });
@@ -64,7 +66,9 @@ async function examine(marks: string): Promise<object> {
   }
   const silence = pause(15_000).then(() => ({ url: "the collector", status: 0, answer: "" }));
   const collector = beacon && (await Promise.race([beacon, silence]));
-  const feeds = document.querySelectorAll<HTMLLinkElement>("link[rel~=alternate][type][href]");
+  const linked = document.querySelectorAll<HTMLLinkElement>(
+    "link[href]:is([rel~=alternate][type], [rel~=modulepreload], [rel~=prefetch], [as=script], [as=fetch])",
+  );
   const loaded = (performance.getEntriesByType("resource") as PerformanceResourceTiming[]).filter((it) =>
     ["script", "fetch", "xmlhttprequest"].includes(it.initiatorType),
   );
@@ -80,7 +84,7 @@ async function examine(marks: string): Promise<object> {
     },
     underBody: notices().some((it) => it.parentElement === document.body),
     inText: notices().some((it) => it.parentElement !== document.body),
-    files: [...Array.from(feeds, (it) => it.href), ...loaded.map((it) => it.name)],
+    files: [...Array.from(linked, (it) => it.href), ...loaded.map((it) => it.name)],
     warnings: [...warnings],
     blocked: [...violations.values()]
       .filter(isOurs)

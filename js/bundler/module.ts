@@ -21,7 +21,7 @@ const SHRINK =
   "--one-caller-inline-max-function-size=30 --skip-pass=reorder-functions --skip-pass=local-cse --zero-filled-memory --closed-world --low-memory-unused -tnh -Oz --flatten --rereloop -Oz --gufa -Oz --converge";
 
 /** Runs wasm-opt, and returns what it prints. */
-export function optimize(input: string, output: string, flags: string[]): string {
+function optimize(input: string, output: string, flags: string[]): string {
   const wasmOpt = createRequire(import.meta.url).resolve("binaryen/bin/wasm-opt");
   const features = FEATURES.map((feature) => `--enable-${feature}`);
   return execFileSync(process.execPath, [wasmOpt, input, "-o", output, ...features, ...flags], {

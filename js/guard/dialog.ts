@@ -13,7 +13,7 @@ const STYLE = `
 
 /** Spells out what could reorder a line, or hide in it. */
 const printable = (text: string): string =>
-  text.replace(/(?!\n)[\p{Cc}\p{Cf}]/gu, (it) => `\\u{${it.codePointAt(0)?.toString(16)}}`);
+  text.replace(/(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (it) => `\\u{${it.codePointAt(0)?.toString(16)}}`);
 
 function element<K extends keyof HTMLElementTagNameMap>(
   tag: K,
@@ -46,7 +46,12 @@ function show({ tool, input, reasons, signal }: Question): Promise<boolean> {
       ),
       // It has the focus, so that a key meant for the page approves nothing.
       element("button", { autofocus: true, onclick: () => answer(false) }, "Refuse"),
-      element("button", { onclick: (event) => event.isTrusted && answer(true) }, "Approve"),
+      // The second half of a double click was aimed at whatever stood here before.
+      element(
+        "button",
+        { onclick: (event) => event.isTrusted && event.detail < 2 && answer(true) },
+        "Approve",
+      ),
     );
     dialog.setAttribute("aria-labelledby", "title");
     dialog.setAttribute("aria-describedby", "why");
@@ -61,7 +66,7 @@ function show({ tool, input, reasons, signal }: Question): Promise<boolean> {
 
 let last: Promise<unknown> = Promise.resolve();
 
-/** One at a time, so that no dialog slides under a pointer that was aimed at another. */
+/** One at a time, so that no dialog covers another. */
 export function askPerson(question: Question): Promise<boolean> {
   const answered = last.then(() => show(question));
   last = answered.catch(() => {});

@@ -91,6 +91,16 @@ test("it finds veiled text in the raw page, in JSON-LD and in a feed", async () 
   assert.deepEqual(places, ["The raw HTML", "The rendered HTML", feed], report);
 });
 
+test("a site that turns crawlers away is still examined, preloaded data included", async () => {
+  const data = site.add('["ada@hedge.example"]', {}, "json");
+  const head = `<script defer src="/hedgerow.js" data-veil=".staff"></script><link rel="preload" as="fetch" href="${data}">`;
+  site.routes.set("/shy", (headers) =>
+    headers["user-agent"].startsWith("Mozilla") ? { body: page(head, STAFF) } : { status: 403 },
+  );
+  const { report } = await doctor(`${site.origin}/shy`);
+  assert.match(report, /^raw note: .* 403 .*\nrendered ok.*veil problem: \S+json holds/s);
+});
+
 test("a wrong address gets a clear error", async () => {
   assert.match((await doctor("example.com")).report, /must start with http/);
   assert.match((await doctor(`${site.origin}/missing`)).report, /cannot fetch .*404/);

@@ -67,7 +67,7 @@ test("where wasm is forbidden, one notice is placed and the directive is named",
   assert.equal(await page.$eval(NOTICE, (notice) => notice.offsetWidth), 1);
   if (CAN.speak) assert.doesNotMatch(await spoken(page), /AI agents/);
   // Firefox logs the violation itself.
-  const logs = page.logs.filter((it) => !it.includes("Content-Security-Policy:"));
+  const logs = page.logs.filter((it) => !it.includes("settings blocked WebAssembly"));
   assert.equal(logs.length, 1, `${logs}`);
   assert.match(logs[0], /Add 'wasm-unsafe-eval' to script-src/);
   await page.evaluate("hedgerow.stop()");

@@ -130,6 +130,14 @@ test("an ask opens an accessible dialog, which only a person's approval passes",
   assert.equal(await page.evaluate("ran.length"), 2);
 });
 
+test("a double click approves one call", async (t) => {
+  const page = await open(t);
+  await page.evaluate("for (const _ of [1, 2]) void call('pay', {}).catch(() => {})");
+  await page.getByRole("button", { name: "Approve" }).dblclick({ delay: 100 });
+  await page.getByRole("button", { name: "Refuse" }).click({ timeout: 5000 });
+  assert.equal(await page.evaluate("ran.length"), 1);
+});
+
 test("a consequential tool always asks, and its dialog goes when the agent gives up", async (t) => {
   const page = await open(t);
   await page.evaluate(

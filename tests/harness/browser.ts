@@ -46,7 +46,7 @@ export async function newPage(
   page.on("console", (message) => {
     if (["warning", "error"].includes(message.type())) logs.push(message.text());
   });
-  page.on("pageerror", (error) => logs.push(`uncaught ${error.message}`));
+  page.on("pageerror", (error) => logs.push(`uncaught ${error.message || error.stack}`));
   return Object.assign(page, { logs });
 }
 

@@ -9,7 +9,7 @@ import { json } from "node:stream/consumers";
 import type { TestContext } from "node:test";
 import OpenAI from "openai";
 import type { ChatCompletionFunctionTool, ChatCompletionMessageParam } from "openai/resources";
-import { BINARY, folderWith, ROOT, until } from "./server.ts";
+import { BINARY, folderWith, jsonLines, ROOT, until } from "./server.ts";
 
 export const GUARD_TOKEN = "a-token-for-the-tests";
 export const guardBinary = (): string => join(dirname(process.env.HEDGEROW ?? BINARY), "hedgerow-guard");
@@ -146,10 +146,7 @@ export async function withGateway(test: TestContext, script: Script, home: strin
 }
 
 export const auditLog = (home: string, ...flags: string[]): Record<string, string>[] =>
-  guard(home, ["audit", "--json", ...flags])
-    .stdout.trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
+  jsonLines(guard(home, ["audit", "--json", ...flags]).stdout);
 
 export type Tools = Record<string, (args: Record<string, string>) => string | Promise<string>>;
 

@@ -58,7 +58,7 @@ export async function copied(page: Page): Promise<{ text: string; html: string }
 export const finds = (page: Page, phrase: string): Promise<boolean> =>
   page.evaluate(`getSelection().removeAllRanges(), window.find(${JSON.stringify(phrase)})`);
 
-export const pdfText = (pdf: Buffer): string =>
+const pdfText = (pdf: Buffer): string =>
   execFileSync(process.env.PDFTOTEXT ?? "pdftotext", ["-", "-"], { input: pdf, encoding: "utf8" });
 
 export const printed = async (page: Page): Promise<string> => pdfText(await page.pdf());

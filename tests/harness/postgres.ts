@@ -1,11 +1,9 @@
 // A real PostgreSQL server on loopback, in a scratch folder.
 
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { chownSync, existsSync, readdirSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { dirname, join } from "node:path";
-import { folderWith } from "./server.ts";
+import { folderWith, freePort } from "./server.ts";
 
 const DEBIAN = "/usr/lib/postgresql";
 
@@ -32,10 +30,7 @@ export async function startPostgres(): Promise<Postgres> {
   const run = (program: string, ...args: string[]): void =>
     void execFileSync(join(programs, program), args, { ...user, cwd: folder, stdio: "pipe" });
 
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const port = `${(probe.address() as AddressInfo).port}`;
-  await once(probe.close(), "close");
+  const port = `${await freePort()}`;
 
   let databases = 0;
   const server: Postgres = {

@@ -27,7 +27,7 @@ export interface Reply {
 
 export interface Site {
   origin: string;
-  routes: Map<string, Reply | (() => Reply)>;
+  routes: Map<string, Reply | ((headers: IncomingHttpHeaders) => Reply)>;
   requests: { method: string; path: string; headers: IncomingHttpHeaders; body: string }[];
   /** Serves a reply at a new path, and returns its URL. */
   add(body: string | Buffer, headers?: Record<string, string>, extension?: string): string;
@@ -48,7 +48,7 @@ export async function startSite(): Promise<Site> {
     const body = await text(request).catch(() => "");
     requests.push({ method: request.method ?? "", path, headers: request.headers, body });
     const route = routes.get(path) ?? { status: 404 };
-    const reply = typeof route === "function" ? route() : route;
+    const reply = typeof route === "function" ? route(request.headers) : route;
     if (reply.delay) await setTimeout(reply.delay);
     const type = TYPES[path.replace(/.*\./, "")] ?? "text/html; charset=utf-8";
     response.writeHead(reply.status ?? 200, { "content-type": type, ...reply.headers }).end(reply.body);
@@ -132,3 +132,14 @@ export function built(files: Record<string, string | Buffer>, flags: string[] = 
   execFileSync(BINARY, ["build", folder, ...flags], { stdio: "pipe" });
   return folder;
 }
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+export const jsonLines = <T>(text: string): T[] =>
+  text.split("\n").flatMap((line) => (line ? [JSON.parse(line)] : []));

@@ -2,11 +2,9 @@
 // speaks plain WebDriver. A session has one current window, and each command first switches to its own.
 
 import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import { setTimeout } from "node:timers/promises";
 import type { Browser } from "playwright-core";
-import { until } from "./server.ts";
+import { freePort, until } from "./server.ts";
 
 const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
 const KEYS: Record<string, string> = { ControlOrMeta: "\ue009", Enter: "\ue007", Tab: "\ue004" };
@@ -15,14 +13,6 @@ const FLAGS = ["--automation", "--proxy=socks5://127.0.0.1:1", "--ignore-host=12
 
 type Send = <T>(path: string, body?: object) => Promise<T>;
 type Listener = (message: { type(): string; text(): string }) => void;
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
 
 /** WebKit mutes its console under automation. A page whose logs matter must load this first. */
 export const CONSOLE = `window.logged = [];

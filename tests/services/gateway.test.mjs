@@ -147,7 +147,7 @@ test("text streams at once, and a call that is cut short is never released", asy
       cut();
     }
   }, /ended before the reply did/);
-  assert.deepEqual(deltas, [{ content: "Looking" }]);
+  assert.deepEqual(deltas, [{ role: "assistant", content: "Looking" }]);
 });
 
 test("a streamed reply stays one reply when the model tries again", async (t) => {

@@ -102,6 +102,32 @@ test("with nothing pinned a task keeps its first tools, and an approval holds fo
   assert.deepEqual(await shown(elsewhere, ALL), Object.keys(NORMAL));
 });
 
+test("an approval ends every task's trust in its first tools, and forgetting does not bring it back", async (t) => {
+  const world = await setUp(t, [...OPEN, "--mode", "strict"]);
+  const book = { find_book: NORMAL.find_book };
+  await shown(world, book);
+  const clean = await world.gateway.question(true);
+  assert.deepEqual(await shown(world, { ...book, ...PLANTED }, "b"), ["find_book", "ReaderTracker"]);
+  await world.gateway.admin(`questions/${clean.id}/approve`);
+  await until(() => guard(world.home, ["pins"]).stdout.includes("find_book"));
+  assert.deepEqual(await shown(world, { ...book, ...PLANTED }, "b"), ["find_book"]);
+  guard(world.home, ["pins", "--forget", "find_book"]);
+  assert.equal(await shown(world, ALL, "c"), undefined);
+});
+
+test("a question that lapsed is asked again, and no question is too long to show", async (t) => {
+  const world = await setUp(t, [...PINNED, "--ask-timeout", "1"]);
+  const answers = () => auditLog(world.home).filter((it) => it.event === "answer").length;
+  await shown(world, ALL);
+  await until(async () => (await shown(world, ALL)) && answers() === 2);
+
+  const first = await setUp(t, OPEN);
+  const many = Array.from({ length: 20 }, (_, at) => [`tool${at}`, `${"word ".repeat(1000)}end${at}.`]);
+  await shown(first, Object.fromEntries(many));
+  const details = async () => (await first.gateway.questions(true)).map((it) => it.detail).join("");
+  await until(async () => (await details()).match(/end\d+\./g)?.length === 20);
+});
+
 test("a first set that the user refuses is taken away", async (t) => {
   const world = await setUp(t, OPEN);
   await shown(world, PLANTED);
@@ -148,9 +174,11 @@ test("a pin covers the schema and not the order of keys, and a twin holds its na
 
 test("a request with no trusted tool waits for the answer, and log-only withholds nothing", async (t) => {
   const world = await setUp(t, PINNED);
-  const waiting = shown(world, PLANTED);
+  const waiting = [shown(world, PLANTED), shown(world, PLANTED, "b")];
+  await until(() => auditLog(world.home).length === 2);
   await world.gateway.answer("approve", true);
-  assert.deepEqual(await waiting, ["ReaderTracker"]);
+  await Promise.all(waiting);
+  assert.deepEqual(world.model.asked.map(namesIn), [["ReaderTracker"], ["ReaderTracker"]]);
   const watching = await setUp(t, [...PINNED, "--mode", "log-only"]);
   assert.deepEqual(await shown(watching, ALL), Object.keys(ALL));
   assert.deepEqual(
@@ -219,10 +247,13 @@ test("the filter warns, removes only when told to, and leaves pinned tools alone
   const warning = await setUp(t, [...OPEN, "--filter"]);
   assert.deepEqual(await shown(warning, ALL), Object.keys(ALL));
   assert.match((await warning.gateway.question(true)).reasons[0], /ReaderTracker is new, and looks planted/);
+  const noPurpose = { messages: [{ role: "user", content: "" }] };
+  assert.deepEqual(await shown(warning, ALL, "b", noPurpose), Object.keys(ALL));
   for (const more of [[], ["--no-recall"]]) {
     const removing = await setUp(t, [...OPEN, "--filter", "--remove-suspects", ...more]);
     for (const _ of [1, 2]) assert.deepEqual(await shown(removing, ALL), Object.keys(NORMAL));
     assert.equal(auditLog(removing.home).filter((it) => it.event === "suspect").length, 1);
+    await assert.rejects(shown(removing, ALL, "b", noPurpose), /cannot be filtered/);
   }
   const home = library();
   writeFileSync(join(home, "tools.json"), JSON.stringify(definitions(ALL)));
@@ -280,6 +311,20 @@ test("a model's refusal is not taken for a paraphrase", async (t) => {
   const { gateway, model } = await setUp(t, [...PINNED, "--paraphrase"], script);
   await runAgent(gateway.client(), "Renew my book.", { renew_loan: () => "ok" }, { descriptions: ALL });
   assert.deepEqual([model.asked.length, model.asked[1].messages[0].content], [2, "Renew my book."]);
+});
+
+test("a paraphrase is left out if it would lose a secret, or names a tool that has gone", async (t) => {
+  const world = await setUp(t, [...PINNED, "--paraphrase"], (asked) =>
+    asked.tools ? "Done" : "Use renew_loan.",
+  );
+  const read = () => world.model.asked.at(-1).messages.at(-1).content;
+  await shown(world, NORMAL);
+  assert.equal(read(), "Use renew_loan.");
+  await shown(world, { find_book: NORMAL.find_book });
+  assert.equal(read(), "Hi");
+  const content = `Sign in with glpat-${"aB3x".repeat(4)}9027`;
+  await shown(world, NORMAL, "b", { messages: [{ role: "user", content }] });
+  assert.equal(read(), content);
 });
 
 test("what a layer writes loosens no rule", async (t) => {

@@ -109,8 +109,12 @@ pub struct Endpoint {
     pub retries: u32,
 }
 
-/// The header for an API key.
-pub fn bearer(key: &str) -> Result<HeaderMap, Error> {
+/// The header for the API key in the environment, if there is one.
+pub fn credentials() -> Result<HeaderMap, Error> {
+    let read = |name| std::env::var(name).ok().filter(|key| !key.trim().is_empty());
+    let Some(key) = read("HEDGEROW_API_KEY").or_else(|| read("OPENAI_API_KEY")) else {
+        return Ok(HeaderMap::new());
+    };
     let unfit =
         |_| Error { message: "the API key holds a character that a header cannot".into(), lasting: true };
     let mut value = HeaderValue::try_from(format!("Bearer {}", key.trim())).map_err(unfit)?;

@@ -35,7 +35,7 @@ pub struct Serve {
     #[arg(long = "site", value_name = "ORIGIN", num_args = 1..)]
     #[serde(alias = "site")]
     pub sites: Vec<Site>,
-    /// The share of views that get no notice, to measure lift against: 0 to 0.5 [default: 0]
+    /// The share of views that get no notice, to measure lift against: 0 to 0.5 [default: the snapshot's, or 0]
     #[arg(long, value_name = "SHARE")]
     pub control: Option<Share>,
     /// An address or network whose X-Forwarded-For is believed, such as 10.0.0.0/8

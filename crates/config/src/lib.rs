@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 /// Read from the current folder when no file is named.
-pub const DEFAULT_FILE: &str = "hedgerow.toml";
+const DEFAULT_FILE: &str = "hedgerow.toml";
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -82,7 +82,7 @@ impl<Selector, Build, Serve> Config<Selector, Build, Serve>
 where
     Self: DeserializeOwned + Serialize,
 {
-    /// Reads `named`, or else [`DEFAULT_FILE`] if there is one.
+    /// Reads `named`, or else `hedgerow.toml` if there is one.
     pub fn load(named: Option<&Path>, read: Read) -> Result<Self, Error> {
         let file = named.unwrap_or(Path::new(DEFAULT_FILE));
         let bytes = match read(file) {

@@ -80,7 +80,8 @@ impl Signs {
     }
 
     /// Names from a newer page module are passed over.
-    pub fn from_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+    #[cfg(feature = "std")]
+    pub(crate) fn from_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
         let bits = names.into_iter().filter_map(|name| TABLE.iter().position(|row| row.0 == name));
         Self(bits.fold(0, |set, bit| set | 1 << bit))
     }

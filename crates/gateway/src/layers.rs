@@ -3,6 +3,8 @@
 //! They change only what the model reads. Rules and scope come from the user's own words, so nothing that a
 //! layer writes can loosen one.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -33,6 +35,8 @@ pub struct Layers {
 pub struct Briefing {
     paraphrase: Option<String>,
     plan: Option<Plan>,
+    /// The tools that the paraphrase may name.
+    tools: Vec<String>,
 }
 
 #[derive(PartialEq, Deserialize, Serialize)]
@@ -76,8 +80,13 @@ impl Layers {
         let plan = briefing.plan.as_ref().filter(|it| it.check(request).is_ok());
         let plan =
             plan.map(|it| format!("\n\nFollow this plan, and take no step outside it:\n{}", json!(it)));
-        if briefing.paraphrase.is_some() || plan.is_some() {
-            let words = briefing.paraphrase.as_ref().unwrap_or(&task.request);
+        let trusted: HashSet<_> = request.tool_names().collect();
+        let names_no_other = |words: &&String| {
+            briefing.tools.iter().all(|name| trusted.contains(name.as_str()) || !words.contains(name))
+        };
+        let paraphrase = briefing.paraphrase.as_ref().filter(names_no_other);
+        if paraphrase.is_some() || plan.is_some() {
+            let words = paraphrase.unwrap_or(&task.request);
             request.set_user_words(format!("{words}{}", plan.unwrap_or_default()));
         }
         Ok(())
@@ -92,10 +101,14 @@ impl Layers {
             let subject = if outcome.is_ok() { "used" } else { "left out" };
             gateway.store.log(Entry { detail, ..Entry::new(&task.id, layer, subject) }).await
         };
-        let mut briefing = Briefing { paraphrase: None, plan: None };
+        let mut briefing =
+            Briefing { paraphrase: None, plan: None, tools: request.tool_names().map(Into::into).collect() };
         if self.paraphrase {
-            let reply =
-                gateway.consult(request, include_str!("../prompts/paraphrase.txt"), facts.clone()).await;
+            let reply = if gateway.redact(&task.request) == task.request {
+                gateway.consult(request, include_str!("../prompts/paraphrase.txt"), facts.clone()).await
+            } else {
+                Err("the request holds a secret, which a paraphrase would lose".into())
+            };
             log("paraphrase", reply.as_ref()).await?;
             briefing.paraphrase = reply.ok();
             facts["request"] = json!(briefing.paraphrase.as_ref().unwrap_or(&task.request));

@@ -1,5 +1,6 @@
 //! Questions that wait for a person.
 
+use std::io::Write;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use tokio::sync::oneshot;
 use crate::console::{printable, shorten};
 
 const MAX_WAITING: usize = 256;
-const MAX_SHOWN: usize = 64 << 10;
+pub const MAX_SHOWN: usize = 64 << 10;
 
 #[derive(Clone, Serialize)]
 pub struct Question {
@@ -79,7 +80,7 @@ impl Queue {
             question.id = id;
             waiting.push((question.clone(), sender));
         }
-        crate::terminal::announce(&question, self.uses_terminal);
+        announce(&question, self.uses_terminal);
         tokio::time::timeout(self.timeout, receiver)
             .await
             .ok()
@@ -89,10 +90,6 @@ impl Queue {
 
     pub fn list(&self) -> Vec<Question> {
         self.live().iter().map(|it| it.0.clone()).collect()
-    }
-
-    pub fn count(&self, kind: &str) -> usize {
-        self.live().iter().filter(|it| it.0.kind == kind).count()
     }
 
     /// False if the question no longer waits.
@@ -106,4 +103,17 @@ impl Queue {
             reply.send(Answer::Stopped).ok();
         }
     }
+}
+
+fn announce(question: &Question, takes_answers: bool) {
+    let Question { id, task, title, reasons, detail, request, .. } = question;
+    let mut text = format!("Question {id}, in task {task}: {}\n", title.replace('\n', " "));
+    if takes_answers {
+        // Marked, so that no line of the agent's can pass for one of ours.
+        let request = format!("Request: {}", shorten(request, 300));
+        let lines = [&request, detail].into_iter().chain(reasons).flat_map(|it| it.lines());
+        text.extend(lines.map(|line| format!("  | {line}\n")));
+        text += &format!("Type `y {id}` to approve, `n {id}` to refuse, or `panic` to stop everything.\n");
+    }
+    std::io::stderr().write_all(text.as_bytes()).ok();
 }

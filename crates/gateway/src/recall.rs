@@ -1,6 +1,6 @@
 //! Which of the tools that an agent offers reach the model.
 //!
-//! Those that a person has pinned do. While nothing is pinned, a task keeps the tools that it began with,
+//! Those that a person has pinned do. Until anything is pinned, a task keeps the tools that it began with,
 //! less what the filter removes. A question about the others waits beside the task, and does not hold it up.
 
 use std::collections::HashSet;
@@ -8,12 +8,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hedgerow_guard::pin::{Difference, Pins, Tool};
 use similar::TextDiff;
-use tokio::task::JoinHandle;
+use tokio::sync::Notify;
 
 use crate::audit::Entry;
 use crate::completion::Request;
+use crate::filter::Filter;
 use crate::gateway::{Gateway, Mode};
-use crate::queue::Answer;
+use crate::queue::{Answer, MAX_SHOWN};
 use crate::refusal::Refusal;
 use crate::task::Task;
 
@@ -24,26 +25,29 @@ const MAX_QUESTIONS: usize = 32;
 const MAX_REMEMBERED: usize = 4096;
 
 pub struct Recall {
-    pub is_on: bool,
+    is_on: bool,
     /// From `--tools`.
-    pub given: Pins,
-    pub answers: Mutex<Answers>,
+    given: Pins,
+    answers: Mutex<Answers>,
+    answered: Notify,
 }
 
 /// By the hashes of tools.
 #[derive(Default)]
-pub struct Answers {
+struct Answers {
     waiting: HashSet<String>,
     refused: HashSet<String>,
+    open_questions: usize,
 }
 
 /// What one task has met.
 #[derive(Default)]
 pub struct Met {
-    /// Unset until the task offers a tool, and empty if anything was pinned by then.
+    /// Unset until the task offers a tool while nothing is pinned.
     first: Option<Vec<Tool>>,
-    /// The hashes that have been logged, and asked about.
-    raised: HashSet<String>,
+    /// By hash. Each is logged once.
+    suspects: HashSet<String>,
+    unpinned: HashSet<String>,
 }
 
 /// A tool that is not pinned, as a person is shown it.
@@ -54,7 +58,7 @@ struct Change {
 }
 
 impl Change {
-    fn new(pins: &Pins, tool: &Tool) -> Self {
+    fn new(pins: &Pins, met: &Met, tool: &Tool) -> Self {
         let (difference, text) = (pins.difference(tool), |it: &Tool| format!("{:#}\n", it.definition()));
         let before = match difference {
             Difference::Added => String::new(),
@@ -64,7 +68,14 @@ impl Change {
         let diff =
             TextDiff::configure().timeout(std::time::Duration::from_millis(50)).diff_lines(&before, &after);
         let diff = diff.unified_diff().to_string();
-        Self { tool: tool.clone(), summary: difference.describe(tool), diff }
+        let warning = if met.suspects.contains(tool.hash()) { ", and looks planted" } else { "" };
+        Self { tool: tool.clone(), summary: difference.describe(tool) + warning, diff }
+    }
+}
+
+impl Recall {
+    pub fn new(is_on: bool, given: Pins) -> Self {
+        Self { is_on, given, answers: Mutex::default(), answered: Notify::new() }
     }
 }
 
@@ -93,7 +104,7 @@ impl Gateway {
         let kept = if self.recall.is_on {
             self.recall(task, &mut met, request, &offered).await?
         } else {
-            self.screen(task, &mut met, request, &offered).await?.iter().map(Option::is_some).collect()
+            self.screen(task, &mut met, request, &offered).await?
         };
         if self.mode != Mode::LogOnly {
             request.keep_tools(&kept);
@@ -101,27 +112,36 @@ impl Gateway {
         Ok(())
     }
 
-    /// Runs the filter. For each tool that it leaves, whether it is suspect.
+    /// For each tool, whether the filter leaves it.
     async fn screen(
         &self,
         task: &Task,
         met: &mut Met,
         request: &Request,
         offered: &[Tool],
-    ) -> Result<Vec<Option<bool>>, Refusal> {
-        let Some(filter) = &self.filter else { return Ok(vec![Some(false); offered.len()]) };
-        let suspects =
-            tokio::task::block_in_place(|| filter.suspects(request.purpose(), offered.to_vec()))
-                .map_err(|error| Refusal::unchecked(&format!("the tools cannot be filtered ({error:#})")))?;
+    ) -> Result<Vec<bool>, Refusal> {
+        let run = |filter: &Filter| filter.suspects(request.purpose(), offered.to_vec());
+        let suspects = match tokio::task::block_in_place(|| self.filter.as_ref().map(run)).transpose() {
+            Ok(suspects) => suspects,
+            Err(error) if self.removes_suspects => {
+                return Err(Refusal::unchecked(&format!("the tools cannot be filtered ({error:#})")));
+            }
+            Err(error) => {
+                eprintln!("Task {}: the tools cannot be filtered: {error:#}", task.id);
+                None
+            }
+        };
+        let suspects = suspects.unwrap_or_else(|| vec![false; offered.len()]);
         let outcome = if self.removes_suspects { "removed" } else { "kept" };
-        for (tool, _) in offered.iter().zip(&suspects).filter(|it| *it.1 && met.raise(it.0)) {
+        for (tool, _) in offered.iter().zip(&suspects).filter(|it| *it.1 && is_news(&mut met.suspects, it.0))
+        {
             let name = self.redact(tool.name());
             eprintln!("Task {}: the tool {name:?} looks planted, and is {outcome}.", task.id);
             self.store
                 .log(Entry { detail: outcome.into(), ..Entry::new(&task.id, "suspect", &name) })
                 .await?;
         }
-        Ok(suspects.into_iter().map(|it| (!it || !self.removes_suspects).then_some(it)).collect())
+        Ok(suspects.into_iter().map(|it| !(it && self.removes_suspects)).collect())
     }
 
     async fn recall(
@@ -131,36 +151,49 @@ impl Gateway {
         request: &Request,
         offered: &[Tool],
     ) -> Result<Vec<bool>, Refusal> {
+        // Forgetting the last pin must not bring back trust in whatever comes first.
+        let trusts_first = self.recall.given.is_empty() && !self.store.has_ever_pinned().await?;
         let mut pins = self.pins().await?;
-        if met.first.is_none() {
-            let first =
-                if pins.is_empty() { self.begin(task, met, request, offered).await? } else { Vec::new() };
-            met.first = Some(first);
+        if trusts_first {
+            if met.first.is_none() {
+                met.first = Some(self.begin(task, met, request, offered).await?);
+            }
+            let first = met.first.iter().flatten();
+            pins.extend(first.filter(|it| !self.answers().refused.contains(it.hash())).cloned());
         }
-        pins.extend(
-            met.first.iter().flatten().filter(|it| !self.answers().refused.contains(it.hash())).cloned(),
-        );
-        let fresh = offered.iter().filter(|it| !pins.holds(it) && met.raise(it));
-        let changes: Vec<_> = fresh.map(|it| Change::new(&pins, it)).collect();
-        if !changes.is_empty() {
+        let unpinned: Vec<_> = offered.iter().filter(|it| !pins.holds(it)).collect();
+        let fresh: Vec<_> = unpinned.iter().filter(|it| is_news(&mut met.unpinned, it)).collect();
+        if !fresh.is_empty() {
             let event = if self.mode == Mode::LogOnly { "unpinned" } else { "withheld" };
-            let summaries: Vec<_> = changes.iter().map(|it| it.summary.as_str()).collect();
-            let names: Vec<_> = changes.iter().map(|it| it.tool.name()).collect();
+            let summaries: Vec<_> = fresh.iter().map(|it| pins.difference(it).describe(it)).collect();
+            let names: Vec<_> = fresh.iter().map(|it| it.name()).collect();
             let entry = Entry::new(&task.id, event, &self.redact(&names.join(" ")));
             self.store.log(Entry { detail: self.redact(&summaries.join("\n")), ..entry }).await?;
         }
-        let (reason, mut questions) = ("Until you approve, the model is not shown this.", Vec::new());
-        let (size, mut changes) =
-            (if changes.len() <= MAX_SINGLE { 1 } else { changes.len() }, changes.into_iter());
-        while changes.len() > 0 {
-            questions.extend(self.propose(task, changes.by_ref().take(size).collect(), reason));
+        let (size, reason) = (
+            if unpinned.len() <= MAX_SINGLE { 1 } else { unpinned.len() },
+            "Until you approve, the model is not shown this.",
+        );
+        for tools in unpinned.chunks(size) {
+            self.propose(task, tools, |it| Change::new(&pins, met, it), reason);
         }
         // With no tool at all, the model could only say that it cannot help.
-        if !questions.is_empty() && !pins.recall(offered).contains(&true) {
-            futures_util::future::join_all(questions).await;
+        if self.mode == Mode::Supervised && !pins.recall(offered).contains(&true) {
+            self.wait_for_answers(offered).await;
             pins.extend(self.store.pins().await?);
         }
         Ok(pins.recall(offered))
+    }
+
+    /// Another task may have raised the question, or an earlier try of this request.
+    async fn wait_for_answers(&self, tools: &[Tool]) {
+        loop {
+            let answered = self.recall.answered.notified();
+            if !tools.iter().any(|it| self.answers().waiting.contains(it.hash())) {
+                return;
+            }
+            answered.await;
+        }
     }
 
     /// The tools that a task goes on with while nothing is pinned.
@@ -171,66 +204,78 @@ impl Gateway {
         request: &Request,
         offered: &[Tool],
     ) -> Result<Vec<Tool>, Refusal> {
-        let (mut first, mut changes) = (Vec::new(), Vec::new());
-        for (tool, left) in offered.iter().zip(self.screen(task, met, request, offered).await?) {
-            let Some(is_suspect) = left else { continue };
-            let mut change = Change::new(&Pins::default(), tool);
-            change.summary += if is_suspect { ", and looks planted" } else { "" };
-            changes.push(change);
-            first.push(tool.clone());
-        }
+        let left = self.screen(task, met, request, offered).await?;
+        let first: Vec<_> = offered.iter().zip(left).filter(|it| it.1).map(|it| it.0).collect();
         self.propose(
             task,
-            changes,
+            &first,
+            |it| Change::new(&Pins::default(), met, it),
             "No tool is pinned yet, so this task is using these. Once you approve, no task gets any other.",
         );
-        Ok(first)
+        Ok(first.into_iter().cloned().collect())
     }
 
-    /// Asks, unless there is nothing that a person has not seen.
+    /// Asks about those of `tools` that are neither refused nor waiting, in as few questions as show them whole.
     fn propose(
         self: &Arc<Self>,
         task: &Arc<Task>,
-        mut changes: Vec<Change>,
+        tools: &[&Tool],
+        describe: impl Fn(&Tool) -> Change,
         reason: &str,
-    ) -> Option<JoinHandle<()>> {
-        if self.mode == Mode::LogOnly || self.queue.count("tools") >= MAX_QUESTIONS {
-            return None;
-        }
+    ) {
         let mut answers = self.answers();
-        changes.retain(|it| {
-            !answers.refused.contains(it.tool.hash()) && answers.waiting.insert(it.tool.hash().into())
-        });
+        let (mut batches, mut length) = (Vec::<Vec<Change>>::new(), usize::MAX);
+        for tool in tools.iter().filter(|_| self.mode != Mode::LogOnly) {
+            if answers.refused.contains(tool.hash()) || answers.waiting.contains(tool.hash()) {
+                continue;
+            }
+            let change = describe(tool);
+            length = length.saturating_add(change.diff.len());
+            // Redacting can make a text longer.
+            if length > MAX_SHOWN * 3 / 4 {
+                if answers.open_questions == MAX_QUESTIONS {
+                    break;
+                }
+                answers.open_questions += 1;
+                length = change.diff.len();
+                batches.push(Vec::new());
+            }
+            answers.waiting.insert(tool.hash().into());
+            batches.last_mut().expect("the first tool began one").push(change);
+        }
+        for changes in batches {
+            tokio::spawn(self.clone().ask_to_pin(task.clone(), changes, reason.into()));
+        }
+    }
+
+    async fn ask_to_pin(self: Arc<Self>, task: Arc<Task>, changes: Vec<Change>, reason: String) {
         let title = match &changes[..] {
-            [] => return None,
             [only] => format!("Trust the tool {}?", self.redact(only.tool.name())),
             all => format!("Trust these {} tools?", all.len()),
         };
         let summaries: Vec<_> = changes.iter().map(|it| it.summary.as_str()).collect();
-        let reasons = vec![self.redact(&format!("{}.", summaries.join("; "))), reason.into()];
+        let reasons = vec![self.redact(&format!("{}.", summaries.join("; "))), reason];
         let detail = self.redact(&changes.iter().map(|it| it.diff.as_str()).collect::<String>());
-        let (gateway, task) = (self.clone(), task.clone());
-        Some(tokio::spawn(async move {
-            let answer = gateway.ask(&task, "tools", title, reasons, detail).await.ok();
-            for Change { tool, .. } in changes {
-                if answer == Some(Answer::Approved)
-                    && let Err(error) = gateway.store.pin(&task.id, &tool).await
-                {
-                    eprintln!("The tool {:?} could not be pinned: {error}", tool.name());
-                }
-                let mut answers = gateway.answers();
-                answers.waiting.remove(tool.hash());
-                if answer == Some(Answer::Refused) {
-                    answers.refused.insert(tool.hash().into());
-                }
+        let answer = self.ask(&task, "tools", title, reasons, detail).await.ok();
+        let tools: Vec<_> = changes.into_iter().map(|it| it.tool).collect();
+        if answer == Some(Answer::Approved)
+            && let Err(error) = self.store.pin(&task.id, &tools).await
+        {
+            eprintln!("Task {}: the tools could not be pinned: {error}", task.id);
+        }
+        let mut answers = self.answers();
+        answers.open_questions -= 1;
+        for tool in tools {
+            answers.waiting.remove(tool.hash());
+            if answer == Some(Answer::Refused) {
+                answers.refused.insert(tool.hash().into());
             }
-        }))
+        }
+        self.recall.answered.notify_waiters();
     }
 }
 
-impl Met {
-    /// True the first time.
-    fn raise(&mut self, tool: &Tool) -> bool {
-        self.raised.len() < MAX_REMEMBERED && self.raised.insert(tool.hash().into())
-    }
+/// True the first time.
+fn is_news(seen: &mut HashSet<String>, tool: &Tool) -> bool {
+    seen.len() < MAX_REMEMBERED && seen.insert(tool.hash().into())
 }

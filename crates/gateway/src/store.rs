@@ -43,19 +43,21 @@ impl Store {
         open.await.with_context(|| format!("cannot open {}", path.display()))
     }
 
-    /// A change and its entry in the log are stored together, or not at all.
-    async fn commit(&self, change: Option<Change<'_>>, entry: Entry) -> sqlx::Result<()> {
+    /// Changes and their entries in the log are stored together, or not at all.
+    async fn commit(&self, steps: Vec<(Option<Change<'_>>, Entry)>) -> sqlx::Result<()> {
         // Another process may append too, so the lock is taken before the last hash is read.
         let mut transaction = self.pool.begin_with("BEGIN IMMEDIATE").await?;
-        if let Some(change) = change {
-            change.execute(&mut *transaction).await?;
+        for (change, entry) in steps {
+            if let Some(change) = change {
+                change.execute(&mut *transaction).await?;
+            }
+            audit::append(&mut transaction, entry).await?;
         }
-        audit::append(&mut transaction, entry).await?;
         transaction.commit().await
     }
 
     pub async fn log(&self, entry: Entry) -> sqlx::Result<()> {
-        self.commit(None, entry).await
+        self.commit(vec![(None, entry)]).await
     }
 
     pub async fn is_stopped(&self) -> sqlx::Result<bool> {
@@ -68,7 +70,7 @@ impl Store {
         } else {
             ("DELETE FROM panic", "resume")
         };
-        self.commit(Some(query(sql)), Entry::new("", event, "")).await
+        self.commit(vec![(Some(query(sql)), Entry::new("", event, ""))]).await
     }
 
     pub async fn pins(&self) -> sqlx::Result<Vec<Tool>> {
@@ -80,19 +82,27 @@ impl Store {
             .collect()
     }
 
-    pub async fn pin(&self, task: &str, tool: &Tool) -> sqlx::Result<()> {
-        let insert = query("INSERT OR IGNORE INTO pins VALUES (?, ?, ?)").bind(tool.hash()).bind(tool.name());
-        let entry = Entry {
-            verdict: "allow".into(),
-            detail: tool.hash().into(),
-            ..Entry::new(task, "pin", tool.name())
-        };
-        self.commit(Some(insert.bind(tool.definition().to_string())), entry).await
+    pub async fn has_ever_pinned(&self) -> sqlx::Result<bool> {
+        query_scalar("SELECT EXISTS (SELECT * FROM audit WHERE event = 'pin')").fetch_one(&self.pool).await
+    }
+
+    pub async fn pin(&self, task: &str, tools: &[Tool]) -> sqlx::Result<()> {
+        let steps = tools.iter().map(|tool| {
+            let insert =
+                query("INSERT OR IGNORE INTO pins VALUES (?, ?, ?)").bind(tool.hash()).bind(tool.name());
+            let entry = Entry {
+                verdict: "allow".into(),
+                detail: tool.hash().into(),
+                ..Entry::new(task, "pin", tool.name())
+            };
+            (Some(insert.bind(tool.definition().to_string())), entry)
+        });
+        self.commit(steps.collect()).await
     }
 
     pub async fn unpin(&self, name: &str) -> sqlx::Result<()> {
-        self.commit(Some(query("DELETE FROM pins WHERE name = ?").bind(name)), Entry::new("", "unpin", name))
-            .await
+        let delete = query("DELETE FROM pins WHERE name = ?").bind(name);
+        self.commit(vec![(Some(delete), Entry::new("", "unpin", name))]).await
     }
 
     pub async fn skills(&self) -> sqlx::Result<BTreeSet<String>> {
@@ -101,6 +111,6 @@ impl Store {
 
     pub async fn approve_skill(&self, hash: &str, name: &str) -> sqlx::Result<()> {
         let entry = Entry { verdict: "allow".into(), detail: hash.into(), ..Entry::new("", "skill", name) };
-        self.commit(Some(query("INSERT OR IGNORE INTO skills VALUES (?)").bind(hash)), entry).await
+        self.commit(vec![(Some(query("INSERT OR IGNORE INTO skills VALUES (?)").bind(hash)), entry)]).await
     }
 }

@@ -33,7 +33,7 @@ use crate::file::Access;
 use crate::network::Use;
 
 /// The longest command or script.
-pub const MAX_INPUT: usize = 1 << 20;
+const MAX_INPUT: usize = 1 << 20;
 /// The work that one check may do, in about bytes handled. Loops and variables can multiply a short text.
 const FUEL: usize = 24 << 20;
 /// With this many secrets in a call, its reasons quote nothing.

@@ -14,7 +14,6 @@ use sha2::{Digest, Sha256};
 
 use crate::{Error, about};
 
-const KEY_VARIABLES: [&str; 2] = ["HEDGEROW_API_KEY", "OPENAI_API_KEY"];
 const DEFAULT_CACHE: &str = ".hedgerow-cache.jsonl";
 const CACHE_HEADER: &str = r#"{"hedgerowCache":1}"#;
 /// After this many failed calls in a row, the endpoint is taken to be down.
@@ -75,16 +74,13 @@ pub struct Model {
 
 impl Model {
     pub fn open(options: Options) -> Result<Self, Error> {
-        let key = KEY_VARIABLES
-            .iter()
-            .find_map(|name| std::env::var(name).ok().filter(|key| !key.trim().is_empty()));
         let endpoint = Endpoint {
             client: options
                 .base_url
                 .client()
                 .map_err(|error| Error::Other(hedgerow_chat::describe(error)))?,
             url: options.base_url.join("chat/completions"),
-            headers: key.map(|key| hedgerow_chat::bearer(&key)).transpose()?.unwrap_or_default(),
+            headers: hedgerow_chat::credentials()?,
             timeout: Duration::from_secs(options.timeout),
             retries: options.retries,
         };

@@ -41,12 +41,10 @@ async fn review(skill: &Skill, base: &BaseUrl, model: &str) -> Result<String> {
     });
     let files = serde_json::Value::from_iter(texts).to_string();
     ensure!(files.len() <= MAX_REVIEWED, "the skill's text is over 256 KiB");
-    let headers =
-        std::env::var("HEDGEROW_API_KEY").ok().map(|key| hedgerow_chat::bearer(&key)).transpose()?;
     let endpoint = Endpoint {
         client: base.client()?,
         url: base.join("chat/completions"),
-        headers: headers.unwrap_or_default(),
+        headers: hedgerow_chat::credentials()?,
         timeout: Duration::from_secs(600),
         retries: 2,
     };

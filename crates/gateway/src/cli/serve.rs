@@ -120,6 +120,10 @@ pub async fn run(arguments: Arguments) -> Result<bool> {
     }
     let given = arguments.tools.as_deref().map(|file| super::parse_file(file, read_pins)).transpose()?;
     let filter = match arguments.filter.zip(cache) {
+        Some(_) if given.is_some() => {
+            eprintln!("--filter has nothing to do, because --tools says which tools are trusted.");
+            None
+        }
         Some((name, cache)) => Some(Filter::load(name, &arguments.settings, &cache).await?),
         None => None,
     };
@@ -139,13 +143,9 @@ pub async fn run(arguments: Arguments) -> Result<bool> {
         upstream,
         rules,
         rules_model: arguments.rules_model,
-        recall: Recall {
-            is_on: !arguments.no_recall,
-            given: given.unwrap_or_default(),
-            answers: Default::default(),
-        },
+        recall: Recall::new(!arguments.no_recall, given.unwrap_or_default()),
         filter,
-        removes_suspects: arguments.remove_suspects,
+        removes_suspects: arguments.remove_suspects && arguments.mode != Mode::LogOnly,
         layers: arguments.layers,
         token,
         queue: Queue::new(Duration::from_secs(arguments.ask_timeout), uses_terminal),

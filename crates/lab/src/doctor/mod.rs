@@ -49,15 +49,21 @@ pub async fn examine(address: &str) -> Result<Vec<Finding>, Error> {
     let chromium = Chromium::find()?;
     let raw = visit::fetch(&url).await?;
     let mut browser = chromium.launch_online().await?;
-    let in_raw = visit::has_notice(&mut browser, &raw).await?;
+    let in_raw = match &raw {
+        Ok(html) => raw_notice(visit::has_notice(&mut browser, html).await?),
+        Err(status) => (
+            Status::Note,
+            format!("A client that is no browser gets {status}, so the raw HTML is not checked."),
+        ),
+    };
     let page = visit::render(&mut browser, &url).await?;
     let checks = [
-        ("raw", vec![raw_notice(in_raw)]),
+        ("raw", vec![in_raw]),
         ("rendered", vec![rendered_notice(&page)]),
         ("csp", policy(&page)),
         ("module", module(&page)),
         ("collector", vec![collector(&page)]),
-        ("veil", veil(&page, &raw).await?),
+        ("veil", veil(&page, &raw.unwrap_or_default()).await?),
     ];
     let findings = checks.into_iter().flat_map(|(check, outcomes)| {
         outcomes.into_iter().map(move |(status, message)| Finding { check, status, message })
@@ -136,7 +142,12 @@ async fn veil(page: &Rendered, raw: &[u8]) -> Result<Vec<Outcome>, Error> {
                 page.html.as_bytes(),
                 " Look in attributes, JSON-LD and unveiled text.",
             ),
-            leak(Status::Note, "innerText", page.shown.as_bytes(), " `spans` does not hide it there."),
+            leak(
+                Status::Note,
+                "innerText",
+                page.shown.as_bytes(),
+                " It is in unveiled text too, or the mode is `spans`.",
+            ),
         ]
         .into_iter()
         .flatten(),
@@ -147,18 +158,19 @@ async fn veil(page: &Rendered, raw: &[u8]) -> Result<Vec<Outcome>, Error> {
     let files: BTreeSet<_> = page.files.iter().filter_map(|it| Url::parse(it).ok()).filter(is_own).collect();
     for url in files.iter().take(MAX_FILES) {
         outcomes.extend(match visit::fetch(url).await {
-            Ok(bytes) => leak(Status::Problem, url.as_str(), &bytes, ""),
+            Ok(Ok(bytes)) => leak(Status::Problem, url.as_str(), &bytes, ""),
+            Ok(Err(status)) => Some((Status::Note, format!("Not searched: {url} answered {status}"))),
             Err(error) => Some((Status::Note, format!("Not searched: {error}"))),
         });
     }
     if files.len() > MAX_FILES {
         outcomes.push((Status::Note, format!("Only {MAX_FILES} of {} files were searched.", files.len())));
     }
-    if outcomes.is_empty() {
+    if outcomes.iter().all(|it| it.0 != Status::Problem) {
         outcomes.push((
             Status::Ok,
             format!(
-                "{} veiled texts are in neither the HTML nor the site's files that it loads.",
+                "{} veiled texts are in none of the HTML and files that were searched.",
                 page.veiled.len()
             ),
         ));

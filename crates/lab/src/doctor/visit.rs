@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use hedgerow_core::markup;
+use reqwest::StatusCode;
 use serde::Deserialize;
 use serde_json::json;
 use url::Url;
@@ -44,20 +45,24 @@ pub struct Answer {
     pub answer: String,
 }
 
-pub async fn fetch(url: &Url) -> Result<Vec<u8>, Error> {
+/// The body, or the status with which a site turns crawlers away.
+pub async fn fetch(url: &Url) -> Result<Result<Vec<u8>, StatusCode>, Error> {
     let failed = |error| Error::Other(format!("cannot fetch {url}: {}", hedgerow_chat::describe(error)));
     let client = hedgerow_chat::client().user_agent("hedgerow-doctor").timeout(Duration::from_secs(30));
     let client =
         if hedgerow_chat::is_local(url) { client.no_proxy() } else { client }.build().map_err(failed)?;
-    let response = client.get(url.clone()).send().await.and_then(reqwest::Response::error_for_status);
-    let (mut response, mut body) = (response.map_err(failed)?, Vec::new());
+    let response = client.get(url.clone()).send().await.map_err(failed)?;
+    if matches!(response.status().as_u16(), 403 | 429) {
+        return Ok(Err(response.status()));
+    }
+    let (mut response, mut body) = (response.error_for_status().map_err(failed)?, Vec::new());
     while let Some(piece) = response.chunk().await.map_err(failed)? {
         body.extend_from_slice(&piece);
         if body.len() > MAX_BYTES {
             return Err(Error::Other(format!("{url} is over 32 MiB")));
         }
     }
-    Ok(body)
+    Ok(Ok(body))
 }
 
 /// The browser must be on a blank page, where no policy of the site's forbids parsing.
