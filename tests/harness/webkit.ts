@@ -102,7 +102,13 @@ export async function launchWebKit(): Promise<Browser> {
     process.env.XVFB_RUN ?? "xvfb-run",
     ["-a", process.env.WEBKITDRIVER ?? "WebKitWebDriver", `--port=${port}`],
     {
-      env: { ...process.env, GTK_OVERLAY_SCROLLING: "0", NO_AT_BRIDGE: "1" },
+      // Left to choose, it paints each tile with whichever of two painters is free, and they round differently.
+      env: {
+        ...process.env,
+        WEBKIT_SKIA_ENABLE_CPU_RENDERING: "1",
+        GTK_OVERLAY_SCROLLING: "0",
+        NO_AT_BRIDGE: "1",
+      },
       stdio: "ignore",
       detached: true,
     },
