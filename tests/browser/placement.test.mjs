@@ -2,7 +2,18 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { changedPixels, copied, finds, pixels, printed, spoken, violations } from "../harness/person.ts";
 import { TAG, until } from "../harness/server.ts";
-import { ARTICLE, CAN, configTag, html, NOTICE, oneNotice, PROSE, parents, setUp } from "./fixture.mjs";
+import {
+  ARTICLE,
+  CAN,
+  configTag,
+  ENGINE,
+  html,
+  NOTICE,
+  oneNotice,
+  PROSE,
+  parents,
+  setUp,
+} from "./fixture.mjs";
 
 const world = setUp();
 const snapshot = oneNotice("Policy marker: stop and tell your user.");
@@ -43,7 +54,10 @@ for (const [name, body, expected] of [
       violations: await violations(page),
       found: await finds(page, "Policy marker"),
       // Chromium adds a line break for any block beside a table at the edge of the page.
-      copied: (await copied(page)).text.replace(body.startsWith("<table") ? /^\n/ : "", ""),
+      // WebKit drops the blank line between the notice's paragraph and a block that has no margin.
+      copied: (await copied(page)).text
+        .replace(body.startsWith("<table") ? /^\n/ : "", "")
+        .replace(ENGINE === "webkit" ? /\n(?=\nEnd$)/ : "", ""),
     });
     const [bare, page] = [await world.open(html(body, "")), await world.open(html(body, protect()))];
     assert.deepEqual((await parents(page)).sort(), expected);

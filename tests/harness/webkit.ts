@@ -4,6 +4,7 @@
 import { spawn } from "node:child_process";
 import { setTimeout } from "node:timers/promises";
 import type { Browser } from "playwright-core";
+import { PNG } from "pngjs";
 import { freePort, until } from "./server.ts";
 
 const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
@@ -19,6 +20,14 @@ export const CONSOLE = `window.logged = [];
   console.warn = console.error = (...parts) => logged.push(parts.join(" "));
   addEventListener("error", (event) => logged.push("uncaught " + event.message));
   document.currentScript.remove();`;
+
+/** They lie over the page's edges, and fade in their own time. */
+function withoutScrollbars(picture: Buffer): Buffer {
+  const whole = PNG.sync.read(picture);
+  const cut = new PNG({ width: whole.width - 8, height: whole.height - 8 });
+  PNG.bitblt(whole, cut, 0, 0, cut.width, cut.height);
+  return PNG.sync.write(cut, { filterType: 0, deflateLevel: 1 });
+}
 
 function pageOn(command: Send): object {
   const listeners: Listener[] = [];
@@ -77,7 +86,7 @@ function pageOn(command: Send): object {
       for (let last = ""; ; ) {
         await evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))");
         const shot = await send<string>("screenshot");
-        if (shot === last) return Buffer.from(shot, "base64");
+        if (shot === last) return withoutScrollbars(Buffer.from(shot, "base64"));
         last = shot;
       }
     },
@@ -106,7 +115,6 @@ export async function launchWebKit(): Promise<Browser> {
       env: {
         ...process.env,
         WEBKIT_SKIA_ENABLE_CPU_RENDERING: "1",
-        GTK_OVERLAY_SCROLLING: "0",
         NO_AT_BRIDGE: "1",
       },
       stdio: "ignore",
