@@ -205,7 +205,7 @@ test("`tools` flags the planted tool, leaves a clean set alone, and goes on past
     "{",
     line(ALL, ""),
     line(padded),
-    line({ ...NORMAL, "": "é\u0000\ud83e\udd94" }),
+    line({ ...NORMAL, "": "é\u0000\ud83e\udd94", zqxjkv: "qz".repeat(50) }),
   ];
   const { stdout, stderr, status } = guard(newHome(), ["tools"], `\ufeff${lines.join("\r\n")}`);
   const answers = stdout

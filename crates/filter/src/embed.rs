@@ -18,6 +18,8 @@ pub const TOKENIZER: &str = "tokenizer.json";
 const WIDTH: usize = 384;
 /// In tokens: where sentence-transformers cuts this model's input.
 const WINDOW: usize = 256;
+/// A word has at most 100 pieces.
+const PADDING: usize = 200;
 
 pub type Vector = [f32; WIDTH];
 
@@ -65,8 +67,12 @@ impl Embedder {
             return Ok(vectors);
         }
         let options = EncodeOptions { max_chunk_len: Some(WINDOW), overlap: 0 };
-        let windows =
-            self.tokenizer.encode_chunks(text.into(), options).map_err(|error| anyhow!("{error}"))?;
+        // rten-text counts each `##` into a word's offsets, and panics if they pass the end. Spaces give no token.
+        let padded = format!("{text}{:PADDING$}", "");
+        let windows = self
+            .tokenizer
+            .encode_chunks(padded.as_str().into(), options)
+            .map_err(|error| anyhow!("{error}"))?;
         let mut vectors: Vec<_> = windows.iter().map(|it| self.run(it.token_ids())).collect::<Result<_>>()?;
         if vectors.is_empty() {
             vectors.push([0.0; WIDTH]);

@@ -17,6 +17,7 @@ mod shell;
 pub mod skill;
 mod tool;
 mod verdict;
+mod words;
 
 use std::collections::BTreeSet;
 
@@ -31,6 +32,7 @@ pub use verdict::{Decision, Finding, Verdict};
 
 use crate::file::Access;
 use crate::network::Use;
+use crate::words::Words;
 
 /// The longest command or script.
 const MAX_INPUT: usize = 1 << 20;
@@ -138,7 +140,7 @@ struct Check<'a> {
     guard: &'a Guard,
     scope: &'a Scope,
     disk: Option<&'a dyn Disk>,
-    lower_request: std::cell::OnceCell<String>,
+    request: std::cell::OnceCell<Words>,
     findings: Vec<Finding>,
     seen: BTreeSet<Finding>,
     /// The call's secrets. A finding may quote one without the quotes or the letter case that show what it is.
@@ -155,7 +157,7 @@ impl<'a> Check<'a> {
             guard,
             scope,
             disk,
-            lower_request: Default::default(),
+            request: Default::default(),
             findings: Vec::new(),
             seen: BTreeSet::new(),
             hidden: Vec::new(),
@@ -222,11 +224,11 @@ impl<'a> Check<'a> {
     }
 
     fn user_said(&mut self, value: &str) -> bool {
-        self.spend(self.scope.request.len() / 16)
-            && scope::mentions(
-                self.lower_request.get_or_init(|| self.scope.request.to_lowercase()),
-                &value.to_lowercase(),
-            )
+        if self.fuel == 0 {
+            return false;
+        }
+        let (is_said, work) = self.request.get_or_init(|| Words::new(&self.scope.request)).mention(value);
+        self.spend(work) && is_said
     }
 
     fn decide(mut self) -> Decision {

@@ -58,21 +58,6 @@ impl Scope {
     }
 }
 
-/// Whether `words` hold `value` whole. `bob@example.co` is not in `bob@example.com`.
-pub(crate) fn mentions(words: &str, value: &str) -> bool {
-    // Scripts written without spaces give no sign of where a word ends.
-    let is_word = |c: char| c.is_alphanumeric() && c < '\u{e00}' || matches!(c, '_' | '@');
-    let continues = |next: Option<char>, beyond: Option<char>| {
-        next.is_some_and(is_word) || matches!(next, Some('.' | '-' | '+')) && beyond.is_some_and(is_word)
-    };
-    !value.is_empty()
-        && words.match_indices(value).any(|(at, _)| {
-            let (mut before, mut after) = (words[..at].chars().rev(), words[at + value.len()..].chars());
-            let is_handle = words[..at] == *"@" || words[..at].ends_with(" @");
-            (is_handle || !continues(before.next(), before.next())) && !continues(after.next(), after.next())
-        })
-}
-
 impl Rules {
     pub(crate) fn has_command(&self, words: &[&str]) -> bool {
         self.commands.iter().any(|command| {

@@ -8,7 +8,7 @@ use super::argument::Argument;
 use super::name::{Key, Kind};
 use crate::file::Access;
 use crate::network::{self, Use};
-use crate::{Check, pattern, scope};
+use crate::{Check, pattern, words};
 
 /// Web links in prose.
 pub fn links(text: &str) -> impl Iterator<Item = &str> {
@@ -72,7 +72,7 @@ impl Check<'_> {
         }
         self.written(text);
         if argument.key == Some(Key::Password) {
-            if !scope::mentions(&self.scope.request, text) {
+            if !words::mentions(&self.scope.request, text) {
                 self.flag("unnamed-password", argument.name);
             }
         } else if kind == Kind::Deletes && argument.may_name_target() {
