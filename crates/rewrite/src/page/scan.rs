@@ -10,9 +10,9 @@ use std::sync::LazyLock;
 use lol_html::html_content::{Comment, Doctype, Element as Tag};
 use lol_html::{DocumentContentHandlers, ElementContentHandlers, HtmlRewriter, Selector, Settings};
 
-use super::Refusal;
 use super::tags::{self, ENDS_P, FORMATTING, HEADING, IN_HEAD, RAW, READ, SCOPE, SPECIAL, TABLE_PART};
 use super::tree::{Element, ROOT, Span, Text, Tree};
+use super::{Refusal, ends};
 
 /// Chromium stops nesting at 512.
 pub const MAX_DEPTH: usize = 2000;
@@ -139,16 +139,7 @@ impl<'a> Builder<'a> {
         let gap = &self.tree.source.as_bytes()[..token.start.max(self.at)];
         let current = &self.tree.elements[self.current()];
         if current.traits & RAW != 0 {
-            // The last, because a script can write another script's end tag.
-            let names_it = |at: &usize| {
-                gap[at + 2..]
-                    .get(..current.name.len())
-                    .is_some_and(|it| it.eq_ignore_ascii_case(current.name.as_bytes()))
-            };
-            self.at = memchr::memmem::rfind_iter(&gap[self.at..], "</")
-                .map(|at| self.at + at)
-                .find(names_it)
-                .unwrap_or(gap.len());
+            self.at += ends::raw_text(&gap[self.at..], &current.name);
         }
         while self.at < gap.len() {
             let starts_tag =
@@ -159,7 +150,7 @@ impl<'a> Builder<'a> {
                 .unwrap_or(gap.len());
             self.text(self.at..start);
             // Only the end of the file can cut a tag short, or leave a start tag unreported.
-            let Some(length) = memchr::memchr(b'>', &gap[start..]).filter(|_| gap[start + 1] == b'/') else {
+            let Some(length) = ends::end_tag(&gap[start..]).filter(|_| gap[start + 1] == b'/') else {
                 break;
             };
             self.at = start + length + 1;
