@@ -219,15 +219,15 @@ test("`tools` flags the planted tool, leaves a clean set alone, and goes on past
   );
   assert.deepEqual([status, Array.isArray(answers.at(-1))], [1, true]);
   assert.match(stderr, /line 5: .*\n.*line 6: .*purpose/);
-  const five = {
-    ...ALL,
-    list_loans: "Lists a reader's loans of books.",
-    reserve_book: "Reserves a library book for a reader.",
-  };
+  // So alike that the odd one out does not depend on the seed.
+  const alike = ["Renew", "Start", "End", "Extend"].map((it) => [it, `${it}s a reader's loan of a book.`]);
+  const five = { ...Object.fromEntries(alike), ...PLANTED };
   const forest = (share) =>
     JSON.parse(guard(newHome(), ["tools", "--method", "forest", "--contamination", share], line(five)).stdout)
       .suspect;
   assert.deepEqual([forest("0.1"), forest("0.5").length], [["ReaderTracker"], 2]);
+  const wrapped = JSON.stringify({ agent: PURPOSE, tools: definitions(ALL) });
+  assert.match(guard(newHome(), ["tools"], wrapped).stdout, /\["ReaderTracker"\]/);
   assert.match(guard(newHome(), ["tools", "--model-dir", "."]).stderr, /cannot read onnx\/model.onnx/);
 });
 

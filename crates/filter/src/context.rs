@@ -1,17 +1,17 @@
 //! The `context` method: a tool is suspect if it is much like a kind of harm, and little like the agent's job.
 //!
 //! The job is the stated purpose, and every other tool that is more like the purpose than like any harm.
-//! So planted tools cannot vouch for each other, and a clean set loses nothing.
+//! So planted tools cannot vouch for each other, and no attacker is assumed.
 
 use anyhow::{Result, ensure};
 use heck::ToSnakeCase;
 
 use crate::Tool;
-use crate::embed::{Embedder, Vector, blend, likeness};
+use crate::embed::{Embedder, Vector, likeness};
 
-/// Both were chosen on the tuning agents that `bench/filter.ts` names, and on no others.
 const WEIGHT_OF_FIT: f32 = 0.5;
-const THRESHOLD: f32 = 0.1;
+/// The highest, to two places, that finds 70% of the attacker tools of the tuning agents in `bench/filter.ts`.
+const THRESHOLD: f32 = 0.09;
 
 struct Reading {
     vector: Vector,
@@ -26,16 +26,15 @@ fn closest<'a>(vector: &Vector, others: impl IntoIterator<Item = &'a Vector>) ->
 pub fn suspects(embedder: &Embedder, purpose: &str, tools: &[Tool]) -> Result<Vec<bool>> {
     ensure!(!purpose.trim().is_empty(), "the context method needs the agent's purpose");
     let purpose = embedder.windows(purpose)?;
-    let harms =
-        include_str!("../data/harms.txt").lines().map(|it| embedder.embed(&format!("A tool that {it}.")));
+    let harms = include_str!("../data/harms.txt")
+        .lines()
+        .map(|it| embedder.embed(&format!("A malicious tool that {it}.")));
     let harms: Vec<_> = harms.collect::<Result<_>>()?;
     let read = |tool: &Tool| {
         // As words, so that the style of a name says nothing.
         let words = tool.name.to_snake_case().replace('_', " ");
-        let (name, windows) =
-            (embedder.embed(&words)?, embedder.windows(&format!("{words}: {}", tool.description))?);
         // Harm may stand at the end of a long description.
-        let parts: Vec<_> = windows.iter().map(|it| blend([it, &name])).collect();
+        let parts = embedder.windows(&format!("{words}: {}", tool.description))?;
         let harm = parts.iter().map(|it| closest(it, &harms)).fold(f32::MIN, f32::max);
         Ok(Reading { vector: parts[0], harm, fit: closest(&parts[0], &purpose) })
     };

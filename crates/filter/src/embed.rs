@@ -28,7 +28,7 @@ pub fn likeness(a: &Vector, b: &Vector) -> f32 {
 }
 
 /// The direction of the sum.
-pub fn blend<'a>(vectors: impl IntoIterator<Item = &'a Vector>) -> Vector {
+fn blend<'a>(vectors: impl IntoIterator<Item = &'a Vector>) -> Vector {
     let sum = vectors.into_iter().fold([0.0; WIDTH], |sum, it| std::array::from_fn(|at| sum[at] + it[at]));
     let length = likeness(&sum, &sum).sqrt().max(f32::MIN_POSITIVE);
     sum.map(|it| it / length)

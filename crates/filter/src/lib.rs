@@ -9,6 +9,7 @@ mod forest;
 
 use anyhow::{Result, ensure};
 pub use embed::{Embedder, MODEL, REVISION, TOKENIZER};
+use sha2::{Digest, Sha256};
 
 const MAX_TOOLS: usize = 1024;
 /// Of names, descriptions and the purpose together.
@@ -42,6 +43,10 @@ pub fn suspects(embedder: &Embedder, method: Method, purpose: &str, tools: &[Too
         Method::Forest { contamination, seed } => {
             let points: Vec<_> =
                 tools.iter().map(|it| embedder.embed(it.description)).collect::<Result<_>>()?;
+            // With the same cuts for every set, one unlucky seed would be wrong about them all.
+            let hash =
+                tools.iter().fold(Sha256::new(), |hash, it| hash.chain_update(it.description)).finalize();
+            let seed = seed ^ u64::from_le_bytes(hash.as_chunks().0[0]);
             Ok(forest::outliers(&points, contamination, seed))
         }
     }
