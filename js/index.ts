@@ -10,9 +10,14 @@ export type { Config, Handle, Notice, Purpose, Snapshot } from "./types.js";
 /** Protects this page, in place of any Hedgerow that is at work in it. On a server it does nothing. */
 export function protect(config: Config = {}): Handle {
   if (typeof document === "undefined") return { stop() {}, hydrated() {}, consent() {} };
+  if (running() && running() !== last)
+    console.warn("Hedgerow: protect() replaces the settings of a tag or a build.");
   running()?.stop();
-  return launch(config);
+  last = launch(config);
+  return last;
 }
+
+let last: Handle | undefined;
 
 export interface RenderedNotice {
   id: string;

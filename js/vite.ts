@@ -27,7 +27,11 @@ export default function hedgerow(options?: Options): Plugin {
   let config: ResolvedConfig;
   return {
     name: "hedgerow",
-    apply: "build",
+    configureServer() {
+      config.logger.info(
+        "Hedgerow: pages are protected only by `vite build`. Check them with `vite preview`.",
+      );
+    },
     configResolved(resolved) {
       config = resolved;
     },

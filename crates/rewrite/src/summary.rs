@@ -27,6 +27,7 @@ pub(crate) enum Outcome {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Warning {
     Leak,
+    Unveiled,
     NotSearched,
     VeilUnused,
     /// With what to do about it.
@@ -126,10 +127,14 @@ impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Leak => "veiled text remains in the clear in:",
+            Self::Unveiled => "a run replaces the last one, and these are no longer veiled:",
             Self::NotSearched => {
                 "too large, unreadable or in Brotli or Zstandard, so not searched for veiled text:"
             }
-            Self::VeilUnused => "the veil's selector matched no text in:",
+            Self::VeilUnused => {
+                "text that scripts render is veiled later, and stays readable in those scripts. The veil's \
+                 selector matched no text in the HTML of:"
+            }
             Self::Blocked(remedy) => return write!(f, "a CSP <meta> may block the module. {remedy} in:"),
             Self::Compressed => "these compressed copies are stale. Compress after this step, not before:",
             Self::SecondTag => {

@@ -37,6 +37,7 @@ fn a_run_is_reproducible_never_stacks_and_can_be_undone() {
     assert_eq!((notices(&site.read("s/index.html")), site.files("s").len()), (2, 5));
     assert_says(&site.read("s/robots.txt"), &["*\nContent-Signal: search=yes, ai-input=yes, ai-train=no"]);
 
+    assert_says(&site.succeed("build s --dry-run").errors, &["no longer veiled:\n  a/b.HTM\n  index.html\n"]);
     assert_says(&site.succeed("build s --remove").output, &["2 pages restored"]);
     assert_eq!(site.files("s"), before);
 }

@@ -127,7 +127,10 @@ fn collector(page: &Rendered) -> Outcome {
 async fn veil(page: &Rendered, raw: &[u8]) -> Result<Vec<Outcome>, Error> {
     let values: Vec<_> = page.veiled.iter().flat_map(|text| leaks::values(text)).collect();
     if values.is_empty() {
-        return Ok(vec![(Status::Note, "No address, number or phrase is veiled.".into())]);
+        return Ok(vec![(
+            Status::Note,
+            "No address, number or phrase is veiled. If you set a selector, check it.".into(),
+        )]);
     }
     let search = Search::new(values.into_iter()).map_err(|error| Error::Other(error.to_string()))?;
     let leak = |status, place: &str, bytes: &[u8], advice: &str| {

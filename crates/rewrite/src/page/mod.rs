@@ -4,6 +4,7 @@
 //! serialized again, so every other byte stays. What an earlier build added is taken out first.
 
 mod encoding;
+mod ends;
 mod facts;
 mod head;
 mod notice;
@@ -92,9 +93,11 @@ pub fn rewrite(bytes: &[u8], file: &Path, plan: Option<&Plan>) -> Result<Page, R
     let (codec, found) = Codec::decode(bytes)?;
     let holds = |part: &str| memchr::memmem::find(found.as_bytes(), part.as_bytes()).is_some();
     let has_notice = holds("data-pagefind-ignore") && holds("popover");
-    let mut source = found.clone();
+    let (mut source, mut had_veil) = (found.clone(), false);
     if has_notice || holds(head::MARK) {
-        source = undo::edits(&scan::scan(&found, true)?)?.apply(&found).into();
+        let tree = scan::scan(&found, true)?;
+        had_veil = undo::veil_name(&tree).is_some();
+        source = undo::edits(&tree)?.apply(&found).into();
     }
 
     let mut page = Page {
@@ -118,6 +121,9 @@ pub fn rewrite(bytes: &[u8], file: &Path, plan: Option<&Plan>) -> Result<Page, R
             edits =
                 Draft { plan, tree, codec: &codec, marks, hydration, rng, edits }.protect(file, &mut page)?;
         }
+    }
+    if had_veil && plan.is_some_and(|it| it.config.veil.is_none() || !it.covers(file)) {
+        page.warnings.push(Warning::Unveiled);
     }
     page.bytes = codec.encode(bytes, &if edits.is_empty() { source } else { edits.apply(&source).into() });
     Ok(page)

@@ -7,10 +7,15 @@ use super::splice::Edits;
 use super::tree::Tree;
 use super::veil::{self, HREF, SOURCE, TEXT};
 
+/// What the page's veiling elements are called, if it was built with a veil.
+pub fn veil_name(tree: &Tree) -> Option<String> {
+    tree.named("script").find_map(|script| tree.attribute(script, VEIL_NAME)).map(String::from)
+}
+
 /// The tree must have all its attributes.
 pub fn edits(tree: &Tree) -> Result<Edits, Refusal> {
-    let veil_name = tree.named("script").find_map(|script| tree.attribute(script, VEIL_NAME));
-    let is_veil = |element: usize| Some(&tree.elements[element].name) == veil_name.as_ref();
+    let veil_name = veil_name(tree);
+    let is_veil = |element: usize| Some(&*tree.elements[element].name) == veil_name.as_deref();
     let mut edits = Edits::default();
     for (index, element) in tree.elements.iter().enumerate() {
         let (has, outer) = (|name: &str| tree.value(index, name).is_some(), tree.outer(index));
