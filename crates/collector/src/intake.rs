@@ -28,11 +28,14 @@ pub struct Report {
     pub beacon: Beacon,
 }
 
-pub struct Intake(mpsc::Sender<(Report, oneshot::Sender<()>)>);
+/// With no report, it only waits for those before it.
+type Entry = (Option<Report>, oneshot::Sender<()>);
+
+pub struct Intake(mpsc::Sender<Entry>);
 
 impl Intake {
     pub fn start(store: Store, clock: Clock, commit_seconds: Histogram) -> Self {
-        let (sender, mut queue) = mpsc::channel::<(Report, oneshot::Sender<()>)>(QUEUE);
+        let (sender, mut queue) = mpsc::channel::<Entry>(QUEUE);
         tokio::spawn(async move {
             let (mut batch, mut failing) = (Vec::new(), false);
             while queue.recv_many(&mut batch, QUEUE).await > 0 {
@@ -54,12 +57,22 @@ impl Intake {
     /// Returns once the beacon is committed.
     pub async fn record(&self, report: Report) -> Result<(), Failure> {
         let (done, committed) = oneshot::channel();
-        self.0.try_send((report, done)).map_err(|_| Failure::Overloaded)?;
+        self.0.try_send((Some(report), done)).map_err(|_| Failure::Overloaded)?;
         committed.await.map_err(|_| Failure::Database)
+    }
+
+    /// Waits for what is queued. A sender that has hung up leaves no request to wait for.
+    pub async fn drain(&self) {
+        let (done, committed) = oneshot::channel();
+        self.0.send((None, done)).await.ok();
+        committed.await.ok();
     }
 }
 
-async fn commit(store: &Store, now: i64, reports: Vec<Report>) -> Result<(), Error> {
+async fn commit(store: &Store, now: i64, reports: Vec<Option<Report>>) -> Result<(), Error> {
+    if reports.iter().all(Option::is_none) {
+        return Ok(());
+    }
     let salt = store.salt(now / DAY).await?;
     let arrival = |Report { site, source, agent, beacon }| {
         let mut hash = SipHasher24::new_with_key(&salt);
@@ -84,5 +97,5 @@ async fn commit(store: &Store, now: i64, reports: Vec<Report>) -> Result<(), Err
         };
         Arrival { site, seq: beacon.seq.into(), view }
     };
-    store.record(reports.into_iter().map(arrival).collect()).await
+    store.record(reports.into_iter().flatten().map(arrival).collect()).await
 }

@@ -122,9 +122,13 @@ impl Collector {
         tokio::join!(refreshing, sweeping);
     }
 
-    /// Leaves a SQLite database whole in its one file.
+    /// Stores the beacons that wait, and leaves a SQLite database whole in its one file.
     pub async fn close(&self) {
-        tokio::time::timeout(Duration::from_secs(5), self.store.close()).await.ok();
+        let closing = async {
+            self.intake.drain().await;
+            self.store.close().await;
+        };
+        tokio::time::timeout(Duration::from_secs(5), closing).await.ok();
     }
 
     fn now(&self) -> i64 {

@@ -1,7 +1,11 @@
+use std::net::SocketAddr;
 use std::sync::Arc;
 
+use axum::extract::ConnectInfo;
+use futures_util::FutureExt;
 use hedgerow_collector::DAY;
 use serde_json::json;
+use tower_service::Service;
 
 use crate::{GAP, Running, SITE, TOKEN, answer, beacon, prior};
 
@@ -169,4 +173,24 @@ async fn no_address_is_stored_the_salt_is_destroyed_and_old_visits_expire() {
             [visits; 3]
         );
     }
+}
+
+#[tokio::test]
+async fn a_beacon_whose_sender_hung_up_is_stored_before_closing() {
+    let it = Running::start(prior(&[1.0])).await;
+    it.send(1, &beacon("a", json!({}))).await;
+    // The second waits behind the first one's commit.
+    for view in ["b", "c"] {
+        let request = axum::http::Request::post("/v1/beacon")
+            .header("origin", SITE)
+            .header("user-agent", view)
+            .extension(ConnectInfo(SocketAddr::from(([127, 0, 0, 1], 1))))
+            .body(beacon(view, json!({})).to_string());
+        tokio::task::yield_now().await;
+        assert!(it.collector.router().call(request.unwrap()).now_or_never().is_none());
+    }
+    it.collector.close().await;
+    let it = it.restart(prior(&[1.0]), json!({})).await;
+    it.wait(DAY).await;
+    assert_eq!(it.visits().await.len(), 3);
 }
