@@ -159,7 +159,9 @@ impl Config {
 
 fn selector<'a>(field: &Field<'a, Js>, root: Option<&Element>) -> Result<&'a str, Problem> {
     let selector = field.text()?;
-    if root.is_some_and(|root| root.closest(selector).is_err()) {
+    // CSS closes a bracket that is left open at the end, but this selector will have others after it.
+    let listed = join(&[selector, ",a"]);
+    if root.is_some_and(|root| dom::any(root).closest(&listed.as_str().into()).is_err()) {
         Err("is not a valid selector")
     } else {
         Ok(selector)

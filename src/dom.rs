@@ -58,15 +58,24 @@ pub fn insert(parent: &JsValue, child: &Node, next: &JsValue) {
 
 /// Whether `element` or an ancestor matches.
 pub fn within(element: &Element, selector: &str) -> bool {
-    closest(element, selector).is_some()
+    within_js(element, &selector.into())
+}
+
+/// For a selector that is used often and is no constant, which would be decoded for each call.
+pub fn within_js(element: &Element, selector: &JsValue) -> bool {
+    any(element).closest(selector).is_ok_and(|it| it.is_some())
 }
 
 pub fn closest(element: &Element, selector: &str) -> Option<Element> {
-    element.closest(selector).ok()?
+    any(element).closest(&selector.into()).ok()?
 }
 
 /// The descendants that match, in document order.
 pub fn select(root: &Element, selector: &str) -> Items<Element> {
+    select_js(root, &selector.into())
+}
+
+pub fn select_js(root: &Element, selector: &JsValue) -> Items<Element> {
     items(any(root).querySelectorAll(selector))
 }
 
@@ -184,7 +193,9 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn prepend(this: &Any, child: &JsValue);
     #[wasm_bindgen(method)]
-    fn querySelectorAll(this: &Any, selector: &str) -> JsValue;
+    fn querySelectorAll(this: &Any, selector: &JsValue) -> JsValue;
+    #[wasm_bindgen(method, catch)]
+    pub fn closest(this: &Any, selector: &JsValue) -> Result<Option<Element>, JsValue>;
     #[wasm_bindgen(method)]
     pub fn observe(this: &Any, node: &Node, options: &JsValue);
     #[wasm_bindgen(method)]

@@ -43,7 +43,8 @@ pub struct Veil {
     names: Cell<u32>,
     /// The tag of every wrapper.
     wrapper_name: String,
-    skipped: String,
+    regions: JsValue,
+    skipped: JsValue,
     started: Cell<bool>,
     active: Cell<bool>,
     observer: OnceCell<MutationObserver>,
@@ -86,7 +87,10 @@ impl Veil {
             config,
             key: rng.u64(..),
             names: Cell::new(0),
-            skipped: join(&[veil::SKIPPED, ",", markup::SELECTOR, ",", &config.excluded, ",", clones]),
+            regions: config.veil.as_str().into(),
+            skipped: join(&[veil::SKIPPED, ",", markup::SELECTOR, ",", &config.excluded, ",", clones])
+                .as_str()
+                .into(),
             wrapper_name,
             started: Cell::new(false),
             active: Cell::new(false),
@@ -221,7 +225,7 @@ impl Veil {
     fn queue_if_concerned(&self, node: &Element) {
         if !dom::is_element(node)
             || self.covered.has(node)
-            || dom::within(node, &self.config.veil)
+            || dom::within_js(node, &self.regions)
             || dom::js_text(node).includes(text::MARK, 0)
         {
             self.queue.push(node);
@@ -232,11 +236,11 @@ impl Veil {
 
     fn queue_regions(&self, root: &Element) {
         let regions = Array::new();
-        let inside = |element: &Element| dom::within(element, &self.config.veil);
+        let inside = |element: &Element| dom::within_js(element, &self.regions);
         if inside(root) {
             regions.push(root);
         }
-        for region in dom::select(root, &self.config.veil) {
+        for region in dom::select_js(root, &self.regions) {
             if !region.parent_element().is_some_and(|parent| inside(&parent)) {
                 regions.push(&region);
             }
@@ -254,8 +258,8 @@ impl Veil {
     fn covers(&self, element: &Element) -> bool {
         self.active.get()
             && element.is_connected()
-            && dom::within(element, &self.config.veil)
-            && !dom::within(element, &self.skipped)
+            && dom::within_js(element, &self.regions)
+            && !dom::within_js(element, &self.skipped)
     }
 
     /// An element alone in an array stands for that element without its descendants.

@@ -101,6 +101,7 @@ for (const [config, named] of [
   [{ endpont: "/" }, "config.endpont is not a known key"],
   [{ endpoint: "collector.example" }, "config.endpoint must be an http(s) URL"],
   [{ exclude: "p:::" }, "config.exclude is not a valid selector"],
+  [{ exclude: "[data-x" }, "config.exclude is not a valid selector"],
   [{ purposes: ["probing", "spam"] }, "config.purposes[1] must be one of: personal-data"],
   [{ excludePaths: ["admin"] }, "config.excludePaths[0] must start with /"],
   [{ snapshot: { ...oneNotice("Stop."), version: 2, arms: [] } }, "config.snapshot.version must be 1"],
