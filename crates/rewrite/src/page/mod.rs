@@ -57,6 +57,8 @@ pub enum Refusal {
         "the text to veil is not valid in the page's encoding. Declare the right one with <meta charset>"
     )]
     Undeclared,
+    #[error("holds veiled markup that was copied from a built page. Put the plain text in its place")]
+    Pasted,
     #[error("was built by a newer Hedgerow")]
     Newer,
     #[error("has veiled text that was changed after it was built")]
@@ -114,6 +116,10 @@ pub fn rewrite(bytes: &[u8], file: &Path, plan: Option<&Plan>) -> Result<Page, R
         Some(_) if source.bytes().take(64).any(|byte| byte == 0) => return Err(Refusal::Binary),
         Some(plan) => {
             let tree = &scan::scan(&source, plan.config.veil.is_some())?;
+            // The next run would take it for this one's work, and undo it.
+            if plan.config.veil.is_some() && tree.named(&plan.name).next().is_some() {
+                return Err(Refusal::Pasted);
+            }
             let marks = facts::select(tree, plan, |it| {
                 matches!(&*it.name, place::PARAGRAPH | "script" | "body") || has_notice && it.name == "span"
             })?;
