@@ -103,8 +103,10 @@ fn cache(name: &str) -> Result<PathBuf> {
 pub fn wasm_bindgen(sh: &Shell) -> Result<PathBuf> {
     let root = cache(&format!("wasm-bindgen-{WASM_BINDGEN}"))?;
     if !root.join("bin/wasm-bindgen").exists() {
-        // Unoptimized, it builds in a fraction of the time, and our modules are small.
-        cmd!(sh, "cargo install wasm-bindgen-cli --version {WASM_BINDGEN} --debug --root {root}")
+        // Unoptimized, it builds in a fraction of the time, and our modules are small. Its one default
+        // feature is TLS, which a driver on loopback does not need.
+        let quick = ["--debug", "--no-default-features"];
+        cmd!(sh, "cargo install wasm-bindgen-cli --version {WASM_BINDGEN} {quick...} --root {root}")
             .env("CARGO_PROFILE_DEV_DEBUG", "false")
             .run()?;
     }

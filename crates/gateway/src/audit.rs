@@ -5,13 +5,14 @@ use hedgerow_guard::secret;
 use jiff::Timestamp;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
-use sqlx::{FromRow, SqliteConnection, SqlitePool, query, query_as, query_scalar};
+use sqlx::sqlite::SqliteRow;
+use sqlx::{Row as _, SqliteConnection, SqlitePool, query, query_scalar};
 
 use crate::console::shorten;
 
 const MAX_DETAIL: usize = 8 << 10;
 
-#[derive(Default, FromRow, Serialize)]
+#[derive(Default, Serialize)]
 pub struct Entry {
     pub task: String,
     pub event: String,
@@ -21,11 +22,10 @@ pub struct Entry {
     pub detail: String,
 }
 
-#[derive(FromRow, Serialize)]
+#[derive(Serialize)]
 pub struct Row {
     seq: i64,
     pub at: String,
-    #[sqlx(flatten)]
     #[serde(flatten)]
     pub entry: Entry,
     hash: String,
@@ -50,6 +50,19 @@ impl Entry {
 }
 
 impl Row {
+    fn read(row: SqliteRow) -> sqlx::Result<Self> {
+        let text = |column| row.try_get::<String, _>(column);
+        let entry = Entry {
+            task: text("task")?,
+            event: text("event")?,
+            subject: text("subject")?,
+            verdict: text("verdict")?,
+            rule: text("rule")?,
+            detail: text("detail")?,
+        };
+        Ok(Self { seq: row.try_get("seq")?, at: text("at")?, entry, hash: text("hash")? })
+    }
+
     /// Part of the stored format.
     fn hash_after(&self, previous: &str) -> String {
         let Entry { task, event, subject, verdict, rule, detail } = &self.entry;
@@ -97,10 +110,11 @@ pub fn rows<'e>(
     executor: impl sqlx::SqliteExecutor<'e> + 'e,
     filter: &Filter,
 ) -> impl Stream<Item = sqlx::Result<Row>> + Unpin + 'e {
-    query_as("SELECT * FROM audit WHERE (?1 IS NULL OR task = ?1) AND (?2 IS NULL OR verdict = lower(?2)) AND (?3 IS NULL OR at >= ?3) ORDER BY seq")
+    query("SELECT * FROM audit WHERE (?1 IS NULL OR task = ?1) AND (?2 IS NULL OR verdict = lower(?2)) AND (?3 IS NULL OR at >= ?3) ORDER BY seq")
         .bind(filter.task.clone())
         .bind(filter.verdict.clone())
         .bind(filter.since.map(time))
+        .try_map(Row::read)
         .fetch(executor)
 }
 

@@ -5,11 +5,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use hedgerow_guard::pin::Tool;
-use sqlx::migrate::MigrateError;
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
-use sqlx::{Sqlite, SqlitePool, query, query_scalar};
+use sqlx::{SqlStr, Sqlite, SqlitePool, query, query_scalar};
 
 use crate::audit::{self, Entry};
+
+const MIGRATIONS: [(i64, &str, &str); 2] = [
+    (1, "state", include_str!("../migrations/0001_state.sql")),
+    (2, "pins", include_str!("../migrations/0002_pins.sql")),
+];
 
 type Change<'q> = sqlx::query::Query<'q, Sqlite, sqlx::sqlite::SqliteArguments>;
 
@@ -33,7 +38,10 @@ impl Store {
                 .connect_with(options)
                 .await
                 .map_err(|error| anyhow!("{error}"))?;
-            sqlx::migrate!().run(&pool).await.map_err(|error| match error {
+            let migrations = MIGRATIONS.map(|(version, name, sql)| {
+                Migration::new(version, name.into(), MigrationType::Simple, SqlStr::from_static(sql), false)
+            });
+            Migrator::with_migrations(migrations.into()).run(&pool).await.map_err(|error| match error {
                 MigrateError::VersionMissing(_) => anyhow!("a newer Hedgerow wrote it"),
                 MigrateError::VersionMismatch(_) => anyhow!("it is not the guard's database"),
                 other => anyhow!("{other}"),

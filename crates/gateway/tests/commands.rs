@@ -90,3 +90,14 @@ async fn a_tampered_log_does_not_verify() {
         assert!(status == 1 && output.contains(problem), "{output}");
     }
 }
+
+/// A database opens only while the checksums in it match.
+#[tokio::test]
+async fn released_migrations_keep_their_checksums() {
+    let folder = tempfile::tempdir().unwrap();
+    run(folder.path(), "inspect input --db g.db", b"");
+    let mut database = SqliteConnection::connect(folder.path().join("g.db").to_str().unwrap()).await.unwrap();
+    let sql = "SELECT version || ' ' || substr(hex(checksum), 1, 16) FROM _sqlx_migrations ORDER BY version";
+    let applied: Vec<String> = sqlx::query_scalar(sql).fetch_all(&mut database).await.unwrap();
+    assert_eq!(applied[..2], ["1 4FB0A73697282398", "2 640A73A1D8F62C76"]);
+}

@@ -11,9 +11,9 @@ use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 use sqlx::any::{AnyArguments, AnyPoolOptions};
-use sqlx::migrate::MigrateError;
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::query::Query;
-use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe};
+use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, SqlStr};
 
 pub use reports::{Kind, Recent, Tallies, Totals, outcome};
 pub use views::Arrival;
@@ -27,6 +27,8 @@ const MAX_ROWS: usize = 128;
 const PRAGMAS: &str = "PRAGMA busy_timeout = 4000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
                        PRAGMA secure_delete = FAST; PRAGMA wal_autocheckpoint = 8000;
                        PRAGMA journal_size_limit = 67108864";
+
+const MIGRATIONS: [(i64, &str, &str); 1] = [(1, "start", include_str!("../../migrations/0001_start.sql"))];
 
 #[derive(Clone)]
 pub struct Store {
@@ -76,7 +78,10 @@ impl Store {
         sqlx::Connection::close(<AnyConnection as sqlx::Connection>::connect(&url).await?).await?;
         let writer = options.clone().max_connections(if is_sqlite { 1 } else { 8 }).connect(&url).await?;
         let pool = if is_sqlite { options.max_connections(3).connect(&url).await? } else { writer.clone() };
-        sqlx::migrate!().run(&writer).await.map_err(|error| match error {
+        let migrations = MIGRATIONS.map(|(version, name, sql)| {
+            Migration::new(version, name.into(), MigrationType::Simple, SqlStr::from_static(sql), false)
+        });
+        Migrator::with_migrations(migrations.into()).run(&writer).await.map_err(|error| match error {
             MigrateError::VersionMissing(_) => Error::Newer,
             other => Error::Migration(other),
         })?;

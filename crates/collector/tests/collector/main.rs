@@ -3,6 +3,7 @@
 mod learning;
 mod routes;
 mod simulation;
+mod storage;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
@@ -75,6 +76,11 @@ impl Running {
     /// Another collector on the same database.
     async fn restart(&self, prior: Snapshot, changes: Value) -> Self {
         Self::start_with(self.folder.clone(), prior, changes, Some(TOKEN)).await
+    }
+
+    async fn database(&self) -> sqlx::SqlitePool {
+        let options = sqlx::sqlite::SqliteConnectOptions::new().filename(self.folder.path().join("a b?.db"));
+        sqlx::SqlitePool::connect_with(options).await.unwrap()
     }
 
     fn get(&self, path: &str) -> RequestBuilder {

@@ -146,8 +146,7 @@ async fn no_address_is_stored_the_salt_is_destroyed_and_old_visits_expire() {
             .map(|file| std::fs::read(file.unwrap().path()).unwrap());
         String::from_utf8_lossy(&files.collect::<Vec<_>>().concat()).into_owned()
     };
-    let options = sqlx::sqlite::SqliteConnectOptions::new().filename(it.folder.path().join("a b?.db"));
-    let database = sqlx::SqlitePool::connect_with(options).await.unwrap();
+    let database = it.database().await;
     let mut backup = database.begin().await.unwrap();
     let salt: String = sqlx::query_scalar("SELECT salt FROM salts").fetch_one(&mut *backup).await.unwrap();
     assert!(
