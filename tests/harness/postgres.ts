@@ -1,6 +1,6 @@
 // A real PostgreSQL server on loopback, in a scratch folder.
 
-import { execFileSync } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process";
 import { chownSync, existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { folderWith, freePort } from "./server.ts";
@@ -10,6 +10,8 @@ const DEBIAN = "/usr/lib/postgresql";
 export interface Postgres {
   /** Makes an empty database, and returns its URL. */
   create(): string;
+  /** A session that reads SQL from its input, and writes bare values. */
+  psql(url: string): ChildProcessWithoutNullStreams;
   start(): void;
   /** With no shutdown, as in a crash. */
   stop(): void;
@@ -38,6 +40,7 @@ export async function startPostgres(): Promise<Postgres> {
       run("createdb", "-h", "127.0.0.1", "-p", port, "-U", "test", `test${++databases}`);
       return `postgres://test@127.0.0.1:${port}/test${databases}`;
     },
+    psql: (url) => spawn(join(programs, "psql"), ["-XAtq", url]),
     start: () => run("pg_ctl", "start", "-wD", "data", "-l", "log", "-o", `-h 127.0.0.1 -p ${port} -k ''`),
     stop: () => run("pg_ctl", "stop", "-wD", "data", "-m", "immediate"),
   };

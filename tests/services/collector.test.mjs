@@ -5,6 +5,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { createInterface } from "node:readline";
 import { after, before, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { SITE, sqliteFile, startCollector } from "../harness/collector.ts";
@@ -102,6 +103,27 @@ test("collectors on one PostgreSQL join each other's views and publish the same 
     204,
   );
   await until(async () => (await (await both[1].get("/v1/snapshot")).text()) === published);
+});
+
+test("on PostgreSQL, a sweep locks views in the order that beacons do, so they cannot deadlock", async (t) => {
+  const db = postgres.create();
+  const [collector, session] = [await startCollector(db, ["--visit-gap", "3"]), postgres.psql(db)];
+  t.after(() => session.kill() && collector.close());
+  const lines = createInterface(session.stdout)[Symbol.asyncIterator]();
+  const ask = async (sql) => {
+    session.stdin.write(`${sql};\n`);
+    return (await lines.next()).value;
+  };
+  // As in most databases, where "a" sorts before "B".
+  await ask(`ALTER TABLE views ALTER id TYPE text COLLATE "und-x-icu"; SELECT 1`);
+  for (const view of ["a", "B"]) await collector.send(1, view);
+  await ask("BEGIN; SELECT id FROM views WHERE id = 'B' FOR UPDATE");
+  await until(async () => (await ask("SELECT count(*) FROM pg_locks WHERE NOT granted")) !== "0", 30);
+  assert.equal(
+    await ask("SELECT count(*) FROM (SELECT FROM views FOR UPDATE SKIP LOCKED) free; COMMIT"),
+    "2",
+  );
+  assert.deepEqual(await settled(collector), [{ path: "/", views: "2" }]);
 });
 
 test("an outage gives clear errors while pages are still served, then ends with no restart", async (t) => {

@@ -49,15 +49,17 @@ impl Store {
         let sql = "DELETE FROM tallies WHERE site = $1 AND kind = $2 AND day = $3 AND (total, name) <= (
                      SELECT total, name FROM tallies WHERE site = $1 AND kind = $2 AND day = $3
                      ORDER BY total DESC, name DESC LIMIT 1 OFFSET $4)";
+        // Another collector may be adding to these rows, in another order.
+        let mut turn = self.take_turn(site).await?;
         for day in [today - 1, today] {
             sqlx::query(sql)
                 .bind(site.id)
                 .bind(Kind::Path.name())
                 .bind(day)
                 .bind(PATHS_A_DAY)
-                .execute(&self.writer)
+                .execute(&mut *turn.transaction)
                 .await?;
         }
-        Ok(())
+        Ok(turn.transaction.commit().await?)
     }
 }

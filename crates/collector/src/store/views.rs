@@ -113,8 +113,17 @@ impl Turn<'_> {
         let (store, connection, site) = (self.store, &mut *self.transaction, self.site);
         let mut ids: Vec<_> = visits.iter().flat_map(|visit| visit.views).map(|view| &view.id).collect();
         ids.sort();
-        let close =
-            format!("UPDATE views SET visitor = NULL, source = NULL WHERE site = {site} AND id IN (…)");
+        let chosen = if store.is_sqlite {
+            "…".into()
+        } else {
+            // Locks the rows in the order that `record` does.
+            format!(
+                r#"SELECT id FROM views WHERE site = {site} AND id IN (…) ORDER BY id COLLATE "C" FOR UPDATE"#
+            )
+        };
+        let close = format!(
+            "UPDATE views SET visitor = NULL, source = NULL WHERE site = {site} AND id IN ({chosen})"
+        );
         store.for_rows(connection, (&close, 1), &ids, |it, id| it.bind((*id).clone())).await?;
 
         store
