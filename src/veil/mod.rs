@@ -201,6 +201,13 @@ impl Veil {
             } else if attribute.is_truthy() {
                 if self.covers(&target) != self.covered.has(&target) {
                     self.queue.push(&target);
+                } else {
+                    // The selector may name an ancestor of its regions.
+                    for region in dom::select_js(&target, &self.regions) {
+                        if !self.covered.has(&region) && self.covers(&region) {
+                            self.queue.push(&region);
+                        }
+                    }
                 }
             } else {
                 // A host shows its children only through its shadow root.

@@ -38,12 +38,13 @@ export function setUp(launch = LAUNCH[ENGINE]) {
       const hook = ENGINE === "webkit" ? '<script data-hedgerow src="/console.js"></script>' : "";
       return world.visit(world.site.add(markup.replace("<head>", `<head>${hook}`), headers), options);
     },
+    closePages: () => Promise.all(world.browser.contexts().map((context) => context.close())),
   };
   before(async () => {
     [world.site, world.browser] = await Promise.all([startSite(), launch()]);
     world.site.routes.set("/console.js", { body: CONSOLE });
   });
-  afterEach(() => Promise.all(world.browser.contexts().map((context) => context.close())));
+  afterEach(world.closePages);
   after(async () => {
     await world.browser.close();
     world.site.close();

@@ -2,74 +2,15 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { changedPixels, copied, finds, pixels, printed, spoken } from "../harness/person.ts";
-import { TAG, until } from "../harness/server.ts";
-import { APP_NAMES, appPage } from "./apps/render.mjs";
+import { changedPixels, finds, pixels, printed, spoken } from "../harness/person.ts";
+import { until } from "../harness/server.ts";
 import { CAN, ENGINE, html, NOTICE, PROSE, setUp } from "./fixture.mjs";
-
-const ADDRESS = "ada.lovelace@larkspur.test";
-const SCRIPTS = {
-  ar: "مرحبا بكم في حديقة السياج الكبيرة",
-  hi: "क्षत्रिय विद्यालय में आपका स्वागत है",
-  th: "ยินดีต้อนรับสู่รั้วต้นไม้ของเราที่นี่",
-  ja: "生け垣へようこそ、がんばりましょう",
-  en: "Family 👩‍👩‍👧 flag 🇬🇧 thumb 👍🏽 keycap 1️⃣ café",
-};
-const STAFF = `<style>
-  p > span, :not(:defined) { display: block; color: red } p > b:first-child { color: teal }
-  .row { display: flex; gap: 20px } .grid { display: grid; grid-template-columns: 1fr 1fr }
-</style><main class="staff"><h1>Ada Lovelace</h1><p id="plain">Write to ${ADDRESS} today</p>
-<ul><li id="item">Price 42.50 each</li><li><a id="mail" href="mailto:${ADDRESS}?subject=Hi">${ADDRESS}</a></li>
-<li><a id="call" href="tel:+442079460000">Ring 020 7946 0000</a></li>
-<li class="row">Two <!-- -->nodes<i>and an item</i></li><li class="grid">First cell<i>Second cell</i></li></ul>
-<table><tr><td>In a cell</td></tr></table><button>Press here</button>
-${Object.entries(SCRIPTS)
-  .map(([lang, text]) => `<p lang="${lang}" dir="auto">${text}</p><li dir="auto">${text}</li>`)
-  .join("")}</main>`;
-
-const tag = (mode, selector = ".staff") =>
-  TAG.replace("defer", `defer data-veil="${selector}" data-veil-mode="${mode}"`);
-const scraped = (page) =>
-  page.evaluate(`{
-    const body = document.body.cloneNode(true);
-    for (const notice of body.querySelectorAll("${NOTICE}")) notice.remove();
-    body.innerHTML + body.textContent }`);
-
-/** WebKit's select-all cannot start or end in a shadow root, so there the page gets other text at both ends. */
-async function copiedAll(page) {
-  if (ENGINE !== "webkit") return copied(page);
-  await page.evaluate(`{
-    window.ends = [new Text("Top"), new Text("End")];
-    document.body.prepend(ends[0]);
-    document.body.append(ends[1]) }`);
-  return copied(page).finally(() => page.evaluate("for (const end of ends) end.remove()"));
-}
+import { ADDRESS, copiedAll, inMode, SCRIPTS, STAFF, scraped, tag } from "./veiled.mjs";
 
 const world = setUp();
 
 for (const mode of ["sealed", "spans"]) {
-  const open = (body, headers) => world.open(html(body, tag(mode)), headers);
-  const bare = (body) => world.open(html(body, ""));
-  // Glyphs that start in a new text box may be placed a fraction of a pixel apart.
-  const same = async (a, b) => {
-    const changed = changedPixels(await pixels(a), await pixels(b));
-    assert.ok(
-      changed <= (mode === "sealed" ? 0 : ENGINE === "webkit" ? 6000 : 3500),
-      `${changed} pixels changed`,
-    );
-    const boxes = (page) =>
-      page.$$eval("li, i, p, td, button", (all) => [
-        document.documentElement.scrollWidth,
-        ...all.flatMap((it) => [it.offsetLeft, it.offsetTop, it.offsetHeight]),
-      ]);
-    assert.deepEqual(await boxes(a), await boxes(b));
-  };
-  const shows = async (page, change, body) => {
-    const expected = await bare(body);
-    for (const tab of [expected, page]) await tab.evaluate(`{ ${change}; 0 }`);
-    await same(expected, page);
-    assert.equal((await copiedAll(page)).text, (await copiedAll(expected)).text);
-  };
+  const { open, bare, same } = inMode(world, mode);
 
   test(`${mode}: scrapers get decoys, which differ on each load`, async () => {
     const page = await open(STAFF);
@@ -117,40 +58,6 @@ for (const mode of ["sealed", "spans"]) {
     assert.ok(!(await page.content()).includes(ADDRESS));
   });
 
-  test(`${mode}: the page's own changes show, and stay veiled`, async () => {
-    for (const change of [
-      "plain.firstChild.data = 'new@larkspur.test'; item.firstChild.data = 'Now 17.25'",
-      "plain.firstChild.data = item.firstChild.data = ''",
-      "plain.textContent += ' and more'; item.textContent += ' and more'",
-      "item.firstChild.after(document.createElement('hr')); plain.append(document.createElement('hr'), 'tail')",
-      "item.firstChild.remove(); plain.firstChild.remove()",
-      "plain.append(' merged'); queueMicrotask(() => document.body.normalize())",
-      "plain.after(plain.cloneNode(true)); document.body.append(item.parentNode.cloneNode(true))",
-      "document.body.innerHTML += '<p class=staff>new@larkspur.test</p>'",
-      "for (let i = 0; i < 70; i++) plain.append(document.createElement('u'), ' w')",
-    ]) {
-      const page = await open(STAFF);
-      await shows(page, change, STAFF).catch((error) => assert.fail(`${change}: ${error.message}`));
-      assert.doesNotMatch(await scraped(page), /new@larkspur|17\.25|Write to ada/, change);
-      assert.deepEqual(page.logs, []);
-    }
-  });
-
-  test(`${mode}: regions come and go with their class, and stop() gives everything back`, async () => {
-    const page = await open(`${STAFF}<p id="late">late@larkspur.test</p>`);
-    await page.evaluate("late.className = 'staff'");
-    assert.doesNotMatch(await scraped(page), /late@larkspur/);
-    await page.evaluate("window.kept = item; kept.remove(); late.className = ''");
-    assert.deepEqual(await page.evaluate("[late.innerHTML, kept.innerHTML]"), [
-      "late@larkspur.test",
-      "Price 42.50 each",
-    ]);
-    await page.evaluate("document.querySelector('ul').prepend(kept); late.remove(); hedgerow.stop()");
-    const markup = (tab) => tab.evaluate("document.body.innerHTML");
-    assert.equal(await markup(page), await markup(await bare(STAFF)));
-    await shows(page, "plain.append(document.createElement('hr'), 'after stop')", STAFF);
-  });
-
   test(`${mode}: controls, editors, code, SVG, components and opt-outs are left whole`, async () => {
     const body = `<main class="staff"><p>${PROSE}</p><p>${PROSE}</p><div id="whole"><label>Name <input value="v"></label>
           <select><option>One</option></select><textarea>Draft</textarea><div contenteditable="true"><p>Edit</p></div>
@@ -167,36 +74,6 @@ for (const mode of ["sealed", "spans"]) {
       [true, true],
     );
   });
-
-  for (const app of APP_NAMES) {
-    test(`${mode}: ${app} hydrates, updates, reorders and unmounts veiled text`, async () => {
-      const whole = app.includes("whole") ? "<script>self.__next_f = []</script>" : "";
-      const pages = [];
-      for (const head of ["", whole + tag(mode)]) {
-        const page = await world.open(await appPage(world.site, app, head));
-        await page.evaluate("hydrate()");
-        await until(() => page.evaluate("window.hydrated"));
-        pages.push(page);
-      }
-      const [plain, page] = pages;
-      await until(async () => !(await scraped(page)).includes("ada@larkspur"));
-      for (const change of [
-        { owner: "zed@larkspur.example" },
-        { people: ["Cy", "Ada", "Di", "Ben"] },
-        { people: ["Ben"], owner: "" },
-        { shown: false },
-        { shown: true, owner: "eve@larkspur.example" },
-      ]) {
-        for (const tab of pages)
-          await tab.evaluate(
-            `update(${JSON.stringify(change)}), new Promise((done) => setTimeout(done, 50))`,
-          );
-        assert.equal((await copiedAll(page)).text, (await copiedAll(plain)).text);
-        assert.doesNotMatch(await scraped(page), /@larkspur\.example/);
-      }
-      assert.deepEqual(page.logs, []);
-    });
-  }
 }
 
 test("a contact link has its real target only while a person uses it", async () => {

@@ -118,8 +118,8 @@ fn node(sh: &Shell, folder: &str) -> Result<()> {
 
 /// The page module's own tests again, in the other browsers.
 fn engines(sh: &Shell) -> Result<()> {
-    let files =
-        &["hydration", "loading", "placement", "veil"].map(|it| format!("tests/browser/{it}.test.mjs"));
+    let files = &["changes", "hydration", "loading", "placement", "veil"]
+        .map(|it| format!("tests/browser/{it}.test.mjs"));
     for engine in ["firefox", "webkit"] {
         // WebKitGTK runs on Linux alone.
         if engine != "webkit" || cfg!(target_os = "linux") {
