@@ -44,15 +44,15 @@ export async function copiedAll(page) {
 }
 
 export function inMode(world, mode) {
-  const open = (body, headers) => world.open(html(body, tag(mode)), headers);
-  const bare = (body) => world.open(html(body, ""));
+  // WebKit does not kern across a cut, and the cuts fall at random.
+  const kerning = mode === "spans" && ENGINE === "webkit" ? "html { font-kerning: none }" : "";
+  const styled = (body) => body.replace("<style>", `<style>${kerning}`);
+  const open = (body, headers) => world.open(html(styled(body), tag(mode)), headers);
+  const bare = (body) => world.open(html(styled(body), ""));
   // Glyphs that start in a new text box may be placed a fraction of a pixel apart.
   const same = async (a, b) => {
     const changed = changedPixels(await pixels(a), await pixels(b));
-    assert.ok(
-      changed <= (mode === "sealed" ? 0 : ENGINE === "webkit" ? 6000 : 3500),
-      `${changed} pixels changed`,
-    );
+    assert.ok(changed <= (mode === "sealed" ? 0 : 3500), `${changed} pixels changed`);
     const boxes = (page) =>
       page.$$eval("li, i, p, td, button", (all) => [
         document.documentElement.scrollWidth,
