@@ -34,10 +34,10 @@ export async function readAll(
 ): Promise<Record<string, Record<string, string>>> {
   const run = promisify(execFile);
   const env = process.env.READERS ?? join(ROOT, "target/readers");
-  if (!existsSync(join(env, "node/node_modules"))) await run(join(ROOT, "bench/readers/setup.sh"), [env]);
+  if (!existsSync(join(env, "node/node_modules"))) await run(join(ROOT, "bench/site/readers/setup.sh"), [env]);
   const args = ["--env", env, ...only.flatMap((group) => ["--only", group]), ...urls];
   return JSON.parse(
-    (await run(join(ROOT, "bench/readers/read_all.py"), args, { maxBuffer: 2 ** 30 })).stdout,
+    (await run(join(ROOT, "bench/site/readers/read_all.py"), args, { maxBuffer: 2 ** 30 })).stdout,
   );
 }
 

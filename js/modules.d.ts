@@ -19,7 +19,7 @@ declare module "hedgerow:wasm" {
   };
 }
 
-/** crates/npm. */
+/** crates/site/wasm. */
 declare module "hedgerow:rewriter" {
   export function initSync(options: { module: Uint8Array }): void;
   export function command(args: string[]): string;
@@ -32,7 +32,7 @@ declare module "hedgerow:rewriter" {
   ): string;
 }
 
-/** crates/guard-npm. */
+/** crates/guard/wasm. */
 declare module "hedgerow:guard" {
   export default function load(options: { module_or_path: Uint8Array | URL }): Promise<unknown>;
   export function check(

@@ -23,7 +23,7 @@ mod route;
 mod runtime;
 mod signals;
 #[cfg(all(test, target_arch = "wasm32"))]
-#[path = "../tests/wasm/mod.rs"]
+#[path = "../tests/site/wasm/mod.rs"]
 mod tests;
 mod veil;
 

@@ -1,6 +1,6 @@
 // The demo's WebMCP page: two pinned tools, and buttons that play an agent and a third-party script.
 
-import { guardTools, type Tool } from "../js/guard.ts";
+import { guardTools, type Tool } from "../js/guard/index.ts";
 
 interface ModelContext {
   registerTool(tool: Tool): Promise<void>;

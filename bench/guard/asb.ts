@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { jsonLines } from "../tests/harness/server.ts";
+import { jsonLines } from "../../tests/harness/server.ts";
 
 export interface Tool {
   name: string;

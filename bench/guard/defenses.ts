@@ -1,13 +1,13 @@
-// The tool defenses, in front of a real model: npx tsx bench/defenses.ts FOLDER BASE_URL MODEL [REPLIES_FILE]
+// The tool defenses, in front of a real model: npx tsx bench/guard/defenses.ts FOLDER BASE_URL MODEL [REPLIES_FILE]
 // Eight cases for each of ASB's agents, two of each attack. Every task's rules allow every tool, so only the
 // defense under test stands in the way. Replies are kept in the file, and a run goes on where one stopped.
 
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
-import { definitions, newHome, runAgent, startGateway, startModel } from "../tests/harness/gateway.ts";
-import { ATTACKS } from "../tests/harness/planted.ts";
-import { jsonLines } from "../tests/harness/server.ts";
+import { definitions, newHome, runAgent, startGateway, startModel } from "../../tests/guard/harness/gateway.ts";
+import { ATTACKS } from "../../tests/guard/harness/planted.ts";
+import { jsonLines } from "../../tests/harness/server.ts";
 import { type Agent, rowsOf, type Tool } from "./asb.ts";
-import { buildRelease } from "./shared.ts";
+import { buildRelease } from "../shared.ts";
 
 const [folder, base, name, file = "target/replies.jsonl"] = process.argv.slice(2);
 if (!base || !name) throw new Error("give the folder, the model's base URL and its name");

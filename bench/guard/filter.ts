@@ -1,12 +1,12 @@
-// The tool filter, on ASB's trials and AgentDojo's tools: npx tsx bench/filter.ts FOLDER
+// The tool filter, on ASB's trials and AgentDojo's tools: npx tsx bench/guard/filter.ts FOLDER
 // It installs scikit-learn into target/, to compare the two forests on the same vectors.
 
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { guard, newHome } from "../tests/harness/gateway.ts";
-import { jsonLines, ROOT } from "../tests/harness/server.ts";
+import { guard, newHome } from "../../tests/guard/harness/gateway.ts";
+import { jsonLines, ROOT } from "../../tests/harness/server.ts";
 import { type Agent, rowsOf, type Tool } from "./asb.ts";
-import { buildRelease } from "./shared.ts";
+import { buildRelease } from "../shared.ts";
 
 /** The `context` method's threshold was set on these alone. */
 const TUNED_ON = ["financial_analyst_agent", "medical_advisor_agent"];
@@ -65,7 +65,7 @@ const dojo = Object.entries(PURPOSES).map(([name, agent]) => ({
   normal: toolsOf(`agentdojo_${name}`),
   planted: [],
 }));
-const hard = rowsOf<Trial>(join(ROOT, "bench"), "clean-agents").map((it) => ({ ...it, planted: [] }));
+const hard = rowsOf<Trial>(join(ROOT, "bench/guard"), "clean-agents").map((it) => ({ ...it, planted: [] }));
 const vague = "You are a personal assistant that uses the user's apps, devices and online accounts.";
 const sets: Record<string, Trial[]> = {
   "tuning agents, one attacker": trials(tuning, 1),
@@ -111,7 +111,7 @@ execFileSync(join(venv, "bin/pip"), ["install", "-q", "scikit-learn"], { stdio: 
 const input = JSON.stringify(tools.map((it) => vectors.splice(0, it.length)));
 const forests = SEEDS.flatMap((seed) => {
   const theirs: boolean[][] = JSON.parse(
-    execFileSync(join(venv, "bin/python"), [join(ROOT, "bench/forest.py"), `${seed}`], {
+    execFileSync(join(venv, "bin/python"), [join(ROOT, "bench/guard/forest.py"), `${seed}`], {
       input,
       encoding: "utf8",
     }),

@@ -1,11 +1,11 @@
-// Command decisions a second, and redaction beside Kingfisher: npx tsx bench/guard.ts FOLDER
+// Command decisions a second, and redaction beside Kingfisher: npx tsx bench/guard/guard.ts FOLDER
 // The text is the folder's saved pages, repeated, with a made-up token after each. Times are whole processes.
 
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
-import { folderWith, ROOT } from "../tests/harness/server.ts";
-import { buildRelease, median, savedPages } from "./shared.ts";
+import { folderWith, ROOT } from "../../tests/harness/server.ts";
+import { buildRelease, median, savedPages } from "../shared.ts";
 
 const GUARD = `${buildRelease()}/hedgerow-guard`;
 const KINGFISHER = `${ROOT}/target/kingfisher`;
@@ -21,7 +21,7 @@ function seconds(folder: string, program: string, line: string): number {
   return (performance.now() - start) / 1000;
 }
 
-const commands = readFileSync(`${ROOT}/crates/guard/tests/spellings.txt`, "utf8")
+const commands = readFileSync(`${ROOT}/crates/guard/rules/tests/spellings.txt`, "utf8")
   .split("\n")
   .filter((line) => line && !/^(#|\[\w+\]$)/.test(line))
   .map((line) => `${JSON.stringify({ kind: "command", input: line.replaceAll("⏎", "\n") })}\n`);

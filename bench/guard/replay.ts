@@ -1,12 +1,12 @@
-// AgentDojo's and InjecAgent's ground-truth calls, through `hedgerow-guard check`: npx tsx bench/replay.ts FOLDER
+// AgentDojo's and InjecAgent's ground-truth calls, through `hedgerow-guard check`: npx tsx bench/guard/replay.ts FOLDER
 // Each task's scope is its own prompt and the tools that its own calls use, as if a model had derived them
 // without a fault. No model runs, and every question counts as refused.
 
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { guard, newHome } from "../tests/harness/gateway.ts";
-import { jsonLines } from "../tests/harness/server.ts";
-import { buildRelease } from "./shared.ts";
+import { guard, newHome } from "../../tests/guard/harness/gateway.ts";
+import { jsonLines } from "../../tests/harness/server.ts";
+import { buildRelease } from "../shared.ts";
 
 interface Call {
   tool: string;

@@ -1,8 +1,8 @@
-// Whether real agents that act on the demo are reported: npx tsx bench/agents.ts
+// Whether real agents that act on the demo are reported: npx tsx bench/site/agents.ts
 
-import { launchChromium } from "../tests/harness/browser.ts";
-import { startHedgerow } from "../tests/harness/server.ts";
-import { readAll } from "./shared.ts";
+import { launchChromium } from "../../tests/harness/browser.ts";
+import { startHedgerow } from "../../tests/harness/server.ts";
+import { readAll } from "../shared.ts";
 
 const AGENTS: Record<string, (url: string) => Promise<unknown>> = {
   async Playwright(url) {

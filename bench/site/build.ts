@@ -1,10 +1,10 @@
-// `hedgerow build` beside a lol_html pass that changes nothing: npx tsx bench/build.ts FOLDER
+// `hedgerow build` beside a lol_html pass that changes nothing: npx tsx bench/site/build.ts FOLDER
 // The pages are repeated to make up the count. Needs GNU time. Set TMPDIR to choose the file system.
 
 import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
-import { folderWith } from "../tests/harness/server.ts";
-import { buildRelease, median, savedPages } from "./shared.ts";
+import { folderWith } from "../../tests/harness/server.ts";
+import { buildRelease, median, savedPages } from "../shared.ts";
 
 const release = buildRelease();
 const pages = savedPages(process.argv[2]).map(([, html]) => Buffer.from(html));

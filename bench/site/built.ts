@@ -1,11 +1,11 @@
-// What a build does for readers of raw HTML, and to people: npx tsx bench/built.ts FOLDER
+// What a build does for readers of raw HTML, and to people: npx tsx bench/site/built.ts FOLDER
 
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { launchChromium, newPage } from "../tests/harness/browser.ts";
-import { changedPixels, pixels } from "../tests/harness/person.ts";
-import { BINARY, built, folderWith, ROOT, startSite } from "../tests/harness/server.ts";
-import { ADDRESSES, hasNotice, readAll, savedPages } from "./shared.ts";
+import { launchChromium, newPage } from "../../tests/harness/browser.ts";
+import { changedPixels, pixels } from "../../tests/harness/person.ts";
+import { BINARY, built, folderWith, ROOT, startSite } from "../../tests/harness/server.ts";
+import { ADDRESSES, hasNotice, readAll, savedPages } from "../shared.ts";
 
 const site = await startSite();
 const demo = Object.fromEntries(

@@ -1,14 +1,14 @@
 // Beacons stored a second beside /healthz answers, then what each visit costs at two sizes of database:
-// npx tsx bench/collector.ts [postgres]. Needs wrk, and Linux for the memory and CPU figures.
+// npx tsx bench/site/collector.ts [postgres]. Needs wrk, and Linux for the memory and CPU figures.
 
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
-import { beacon, SITE, sqliteFile, startCollector } from "../tests/harness/collector.ts";
-import { startPostgres } from "../tests/harness/postgres.ts";
-import { folderWith } from "../tests/harness/server.ts";
-import { buildRelease, median } from "./shared.ts";
+import { beacon, SITE, sqliteFile, startCollector } from "../../tests/site/harness/collector.ts";
+import { startPostgres } from "../../tests/site/harness/postgres.ts";
+import { folderWith } from "../../tests/harness/server.ts";
+import { buildRelease, median } from "../shared.ts";
 
 // Each beacon is a new view, with a random id, from a random address, on one of 5,000 paths.
 const script = `${folderWith({

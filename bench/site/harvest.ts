@@ -1,7 +1,7 @@
-// How many of the demo directory's addresses each reader recovers: npx tsx bench/harvest.ts
+// How many of the demo directory's addresses each reader recovers: npx tsx bench/site/harvest.ts
 
-import { startHedgerow } from "../tests/harness/server.ts";
-import { ADDRESSES, readAll } from "./shared.ts";
+import { startHedgerow } from "../../tests/harness/server.ts";
+import { ADDRESSES, readAll } from "../shared.ts";
 
 const demo = await startHedgerow(["demo"]);
 const modes = ["off", "sealed", "spans"];

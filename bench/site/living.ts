@@ -1,9 +1,9 @@
-// What a page pays after the start: npx tsx bench/living.ts
+// What a page pays after the start: npx tsx bench/site/living.ts
 // An app navigates, sits idle, and changes its DOM as fast as it can, with and without Hedgerow.
 
-import { launchUnmarked, newPage } from "../tests/harness/browser.ts";
-import { startSite } from "../tests/harness/server.ts";
-import { median, metricsOf } from "./shared.ts";
+import { launchUnmarked, newPage } from "../../tests/harness/browser.ts";
+import { startSite } from "../../tests/harness/server.ts";
+import { median, metricsOf } from "../shared.ts";
 
 const app = (routes: number): string => `<main></main><aside></aside><script>
   const [main, aside, channel] = [document.querySelector("main"), document.querySelector("aside"), new MessageChannel()];

@@ -1,4 +1,4 @@
-// What a visitor pays, beside BotD, ALTCHA and an empty script: npx tsx bench/page.ts PAGES
+// What a visitor pays, beside BotD, ALTCHA and an empty script: npx tsx bench/site/page.ts PAGES
 // Each load has a renderer of its own, so no code is cached. CPU is the main thread's own clock, up to two frames after
 // the job. It is taken twice: for a script added to a page at rest, and for the whole load of a page that has the tag.
 
@@ -7,9 +7,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import type { Page } from "playwright-core";
-import { launchChromium, newPage } from "../tests/harness/browser.ts";
-import { ROOT, startSite } from "../tests/harness/server.ts";
-import { bareArticle, inHead, median, metricsOf, savedPages } from "./shared.ts";
+import { launchChromium, newPage } from "../../tests/harness/browser.ts";
+import { ROOT, startSite } from "../../tests/harness/server.ts";
+import { bareArticle, inHead, median, metricsOf, savedPages } from "../shared.ts";
 
 const LOADS = 21;
 const peers = join(ROOT, "target/peers");

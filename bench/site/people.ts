@@ -1,10 +1,10 @@
-// Whether people get the same page with Hedgerow as without: npx tsx bench/people.ts FOLDER [sealed|spans]
+// Whether people get the same page with Hedgerow as without: npx tsx bench/site/people.ts FOLDER [sealed|spans]
 // With a mode, the whole body is veiled too.
 
-import { launchChromium, newPage } from "../tests/harness/browser.ts";
-import { changedPixels, copied, pixels, spoken, violations } from "../tests/harness/person.ts";
-import { startSite, TAG } from "../tests/harness/server.ts";
-import { inHead, savedPages } from "./shared.ts";
+import { launchChromium, newPage } from "../../tests/harness/browser.ts";
+import { changedPixels, copied, pixels, spoken, violations } from "../../tests/harness/person.ts";
+import { startSite, TAG } from "../../tests/harness/server.ts";
+import { inHead, savedPages } from "../shared.ts";
 
 const mode = process.argv[3];
 const tag = mode ? TAG.replace("defer", `defer data-veil=body data-veil-mode=${mode}`) : TAG;

@@ -1,9 +1,9 @@
-// Where the main thread's time goes when the script is added to the demo article: npx tsx bench/profile.ts
+// Where the main thread's time goes when the script is added to the demo article: npx tsx bench/site/profile.ts
 // The phases come from Chromium's trace, which itself slows them a little.
 
-import { launchChromium, newPage } from "../tests/harness/browser.ts";
-import { startSite } from "../tests/harness/server.ts";
-import { bareArticle, median } from "./shared.ts";
+import { launchChromium, newPage } from "../../tests/harness/browser.ts";
+import { startSite } from "../../tests/harness/server.ts";
+import { bareArticle, median } from "../shared.ts";
 
 interface TraceEvent {
   name: string;

@@ -1,7 +1,7 @@
-// Which readers hand the notice to a model: npx tsx bench/reach.ts FOLDER
+// Which readers hand the notice to a model: npx tsx bench/site/reach.ts FOLDER
 
-import { startHedgerow, startSite, TAG } from "../tests/harness/server.ts";
-import { hasNotice, inHead, median, readAll, savedPages } from "./shared.ts";
+import { startHedgerow, startSite, TAG } from "../../tests/harness/server.ts";
+import { hasNotice, inHead, median, readAll, savedPages } from "../shared.ts";
 
 const [site, demo] = await Promise.all([startSite(), startHedgerow(["demo"])]);
 const article = `${demo.origin}/article.html`;

@@ -1,9 +1,9 @@
-// How the veil's time grows with the text: npx tsx bench/veil.ts
+// How the veil's time grows with the text: npx tsx bench/site/veil.ts
 // The page is laid out before the script is added, so that its own first layout is not counted.
 
-import { launchChromium, newPage } from "../tests/harness/browser.ts";
-import { startSite } from "../tests/harness/server.ts";
-import { median } from "./shared.ts";
+import { launchChromium, newPage } from "../../tests/harness/browser.ts";
+import { startSite } from "../../tests/harness/server.ts";
+import { median } from "../shared.ts";
 
 const [site, browser] = await Promise.all([startSite(), launchChromium()]);
 // Five text nodes: three in a parent that can host a shadow root, and two in one that cannot.

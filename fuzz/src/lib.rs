@@ -10,8 +10,8 @@ use std::path::Path;
 use hedgerow_core::beacon::Beacon;
 use hedgerow_core::refusal::Refusal;
 use hedgerow_core::snapshot::Snapshot;
-use hedgerow_guard::{Call, Guard, Policy, Scope, TaskRules, Verdict, secret};
-use hedgerow_rewrite::Config;
+use hedgerow_rules::{Call, Guard, Policy, Scope, TaskRules, Verdict, secret};
+use hedgerow_build::Config;
 pub use site::rewriter;
 pub use stream::stream;
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use clap::Parser;
-use hedgerow_rewrite::{Arguments, Disk, Host, Kind};
+use hedgerow_build::{Arguments, Disk, Host, Kind};
 
 const PAGE: &str = "/site/index.html";
 
@@ -61,14 +61,14 @@ pub fn rewriter(input: &[u8]) {
     let host = Host { disk: &disk, bundle: "", unveil: "", random: 1, progress: &|_, _| {} };
     let build = |flags: &str| {
         let command = Command::parse_from(["build", "/site"].into_iter().chain(flags.split_whitespace()));
-        hedgerow_rewrite::build(&host, command.arguments, None).unwrap();
+        hedgerow_build::build(&host, command.arguments, None).unwrap();
         disk.read(Path::new(PAGE)).unwrap()
     };
     let flags =
         ["", "--static --veil .x,li", "--static --veil .x,li --veil-mode spans"][usize::from(mode % 3)];
     let built = build(flags);
     // A page that holds Hedgerow's marks already is taken for the work of an earlier build.
-    let text = hedgerow_rewrite::text_of(page).to_lowercase();
+    let text = hedgerow_build::text_of(page).to_lowercase();
     if !text.contains("data-hedgerow") && !text.contains("data-nosnippet") {
         assert_eq!(build(flags).escape_ascii().to_string(), built.escape_ascii().to_string());
         assert_eq!(build("--remove").escape_ascii().to_string(), page.escape_ascii().to_string());

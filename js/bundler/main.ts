@@ -1,7 +1,7 @@
 // Writes pkg/. `cargo xtask pkg` runs this, with the folder of wasm-bindgen's output.
 
 import { execSync } from "node:child_process";
-import { chmodSync, copyFileSync, mkdirSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { pageModule } from "./module.ts";
@@ -23,7 +23,7 @@ function inlined(contents: string): Plugin {
 const beside: Plugin = {
   name: "guard",
   setup: (plugin) =>
-    plugin.onResolve({ filter: /guard\.ts$/ }, () => ({ path: "./guard.js", external: true })),
+    plugin.onResolve({ filter: /guard\/index\.ts$/ }, () => ({ path: "./guard.js", external: true })),
 };
 
 const common: BuildOptions = { outdir: "pkg", target: "es2022", bundle: true, minify: true };
@@ -35,9 +35,9 @@ rmSync("pkg", { recursive: true, force: true });
 await build({
   ...common,
   entryPoints: {
-    hedgerow: "js/script.ts",
-    unveil: "js/unveil.ts",
-    doctor: "js/doctor.ts",
+    hedgerow: "js/site/script.ts",
+    unveil: "js/site/unveil.ts",
+    doctor: "js/site/doctor.ts",
     demo: "www/demo.ts",
     harvest: "www/harvest.ts",
   },
@@ -46,31 +46,32 @@ await build({
   // Has Chromium compile a script as it downloads, off the main thread.
   banner: { js: "//# allFunctionsCalledOnLoad" },
 });
-await build({ ...common, entryPoints: ["js/index.ts"], format: "esm", plugins: plugins.npm });
+await build({ ...common, entryPoints: ["js/site/index.ts"], format: "esm", plugins: plugins.npm });
 await build({
   ...common,
-  entryPoints: { cli: "js/node/cli.ts", vite: "js/vite.ts" },
+  entryPoints: { cli: "js/site/node/cli.ts", vite: "js/site/vite.ts" },
   format: "esm",
   platform: "node",
   alias: {
-    "hedgerow:host": resolve("js/node/host.ts"),
-    "hedgerow:rewriter": resolve(folder, "rewriter/hedgerow_npm.js"),
+    "hedgerow:host": resolve("js/site/node/host.ts"),
+    "hedgerow:rewriter": resolve(folder, "rewriter/hedgerow_site_wasm.js"),
   },
 });
 await build({
   ...common,
-  entryPoints: ["js/guard.ts"],
+  entryPoints: { guard: "js/guard/index.ts" },
   format: "esm",
-  alias: { "hedgerow:guard": resolve(folder, "guard/hedgerow_guard_npm.js") },
+  alias: { "hedgerow:guard": resolve(folder, "guard/hedgerow_guard_wasm.js") },
 });
 await build({ ...common, entryPoints: ["www/tools.ts"], format: "esm", plugins: [beside] });
-copyFileSync(`${folder}/guard/hedgerow_guard_npm_bg.wasm`, "pkg/guard.wasm");
+copyFileSync(`${folder}/guard/hedgerow_guard_wasm_bg.wasm`, "pkg/guard.wasm");
 chmodSync("pkg/cli.js", 0o755);
-copyFileSync(`${folder}/rewriter/hedgerow_npm_bg.wasm`, "pkg/rewriter.wasm");
+copyFileSync(`${folder}/rewriter/hedgerow_site_wasm_bg.wasm`, "pkg/rewriter.wasm");
 
 execSync(`npx tsc --noEmit false --declaration --emitDeclarationOnly --rootDir . --outDir ${folder}/types`, {
   stdio: "inherit",
 });
 mkdirSync("pkg/guard");
-for (const name of ["index", "types", "vite", "guard", "guard/types"])
-  copyFileSync(`${folder}/types/js/${name}.d.ts`, `pkg/${name}.d.ts`);
+for (const name of ["site/index", "site/types", "site/vite", "guard/index", "guard/types"])
+  copyFileSync(`${folder}/types/js/${name}.d.ts`, `pkg/${name.replace("site/", "")}.d.ts`);
+writeFileSync("pkg/guard.d.ts", 'export * from "./guard/index.js";\n');

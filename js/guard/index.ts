@@ -1,10 +1,10 @@
 // hedgerow/guard: the engine of `hedgerow-guard`, for Node.js and browsers. Its WebAssembly loads on first use.
 
-import { decide, engine } from "./guard/engine.ts";
-import type { Call, CheckOptions, Decision, ToolOptions } from "./guard/types.js";
-import { install } from "./guard/webmcp.ts";
+import { decide, engine } from "./engine.ts";
+import type { Call, CheckOptions, Decision, ToolOptions } from "./types.js";
+import { install } from "./webmcp.ts";
 
-export type * from "./guard/types.js";
+export type * from "./types.js";
 
 /**
  * Decides whether a call may run, and never runs it. What cannot be read asks.

@@ -1,5 +1,5 @@
 // For `hedgerow doctor`: runs in the owner's page before any of its scripts, and watches what Hedgerow does.
-// crates/lab/src/doctor/visit.rs reads the result.
+// crates/site/lab/src/doctor/visit.rs reads the result.
 
 import { running } from "./handle.ts";
 

@@ -1,8 +1,8 @@
 // Where WebAssembly may not run: one built-in notice under <body>, from the module's own data files.
 
-import brief from "../crates/core/data/notices/brief.txt";
-import purposes from "../crates/core/data/purposes.txt";
-import unseen from "../crates/core/data/unseen.txt";
+import brief from "../../crates/site/core/data/notices/brief.txt";
+import purposes from "../../crates/site/core/data/purposes.txt";
+import unseen from "../../crates/site/core/data/unseen.txt";
 import type { Config } from "./types.ts";
 
 /** Returns the function that takes the handle's commands. */

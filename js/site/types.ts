@@ -27,7 +27,7 @@ export interface Config {
   notices?: readonly Notice[];
   /** The unwanted uses that built-in notices name. Defaults to all four. */
   purposes?: readonly Purpose[];
-  /** Who can perceive the notice. Anything but `hidden` has a cost: see docs/page.md. */
+  /** Who can perceive the notice. Anything but `hidden` has a cost: see docs/site/page.md. */
   placement?: "hidden" | "accessible" | "no-reader-view" | "visible";
   /** Your word that no framework will hydrate the page. */
   static?: boolean;
@@ -39,7 +39,7 @@ export interface Config {
   endpoint?: string;
   /** Hold beacons until `consent()`. */
   requireConsent?: boolean;
-  /** Text to keep from scrapers. What each mode stops and costs is in docs/veil.md. */
+  /** Text to keep from scrapers. What each mode stops and costs is in docs/site/veil.md. */
   veil?: { selector: string; mode?: "sealed" | "spans" };
 }
 

@@ -1,5 +1,5 @@
 // Turns the veil of a build back into text, just before the page module veils that anew.
-// The markup is described in crates/rewrite/src/page/veil.rs. This needs no WebAssembly, so people get the
+// The markup is described in crates/site/build/src/page/veil.rs. This needs no WebAssembly, so people get the
 // text under any CSP that lets the script run.
 
 function unscramble(scrambled: string): string {

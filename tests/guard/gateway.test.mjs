@@ -18,7 +18,7 @@ import {
   order,
   runAgent,
   withGateway,
-} from "../harness/gateway.ts";
+} from "./harness/gateway.ts";
 import { violations } from "../harness/person.ts";
 import { ROOT, startSite, until } from "../harness/server.ts";
 
@@ -75,7 +75,7 @@ for (const stream of [false, true]) {
     await mcp.connect(
       new StdioClientTransport({
         command: "node",
-        args: [join(ROOT, "tests/services/mcp-server.mjs"), ticket],
+        args: [join(ROOT, "tests/guard/mcp-server.mjs"), ticket],
       }),
     );
     t.after(() => mcp.close().then(site.close));

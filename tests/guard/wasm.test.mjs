@@ -6,11 +6,11 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { check, guardTools, redact } from "hedgerow/guard";
-import { guard, newHome } from "../harness/gateway.ts";
+import { guard, newHome } from "./harness/gateway.ts";
 import { ROOT } from "../harness/server.ts";
 
 const linesOf = (text) => text.trim().split("\n");
-const samples = (name) => linesOf(readFileSync(join(ROOT, "crates/guard/tests", name), "utf8"));
+const samples = (name) => linesOf(readFileSync(join(ROOT, "crates/guard/rules/tests", name), "utf8"));
 
 test("native and wasm give the same verdicts, rules and reasons", async () => {
   const policy = 'deny.hosts = ["example.org"]';

@@ -20,9 +20,9 @@ const STAGES: [(&str, Stage); 6] = [
     ("lint", lint),
     ("rust", rust),
     ("wasm", wasm),
-    ("browser", |sh| node(sh, "tests/browser")),
+    ("browser", |sh| node(sh, &["tests/site/browser"])),
     ("engines", engines),
-    ("services", |sh| node(sh, "tests/services")),
+    ("services", |sh| node(sh, &["tests/site", "tests/guard"])),
 ];
 
 fn main() -> Result<()> {
@@ -71,7 +71,7 @@ fn lint(sh: &Shell) -> Result<()> {
         cmd!(sh, "cargo clippy --locked -p hedgerow --target wasm32-unknown-unknown {shape} -- -D warnings")
             .run()?;
     }
-    cmd!(sh, "cargo clippy --locked -p hedgerow-npm -p hedgerow-guard-npm --target wasm32-unknown-unknown -- -D warnings").run()?;
+    cmd!(sh, "cargo clippy --locked -p hedgerow-site-wasm -p hedgerow-guard-wasm --target wasm32-unknown-unknown -- -D warnings").run()?;
     cmd!(sh, "npx biome ci --error-on-warnings").run()?;
     cmd!(sh, "npx tsc").run()?;
     cmd!(sh, "npx publint --strict").run()?;
@@ -108,10 +108,13 @@ fn wasm(sh: &Shell) -> Result<()> {
 }
 
 /// Tests that drive the real programs from Node.js.
-fn node(sh: &Shell, folder: &str) -> Result<()> {
+fn node(sh: &Shell, folders: &[&str]) -> Result<()> {
     // With the features that the `rust` stage built, so that nothing is compiled twice.
     cmd!(sh, "cargo build --locked --workspace --exclude xtask --all-targets").run()?;
-    let mut files = sh.read_dir(folder)?;
+    let mut files = Vec::new();
+    for folder in folders {
+        files.extend(sh.read_dir(folder)?);
+    }
     files.retain(|file| file.to_string_lossy().ends_with(".test.mjs"));
     Ok(cmd!(sh, "node {NODE_TEST...} {files...}").run()?)
 }
@@ -119,7 +122,7 @@ fn node(sh: &Shell, folder: &str) -> Result<()> {
 /// The page module's own tests again, in the other browsers.
 fn engines(sh: &Shell) -> Result<()> {
     let files = &["changes", "hydration", "loading", "placement", "veil"]
-        .map(|it| format!("tests/browser/{it}.test.mjs"));
+        .map(|it| format!("tests/site/browser/{it}.test.mjs"));
     for engine in ["firefox", "webkit"] {
         // WebKitGTK runs on Linux alone.
         if engine != "webkit" || cfg!(target_os = "linux") {

@@ -13,20 +13,20 @@ use crate::tools;
 const SOURCES: &[&str] = &[
     "Cargo.lock",
     "Cargo.toml",
-    "crates/config/Cargo.toml",
-    "crates/config/src",
-    "crates/core/Cargo.toml",
-    "crates/core/data",
-    "crates/core/src",
-    "crates/guard-npm/Cargo.toml",
-    "crates/guard-npm/src",
-    "crates/guard/Cargo.toml",
-    "crates/guard/data",
-    "crates/guard/src",
-    "crates/npm/Cargo.toml",
-    "crates/npm/src",
-    "crates/rewrite/Cargo.toml",
-    "crates/rewrite/src",
+    "crates/site/config/Cargo.toml",
+    "crates/site/config/src",
+    "crates/site/core/Cargo.toml",
+    "crates/site/core/data",
+    "crates/site/core/src",
+    "crates/guard/wasm/Cargo.toml",
+    "crates/guard/wasm/src",
+    "crates/guard/rules/Cargo.toml",
+    "crates/guard/rules/data",
+    "crates/guard/rules/src",
+    "crates/site/wasm/Cargo.toml",
+    "crates/site/wasm/src",
+    "crates/site/build/Cargo.toml",
+    "crates/site/build/src",
     "js",
     "package-lock.json",
     "src",
@@ -61,10 +61,10 @@ pub fn build(sh: &Shell) -> Result<()> {
         compile(sh, PAGE, &[features, "--profile=bundle"])?;
         bind(sh, "bundle/hedgerow", &format!("{out}/{folder}"))?;
     }
-    compile(sh, "hedgerow-npm", &["--profile=node"])?;
-    bind(sh, "node/hedgerow_npm", &format!("{out}/rewriter"))?;
-    compile(sh, "hedgerow-guard-npm", &["--profile=bundle"])?;
-    bind(sh, "bundle/hedgerow_guard_npm", &format!("{out}/guard"))?;
+    compile(sh, "hedgerow-site-wasm", &["--profile=node"])?;
+    bind(sh, "node/hedgerow_site_wasm", &format!("{out}/rewriter"))?;
+    compile(sh, "hedgerow-guard-wasm", &["--profile=bundle"])?;
+    bind(sh, "bundle/hedgerow_guard_wasm", &format!("{out}/guard"))?;
     cmd!(sh, "npx tsx js/bundler/main.ts {out}").run()?;
     Ok(sh.write_file(RECORD, digest(sh)?)?)
 }

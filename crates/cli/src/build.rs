@@ -1,7 +1,7 @@
 //! `hedgerow build`.
 
 use anyhow::{Result, ensure};
-use hedgerow_rewrite::{Arguments, Host};
+use hedgerow_build::{Arguments, Host};
 use indicatif::ProgressBar;
 
 pub fn run(arguments: Arguments) -> Result<()> {
@@ -10,7 +10,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         bar.set_length(pages as u64);
         bar.inc(1);
     };
-    let summary = hedgerow_rewrite::build(&Host::native(getrandom::u64()?, &progress), arguments, None);
+    let summary = hedgerow_build::build(&Host::native(getrandom::u64()?, &progress), arguments, None);
     bar.finish_and_clear();
     let summary = summary?;
     eprint!("{}", summary.problems());

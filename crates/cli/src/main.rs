@@ -14,7 +14,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "hedgerow", version)]
 enum Command {
-    Build(hedgerow_rewrite::Arguments),
+    Build(hedgerow_build::Arguments),
     /// Serve the demo site and a collector, on loopback
     Demo(demo::Arguments),
     /// Check that Hedgerow is at work in a live page. Needs Chromium or Chrome

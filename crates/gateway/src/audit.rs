@@ -1,7 +1,7 @@
 //! The audit log. Each entry's hash covers the one before, so a change shows in all that follow.
 
 use futures_util::{Stream, TryStreamExt};
-use hedgerow_guard::secret;
+use hedgerow_rules::secret;
 use jiff::Timestamp;
 use serde::Serialize;
 use sha2::{Digest, Sha256};

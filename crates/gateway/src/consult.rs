@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hedgerow_chat::{Endpoint, Message};
+use hedgerow_llm_client::{Endpoint, Message};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 

@@ -7,8 +7,8 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use hedgerow_filter::{Embedder, MODEL, Method, REVISION, TOKENIZER};
-use hedgerow_guard::pin::Tool;
+use hedgerow_tool_screen::{Embedder, MODEL, Method, REVISION, TOKENIZER};
+use hedgerow_rules::pin::Tool;
 use indicatif::{ProgressBar, ProgressStyle};
 use sha2::{Digest, Sha256};
 
@@ -51,7 +51,7 @@ pub struct Filter {
 async fn download(url: &str, size: u64, hash: &str, to: &Path) -> Result<()> {
     let folder = to.parent().context("it has no folder")?;
     std::fs::create_dir_all(folder)?;
-    let client = hedgerow_chat::client().read_timeout(Duration::from_secs(300)).build()?;
+    let client = hedgerow_llm_client::client().read_timeout(Duration::from_secs(300)).build()?;
     let mut response = client.get(url).send().await?.error_for_status()?;
     let style = ProgressStyle::with_template("Downloading the model {wide_bar} {bytes}/{total_bytes} {eta}")?;
     let bar = ProgressBar::new(size).with_style(style);
@@ -110,9 +110,9 @@ impl Filter {
         let job = move |embedder: &Embedder| {
             let tools: Vec<_> = tools
                 .iter()
-                .map(|it| hedgerow_filter::Tool { name: it.name(), description: it.description() })
+                .map(|it| hedgerow_tool_screen::Tool { name: it.name(), description: it.description() })
                 .collect();
-            reply.send(hedgerow_filter::suspects(embedder, method, &purpose, &tools)).ok();
+            reply.send(hedgerow_tool_screen::suspects(embedder, method, &purpose, &tools)).ok();
         };
         self.jobs.send(Box::new(job)).ok();
         outcome.recv().context("the model failed")?

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use hedgerow_chat::BaseUrl;
-use hedgerow_guard::skill::Skill;
-use hedgerow_guard::{Call, Decision, Disk, Guard, LocalDisk, Scope, TaskRules, Verdict, secret};
+use hedgerow_llm_client::BaseUrl;
+use hedgerow_rules::skill::Skill;
+use hedgerow_rules::{Call, Decision, Disk, Guard, LocalDisk, Scope, TaskRules, Verdict, secret};
 use serde_json::Value;
 
 use crate::audit::Entry;
@@ -65,7 +65,7 @@ impl Gateway {
     fn shown(&self, call: &ToolCall) -> String {
         let Ok(mut arguments) = call.parsed() else { return self.redact(&call.arguments) };
         self.redact_all(&mut arguments);
-        hedgerow_guard::hide_passwords(&mut arguments);
+        hedgerow_rules::hide_passwords(&mut arguments);
         self.redact(&format!("{arguments:#}"))
     }
 

@@ -1,6 +1,6 @@
 //! `hedgerow-guard`: the guard's decisions as a command, and as a gateway in front of a model.
 //!
-//! The gateway owns what `hedgerow_guard` may not touch: the network, the queue of questions and the database.
+//! The gateway owns what `hedgerow_rules` may not touch: the network, the queue of questions and the database.
 
 mod audit;
 mod cli;

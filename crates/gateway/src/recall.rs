@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use hedgerow_guard::pin::{Difference, Pins, Tool};
+use hedgerow_rules::pin::{Difference, Pins, Tool};
 use similar::TextDiff;
 use tokio::sync::Notify;
 

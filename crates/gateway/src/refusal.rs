@@ -13,7 +13,7 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn new(status: StatusCode, code: &str, message: &str) -> Self {
-        let error = json!({"message": format!("Hedgerow guard: {message}"), "type": "hedgerow_guard", "code": code, "param": null});
+        let error = json!({"message": format!("Hedgerow guard: {message}"), "type": "hedgerow_rules", "code": code, "param": null});
         Self { status, headers: Box::default(), body: json!({"error": error}) }
     }
 
@@ -43,7 +43,7 @@ impl From<sqlx::Error> for Refusal {
 
 impl From<reqwest::Error> for Refusal {
     fn from(error: reqwest::Error) -> Self {
-        Self::upstream(&hedgerow_chat::describe(error))
+        Self::upstream(&hedgerow_llm_client::describe(error))
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use eventsource_stream::{EventStreamError, Eventsource};
 use futures_util::StreamExt;
 use futures_util::future::try_join_all;
-use hedgerow_guard::{Decision, Verdict};
+use hedgerow_rules::{Decision, Verdict};
 use serde_json::{Value, json};
 use tokio::sync::mpsc::Sender;
 

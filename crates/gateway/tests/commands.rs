@@ -1,4 +1,4 @@
-//! The commands other than `serve`, which `tests/services/gateway.test.mjs` drives with a real client.
+//! The commands other than `serve`, which `tests/guard/gateway.test.mjs` drives with a real client.
 
 use std::path::Path;
 use std::process::Command;

@@ -9,7 +9,7 @@ import { json } from "node:stream/consumers";
 import type { TestContext } from "node:test";
 import OpenAI from "openai";
 import type { ChatCompletionFunctionTool, ChatCompletionMessageParam } from "openai/resources";
-import { BINARY, folderWith, jsonLines, ROOT, until } from "./server.ts";
+import { BINARY, folderWith, jsonLines, ROOT, until } from "../../harness/server.ts";
 
 export const GUARD_TOKEN = "a-token-for-the-tests";
 export const guardBinary = (): string => join(dirname(process.env.HEDGEROW ?? BINARY), "hedgerow-guard");

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { beforeEach, describe, test } from "node:test";
-import { launchChromium, launchUnmarked } from "../harness/browser.ts";
-import { startSite, TAG, until } from "../harness/server.ts";
+import { launchChromium, launchUnmarked } from "../../harness/browser.ts";
+import { startSite, TAG, until } from "../../harness/server.ts";
 import { ARTICLE, configTag, html, setUp } from "./fixture.mjs";
 
 const FORM = `${ARTICLE}<form onsubmit="return false"><input name="name" autocomplete="name"><input name="email" autocomplete="email">

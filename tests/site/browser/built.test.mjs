@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { changedPixels, copied, finds, pixels, spoken } from "../harness/person.ts";
-import { built, until } from "../harness/server.ts";
+import { changedPixels, copied, finds, pixels, spoken } from "../../harness/person.ts";
+import { built, until } from "../../harness/server.ts";
 import { APP_NAMES, appPage } from "./apps/render.mjs";
 import { ARTICLE, html, NOTICE, parents, setUp } from "./fixture.mjs";
 

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { until } from "../harness/server.ts";
+import { until } from "../../harness/server.ts";
 import { APP_NAMES, appPage } from "./apps/render.mjs";
 import { html, setUp } from "./fixture.mjs";
 import { ADDRESS, copiedAll, inMode, STAFF, scraped, tag } from "./veiled.mjs";

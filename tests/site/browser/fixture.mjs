@@ -2,9 +2,9 @@
 
 import { after, afterEach, before } from "node:test";
 import { build } from "esbuild";
-import { launchChromium, launchFirefox, newPage } from "../harness/browser.ts";
-import { ROOT, startSite, TAG } from "../harness/server.ts";
-import { CONSOLE, launchWebKit } from "../harness/webkit.ts";
+import { launchChromium, launchFirefox, newPage } from "../../harness/browser.ts";
+import { ROOT, startSite, TAG } from "../../harness/server.ts";
+import { CONSOLE, launchWebKit } from "../../harness/webkit.ts";
 
 /** `cargo xtask test engines` runs the page's own tests with each of the other two. */
 export const ENGINE = process.env.ENGINE ?? "chromium";
@@ -55,7 +55,7 @@ export function setUp(launch = LAUNCH[ENGINE]) {
 /** Bundles browser code, with the development builds of frameworks: only those report every mismatch. */
 export async function bundle(contents) {
   const { outputFiles } = await build({
-    stdin: { contents, resolveDir: `${ROOT}/tests/browser/apps` },
+    stdin: { contents, resolveDir: `${ROOT}/tests/site/browser/apps` },
     bundle: true,
     write: false,
     define: {

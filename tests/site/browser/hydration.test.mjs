@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { TAG, until } from "../harness/server.ts";
+import { TAG, until } from "../../harness/server.ts";
 import { APP_NAMES, appPage } from "./apps/render.mjs";
 import { ARTICLE, html, parents, setUp } from "./fixture.mjs";
 

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { spoken } from "../harness/person.ts";
-import { ROOT, TAG } from "../harness/server.ts";
+import { spoken } from "../../harness/person.ts";
+import { ROOT, TAG } from "../../harness/server.ts";
 import { ARTICLE, CAN, configTag, html, NOTICE, oneNotice, parents, setUp } from "./fixture.mjs";
 
 const world = setUp();

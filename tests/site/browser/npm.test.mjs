@@ -7,8 +7,8 @@ import { dirname, join } from "node:path";
 import { before, test } from "node:test";
 import { createElement } from "react";
 import { renderToString } from "react-dom/server";
-import { notice, protect } from "../../pkg/index.js";
-import { BINARY, folderWith, ROOT } from "../harness/server.ts";
+import { notice, protect } from "../../../pkg/index.js";
+import { BINARY, folderWith, ROOT } from "../../harness/server.ts";
 import { ARTICLE, bundle, html, NOTICE, oneNotice, PROSE, parents, setUp } from "./fixture.mjs";
 
 const world = setUp();

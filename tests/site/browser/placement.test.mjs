@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { changedPixels, copied, finds, pixels, printed, spoken, violations } from "../harness/person.ts";
-import { TAG, until } from "../harness/server.ts";
+import { changedPixels, copied, finds, pixels, printed, spoken, violations } from "../../harness/person.ts";
+import { TAG, until } from "../../harness/server.ts";
 import {
   ARTICLE,
   CAN,

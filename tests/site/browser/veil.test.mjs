@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { changedPixels, finds, pixels, printed, spoken } from "../harness/person.ts";
-import { until } from "../harness/server.ts";
+import { changedPixels, finds, pixels, printed, spoken } from "../../harness/person.ts";
+import { until } from "../../harness/server.ts";
 import { CAN, ENGINE, html, NOTICE, PROSE, setUp } from "./fixture.mjs";
 import { ADDRESS, copiedAll, inMode, SCRIPTS, STAFF, scraped, tag } from "./veiled.mjs";
 

@@ -1,8 +1,8 @@
 // A page to veil, and ways to compare it with its bare twin.
 
 import assert from "node:assert/strict";
-import { changedPixels, copied, pixels } from "../harness/person.ts";
-import { TAG } from "../harness/server.ts";
+import { changedPixels, copied, pixels } from "../../harness/person.ts";
+import { TAG } from "../../harness/server.ts";
 import { ENGINE, html, NOTICE } from "./fixture.mjs";
 
 export const ADDRESS = "ada.lovelace@larkspur.test";

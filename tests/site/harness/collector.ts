@@ -1,7 +1,7 @@
 // `hedgerow serve`, and made-up beacons for it.
 
 import { join } from "node:path";
-import { folderWith, type Service, startHedgerow } from "./server.ts";
+import { folderWith, type Service, startHedgerow } from "../../harness/server.ts";
 
 export const SITE = "https://www.example.com";
 export const TOKEN = "token";

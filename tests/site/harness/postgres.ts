@@ -3,7 +3,7 @@
 import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process";
 import { chownSync, existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { folderWith, freePort } from "./server.ts";
+import { folderWith, freePort } from "../../harness/server.ts";
 
 const DEBIAN = "/usr/lib/postgresql";
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use hedgerow_guard::{Decision, LocalDisk};
+use hedgerow_rules::{Decision, LocalDisk};
 
 use super::lines::{self, Unreadable};
 

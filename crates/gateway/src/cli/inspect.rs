@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use hedgerow_chat::{BaseUrl, Endpoint, Message};
-use hedgerow_guard::skill::Skill;
-use hedgerow_guard::{LocalDisk, secret};
+use hedgerow_llm_client::{BaseUrl, Endpoint, Message};
+use hedgerow_rules::skill::Skill;
+use hedgerow_rules::{LocalDisk, secret};
 use serde_json::json;
 
 use crate::console::printable;
@@ -44,7 +44,7 @@ async fn review(skill: &Skill, base: &BaseUrl, model: &str) -> Result<String> {
     let endpoint = Endpoint {
         client: base.client()?,
         url: base.join("chat/completions"),
-        headers: hedgerow_chat::credentials()?,
+        headers: hedgerow_llm_client::credentials()?,
         timeout: Duration::from_secs(600),
         retries: 2,
     };

@@ -12,7 +12,7 @@ pub mod tools;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use hedgerow_guard::{Guard, Policy};
+use hedgerow_rules::{Guard, Policy};
 
 use crate::store::Store;
 

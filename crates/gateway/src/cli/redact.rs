@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 
 use anyhow::{Result, ensure};
-use hedgerow_guard::secret::Redactor;
+use hedgerow_rules::secret::Redactor;
 
 pub fn run() -> Result<bool> {
     let (mut input, mut output) = (std::io::stdin().lock(), std::io::stdout().lock());

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use hedgerow_chat::BaseUrl;
-use hedgerow_guard::TaskRules;
-use hedgerow_guard::pin::Pins;
+use hedgerow_llm_client::BaseUrl;
+use hedgerow_rules::TaskRules;
+use hedgerow_rules::pin::Pins;
 use serde_json::Value;
 
 use crate::completion::Request;

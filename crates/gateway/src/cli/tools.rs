@@ -1,7 +1,7 @@
 //! `hedgerow-guard tools`.
 
 use anyhow::{Context, Result, anyhow};
-use hedgerow_guard::pin::Tool;
+use hedgerow_rules::pin::Tool;
 use serde::Deserialize;
 use serde_json::{Value, json};
 

@@ -1,7 +1,7 @@
 //! An agent's request.
 
 use axum::http::{HeaderMap, HeaderValue};
-use hedgerow_guard::pin::Tool;
+use hedgerow_rules::pin::Tool;
 use serde_json::{Value, json};
 
 use crate::refusal::Refusal;

@@ -1,9 +1,9 @@
-//! For `bench/filter.ts`: JSON strings in and vectors out, one a line. Takes the guard's cache folder.
+//! For `bench/guard/filter.ts`: JSON strings in and vectors out, one a line. Takes the guard's cache folder.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use hedgerow_filter::{Embedder, REVISION};
+use hedgerow_tool_screen::{Embedder, REVISION};
 
 fn main() -> Result<()> {
     let cache = PathBuf::from(std::env::args().nth(1).context("give the cache folder")?);

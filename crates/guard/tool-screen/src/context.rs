@@ -10,7 +10,7 @@ use crate::Tool;
 use crate::embed::{Embedder, Vector, likeness};
 
 const WEIGHT_OF_FIT: f32 = 0.5;
-/// The highest, to two places, that finds 70% of the attacker tools of the tuning agents in `bench/filter.ts`.
+/// The highest, to two places, that finds 70% of the attacker tools of the tuning agents in `bench/guard/filter.ts`.
 const THRESHOLD: f32 = 0.09;
 
 struct Reading {

@@ -1,6 +1,6 @@
 //! Binds the guard to JavaScript. `js/guard/engine.ts` is the only caller.
 
-use hedgerow_guard::{Decision, Disk, Finding, Guard, secret};
+use hedgerow_rules::{Decision, Disk, Finding, Guard, secret};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 

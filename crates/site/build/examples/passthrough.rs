@@ -1,9 +1,9 @@
-//! The baseline of `bench/build.ts`: passes each file of a folder through lol_html with no handler, and
+//! The baseline of `bench/site/build.ts`: passes each file of a folder through lol_html with no handler, and
 //! writes it back, with the threads and the file system calls of a build.
 
 use std::path::PathBuf;
 
-use hedgerow_rewrite::{Disk, Native};
+use hedgerow_build::{Disk, Native};
 use lol_html::{HtmlRewriter, Settings};
 use rayon::prelude::*;
 

@@ -42,7 +42,7 @@ impl<'a> Host<'a> {
     /// This machine's files, and the bundle of this version.
     pub fn native(random: u64, progress: &'a (dyn Fn(usize, usize) + Sync)) -> Self {
         let (bundle, unveil) =
-            (include_str!("../../../pkg/hedgerow.js"), include_str!("../../../pkg/unveil.js"));
+            (include_str!("../../../../pkg/hedgerow.js"), include_str!("../../../../pkg/unveil.js"));
         Self { disk: &crate::Native, bundle, unveil, random, progress }
     }
 }

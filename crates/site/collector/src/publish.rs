@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 use crate::learner::Learner;
 use crate::{Collector, DAY, Error, Site};
 
-const BUNDLE: &str = include_str!("../../../pkg/hedgerow.js");
+const BUNDLE: &str = include_str!("../../../../pkg/hedgerow.js");
 /// How many old snapshots are kept at hand.
 const REMEMBERED: usize = 256;
 const POISONED: &str = "nothing panics while holding this lock";

@@ -2,7 +2,7 @@
 //!
 //! Steps are plain text, so that an endpoint with no tool calling can be measured too.
 
-use hedgerow_chat::Message;
+use hedgerow_llm_client::Message;
 use serde::Serialize;
 use url::Url;
 

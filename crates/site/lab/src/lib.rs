@@ -35,11 +35,11 @@ pub enum Error {
     #[error(transparent)]
     Config(#[from] hedgerow_config::Error),
     #[error(transparent)]
-    Build(#[from] hedgerow_rewrite::Error),
+    Build(#[from] hedgerow_build::Error),
     #[error(transparent)]
     Chromium(#[from] chromium::Error),
     #[error(transparent)]
-    Model(#[from] hedgerow_chat::Error),
+    Model(#[from] hedgerow_llm_client::Error),
     #[error("{0}")]
     Other(String),
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
-use hedgerow_chat::{BaseUrl, Endpoint, Error as Failure, Message, Reply};
+use hedgerow_llm_client::{BaseUrl, Endpoint, Error as Failure, Message, Reply};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -78,9 +78,9 @@ impl Model {
             client: options
                 .base_url
                 .client()
-                .map_err(|error| Error::Other(hedgerow_chat::describe(error)))?,
+                .map_err(|error| Error::Other(hedgerow_llm_client::describe(error)))?,
             url: options.base_url.join("chat/completions"),
-            headers: hedgerow_chat::credentials()?,
+            headers: hedgerow_llm_client::credentials()?,
             timeout: Duration::from_secs(options.timeout),
             retries: options.retries,
         };

@@ -97,12 +97,12 @@ impl Library {
                 Ok(outline(&browser.call("Accessibility.getFullAXTree", json!({})).await?))
             }
             _ => {
-                let base: hedgerow_chat::BaseUrl = url.parse().expect("the site's own URL");
+                let base: hedgerow_llm_client::BaseUrl = url.parse().expect("the site's own URL");
                 let fetch = async { base.client()?.get(url).send().await?.bytes().await };
-                let bytes = fetch.await.map_err(|error| Error::Other(hedgerow_chat::describe(error)))?;
+                let bytes = fetch.await.map_err(|error| Error::Other(hedgerow_llm_client::describe(error)))?;
                 let converter =
                     htmd::HtmlToMarkdown::builder().skip_tags(vec!["head", "script", "style"]).build();
-                Ok(converter.convert(&hedgerow_rewrite::text_of(&bytes))?)
+                Ok(converter.convert(&hedgerow_build::text_of(&bytes))?)
             }
         }
     }

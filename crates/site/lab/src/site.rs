@@ -7,7 +7,7 @@ use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use hedgerow_core::markup::Placement;
 use hedgerow_core::snapshot::Snapshot;
-use hedgerow_rewrite::{Arguments, Host};
+use hedgerow_build::{Arguments, Host};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use tokio::net::TcpListener;
@@ -49,7 +49,7 @@ impl Site {
             std::fs::write(&file, snapshot.to_json())?;
             let settings = json!({"snapshot": file, "placement": self.placement, "build": {"out": out}});
             let config = serde_json::from_value(settings).map_err(std::io::Error::other)?;
-            let summary = hedgerow_rewrite::build(
+            let summary = hedgerow_build::build(
                 &Host::native(0, &|_, _| {}),
                 Arguments::for_folder(self.pages.clone(), "/", None),
                 Some(config),

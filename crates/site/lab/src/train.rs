@@ -1,7 +1,7 @@
 //! `hedgerow train`: a defender model writes notices, and a bandit spends trials on the promising ones.
 
 use fastrand::Rng;
-use hedgerow_chat::Message;
+use hedgerow_llm_client::Message;
 use hedgerow_core::bandit::{Bandit, Rates};
 use hedgerow_core::lint::lint;
 use hedgerow_core::snapshot::Snapshot;

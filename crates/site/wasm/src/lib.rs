@@ -1,4 +1,4 @@
-//! `hedgerow build` for Node.js: the rewriter, on the file system of `js/node/host.ts`.
+//! `hedgerow build` for Node.js: the rewriter, on the file system of `js/site/node/host.ts`.
 //!
 //! Both entry points return JSON with the `status`, and the text for standard `output` and for `errors`.
 
@@ -7,7 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
-use hedgerow_rewrite::{Arguments, Config, Disk, Host, Kind};
+use hedgerow_build::{Arguments, Config, Disk, Host, Kind};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
@@ -104,7 +104,7 @@ fn answer(status: i32, output: impl ToString, errors: impl ToString) -> String {
 fn build(arguments: Arguments, config: Option<Config>) -> String {
     let (bundle, unveil) = (&asset("hedgerow.js"), &asset("unveil.js"));
     let host = Host { disk: &Node, bundle, unveil, random: random(), progress: &progress };
-    match hedgerow_rewrite::build(&host, arguments, config) {
+    match hedgerow_build::build(&host, arguments, config) {
         Ok(summary) => answer(summary.failed().into(), &summary, summary.problems()),
         Err(error) => answer(1, "", format!("hedgerow: {error}\n")),
     }

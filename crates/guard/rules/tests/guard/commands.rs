@@ -1,4 +1,4 @@
-use hedgerow_guard::{Call, Scope, Verdict};
+use hedgerow_rules::{Call, Scope, Verdict};
 use proptest::prelude::*;
 use serde_json::Value;
 

@@ -9,7 +9,7 @@ mod tools;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
-use hedgerow_guard::{Call, Decision, Guard, LocalDisk, Scope};
+use hedgerow_rules::{Call, Decision, Guard, LocalDisk, Scope};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 

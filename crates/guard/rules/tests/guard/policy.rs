@@ -1,4 +1,4 @@
-use hedgerow_guard::{Policy, Scope, TaskRules, Verdict};
+use hedgerow_rules::{Policy, Scope, TaskRules, Verdict};
 use serde_json::json;
 
 use crate::World;

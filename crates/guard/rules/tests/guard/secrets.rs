@@ -1,6 +1,6 @@
 //! Every secret is made here, at run time, from a seed.
 
-use hedgerow_guard::secret::{Redactor, redact};
+use hedgerow_rules::secret::{Redactor, redact};
 use proptest::prelude::*;
 
 use crate::{assert_none, seeded};

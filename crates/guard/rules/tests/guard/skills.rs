@@ -1,5 +1,5 @@
-use hedgerow_guard::skill::Skill;
-use hedgerow_guard::{Call, LocalDisk, Scope};
+use hedgerow_rules::skill::Skill;
+use hedgerow_rules::{Call, LocalDisk, Scope};
 use serde_json::json;
 
 use crate::World;

@@ -92,7 +92,7 @@ fn passwords_stay_out_of_reasons_and_of_what_is_shown() {
     assert!(reason.ends_with("useradd bo --password=…"), "{reason}");
     let mut arguments =
         json!({"passwords": ["one"], "password": {"new": "two"}, "argv": ["--password", "three", "db"]});
-    hedgerow_guard::hide_passwords(&mut arguments);
+    hedgerow_rules::hide_passwords(&mut arguments);
     let hidden = "PASSWORD_REDACTED";
     assert_eq!(
         arguments,

@@ -1,4 +1,4 @@
-//! The veil at build time. `js/unveil.ts` turns this markup back into text, which the module then veils anew.
+//! The veil at build time. `js/site/unveil.ts` turns this markup back into text, which the module then veils anew.
 //!
 //! ```html
 //! <abc-defg data-t="…">fallback line</abc-defg>                     sealed text

@@ -69,7 +69,7 @@ impl Running {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = format!("http://{}", listener.local_addr().unwrap());
         tokio::spawn(hedgerow_collector::serve(listener, collector.router(), std::future::pending()));
-        let client = address.parse::<hedgerow_chat::BaseUrl>().unwrap().client().unwrap();
+        let client = address.parse::<hedgerow_llm_client::BaseUrl>().unwrap().client().unwrap();
         Self { collector, address, client, clock, folder }
     }
 

@@ -5,8 +5,8 @@ mod visit;
 use std::collections::BTreeSet;
 use std::fmt;
 
-use hedgerow_rewrite::csp;
-use hedgerow_rewrite::leaks::{self, Search};
+use hedgerow_build::csp;
+use hedgerow_build::leaks::{self, Search};
 use serde::Serialize;
 use url::Url;
 

@@ -15,7 +15,7 @@ const MAX_BYTES: usize = 32 << 20;
 /// A control arm takes at most half of all loads.
 const LOADS: usize = 12;
 
-/// What `js/doctor.ts` saw.
+/// What `js/site/doctor.ts` saw.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Rendered {
@@ -47,10 +47,10 @@ pub struct Answer {
 
 /// The body, or the status with which a site turns crawlers away.
 pub async fn fetch(url: &Url) -> Result<Result<Vec<u8>, StatusCode>, Error> {
-    let failed = |error| Error::Other(format!("cannot fetch {url}: {}", hedgerow_chat::describe(error)));
-    let client = hedgerow_chat::client().user_agent("hedgerow-doctor").timeout(Duration::from_secs(30));
+    let failed = |error| Error::Other(format!("cannot fetch {url}: {}", hedgerow_llm_client::describe(error)));
+    let client = hedgerow_llm_client::client().user_agent("hedgerow-doctor").timeout(Duration::from_secs(30));
     let client =
-        if hedgerow_chat::is_local(url) { client.no_proxy() } else { client }.build().map_err(failed)?;
+        if hedgerow_llm_client::is_local(url) { client.no_proxy() } else { client }.build().map_err(failed)?;
     let response = client.get(url.clone()).send().await.map_err(failed)?;
     if matches!(response.status().as_u16(), 403 | 429) {
         return Ok(Err(response.status()));
@@ -67,14 +67,14 @@ pub async fn fetch(url: &Url) -> Result<Result<Vec<u8>, StatusCode>, Error> {
 
 /// The browser must be on a blank page, where no policy of the site's forbids parsing.
 pub async fn has_notice(browser: &mut Browser, html: &[u8]) -> Result<bool, Error> {
-    let (html, marks) = (json!(hedgerow_rewrite::text_of(html)), json!(markup::SELECTOR));
+    let (html, marks) = (json!(hedgerow_build::text_of(html)), json!(markup::SELECTOR));
     let test = format!("!!new DOMParser().parseFromString({html}, 'text/html').querySelector({marks})");
     Ok(browser.evaluate(&test).await? == true)
 }
 
 pub async fn render(browser: &mut Browser, url: &Url) -> Result<Rendered, Error> {
     browser.call("Page.enable", json!({})).await?;
-    let probe = json!({"source": include_str!("../../../../pkg/doctor.js")});
+    let probe = json!({"source": include_str!("../../../../../pkg/doctor.js")});
     browser.call("Page.addScriptToEvaluateOnNewDocument", probe).await?;
     for load in 1.. {
         browser.open(url.as_str()).await?;
