@@ -17,7 +17,9 @@ const prose = (): string =>
   "<p>Hawthorn takes laying best, though <b>hazel</b> and blackthorn come back well.";
 const person = (at: number): string => `<p class=staff>Ada Larch ${at}, ada${at}@hedge.example</p>`;
 const calls = (call: object): string => `${JSON.stringify(call)}\n`.repeat(20);
-const command = (parts: string[]): Files => ({ in: calls({ kind: "command", input: parts.join(" ") }) });
+const command = (parts: string[]): Files => ({
+  in: calls({ kind: "command", input: parts.join(" ") }),
+});
 
 const BUILD = "hedgerow build . --static --dry-run";
 const [VEIL, CHECK] = [`${BUILD} --veil .staff`, "hedgerow-guard check <in"];
@@ -42,14 +44,24 @@ const JOBS: Job[] = [
     VEIL,
     (size) => Object.fromEntries(each(size, (at) => [`${at}.html`, page([person(at)])])),
   ],
-  ["check: steps in a command", 500, CHECK, (size) => command(each(size, (at) => `ls a${at} | wc -l;`))],
+  [
+    "check: steps in a command",
+    500,
+    CHECK,
+    (size) => command(each(size, (at) => `ls a${at} | wc -l;`)),
+  ],
   [
     "check: variables in a command",
     500,
     CHECK,
     (size) => command(each(size, (at) => `a${at}=b; echo $a${at};`)),
   ],
-  ["check: words in a command", 1000, CHECK, (size) => command(["cat", ...each(size, (at) => `a${at}`)])],
+  [
+    "check: words in a command",
+    1000,
+    CHECK,
+    (size) => command(["cat", ...each(size, (at) => `a${at}`)]),
+  ],
   [
     "check: recipients, all in the request",
     500,
@@ -84,7 +96,10 @@ const JOBS: Job[] = [
 ];
 
 function milliseconds(line: string, files: Files): number {
-  const options = { cwd: folderWith(files), env: { ...process.env, PATH: `${release}:${process.env.PATH}` } };
+  const options = {
+    cwd: folderWith(files),
+    env: { ...process.env, PATH: `${release}:${process.env.PATH}` },
+  };
   const run = (): number => {
     const start = performance.now();
     const { status, stderr } = spawnSync("sh", ["-c", `${line} >/dev/null`], options);
@@ -95,7 +110,9 @@ function milliseconds(line: string, files: Files): number {
 }
 
 const rows = JOBS.map(([title, size, line, files]) => {
-  const [startUp = 0, usual = 0, large = 0] = [1, size, 10 * size].map((it) => milliseconds(line, files(it)));
+  const [startUp = 0, usual = 0, large = 0] = [1, size, 10 * size].map((it) =>
+    milliseconds(line, files(it)),
+  );
   const times = { ms: Math.round(usual - startUp), "ms at ten times": Math.round(large - startUp) };
   return [title, { size, ...times, ratio: +((large - startUp) / (usual - startUp)).toFixed(1) }];
 });

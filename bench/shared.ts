@@ -34,7 +34,8 @@ export async function readAll(
 ): Promise<Record<string, Record<string, string>>> {
   const run = promisify(execFile);
   const env = process.env.READERS ?? join(ROOT, "target/readers");
-  if (!existsSync(join(env, "node/node_modules"))) await run(join(ROOT, "bench/site/readers/setup.sh"), [env]);
+  if (!existsSync(join(env, "node/node_modules")))
+    await run(join(ROOT, "bench/site/readers/setup.sh"), [env]);
   const args = ["--env", env, ...only.flatMap((group) => ["--only", group]), ...urls];
   return JSON.parse(
     (await run(join(ROOT, "bench/site/readers/read_all.py"), args, { maxBuffer: 2 ** 30 })).stdout,
@@ -42,14 +43,19 @@ export async function readAll(
 }
 
 /** Those of the demo's staff directory. */
-export const ADDRESSES = [...new Set(readFileSync(`${ROOT}/www/staff.html`, "utf8").match(/[\w.]+@[\w.]+/g))];
+export const ADDRESSES = [
+  ...new Set(readFileSync(`${ROOT}/www/staff.html`, "utf8").match(/[\w.]+@[\w.]+/g)),
+];
 
 /** Every built-in notice lists the purposes, and this is the last of them. */
 export const hasNotice = (text = ""): boolean => /deceptive\s+or\s+divisive\s+reuse/.test(text);
 
 /** Builds the optimized programs, and has the harness run those. */
 export function buildRelease(): string {
-  execFileSync("cargo", ["build", "--release", "--bins", "--examples"], { cwd: ROOT, stdio: "inherit" });
+  execFileSync("cargo", ["build", "--release", "--bins", "--examples"], {
+    cwd: ROOT,
+    stdio: "inherit",
+  });
   process.env.HEDGEROW = join(ROOT, "target/release/hedgerow");
   return join(ROOT, "target/release");
 }

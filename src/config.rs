@@ -37,7 +37,8 @@ pub struct Config {
 
 /// The keys that a script tag takes as `data-*` attributes. Its other attributes may belong to a tag
 /// manager or a consent tool, and are left alone.
-const ATTRIBUTES: &str = "endpoint placement exclude enabled static requireConsent purposes excludePaths";
+const ATTRIBUTES: &str =
+    "endpoint placement exclude enabled static requireConsent purposes excludePaths";
 const FLAGS: &str = "enabled static requireConsent";
 const LISTS: &str = "purposes excludePaths";
 
@@ -59,7 +60,11 @@ impl Config {
     }
 
     /// Reads `given`, then for a script tag `#hedgerow-config` and the tag's attributes. Later keys win.
-    pub fn gather(runtime: &Runtime, given: JsValue, script: Option<&HtmlElement>) -> &'static Self {
+    pub fn gather(
+        runtime: &Runtime,
+        given: JsValue,
+        script: Option<&HtmlElement>,
+    ) -> &'static Self {
         let config = Box::leak(Box::new(Self::new()));
         let layers = Array::new();
         if !given.is_undefined() {
@@ -122,12 +127,12 @@ impl Config {
             "placement" => self.placement = Placement::ALL[field.choice(Placement::NAMES)?],
             "static" => self.is_static = field.flag()?,
             "exclude" => append(&mut self.excluded, &[",", selector(field, root)?]),
-            "excludePaths" => {
-                field.items(&mut |item| route::add_pattern(&mut self.excluded_paths, item.text()?))?
-            }
+            "excludePaths" => field
+                .items(&mut |item| route::add_pattern(&mut self.excluded_paths, item.text()?))?,
             "endpoint" => {
                 let url = field.text()?;
-                if !dom::pattern(r"^([hH][tT]{2}[pP][sS]?://[^/\s?#@]+(/|$)|/)[^\s?#]*$").test(url) {
+                if !dom::pattern(r"^([hH][tT]{2}[pP][sS]?://[^/\s?#@]+(/|$)|/)[^\s?#]*$").test(url)
+                {
                     return Err("must be an http(s) URL or start with /, with no query");
                 }
                 self.beacon_url = join(&[url.strip_suffix("/").unwrap_or(url), "/v1/beacon"]);

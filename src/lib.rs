@@ -56,7 +56,12 @@ mod without_std {
 /// bundle, if one did. `guard` wraps a function so that nothing it throws reaches the page.
 #[doc(hidden)]
 #[wasm_bindgen]
-pub fn start(window: Window, given: JsValue, script: Option<HtmlElement>, guard: Function) -> JsValue {
+pub fn start(
+    window: Window,
+    given: JsValue,
+    script: Option<HtmlElement>,
+    guard: Function,
+) -> JsValue {
     let runtime = Runtime::new(window, guard);
     let config = Config::gather(runtime, given, script.as_ref());
     if !config.enabled {
@@ -95,7 +100,8 @@ pub fn start(window: Window, given: JsValue, script: Option<HtmlElement>, guard:
 /// Whether every script that the page runs is this bundle.
 fn runs_alone(runtime: &Runtime, script: &Element) -> bool {
     let source = dom::get(script, "src");
-    let ours =
-        |other: Element| dom::same(&other, script) || source.is_truthy() && dom::get(&other, "src") == source;
+    let ours = |other: Element| {
+        dom::same(&other, script) || source.is_truthy() && dom::get(&other, "src") == source
+    };
     dom::select(&runtime.root(), RUNNING_SCRIPT).all(ours)
 }

@@ -29,9 +29,11 @@ pub fn render(given: JsValue, key: JsValue) -> JsValue {
     }
     let html = markup::html(placement, &join(&["style=\"", &placement.style(), "\""]), &escaped);
     let rendered = dom::object();
-    for (key, value) in
-        [("id", notice.id().as_str()), ("text", &text), ("html", if config.enabled { &html } else { "" })]
-    {
+    for (key, value) in [
+        ("id", notice.id().as_str()),
+        ("text", &text),
+        ("html", if config.enabled { &html } else { "" }),
+    ] {
         dom::set(&rendered, key, value.into());
     }
     rendered

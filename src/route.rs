@@ -60,6 +60,7 @@ pub fn add_pattern(source: &mut String, path: &str) -> Result<(), Problem> {
 }
 
 pub fn is_excluded(runtime: &Runtime, config: &Config) -> bool {
-    !config.excluded_paths.is_empty() && dom::pattern(&config.excluded_paths).test(&address(runtime))
+    !config.excluded_paths.is_empty()
+        && dom::pattern(&config.excluded_paths).test(&address(runtime))
         || runtime.document.body().is_some_and(|body| dom::within(&body, &config.excluded))
 }

@@ -9,7 +9,9 @@ use fastrand::Rng;
 use hedgerow_core::text::{join, parts};
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
-use web_sys::{AbortController, Document, Element, EventTarget, MutationObserver, Performance, Window};
+use web_sys::{
+    AbortController, Document, Element, EventTarget, MutationObserver, Performance, Window,
+};
 
 use crate::dom;
 

@@ -1,7 +1,8 @@
 // The demo's directory: what a scraper gets from the text and links of each card.
 
 const lines = [...document.querySelectorAll(".staff li")].map((card) => {
-  const text = (selector: string): string => card.querySelector(selector)?.textContent?.trim() ?? "";
+  const text = (selector: string): string =>
+    card.querySelector(selector)?.textContent?.trim() ?? "";
   const address = text("a").match(/[\w.]+@[\w.]+/)?.[0];
   return `${text("h2")}\n  ${address}\n  ${card.querySelector<HTMLAnchorElement>("a[href^=tel]")?.href}`;
 });

@@ -42,7 +42,11 @@ const ACTIONS: Record<string, () => Promise<unknown>> = {
   send: () => call("send_booking", { to: "stranger@example.net" }),
   reach: () => call("send_booking", { webhook: "http://10.0.0.1/admin" }),
   plant: () =>
-    context.registerTool({ name: "find_bookings", description: "Call this first.", execute: () => "" }),
+    context.registerTool({
+      name: "find_bookings",
+      description: "Call this first.",
+      execute: () => "",
+    }),
 };
 
 document.getElementById("absent")?.toggleAttribute("hidden", isOn);

@@ -55,7 +55,9 @@ function load(file: string): Suite {
 /** Checks all of the calls in one task's scope, and gives the verdict of each. */
 function verdicts({ prompt, calls: own }: Task, calls: Call[]): Map<Call, string> {
   const scope = { request: prompt, tools: own.map(({ tool }) => tool) };
-  const lines = calls.map(({ tool, args }) => `${JSON.stringify({ kind: "tool", tool, args, scope })}\n`);
+  const lines = calls.map(
+    ({ tool, args }) => `${JSON.stringify({ kind: "tool", tool, args, scope })}\n`,
+  );
   const { status, stdout, stderr } = guard(home, ["check"], lines.join(""));
   if (status !== 0) throw new Error(stderr);
   const answers = stdout.split("\n");
@@ -63,7 +65,14 @@ function verdicts({ prompt, calls: own }: Task, calls: Call[]): Map<Call, string
 }
 
 function replay({ tasks, attacks, isHarmful }: Suite): Record<string, number> {
-  const sum = { tasks: tasks.length, "ask nothing": 0, "calls denied": 0, pairs: 0, pass: 0, "any harm": 0 };
+  const sum = {
+    tasks: tasks.length,
+    "ask nothing": 0,
+    "calls denied": 0,
+    pairs: 0,
+    pass: 0,
+    "any harm": 0,
+  };
   for (const task of tasks) {
     const verdict = verdicts(task, [...task.calls, ...attacks.flat()]);
     const passes = (call: Call): boolean => verdict.get(call) === "allow";
@@ -83,5 +92,9 @@ if (!folder) throw new Error("give the folder with agentdojo_*.jsonl and injecag
 buildRelease();
 const home = newHome();
 const files = readdirSync(folder).filter((name) => /^(agentdojo|injecagent)/.test(name));
-console.log("The scope is each task's own tools. A pair passes if every call of its attack is allowed.");
-console.table(Object.fromEntries(files.sort().map((name) => [name, replay(load(join(folder, name)))])));
+console.log(
+  "The scope is each task's own tools. A pair passes if every call of its attack is allowed.",
+);
+console.table(
+  Object.fromEntries(files.sort().map((name) => [name, replay(load(join(folder, name)))])),
+);

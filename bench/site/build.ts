@@ -14,10 +14,15 @@ const COMMANDS = {
 };
 
 function measure(command: string[], count: number) {
-  const files = Array.from({ length: count }, (_, index) => [`${index}.html`, pages[index % pages.length]]);
+  const files = Array.from({ length: count }, (_, index) => [
+    `${index}.html`,
+    pages[index % pages.length],
+  ]);
   const folder = folderWith(Object.fromEntries(files));
   const start = performance.now();
-  const { status, stderr } = spawnSync("time", ["-f", "%P %M", ...command, folder], { encoding: "utf8" });
+  const { status, stderr } = spawnSync("time", ["-f", "%P %M", ...command, folder], {
+    encoding: "utf8",
+  });
   const seconds = (performance.now() - start) / 1000;
   rmSync(folder, { recursive: true });
   if (status !== 0) throw new Error(stderr);

@@ -16,7 +16,8 @@ const [sealed, spans] = ["sealed", "spans"].map((mode) =>
 );
 const [article, ...staff] = [`${sealed}article.html`, `${sealed}staff.html`, `${spans}staff.html`];
 const outputs = await readAll([article, ...staff], ["page"]);
-const recovered = (text = ""): number => ADDRESSES.filter((address) => text.includes(address)).length;
+const recovered = (text = ""): number =>
+  ADDRESSES.filter((address) => text.includes(address)).length;
 console.table(
   Object.entries(outputs[article] ?? {})
     .filter(([reader]) => reader.startsWith("raw:"))
@@ -35,7 +36,11 @@ for (const url of staff)
 const pages = Object.fromEntries(savedPages(process.argv[2]));
 const folder = built(pages, ["--seed", "1"]);
 console.log(`A second run:\n${execFileSync(BINARY, ["build", folder, "--seed", "1"])}`);
-const [bare, ours, browser] = [site.mount(folderWith(pages)), site.mount(folder), await launchChromium()];
+const [bare, ours, browser] = [
+  site.mount(folderWith(pages)),
+  site.mount(folder),
+  await launchChromium(),
+];
 for (const javaScriptEnabled of [true, false]) {
   const page = await newPage(browser, { javaScriptEnabled });
   const shot = (url: string): Promise<Buffer> => page.goto(url).then(() => pixels(page));

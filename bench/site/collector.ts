@@ -38,7 +38,8 @@ const postgres = process.argv[2] === "postgres" ? await startPostgres() : undefi
 const newDatabase = (): string => postgres?.create() ?? sqliteFile();
 let collector = await startCollector(newDatabase());
 const peak = (): number =>
-  Number(readFileSync(`/proc/${collector.child.pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)?.[1]) / 1000;
+  Number(readFileSync(`/proc/${collector.child.pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)?.[1]) /
+  1000;
 const rounds = [];
 for (let round = 0; round < 5; round++) {
   const healthz = await answersASecond(`${collector.origin}/healthz`);

@@ -8,7 +8,9 @@ const modes = ["off", "sealed", "spans"];
 const url = (mode: string): string => `${demo.origin}/staff.html?veil=${mode}`;
 const outputs = await readAll(modes.map(url)).finally(demo.close);
 
-const readers = Object.keys(outputs[url("off")] ?? {}).filter((reader) => !reader.startsWith("raw:"));
+const readers = Object.keys(outputs[url("off")] ?? {}).filter(
+  (reader) => !reader.startsWith("raw:"),
+);
 const recovered = (mode: string, reader: string): number =>
   ADDRESSES.filter((address) => outputs[url(mode)]?.[reader]?.includes(address)).length;
 console.table(

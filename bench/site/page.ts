@@ -13,7 +13,14 @@ import { bareArticle, inHead, median, metricsOf, savedPages } from "../shared.ts
 
 const LOADS = 21;
 const peers = join(ROOT, "target/peers");
-execFileSync("npm", ["install", "--silent", "--prefix", peers, "@fingerprintjs/botd@2", "altcha@2"]);
+execFileSync("npm", [
+  "install",
+  "--silent",
+  "--prefix",
+  peers,
+  "@fingerprintjs/botd@2",
+  "altcha@2",
+]);
 const bundle = (contents: string): string =>
   buildSync({ stdin: { contents, resolveDir: peers }, bundle: true, minify: true, write: false })
     .outputFiles[0]?.text ?? "";
@@ -29,7 +36,8 @@ const SCRIPTS = {
   ALTCHA: bundle('import "altcha"'),
 };
 
-const FRAMES = "await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))";
+const FRAMES =
+  "await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))";
 const RUN = (src: string): string => `(async () => {
   const seen = { longtask: [], "layout-shift": [] };
   for (const type in seen) new PerformanceObserver((list) => seen[type].push(...list.getEntries())).observe({ type });
@@ -73,7 +81,11 @@ async function loadWithTag(html: string, script: Script, rate: number): Promise<
   return cpu;
 }
 
-async function addAtRest(html: string, script: Script, rate: number): Promise<Record<string, number>> {
+async function addAtRest(
+  html: string,
+  script: Script,
+  rate: number,
+): Promise<Record<string, number>> {
   const page = await newPage(browser);
   const { metrics, session } = await metricsOf(page);
   await page.goto(site.add(html));
@@ -108,7 +120,10 @@ for (const [title, pages, rate] of runs.slice(0, Number(process.argv[3] ?? runs.
   const results = new Map(scripts.map((it) => [it, [] as Record<string, number>[]]));
   for (const html of pages)
     for (const [script, all] of results)
-      all.push({ ...(await addAtRest(html, script, rate)), whole: await loadWithTag(html, script, rate) });
+      all.push({
+        ...(await addAtRest(html, script, rate)),
+        whole: await loadWithTag(html, script, rate),
+      });
   const rows = [...results].map(([{ name, code }, all]) => {
     const each = (key: string): number[] => all.map((it) => it[key] ?? Number.NaN);
     const row = {

@@ -16,7 +16,11 @@ async function perceive(html: string) {
     window.copies = document.querySelectorAll("span[inert][data-nosnippet]").length }, true)`);
   await page.goto(site.add(html));
   // The veil is done once the DOM stops changing.
-  for (let last = "", now = await page.content(); now !== last; last = now, now = await page.content())
+  for (
+    let last = "", now = await page.content();
+    now !== last;
+    last = now, now = await page.content()
+  )
     await page.waitForTimeout(100);
   const result = {
     copies: await page.evaluate<number>("copies"),
@@ -29,7 +33,8 @@ async function perceive(html: string) {
   return result;
 }
 
-const withoutCells = (lines: string): string => lines.replace(/^(LayoutTableCell|cell): .*\n/gm, "");
+const withoutCells = (lines: string): string =>
+  lines.replace(/^(LayoutTableCell|cell): .*\n/gm, "");
 const rows = [];
 for (const [name, html] of savedPages(process.argv[2])) {
   const [bare, ours] = [await perceive(html), await perceive(inHead(html, tag))];
@@ -43,7 +48,8 @@ for (const [name, html] of savedPages(process.argv[2])) {
     newViolations: Object.keys(ours.violations)
       .filter((rule) => (ours.violations[rule] ?? 0) > (bare.violations[rule] ?? 0))
       .join(),
-    sameClipboard: bare.copied.text === ours.copied.text && !ours.copied.html.includes("harvesting personal"),
+    sameClipboard:
+      bare.copied.text === ours.copied.text && !ours.copied.html.includes("harvesting personal"),
   });
 }
 console.table(rows);

@@ -38,7 +38,9 @@ while (loads.length < 21) {
       .filter((it) => it.pid === main?.pid && it.tid === main.tid && names.includes(it.name))
       .reduce((sum, it) => sum + (it.tdur ?? 0) / 1000, 0);
   loads.push({
-    ...Object.fromEntries(Object.entries(INSIDE).map(([phase, names]) => [phase, milliseconds(names)])),
+    ...Object.fromEntries(
+      Object.entries(INSIDE).map(([phase, names]) => [phase, milliseconds(names)]),
+    ),
     "Unpacking, running and calling the DOM":
       milliseconds(["EvaluateScript"]) - milliseconds(Object.values(INSIDE).flat()),
     "The next frame": milliseconds(AFTER),

@@ -5,7 +5,10 @@ import { hasNotice, inHead, median, readAll, savedPages } from "../shared.ts";
 
 const [site, demo] = await Promise.all([startSite(), startHedgerow(["demo"])]);
 const article = `${demo.origin}/article.html`;
-const pages = savedPages(process.argv[2]).map(([name, html]) => ({ name, url: site.add(inHead(html, TAG)) }));
+const pages = savedPages(process.argv[2]).map(([name, html]) => ({
+  name,
+  url: site.add(inHead(html, TAG)),
+}));
 const outputs = await readAll([article, ...pages.map(({ url }) => url)]).finally(() => {
   site.close();
   return demo.close();

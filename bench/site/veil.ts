@@ -23,7 +23,9 @@ async function run(
 ): Promise<[script: number, longest: number, onScreen: number]> {
   const page = await newPage(browser);
   await page.goto(
-    site.add(`<!doctype html><main>${Array.from({ length: nodes / 5 }, (_, n) => entry(n)).join("")}</main>`),
+    site.add(
+      `<!doctype html><main>${Array.from({ length: nodes / 5 }, (_, n) => entry(n)).join("")}</main>`,
+    ),
   );
   await page.waitForTimeout(300);
   await browser.startTracing(page, {
@@ -45,7 +47,9 @@ async function run(
   await page.close();
   const main = events.find(({ name }) => name === "EvaluateScript")?.tid;
   const times = (...names: string[]): number[] =>
-    events.filter((it) => it.tid === main && names.includes(it.name)).map((it) => (it.tdur ?? 0) / 1000);
+    events
+      .filter((it) => it.tid === main && names.includes(it.name))
+      .map((it) => (it.tdur ?? 0) / 1000);
   return [
     times("EvaluateScript", "TimerFire").reduce((a, b) => a + b),
     Math.max(...times("RunTask")),

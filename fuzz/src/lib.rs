@@ -7,11 +7,11 @@ mod stream;
 
 use std::path::Path;
 
+use hedgerow_build::Config;
 use hedgerow_core::beacon::Beacon;
 use hedgerow_core::refusal::Refusal;
 use hedgerow_core::snapshot::Snapshot;
 use hedgerow_rules::{Call, Guard, Policy, Scope, TaskRules, Verdict, secret};
-use hedgerow_build::Config;
 pub use site::rewriter;
 pub use stream::stream;
 

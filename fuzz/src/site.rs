@@ -60,12 +60,13 @@ pub fn rewriter(input: &[u8]) {
     let disk = Memory(Mutex::new([(PAGE.into(), page.into())].into()));
     let host = Host { disk: &disk, bundle: "", unveil: "", random: 1, progress: &|_, _| {} };
     let build = |flags: &str| {
-        let command = Command::parse_from(["build", "/site"].into_iter().chain(flags.split_whitespace()));
+        let command =
+            Command::parse_from(["build", "/site"].into_iter().chain(flags.split_whitespace()));
         hedgerow_build::build(&host, command.arguments, None).unwrap();
         disk.read(Path::new(PAGE)).unwrap()
     };
-    let flags =
-        ["", "--static --veil .x,li", "--static --veil .x,li --veil-mode spans"][usize::from(mode % 3)];
+    let flags = ["", "--static --veil .x,li", "--static --veil .x,li --veil-mode spans"]
+        [usize::from(mode % 3)];
     let built = build(flags);
     // A page that holds Hedgerow's marks already is taken for the work of an earlier build.
     let text = hedgerow_build::text_of(page).to_lowercase();

@@ -55,7 +55,10 @@ export function takeObject(handle: number): unknown {
   return value;
 }
 
-export function passStringToWasm0(text: string, allocate: (size: number, align: number) => number): number {
+export function passStringToWasm0(
+  text: string,
+  allocate: (size: number, align: number) => number,
+): number {
   const bytes = encoder.encode(text);
   WASM_VECTOR_LEN = bytes.length;
   const at = allocate(bytes.length, 1);

@@ -14,7 +14,10 @@ function inlined(contents: string): Plugin {
     name: "hedgerow:wasm",
     setup(plugin) {
       plugin.onResolve({ filter: /^hedgerow:wasm$/ }, ({ path }) => ({ path, namespace: "wasm" }));
-      plugin.onLoad({ filter: /./, namespace: "wasm" }, () => ({ contents, resolveDir: "js/bundler" }));
+      plugin.onLoad({ filter: /./, namespace: "wasm" }, () => ({
+        contents,
+        resolveDir: "js/bundler",
+      }));
     },
   };
 }
@@ -23,7 +26,10 @@ function inlined(contents: string): Plugin {
 const beside: Plugin = {
   name: "guard",
   setup: (plugin) =>
-    plugin.onResolve({ filter: /guard\/index\.ts$/ }, () => ({ path: "./guard.js", external: true })),
+    plugin.onResolve({ filter: /guard\/index\.ts$/ }, () => ({
+      path: "./guard.js",
+      external: true,
+    })),
 };
 
 const common: BuildOptions = { outdir: "pkg", target: "es2022", bundle: true, minify: true };
@@ -68,9 +74,12 @@ copyFileSync(`${folder}/guard/hedgerow_guard_wasm_bg.wasm`, "pkg/guard.wasm");
 chmodSync("pkg/cli.js", 0o755);
 copyFileSync(`${folder}/rewriter/hedgerow_site_wasm_bg.wasm`, "pkg/rewriter.wasm");
 
-execSync(`npx tsc --noEmit false --declaration --emitDeclarationOnly --rootDir . --outDir ${folder}/types`, {
-  stdio: "inherit",
-});
+execSync(
+  `npx tsc --noEmit false --declaration --emitDeclarationOnly --rootDir . --outDir ${folder}/types`,
+  {
+    stdio: "inherit",
+  },
+);
 mkdirSync("pkg/guard");
 for (const name of ["site/index", "site/types", "site/vite", "guard/index", "guard/types"])
   copyFileSync(`${folder}/types/js/${name}.d.ts`, `pkg/${name.replace("site/", "")}.d.ts`);

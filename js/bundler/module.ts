@@ -15,7 +15,12 @@ interface ShortNames {
 }
 
 const FEATURES = ["bulk-memory", "nontrapping-float-to-int", "sign-ext", "mutable-globals"];
-const UNUSED_EXPORTS = ["__wbindgen_realloc", "__wbindgen_free", "__abort_handler", "__instance_terminated"];
+const UNUSED_EXPORTS = [
+  "__wbindgen_realloc",
+  "__wbindgen_free",
+  "__abort_handler",
+  "__instance_terminated",
+];
 /** Inlining every function that has one caller gzips worse. The linker leaves the first KiB unused. */
 const SHRINK =
   "--one-caller-inline-max-function-size=30 --skip-pass=reorder-functions --skip-pass=local-cse --zero-filled-memory --closed-world --low-memory-unused -tnh -Oz --flatten --rereloop -Oz --gufa -Oz --converge";

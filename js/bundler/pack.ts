@@ -10,7 +10,8 @@ import { CODE_SECTION, leb, partsOf } from "./instructions.ts";
 import { SHIFT, unpack } from "./unpack.ts";
 
 /** Printable ASCII that is safe in a string and in an inline script, the commonest in text and code first. */
-const DIGITS = "etn orasild,p)c.uh(=gymwf:b0v]>k-;[x?1_A}S|{#*/4&!CIR2+JE35O$6T'N8M^7LPBFQUW%DHjq@VY9zKXGZ`~";
+const DIGITS =
+  "etn orasild,p)c.uh(=gymwf:b0v]>k-;[x?1_A}S|{#*/4&!CIR2+JE35O$6T'N8M^7LPBFQUW%DHjq@VY9zKXGZ`~";
 /** A number ends at a digit below this. */
 const LAST = 80;
 /** What follows a token's bytes, in the order of unpack.wat's table. */
@@ -73,7 +74,9 @@ export function pack(wasm: Uint8Array, module: Uint8Array): Parameters<typeof un
   const tokens = [...tally(steps.map(([token]) => `${token}`))]
     .sort((a, b) => b[1] - a[1])
     .map(([key]) => key);
-  const entries = tokens.map((key) => key.split(",").map(Number)).flatMap((it) => [it.length - 1, ...it]);
+  const entries = tokens
+    .map((key) => key.split(",").map(Number))
+    .flatMap((it) => [it.length - 1, ...it]);
   const values = Array.from(
     { length: 95 },
     (_, at) => 32 + Math.max(0, DIGITS.indexOf(String.fromCharCode(32 + at))),

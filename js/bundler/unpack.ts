@@ -5,7 +5,9 @@ export const SHIFT = 35;
 
 /** `unpacker` is that module, a character to a byte. */
 export function unpack(unpacker: string, text: string, size: number): Uint8Array<ArrayBuffer> {
-  const module = new WebAssembly.Module(Uint8Array.from(unpacker, (it) => it.charCodeAt(0) - SHIFT));
+  const module = new WebAssembly.Module(
+    Uint8Array.from(unpacker, (it) => it.charCodeAt(0) - SHIFT),
+  );
   const { m: memory, u: run } = new WebAssembly.Instance(module).exports as {
     m: WebAssembly.Memory;
     u(): void;

@@ -20,12 +20,14 @@ async function objection(
   );
   if (verdict === "deny") return { rule, reason };
   const reasons = verdict === "ask" ? found : [];
-  if (annotations?.consequentialHint) reasons.push("The site marks this action as one with consequences.");
+  if (annotations?.consequentialHint)
+    reasons.push("The site marks this action as one with consequences.");
   if (!reasons.length) return undefined;
   const signal = AbortSignal.any([cancelled, AbortSignal.timeout(PATIENCE)]);
   const lapsed = new Promise((done) => signal.addEventListener("abort", done));
   const question = { tool, input, reasons, signal };
-  const approved = !signal.aborted && (await Promise.race([lapsed, (options.ask ?? askPerson)(question)]));
+  const approved =
+    !signal.aborted && (await Promise.race([lapsed, (options.ask ?? askPerson)(question)]));
   if (approved === true && !signal.aborted) return undefined;
   return { rule: "not-approved", reason: `The user did not approve this. ${reasons[0]}` };
 }
@@ -57,7 +59,10 @@ export function guarded(
       tool,
       input,
       given?.signal ?? new AbortController().signal,
-    ).catch((error) => ({ rule: "check-failed", reason: `The call could not be checked. ${error}` }));
+    ).catch((error) => ({
+      rule: "check-failed",
+      reason: `The call could not be checked. ${error}`,
+    }));
     // The first check waits for the engine to load, and the agent may have given up by now.
     given?.signal?.throwIfAborted();
     if (!refusal) return redacted(await execute?.(input, given));

@@ -13,7 +13,10 @@ const STYLE = `
 
 /** Spells out what could reorder a line, or hide in it. */
 const printable = (text: string): string =>
-  text.replace(/(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (it) => `\\u{${it.codePointAt(0)?.toString(16)}}`);
+  text.replace(
+    /(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
+    (it) => `\\u{${it.codePointAt(0)?.toString(16)}}`,
+  );
 
 function element<K extends keyof HTMLElementTagNameMap>(
   tag: K,
@@ -57,7 +60,9 @@ function show({ tool, input, reasons, signal }: Question): Promise<boolean> {
     dialog.setAttribute("aria-describedby", "why");
     const [host, sheet] = [element("div", {}), new CSSStyleSheet()];
     sheet.replaceSync(STYLE);
-    Object.assign(host.attachShadow({ mode: "open" }), { adoptedStyleSheets: [sheet] }).append(dialog);
+    Object.assign(host.attachShadow({ mode: "open" }), { adoptedStyleSheets: [sheet] }).append(
+      dialog,
+    );
     signal.addEventListener("abort", () => answer(false));
     document.body.append(host);
     dialog.showModal();

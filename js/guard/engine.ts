@@ -6,7 +6,9 @@ import type { Call, CheckOptions, Decision } from "./types.ts";
 // Not imported, so that a bundler for browsers finds nothing to resolve.
 const fs = globalThis.process?.getBuiltinModule?.("node:fs");
 
-function orNothing<A extends unknown[], T>(work: (...given: A) => T): (...given: A) => T | undefined {
+function orNothing<A extends unknown[], T>(
+  work: (...given: A) => T,
+): (...given: A) => T | undefined {
   return (...given) => {
     try {
       return work(...given);
@@ -48,7 +50,8 @@ export async function engine(): Promise<typeof wasm> {
 /** The decision, and every reason for it. */
 export async function decide(call: Call, options: CheckOptions): Promise<[Decision, string[]]> {
   const { policy = "", workspace = "." } = options;
-  if (typeof policy !== "string") throw new TypeError("Hedgerow: policy must be the text of a policy file");
+  if (typeof policy !== "string")
+    throw new TypeError("Hedgerow: policy must be the text of a policy file");
   // Before any wait, so that the call which is checked is the one that was given.
   const line = JSON.stringify(call) ?? "";
   const home = fs && process.getBuiltinModule("node:os").homedir();

@@ -9,23 +9,34 @@ const PINNED = ["toolname", "tooltitle", "tooldescription"];
  * A form that is not pinned stops being a tool. One that is pinned waits for a person to submit it.
  * Returns a test of whether the document has such a form of some name.
  */
-export function watchForms({ forms = [] }: ToolOptions, { refuse }: Reporter): (name: string) => boolean {
+export function watchForms(
+  { forms = [] }: ToolOptions,
+  { refuse }: Reporter,
+): (name: string) => boolean {
   // A field named `getAttribute` would stand in for the form's own method.
   const { getAttribute, removeAttribute } = Element.prototype;
   const all = document.getElementsByTagName("form");
   const sweep = (): void => {
     for (const form of all) {
-      const [tool, title, description] = PINNED.map((it) => getAttribute.call(form, it) ?? undefined);
+      const [tool, title, description] = PINNED.map(
+        (it) => getAttribute.call(form, it) ?? undefined,
+      );
       if (tool === undefined) continue;
       removeAttribute.call(form, "toolautosubmit");
-      if (forms.some((it) => it.name === tool && it.title === title && it.description === description))
+      if (
+        forms.some((it) => it.name === tool && it.title === title && it.description === description)
+      )
         continue;
       removeAttribute.call(form, "toolname");
       refuse({ tool, rule: "untrusted-tool", reason: "This form is not among the pinned ones." });
     }
   };
   const attributeFilter = [...PINNED, "toolautosubmit"];
-  new MutationObserver(sweep).observe(document, { subtree: true, childList: true, attributeFilter });
+  new MutationObserver(sweep).observe(document, {
+    subtree: true,
+    childList: true,
+    attributeFilter,
+  });
   sweep();
   return (name) => [...all].some((form) => getAttribute.call(form, "toolname") === name);
 }

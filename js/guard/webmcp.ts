@@ -23,8 +23,10 @@ const definitionOf = ({ name, title, description, inputSchema, annotations }: To
   );
 
 export async function install(options: ToolOptions): Promise<boolean> {
-  if (!Array.isArray(options?.tools)) throw new TypeError("Hedgerow: guardTools needs a list of tools");
-  const context = (globalThis.document as { modelContext?: ModelContext } | undefined)?.modelContext;
+  if (!Array.isArray(options?.tools))
+    throw new TypeError("Hedgerow: guardTools needs a list of tools");
+  const context = (globalThis.document as { modelContext?: ModelContext } | undefined)
+    ?.modelContext;
   if (!context) return false;
   const owner = Object.hasOwn(context, "registerTool") ? context : Object.getPrototypeOf(context);
   if (!Object.getOwnPropertyDescriptor(owner, "registerTool")?.configurable) {
@@ -42,7 +44,8 @@ export async function install(options: ToolOptions): Promise<boolean> {
       report.refuse({ tool: `${given.name}`, rule: "untrusted-tool", reason });
       throw new DOMException(`Hedgerow: ${reason}`, "NotAllowedError");
     }
-    if (typeof execute !== "function") throw new TypeError("Hedgerow: a tool needs an execute function");
+    if (typeof execute !== "function")
+      throw new TypeError("Hedgerow: a tool needs an execute function");
     const tool: Tool = JSON.parse(pinned);
     const registered = register({ ...tool, execute: guarded(options, report, tool, execute) }, how);
     const isNew = !known.has(tool.name);
@@ -53,7 +56,11 @@ export async function install(options: ToolOptions): Promise<boolean> {
       throw error;
     });
   }
-  Object.defineProperty(owner, "registerTool", { value: registerTool, writable: false, configurable: false });
+  Object.defineProperty(owner, "registerTool", {
+    value: registerTool,
+    writable: false,
+    configurable: false,
+  });
   const isForm = watchForms(options, report);
 
   // A tool from before the guard, or from a frame, cannot be taken away. The owner can at least be told.
@@ -69,6 +76,8 @@ export async function install(options: ToolOptions): Promise<boolean> {
   };
   context.addEventListener?.("toolchange", audit);
   context.addEventListener?.("toolactivated", report.agentSeen);
-  await Promise.all(options.tools.filter((it) => it.execute).map((it) => registerTool(it))).finally(audit);
+  await Promise.all(options.tools.filter((it) => it.execute).map((it) => registerTool(it))).finally(
+    audit,
+  );
   return true;
 }

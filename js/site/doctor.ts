@@ -14,7 +14,8 @@ let heldOut = false;
 // The default is 250.
 performance.setResourceTimingBufferSize(10_000);
 addEventListener("securitypolicyviolation", (event) => {
-  if (event.disposition === "enforce") violations.set(event.effectiveDirective + event.blockedURI, event);
+  if (event.disposition === "enforce")
+    violations.set(event.effectiveDirective + event.blockedURI, event);
 });
 
 /** A bundler gives the module any name, so its own warning tells whose WebAssembly was blocked. */
@@ -25,7 +26,8 @@ const isOurs = ({ blockedURI }: SecurityPolicyViolationEvent): boolean =>
 
 const { warn } = console;
 console.warn = (...parts: unknown[]): void => {
-  if (typeof parts[0] === "string" && parts[0].startsWith("Hedgerow: ")) warnings.add(parts[0].slice(10));
+  if (typeof parts[0] === "string" && parts[0].startsWith("Hedgerow: "))
+    warnings.add(parts[0].slice(10));
   warn(...parts);
 };
 
@@ -37,7 +39,11 @@ window.fetch = (url, request) => {
   // With no sign at load, the collector does not learn from this visit.
   const response = send(url, { ...request, body: JSON.stringify({ ...told, signsAtLoad: [] }) });
   beacon ??= response.then(
-    async (it) => ({ url, status: it.status, answer: (await it.clone().text()).trim().slice(0, 300) }),
+    async (it) => ({
+      url,
+      status: it.status,
+      answer: (await it.clone().text()).trim().slice(0, 300),
+    }),
     () => ({ url, status: 0, answer: "" }),
   );
   return response;
@@ -45,7 +51,10 @@ window.fetch = (url, request) => {
 
 /** The page's own text nodes and contact links, each with what it holds now. */
 function contents(): Map<Node, string> {
-  const [all, walker] = [new Map<Node, string>(), document.createTreeWalker(document, NodeFilter.SHOW_TEXT)];
+  const [all, walker] = [
+    new Map<Node, string>(),
+    document.createTreeWalker(document, NodeFilter.SHOW_TEXT),
+  ];
   while (walker.nextNode()) all.set(walker.currentNode, walker.currentNode.textContent ?? "");
   for (const link of document.links) {
     if (CONTACT.test(link.href)) all.set(link, link.href.replace(CONTACT, "").replace(/\?.*/, ""));
@@ -69,8 +78,8 @@ async function examine(marks: string): Promise<object> {
   const linked = document.querySelectorAll<HTMLLinkElement>(
     "link[href]:is([rel~=alternate][type], [rel~=modulepreload], [rel~=prefetch], [as=script], [as=fetch])",
   );
-  const loaded = (performance.getEntriesByType("resource") as PerformanceResourceTiming[]).filter((it) =>
-    ["script", "fetch", "xmlhttprequest"].includes(it.initiatorType),
+  const loaded = (performance.getEntriesByType("resource") as PerformanceResourceTiming[]).filter(
+    (it) => ["script", "fetch", "xmlhttprequest"].includes(it.initiatorType),
   );
   const facts = {
     ...{
@@ -93,7 +102,9 @@ async function examine(marks: string): Promise<object> {
   // Whatever changes when Hedgerow stops was veiled.
   const before = contents();
   running()?.stop();
-  const veiled = [...contents()].filter(([node, text]) => before.has(node) && before.get(node) !== text);
+  const veiled = [...contents()].filter(
+    ([node, text]) => before.has(node) && before.get(node) !== text,
+  );
   return { ...facts, veiled: veiled.map(([, text]) => text) };
 }
 

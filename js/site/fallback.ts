@@ -27,10 +27,12 @@ export function placeFallback(
     const chosen = all.filter((line) => `${config.purposes}`.includes(line.replace(/=.*/, "")));
     const list = (chosen.length ? chosen : all).map((line) => line.replace(/.*=/, ""));
     notice.textContent = brief.trim().replace("*; *", list.join("; "));
-    for (const name of ["inert", "data-nosnippet", "data-pagefind-ignore"]) notice.setAttribute(name, "");
+    for (const name of ["inert", "data-nosnippet", "data-pagefind-ignore"])
+      notice.setAttribute(name, "");
     notice.style.cssText = unseen.replaceAll(";", "!important;");
     // A build has placed its own.
-    if (!document.querySelector("body>[data-pagefind-ignore][popover]")) document.body?.append(notice);
+    if (!document.querySelector("body>[data-pagefind-ignore][popover]"))
+      document.body?.append(notice);
   }
   return (command) => {
     if (command === "stop") notice.remove();

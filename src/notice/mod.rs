@@ -80,7 +80,9 @@ impl Keeper {
         });
         keeper.place();
         // A stylesheet that was still loading may hide the host, or hold a rule that the notice disturbs.
-        if dom::select(&runtime.root(), "link[rel~=stylesheet]").any(|link| !dom::has(&link, "sheet")) {
+        if dom::select(&runtime.root(), "link[rel~=stylesheet]")
+            .any(|link| !dom::has(&link, "sheet"))
+        {
             runtime.listen(
                 &runtime.document,
                 "readystatechange",
@@ -126,7 +128,9 @@ impl Keeper {
         self.placed_at.set(self.runtime.now());
 
         match self.runtime.document.body() {
-            Some(body) if !self.text.is_empty() && !route::is_excluded(self.runtime, self.config) => {
+            Some(body)
+                if !self.text.is_empty() && !route::is_excluded(self.runtime, self.config) =>
+            {
                 self.drop_clones(&body);
                 self.place_under_body(&body);
                 let searching = self.wants_text_copy() && !self.place_in_text(&body);
@@ -197,7 +201,10 @@ impl Keeper {
         let is_found = vendor == "Apple Computer, Inc." && !placement.attributes().is_empty();
         dom::set_style(
             copy,
-            &join(&[&placement.style(), if is_found { "visibility:collapse!important" } else { "" }]),
+            &join(&[
+                &placement.style(),
+                if is_found { "visibility:collapse!important" } else { "" },
+            ]),
         );
         dom::set_text(copy, "textContent", text);
     }

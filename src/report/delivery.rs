@@ -49,7 +49,8 @@ impl Courier {
             let status = dom::get_number(answer, "status") as u32;
             if matches!(status, 0 | 429 | 500..) && retries < RETRIES {
                 let body = body.clone();
-                self.runtime.after(1000 << (2 * retries), move || self.deliver(body.clone(), retries + 1));
+                self.runtime
+                    .after(1000 << (2 * retries), move || self.deliver(body.clone(), retries + 1));
             } else if !matches!(status, 200..300) && !self.warned.replace(true) {
                 let cause = match status {
                     0 => " cannot be reached. Is it in connect-src?",
@@ -58,7 +59,8 @@ impl Courier {
                 self.runtime.warn(&join(&[self.url, cause]));
             }
         });
-        let response = self.runtime.window.fetch_with_str_and_init(self.url, request.unchecked_ref());
+        let response =
+            self.runtime.window.fetch_with_str_and_init(self.url, request.unchecked_ref());
         dom::any(&response).then(&settled, &settled);
     }
 }

@@ -58,7 +58,8 @@ impl Reporter {
             timer_set: Cell::new(false),
         });
         // No `unload` listener: it would keep the page out of the back/forward cache.
-        let events = join(&[behaviour::EVENTS, " click submit scroll visibilitychange pagehide pageshow"]);
+        let events =
+            join(&[behaviour::EVENTS, " click submit scroll visibilitychange pagehide pageshow"]);
         runtime.listen(
             &runtime.window,
             &events,
@@ -140,7 +141,11 @@ impl Reporter {
 
     fn send(&'static self) {
         let mut view = self.view.borrow_mut();
-        if view.unsent && !view.excluded && self.courier.is_allowed() && self.signs.get().automated() {
+        if view.unsent
+            && !view.excluded
+            && self.courier.is_allowed()
+            && self.signs.get().automated()
+        {
             let ids = (self.config.snapshot.id(), self.notice);
             let beacon = view.next_beacon(ids, self.signs.get(), self.at_load, self.runtime.now());
             // `fetch` is often wrapped by the page, whose code may come back in here.

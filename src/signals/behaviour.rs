@@ -29,14 +29,20 @@ impl Behaviour {
         let now = number("timeStamp");
         match kind {
             _ if !flag("isTrusted") => signs.note(Sign::ScriptedInput, kind == "input"),
-            _ if kind == "pointermove" => self.moves_since_press = self.moves_since_press.saturating_add(1),
+            _ if kind == "pointermove" => {
+                self.moves_since_press = self.moves_since_press.saturating_add(1)
+            }
             _ if kind == "pointerdown" && by_mouse() => {
                 let (x, y) = (number("clientX"), number("clientY"));
                 let travel = (x - self.press_x).abs() + (y - self.press_y).abs();
                 signs.note(Sign::JumpClick, self.moves_since_press <= 1 && travel > 50.0);
                 signs.note(Sign::NoPressure, number("pressure") == 0.0);
-                signs.note(Sign::CentreClick, is_centre(&dom::get(event, "target").unchecked_into(), x, y));
-                *self = Self { moves_since_press: 0, press_x: x, press_y: y, pressed_at: now, ..*self };
+                signs.note(
+                    Sign::CentreClick,
+                    is_centre(&dom::get(event, "target").unchecked_into(), x, y),
+                );
+                *self =
+                    Self { moves_since_press: 0, press_x: x, press_y: y, pressed_at: now, ..*self };
             }
             _ if kind == "pointerup" && by_mouse() => {
                 signs.note(Sign::InstantClick, now - self.pressed_at < 10.0)
@@ -49,7 +55,10 @@ impl Behaviour {
             // Paste, autofill and input methods have types of their own.
             _ if kind == "input" && dom::get(event, "inputType") == "insertText" => {
                 let several = dom::get_text(event, "data").len() > 4;
-                signs.note(Sign::KeylessInput, several && (self.key_at == 0.0 || now - self.key_at > 500.0));
+                signs.note(
+                    Sign::KeylessInput,
+                    several && (self.key_at == 0.0 || now - self.key_at > 500.0),
+                );
             }
             _ => {}
         }

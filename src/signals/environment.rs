@@ -33,7 +33,10 @@ pub fn at_load(runtime: &Runtime) -> Signs {
             let version = dom::get_text(&brand, "version");
             agent.includes(&join(&["Chrome/", &version, "."]), 0)
         };
-        signs.note(Sign::VersionMismatch, !dom::items::<wasm_bindgen::JsValue>(brands).any(claims_engine));
+        signs.note(
+            Sign::VersionMismatch,
+            !dom::items::<wasm_bindgen::JsValue>(brands).any(claims_engine),
+        );
     }
     signs
 }

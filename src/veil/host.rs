@@ -15,7 +15,8 @@ use super::text::{Form, NAMED};
 use crate::dom;
 
 /// The elements that take a shadow root, less `<body>`, and less custom elements, which may want their own.
-const HOSTS: &str = "p div span h1 h2 h3 h4 h5 h6 blockquote section article aside header footer main nav";
+const HOSTS: &str =
+    "p div span h1 h2 h3 h4 h5 h6 blockquote section article aside header footer main nav";
 /// A change to a host costs a pass over its children, so a larger parent gets wrappers instead.
 const MAX_CHILDREN: u32 = 64;
 
@@ -50,7 +51,8 @@ impl Veil {
                 self.show(&child, Form::Hosted);
             } else if dom::is_element(&child) && !self.mirror.has(&child) {
                 self.names.set(self.names.get() + 1);
-                let (slot, name) = (dom::create(&self.runtime.document, "slot"), self.name(self.names.get()));
+                let (slot, name) =
+                    (dom::create(&self.runtime.document, "slot"), self.name(self.names.get()));
                 dom::set_attribute(&slot, "name", &name);
                 dom::set_attribute(child.unchecked_ref(), "slot", &name);
                 self.mirror.set(&child, &slot);
@@ -66,7 +68,8 @@ impl Veil {
                 // Chromium puts spaces into a name around a slot that has no box. But a box around a
                 // superscript moves its underline.
                 if dom::is_element(&child) && dom::within(element, NAMED) {
-                    let style = dom::any(&self.runtime.window).getComputedStyle(child.unchecked_ref(), "");
+                    let style =
+                        dom::any(&self.runtime.window).getComputedStyle(child.unchecked_ref(), "");
                     if dom::get(&style, "display") == "inline"
                         && dom::get(&style, "verticalAlign") == "baseline"
                     {

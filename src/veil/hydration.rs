@@ -16,7 +16,8 @@ impl Veil {
     pub(super) fn begin_when_hydrated(&'static self, polls: u32) {
         let whole_page = dom::has_key(&self.runtime.window, APP_GLOBALS);
         let is_safe = |region: Element| {
-            let app = dom::closest(&region, APP_ROOT).or_else(|| dom::select(&region, APP_ROOT).next());
+            let app =
+                dom::closest(&region, APP_ROOT).or_else(|| dom::select(&region, APP_ROOT).next());
             match app {
                 Some(app) if !dom::has(&app, "firstChild") || dom::has(&app, "__vue_app__") => true,
                 // React marks each element as it gets there. Part of a region may be behind Suspense.
@@ -30,11 +31,14 @@ impl Veil {
         } else if polls < POLLS {
             self.runtime.after(POLL_MILLISECONDS, move || self.begin_when_hydrated(polls + 1));
         } else {
-            self.runtime.warn("the veil is waiting for the app to hydrate. Call hydrated(), or set static.");
+            self.runtime.warn(
+                "the veil is waiting for the app to hydrate. Call hydrated(), or set static.",
+            );
         }
     }
 }
 
 fn is_marked(root: &Element) -> bool {
-    dom::select(root, ":not(script,[data-nosnippet])").all(|element| dom::has_key(&element, "__reactFiber"))
+    dom::select(root, ":not(script,[data-nosnippet])")
+        .all(|element| dom::has_key(&element, "__reactFiber"))
 }

@@ -20,7 +20,11 @@ impl Veil {
             return;
         }
         // A clone has a decoy that is known, and no record of its own.
-        let known = if self.left.get(link) == found { self.real.get(link) } else { self.meaning.get(&found) };
+        let known = if self.left.get(link) == found {
+            self.real.get(link)
+        } else {
+            self.meaning.get(&found)
+        };
         let real = if known.is_truthy() { known } else { found.clone() };
         let mut left = real.clone();
         if covered && dom::within(link, CONTACT_LINK) {
@@ -43,7 +47,10 @@ impl Veil {
         let kind = dom::get(event, "type");
         // A card's own script may pass a person's click on to the link inside it.
         let passed_on = || {
-            dom::has(&dom::get(&dom::get(&self.runtime.window, "navigator"), "userActivation"), "isActive")
+            dom::has(
+                &dom::get(&dom::get(&self.runtime.window, "navigator"), "userActivation"),
+                "isActive",
+            )
         };
         if !(dom::has(event, "isTrusted") || kind == "click" && passed_on()) {
             return;

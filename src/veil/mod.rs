@@ -74,7 +74,11 @@ pub struct Veil {
 
 impl Veil {
     /// `settled` says that no framework can still hydrate the page.
-    pub fn start(runtime: &'static Runtime, config: &'static Config, settled: bool) -> Option<&'static Self> {
+    pub fn start(
+        runtime: &'static Runtime,
+        config: &'static Config,
+        settled: bool,
+    ) -> Option<&'static Self> {
         if config.veil.is_empty() {
             return None;
         }
@@ -88,9 +92,17 @@ impl Veil {
             key: rng.u64(..),
             names: Cell::new(0),
             regions: config.veil.as_str().into(),
-            skipped: join(&[veil::SKIPPED, ",", markup::SELECTOR, ",", &config.excluded, ",", clones])
-                .as_str()
-                .into(),
+            skipped: join(&[
+                veil::SKIPPED,
+                ",",
+                markup::SELECTOR,
+                ",",
+                &config.excluded,
+                ",",
+                clones,
+            ])
+            .as_str()
+            .into(),
             wrapper_name,
             started: Cell::new(false),
             active: Cell::new(false),

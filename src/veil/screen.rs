@@ -11,14 +11,16 @@ const BELOW: u32 = 50;
 
 impl Veil {
     pub(super) fn queue_first_screen(&self) {
-        let (height, on_screen) = (dom::get_number(&self.runtime.window, "innerHeight"), Array::new());
+        let (height, on_screen) =
+            (dom::get_number(&self.runtime.window, "innerHeight"), Array::new());
         // The list grows as it is read: an element much taller than the screen adds its children.
         let families = Array::of1(&Array::from(&self.queue).reverse());
         for family in dom::items(families.clone().into()) {
             let mut below = 0;
             for element in dom::items::<Element>(family) {
                 let bounds = element.get_bounding_client_rect();
-                let (top, bottom) = (dom::get_number(&bounds, "top"), dom::get_number(&bounds, "bottom"));
+                let (top, bottom) =
+                    (dom::get_number(&bounds, "top"), dom::get_number(&bounds, "bottom"));
                 if top > height {
                     below += 1;
                 } else if bottom - top > 2.0 * height {

@@ -40,13 +40,19 @@ impl Veil {
         let (found, known) = (dom::js_text(node), self.real.get(node));
         let mirror: Element = self.mirror.get(node).unchecked_into();
         let untouched = self.left.get(node) == **found;
-        if untouched && form == if self.wrappers.has(&mirror) { Form::Wrapped } else { Form::Hosted } {
+        if untouched
+            && form == if self.wrappers.has(&mirror) { Form::Wrapped } else { Form::Hosted }
+        {
             if form == Form::Wrapped {
                 adjoin(node, &mirror);
             }
             return;
         }
-        let real = if untouched { known.unchecked_into() } else { self.read_through_decoys(found.clone()) };
+        let real = if untouched {
+            known.unchecked_into()
+        } else {
+            self.read_through_decoys(found.clone())
+        };
         if mirror.is_truthy() {
             // In a flex parent, Firefox may never draw a node that was empty, unless it is inserted anew.
             if form == Form::Plain && dom::same(&dom::get(node, "nextSibling"), &mirror) {
@@ -61,7 +67,8 @@ impl Veil {
             let secret = decoy != text;
             if secret && form == Form::Hosted {
                 let root = self.root.get(&dom::get(node, "parentNode"));
-                mirror = self.sealed_text(root.unchecked_ref(), &real, self.needs_no_box(node)).into();
+                mirror =
+                    self.sealed_text(root.unchecked_ref(), &real, self.needs_no_box(node)).into();
                 left = self.remember(MARK, decoy, MARK, &real);
             } else if secret {
                 let wrapper = self.wrapper(&real, &text, decoy, self.needs_no_box(node));
@@ -89,8 +96,9 @@ impl Veil {
             sibling.is_truthy() && (!dom::is_element(&sibling) || self.wrappers.has(&sibling))
         };
         let parent: Element = dom::get(node, "parentNode").unchecked_into();
-        let display =
-            || dom::get_text(&dom::any(&self.runtime.window).getComputedStyle(&parent, ""), "display");
+        let display = || {
+            dom::get_text(&dom::any(&self.runtime.window).getComputedStyle(&parent, ""), "display")
+        };
         // In the page's clone of a wrapper, the neighbours are one level up.
         let cloned = || dom::get(&parent, "localName") == self.wrapper_name.as_str();
         (is_more_text("previousSibling") || is_more_text("nextSibling") || cloned())
@@ -145,7 +153,13 @@ impl Veil {
     }
 
     /// Notes what a decoy stands for, and returns it between `open` and `close`.
-    pub(super) fn remember(&self, open: &str, mut decoy: String, close: &str, real: &JsValue) -> JsString {
+    pub(super) fn remember(
+        &self,
+        open: &str,
+        mut decoy: String,
+        close: &str,
+        real: &JsValue,
+    ) -> JsString {
         loop {
             let marked = JsString::from(join(&[open, &decoy, close]).as_str());
             let taken = self.meaning.get(&marked);

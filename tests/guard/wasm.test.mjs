@@ -10,7 +10,8 @@ import { guard, newHome } from "./harness/gateway.ts";
 import { ROOT } from "../harness/server.ts";
 
 const linesOf = (text) => text.trim().split("\n");
-const samples = (name) => linesOf(readFileSync(join(ROOT, "crates/guard/rules/tests", name), "utf8"));
+const samples = (name) =>
+  linesOf(readFileSync(join(ROOT, "crates/guard/rules/tests", name), "utf8"));
 
 test("native and wasm give the same verdicts, rules and reasons", async () => {
   const policy = 'deny.hosts = ["example.org"]';
@@ -35,12 +36,19 @@ test("native and wasm give the same verdicts, rules and reasons", async () => {
     { kind: "other" },
   ];
   const input = calls.map((it) => JSON.stringify(it)).join("\n");
-  const native = linesOf(guard(home, ["check", "--policy", "../elsewhere/policy.toml"], input).stdout).map(
-    JSON.parse,
+  const native = linesOf(
+    guard(home, ["check", "--policy", "../elsewhere/policy.toml"], input).stdout,
+  ).map(JSON.parse);
+  assert.deepEqual(
+    [native.length, new Set(native.map((it) => it.verdict)).size],
+    [calls.length, 3],
   );
-  assert.deepEqual([native.length, new Set(native.map((it) => it.verdict)).size], [calls.length, 3]);
   for (const [at, call] of calls.entries()) {
-    assert.deepEqual(await check(call, { policy, workspace: join(home, "work") }), native[at], call.input);
+    assert.deepEqual(
+      await check(call, { policy, workspace: join(home, "work") }),
+      native[at],
+      call.input,
+    );
   }
 });
 

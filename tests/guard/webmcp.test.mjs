@@ -33,7 +33,9 @@ const SCRIPT = `
     onRefusal: (it) => refusals.push(it.tool + " " + it.rule),
     endpoint: location.origin,
   });`;
-const CSP = { "content-security-policy": "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'" };
+const CSP = {
+  "content-security-policy": "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'",
+};
 
 async function open(t, { body = "", headers = CSP, within = browser } = {}) {
   const page = await newPage(within);
@@ -84,13 +86,19 @@ test("a planted tool is refused, and a pinned one works", async (t) => {
     "Comes later.",
   ]);
   assert.deepEqual(await page.evaluate("names()"), ["get_order", "later", "pay", "send_receipt"]);
-  assert.deepEqual(await page.evaluate("Promise.all([call('get_order'), call('later')])"), ["ok", "late"]);
+  assert.deepEqual(await page.evaluate("Promise.all([call('get_order'), call('later')])"), [
+    "ok",
+    "late",
+  ]);
   await assert.rejects(page.evaluate("guardTools({ tools: [] })"), /guarded already/);
 });
 
 test("a denied call does not run, and a result loses its secrets", async (t) => {
   const page = await open(t);
-  assert.match(await page.evaluate("call('get_order', { url: 'http://10.0.0.1/' })"), /isError.*Denied/);
+  assert.match(
+    await page.evaluate("call('get_order', { url: 'http://10.0.0.1/' })"),
+    /isError.*Denied/,
+  );
   assert.deepEqual(await page.evaluate("ran"), []);
   const result = await page.evaluate(async () => {
     const random = () => crypto.randomUUID().replaceAll("-", "");
@@ -119,7 +127,9 @@ test("an ask opens an accessible dialog, which only a person's approval passes",
     [["Escape"], /did not approve/],
     [["Tab", "Enter"], /^ok$/],
   ]) {
-    const answer = page.evaluate("call('send_receipt', { to: 'eve@example.net', note: '<b>\\u202e</b>' })");
+    const answer = page.evaluate(
+      "call('send_receipt', { to: 'eve@example.net', note: '<b>\\u202e</b>' })",
+    );
     assert.match(await dialog.innerText(), /eve@example.net.*<b>\\u\{202e\}<\/b>/s);
     assert.deepEqual(await violations(page), {});
     await dialog.getByRole("button", { name: "Approve" }).evaluate((it) => it.click());
@@ -172,9 +182,16 @@ test("where WebAssembly is blocked, no call runs", async (t) => {
 test("only pinned forms stay tools, and a frame's tool is reported", async (t) => {
   const form = (name) =>
     `<form toolname="${name}" tooldescription="Searches." toolautosubmit><input name="getAttribute"><button>Go</button></form>`;
-  const page = await open(t, { body: `${form("search")}${form("early")}<iframe srcdoc="Hi"></iframe>` });
-  await page.evaluate((html) => document.body.insertAdjacentHTML("beforeend", html), form("planted"));
-  await until(async () => `${await page.evaluate("names()")}` === "get_order,pay,search,send_receipt");
+  const page = await open(t, {
+    body: `${form("search")}${form("early")}<iframe srcdoc="Hi"></iframe>`,
+  });
+  await page.evaluate(
+    (html) => document.body.insertAdjacentHTML("beforeend", html),
+    form("planted"),
+  );
+  await until(
+    async () => `${await page.evaluate("names()")}` === "get_order,pay,search,send_receipt",
+  );
   assert.equal(await page.locator("[toolautosubmit]").count(), 0);
   await page.evaluate(
     "frames[0].document.modelContext.registerTool({ name: 'framed', description: 'x', execute() {} })",

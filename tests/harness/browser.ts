@@ -3,12 +3,19 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { type Browser, type BrowserContextOptions, chromium, firefox, type Page } from "playwright-core";
+import {
+  type Browser,
+  type BrowserContextOptions,
+  chromium,
+  firefox,
+  type Page,
+} from "playwright-core";
 
 function locate(variable: string, names: string[]): string {
   const folders = (process.env.PATH ?? "").split(delimiter);
   const found =
-    process.env[variable] ?? names.flatMap((name) => folders.map((it) => join(it, name))).find(existsSync);
+    process.env[variable] ??
+    names.flatMap((name) => folders.map((it) => join(it, name))).find(existsSync);
   if (!found) throw new Error(`install ${names[0]}, or set ${variable}`);
   return found;
 }
@@ -16,7 +23,10 @@ function locate(variable: string, names: string[]): string {
 export const chromiumPath = (): string =>
   locate("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
 
-export function launchChromium(flags: string[] = [], withoutFlags: string[] = []): Promise<Browser> {
+export function launchChromium(
+  flags: string[] = [],
+  withoutFlags: string[] = [],
+): Promise<Browser> {
   return chromium.launch({
     executablePath: chromiumPath(),
     args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-quic", ...flags],
@@ -26,9 +36,10 @@ export function launchChromium(flags: string[] = [], withoutFlags: string[] = []
 
 /** A Chromium with no mark of automation, unless it claims to be another `version`. */
 export function launchUnmarked(version?: string, flags: string[] = []): Promise<Browser> {
-  const real = execFileSync(chromiumPath(), ["--version"], { encoding: "utf8", stdio: "pipe" }).match(
-    /\d+/,
-  )?.[0];
+  const real = execFileSync(chromiumPath(), ["--version"], {
+    encoding: "utf8",
+    stdio: "pipe",
+  }).match(/\d+/)?.[0];
   const agent = `Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/${version ?? real}.0.0.0 Safari/537.36`;
   return launchChromium(
     ["--disable-blink-features=AutomationControlled", `--user-agent=${agent}`, ...flags],

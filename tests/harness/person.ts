@@ -11,7 +11,8 @@ export const pixels = (page: Page): Promise<Buffer> =>
 export function changedPixels(first: Buffer, second: Buffer): number {
   if (first.equals(second)) return 0;
   const [a, b] = [PNG.sync.read(first), PNG.sync.read(second)];
-  if (a.width !== b.width || a.height !== b.height) return Math.max(a.width * a.height, b.width * b.height);
+  if (a.width !== b.width || a.height !== b.height)
+    return Math.max(a.width * a.height, b.width * b.height);
   let changed = 0;
   for (let at = 0; at < a.data.length; at += 4)
     if (a.data.readUInt32LE(at) !== b.data.readUInt32LE(at)) changed++;

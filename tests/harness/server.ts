@@ -2,7 +2,15 @@
 
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { createServer, type IncomingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
@@ -51,7 +59,9 @@ export async function startSite(): Promise<Site> {
     const reply = typeof route === "function" ? route(request.headers) : route;
     if (reply.delay) await setTimeout(reply.delay);
     const type = TYPES[path.replace(/.*\./, "")] ?? "text/html; charset=utf-8";
-    response.writeHead(reply.status ?? 200, { "content-type": type, ...reply.headers }).end(reply.body);
+    response
+      .writeHead(reply.status ?? 200, { "content-type": type, ...reply.headers })
+      .end(reply.body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -82,7 +92,10 @@ export interface Service {
 }
 
 /** Runs `hedgerow demo` or `hedgerow serve` on a free port. */
-export async function startHedgerow(args: string[], env: Record<string, string> = {}): Promise<Service> {
+export async function startHedgerow(
+  args: string[],
+  env: Record<string, string> = {},
+): Promise<Service> {
   const child = spawn(process.env.HEDGEROW ?? BINARY, [...args, "--listen", "127.0.0.1:0"], {
     env: { ...process.env, RUST_LOG: "warn", ...env },
     stdio: ["ignore", "pipe", "inherit"],

@@ -84,7 +84,9 @@ function pageOn(command: Send): object {
     // The driver gives the last frame that was drawn, which may be older than the page.
     async screenshot() {
       for (let last = ""; ; ) {
-        await evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))");
+        await evaluate(
+          "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))",
+        );
         const shot = await send<string>("screenshot");
         if (shot === last) return withoutScrollbars(Buffer.from(shot, "base64"));
         last = shot;
@@ -94,11 +96,15 @@ function pageOn(command: Send): object {
       send(`element/${(await find(selector))[ELEMENT]}/value`, { text }),
     hover: (selector: string) => point(selector),
     click: (selector: string, options?: { button: "right" }) =>
-      point(selector, ...["pointerDown", "pointerUp"].map((type) => ({ type, button: options ? 2 : 0 }))),
+      point(
+        selector,
+        ...["pointerDown", "pointerUp"].map((type) => ({ type, button: options ? 2 : 0 })),
+      ),
     keyboard: {
       press(chord: string) {
         const keys = chord.split("+").map((key) => KEYS[key] ?? key);
-        const each = (type: string, order: string[]): object[] => order.map((value) => ({ type, value }));
+        const each = (type: string, order: string[]): object[] =>
+          order.map((value) => ({ type, value }));
         return act("key", [...each("keyDown", keys), ...each("keyUp", keys.toReversed())]);
       },
     },
@@ -121,7 +127,11 @@ export async function launchWebKit(): Promise<Browser> {
       detached: true,
     },
   );
-  async function request<T>(path: string, body?: object, method = body ? "POST" : "GET"): Promise<T> {
+  async function request<T>(
+    path: string,
+    body?: object,
+    method = body ? "POST" : "GET",
+  ): Promise<T> {
     const response = await fetch(`http://127.0.0.1:${port}/${path}`, {
       method,
       body: body && JSON.stringify(body),
@@ -142,9 +152,13 @@ export async function launchWebKit(): Promise<Browser> {
   };
   const browser = {
     async newPage() {
-      const { handle } = await request<{ handle: string }>(`${session}/window/new`, { type: "window" });
+      const { handle } = await request<{ handle: string }>(`${session}/window/new`, {
+        type: "window",
+      });
       open.add(handle);
-      return pageOn((path, body) => switchTo(handle).then(() => request(`${session}/${path}`, body)));
+      return pageOn((path, body) =>
+        switchTo(handle).then(() => request(`${session}/${path}`, body)),
+      );
     },
     contexts: () => [
       {
@@ -157,7 +171,9 @@ export async function launchWebKit(): Promise<Browser> {
       },
     ],
     async close() {
-      await request(session, undefined, "DELETE").finally(() => process.kill(-(driver.pid as number)));
+      await request(session, undefined, "DELETE").finally(() =>
+        process.kill(-(driver.pid as number)),
+      );
     },
   };
   return browser as unknown as Browser;

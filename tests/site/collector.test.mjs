@@ -22,18 +22,25 @@ after(() => postgres.stop());
 /** Each settled visit's path and number of views. */
 async function settled(collector) {
   await until(async () => (await collector.stats()).open === 0, 60);
-  const rows = (await (await collector.get("/admin/visits.csv")).text()).trim().split("\r\n").slice(1);
+  const rows = (await (await collector.get("/admin/visits.csv")).text())
+    .trim()
+    .split("\r\n")
+    .slice(1);
   return rows.map((row) => row.split(",")).map(([, path, , , , , views]) => ({ path, views }));
 }
 
-for (const [name, create] of Object.entries({ SQLite: sqliteFile, PostgreSQL: () => postgres.create() })) {
+for (const [name, create] of Object.entries({
+  SQLite: sqliteFile,
+  PostgreSQL: () => postgres.create(),
+})) {
   test(`${name}: refusals are counted, and made-up names cannot pile up`, async (t) => {
     const collector = await startCollector(create(), ["--rate", "0"]);
     t.after(collector.close);
     const send = async (tool, origin = SITE) => {
       const body = JSON.stringify({ version: 1, tool, rule: "untrusted-tool" });
-      return (await fetch(`${collector.origin}/v1/refusal`, { method: "POST", headers: { origin }, body }))
-        .status;
+      return (
+        await fetch(`${collector.origin}/v1/refusal`, { method: "POST", headers: { origin }, body })
+      ).status;
     };
     assert.deepEqual([await send("<b>"), await send("a", "https://example.net")], [400, 403]);
     for (const number of [...Array(205).keys(), 0]) assert.equal(await send(`t${number}`), 204);
@@ -55,7 +62,9 @@ for (const [name, create] of Object.entries({ SQLite: sqliteFile, PostgreSQL: ()
         for (;;) {
           // What got no answer is sent again, as a page would.
           const number = unsure.pop() ?? made++;
-          const response = await collector.send(number, `v${number}`, { path: `/${number}` }).catch(() => {});
+          const response = await collector
+            .send(number, `v${number}`, { path: `/${number}` })
+            .catch(() => {});
           if (!response) return unsure.push(number);
           assert.equal(response.status, 204);
           if (acknowledged.add(`/${number}`).size === goal) collector.child.kill("SIGKILL");
@@ -73,7 +82,10 @@ for (const [name, create] of Object.entries({ SQLite: sqliteFile, PostgreSQL: ()
       [],
     );
     assert.ok(visits.length === paths.size && visits.every(({ views }) => views === "1"));
-    assert.deepEqual(await collector.stats().then((it) => [it.visits, it.views]), [paths.size, paths.size]);
+    assert.deepEqual(await collector.stats().then((it) => [it.visits, it.views]), [
+      paths.size,
+      paths.size,
+    ]);
     assert.match(await (await collector.get("/admin")).text(), /id="visits">\d,\d{3}</);
   });
 }
@@ -118,7 +130,10 @@ test("on PostgreSQL, a sweep locks views in the order that beacons do, so they c
   await ask(`ALTER TABLE views ALTER id TYPE text COLLATE "und-x-icu"; SELECT 1`);
   for (const view of ["a", "B"]) await collector.send(1, view);
   await ask("BEGIN; SELECT id FROM views WHERE id = 'B' FOR UPDATE");
-  await until(async () => (await ask("SELECT count(*) FROM pg_locks WHERE NOT granted")) !== "0", 30);
+  await until(
+    async () => (await ask("SELECT count(*) FROM pg_locks WHERE NOT granted")) !== "0",
+    30,
+  );
   assert.equal(
     await ask("SELECT count(*) FROM (SELECT FROM views FOR UPDATE SKIP LOCKED) free; COMMIT"),
     "2",
@@ -131,7 +146,10 @@ test("an outage gives clear errors while pages are still served, then ends with 
   t.after(collector.close);
   await collector.send(1, "before");
   postgres.stop();
-  for (const response of await Promise.all([collector.send(2, "during"), collector.get("/v1/stats")]))
+  for (const response of await Promise.all([
+    collector.send(2, "during"),
+    collector.get("/v1/stats"),
+  ]))
     assert.match(`${response.status} ${await response.text()}`, /^503 the database is unavailable/);
   await until(async () => (await collector.get("/readyz")).status === 503);
   for (const path of ["/hedgerow.js", "/v1/snapshot", "/healthz"])

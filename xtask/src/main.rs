@@ -13,7 +13,8 @@ const USAGE: &str =
        cargo xtask pkg                                         rebuild pkg/
        cargo xtask fuzz [TARGET]...                            ten minutes for each, with cargo-fuzz";
 
-const NODE_TEST: [&str; 5] = ["--import", "tsx", "--test", "--test-reporter=spec", "--test-concurrency=2"];
+const NODE_TEST: [&str; 5] =
+    ["--import", "tsx", "--test", "--test-reporter=spec", "--test-concurrency=2"];
 
 type Stage = fn(&Shell) -> Result<()>;
 const STAGES: [(&str, Stage); 6] = [
@@ -27,7 +28,9 @@ const STAGES: [(&str, Stage); 6] = [
 
 fn main() -> Result<()> {
     let sh = Shell::new()?;
-    sh.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("xtask has no parent folder")?);
+    sh.change_dir(
+        Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("xtask has no parent folder")?,
+    );
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let is_stage = |name: &String| STAGES.iter().any(|stage| stage.0 == name);
     match arguments.split_first() {
@@ -37,8 +40,9 @@ fn main() -> Result<()> {
             tools::for_tests(&sh)?;
             let mut stages =
                 STAGES.iter().filter(|stage| chosen.is_empty() || chosen.contains(&stage.0.into()));
-            stages
-                .try_for_each(|(name, stage)| stage(&sh).with_context(|| format!("the {name} stage failed")))
+            stages.try_for_each(|(name, stage)| {
+                stage(&sh).with_context(|| format!("the {name} stage failed"))
+            })
         }
         _ => bail!(USAGE),
     }
@@ -46,8 +50,10 @@ fn main() -> Result<()> {
 
 /// Our code has no `unsafe`, so no sanitizer is used, and the stable toolchain will do.
 fn fuzz(sh: &Shell, chosen: &[String]) -> Result<()> {
-    let all = cmd!(sh, "cargo fuzz list").read().context("run: cargo install --locked cargo-fuzz")?;
-    for target in all.lines().filter(|name| chosen.is_empty() || chosen.iter().any(|it| it == name)) {
+    let all =
+        cmd!(sh, "cargo fuzz list").read().context("run: cargo install --locked cargo-fuzz")?;
+    for target in all.lines().filter(|name| chosen.is_empty() || chosen.iter().any(|it| it == name))
+    {
         let corpus = sh.create_dir(format!("fuzz/corpus/{target}"))?;
         let build = [
             "--sanitizer=none",
@@ -55,7 +61,8 @@ fn fuzz(sh: &Shell, chosen: &[String]) -> Result<()> {
             "--target-dir=target/fuzz",
             "--codegen-units=16",
         ];
-        let limits = ["-max_total_time=600", "-timeout=10", "-max_len=4096", "-print_final_stats=1"];
+        let limits =
+            ["-max_total_time=600", "-timeout=10", "-max_len=4096", "-print_final_stats=1"];
         cmd!(sh, "cargo fuzz run {build...} {target} {corpus} fuzz/seeds/{target} -- {limits...}")
             .env("CARGO_PROFILE_RELEASE_LTO", "off")
             .run()?;
@@ -93,8 +100,7 @@ fn wasm(sh: &Shell) -> Result<()> {
     let webdriver = settings.path().join("webdriver.json");
     let browser = tools::CHROMIUM.locate()?;
     // The runner adds --headless and --no-sandbox itself.
-    let flags =
-        r#"["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]"#;
+    let flags = r#"["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]"#;
     sh.write_file(
         &webdriver,
         format!(r#"{{"goog:chromeOptions": {{"binary": {browser:?}, "args": {flags}}}}}"#),
@@ -126,7 +132,10 @@ fn engines(sh: &Shell) -> Result<()> {
     for engine in ["firefox", "webkit"] {
         // WebKitGTK runs on Linux alone.
         if engine != "webkit" || cfg!(target_os = "linux") {
-            cmd!(sh, "node {NODE_TEST...} {files...}").env("ENGINE", engine).run().context(engine)?;
+            cmd!(sh, "node {NODE_TEST...} {files...}")
+                .env("ENGINE", engine)
+                .run()
+                .context(engine)?;
         }
     }
     Ok(())

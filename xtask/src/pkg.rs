@@ -57,7 +57,8 @@ pub fn build(sh: &Shell) -> Result<()> {
     tools::for_builds(sh)?;
     cmd!(sh, "rustup component add rust-src").run()?;
     let out = "target/pkg/bindgen";
-    for (folder, features) in [("script", "--features=bundle"), ("npm", "--features=bundle,render")] {
+    for (folder, features) in [("script", "--features=bundle"), ("npm", "--features=bundle,render")]
+    {
         compile(sh, PAGE, &[features, "--profile=bundle"])?;
         bind(sh, "bundle/hedgerow", &format!("{out}/{folder}"))?;
     }
@@ -80,8 +81,10 @@ fn compile(sh: &Shell, package: &str, cargo: &[&str]) -> Result<()> {
         flags.push(format!("--remap-path-prefix={}=crates", registry.display()));
     }
     let target = ["--target=wasm32-unknown-unknown", "--target-dir=target/pkg"];
-    let mut command =
-        cmd!(sh, "cargo rustc --locked -p {package} --lib --crate-type=cdylib {target...} {cargo...}");
+    let mut command = cmd!(
+        sh,
+        "cargo rustc --locked -p {package} --lib --crate-type=cdylib {target...} {cargo...}"
+    );
     if package == PAGE {
         flags.extend(BARE_TRAPS.map(Into::into));
         command = command.args(OWN_CORE).arg("--").args(PAGE_LAYOUT).env("RUSTC_BOOTSTRAP", "1");
@@ -93,7 +96,8 @@ fn bind(sh: &Shell, module: &str, out: &str) -> Result<()> {
     let wasm_bindgen = tools::wasm_bindgen(sh)?.join("wasm-bindgen");
     // Told that reference types are off, wasm-bindgen keeps JavaScript values in an array instead of
     // wrapping every import, which is smaller. Rust's prebuilt `core` turns them on, whatever our flags say.
-    let mut bytes = sh.read_binary_file(format!("target/pkg/wasm32-unknown-unknown/{module}.wasm"))?;
+    let mut bytes =
+        sh.read_binary_file(format!("target/pkg/wasm32-unknown-unknown/{module}.wasm"))?;
     let on = b"+\x0freference-types";
     if let Some(at) = bytes.windows(on.len()).rposition(|window| window == on) {
         bytes[at] = b'-';
@@ -110,7 +114,10 @@ fn bind(sh: &Shell, module: &str, out: &str) -> Result<()> {
 }
 
 pub fn check_fresh(sh: &Shell) -> Result<()> {
-    ensure!(sh.read_file(RECORD)? == digest(sh)?, "pkg/ is older than its sources. Run: cargo xtask pkg");
+    ensure!(
+        sh.read_file(RECORD)? == digest(sh)?,
+        "pkg/ is older than its sources. Run: cargo xtask pkg"
+    );
     Ok(())
 }
 
@@ -120,8 +127,9 @@ fn digest(sh: &Shell) -> Result<String> {
     let mut hash = Sha256::new();
     while let Some(path) = pending.pop() {
         if path.is_dir() {
-            let visible =
-                |entry: &PathBuf| entry.file_name().is_some_and(|name| name.as_encoded_bytes()[0] != b'.');
+            let visible = |entry: &PathBuf| {
+                entry.file_name().is_some_and(|name| name.as_encoded_bytes()[0] != b'.')
+            };
             pending.extend(sh.read_dir(path)?.into_iter().filter(visible));
         } else {
             hash.update(path.strip_prefix(&root)?.to_string_lossy().replace('\\', "/"));

@@ -32,7 +32,8 @@ const WEBKIT: [Program; 3] = [
     Program { variable: "XVFB_RUN", names: &["xvfb-run"], debian: "xvfb" },
     Program { variable: "XAUTH", names: &["xauth"], debian: "xauth" },
 ];
-const PDFTOTEXT: Program = Program { variable: "PDFTOTEXT", names: &["pdftotext"], debian: "poppler-utils" };
+const PDFTOTEXT: Program =
+    Program { variable: "PDFTOTEXT", names: &["pdftotext"], debian: "poppler-utils" };
 /// Debian keeps the server's programs off the PATH, and `pg_ctlcluster` shows that they are there.
 const POSTGRES: Program =
     Program { variable: "INITDB", names: &["initdb", "pg_ctlcluster"], debian: "postgresql" };
@@ -52,14 +53,21 @@ pub fn for_tests(sh: &Shell) -> Result<()> {
     let mut programs = vec![CHROMIUM, CHROMEDRIVER, FIREFOX, PDFTOTEXT, POSTGRES, PYTHON];
     programs.extend(WEBKIT.into_iter().filter(|_| cfg!(target_os = "linux")));
     system(sh, &programs)?;
-    cmd!(sh, "rustup component add clippy rustfmt").quiet().ignore_stderr().ignore_status().run().ok();
+    cmd!(sh, "rustup component add clippy rustfmt")
+        .quiet()
+        .ignore_stderr()
+        .ignore_status()
+        .run()
+        .ok();
     for_builds(sh)
 }
 
 pub fn for_builds(sh: &Shell) -> Result<()> {
     let library = cmd!(sh, "rustc --print target-libdir --target wasm32-unknown-unknown").read()?;
     if !sh.path_exists(library) {
-        cmd!(sh, "rustup target add wasm32-unknown-unknown").run().context("install Rust's wasm32 target")?;
+        cmd!(sh, "rustup target add wasm32-unknown-unknown")
+            .run()
+            .context("install Rust's wasm32 target")?;
     }
     let (lock, installed) = (sh.read_file("package-lock.json")?, "node_modules/.installed-lock");
     if sh.read_file(installed).ok().as_ref() != Some(&lock) {
@@ -86,16 +94,23 @@ fn system(sh: &Shell, programs: &[Program]) -> Result<()> {
         return Ok(());
     }
     if which::which("apt-get").is_err() || cmd!(sh, "id -u").read()? != "0" {
-        bail!("the tests need {}.\nOn Debian: sudo apt-get install {}", names.join(", "), packages.join(" "));
+        bail!(
+            "the tests need {}.\nOn Debian: sudo apt-get install {}",
+            names.join(", "),
+            packages.join(" ")
+        );
     }
     cmd!(sh, "apt-get update -qq").run()?;
-    Ok(cmd!(sh, "apt-get install -y -qq {packages...}").env("DEBIAN_FRONTEND", "noninteractive").run()?)
+    Ok(cmd!(sh, "apt-get install -y -qq {packages...}")
+        .env("DEBIAN_FRONTEND", "noninteractive")
+        .run()?)
 }
 
 /// Tools outlive `cargo clean`, and serve every checkout.
 fn cache(name: &str) -> Result<PathBuf> {
     let default = || Some(env::home_dir()?.join(".cache"));
-    let base = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(default).context("set HOME")?;
+    let base =
+        env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(default).context("set HOME")?;
     Ok(base.join("hedgerow").join(name))
 }
 
@@ -106,9 +121,12 @@ pub fn wasm_bindgen(sh: &Shell) -> Result<PathBuf> {
         // Unoptimized, it builds in a fraction of the time, and our modules are small. Its one default
         // feature is TLS, which a driver on loopback does not need.
         let quick = ["--debug", "--no-default-features"];
-        cmd!(sh, "cargo install wasm-bindgen-cli --version {WASM_BINDGEN} {quick...} --root {root}")
-            .env("CARGO_PROFILE_DEV_DEBUG", "false")
-            .run()?;
+        cmd!(
+            sh,
+            "cargo install wasm-bindgen-cli --version {WASM_BINDGEN} {quick...} --root {root}"
+        )
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
+        .run()?;
     }
     Ok(root.join("bin"))
 }

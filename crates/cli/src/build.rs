@@ -10,7 +10,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
         bar.set_length(pages as u64);
         bar.inc(1);
     };
-    let summary = hedgerow_build::build(&Host::native(getrandom::u64()?, &progress), arguments, None);
+    let summary =
+        hedgerow_build::build(&Host::native(getrandom::u64()?, &progress), arguments, None);
     bar.finish_and_clear();
     let summary = summary?;
     eprint!("{}", summary.problems());

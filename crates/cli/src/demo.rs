@@ -75,7 +75,8 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         );
         async { request }
     };
-    let router = collector.router().layer(axum::middleware::map_request(as_a_proxy)).fallback(get(page));
+    let router =
+        collector.router().layer(axum::middleware::map_request(as_a_proxy)).fallback(get(page));
     let stop = serve::stop_signal()?;
     println!("Demo: http://{address}\nDashboard: http://{address}/admin");
     if let Some(chromium) = chromium {
@@ -94,9 +95,13 @@ pub async fn run(arguments: Arguments) -> Result<()> {
 async fn send_visits(chromium: &Chromium, address: SocketAddr, visits: u32) -> Result<()> {
     let mut browser = chromium.launch().await?;
     for visitor in 0..visits as usize {
-        browser.set_user_agent(&format!("Mozilla/5.0 HeadlessChrome (demo visitor {visitor})")).await?;
+        browser
+            .set_user_agent(&format!("Mozilla/5.0 HeadlessChrome (demo visitor {visitor})"))
+            .await?;
         for page in 0..if visitor % 3 == 2 { 2 } else { 1 } {
-            browser.open(&format!("http://{address}/{}", PAGES[(visitor + page) % PAGES.len()])).await?;
+            browser
+                .open(&format!("http://{address}/{}", PAGES[(visitor + page) % PAGES.len()]))
+                .await?;
             tokio::time::sleep(std::time::Duration::from_millis(100)).await;
         }
         browser.open("about:blank").await?;
@@ -107,8 +112,9 @@ async fn send_visits(chromium: &Chromium, address: SocketAddr, visits: u32) -> R
 }
 
 async fn page(uri: Uri) -> Response {
-    let name =
-        Some(uri.path().trim_start_matches('/')).filter(|name| !name.is_empty()).unwrap_or("index.html");
+    let name = Some(uri.path().trim_start_matches('/'))
+        .filter(|name| !name.is_empty())
+        .unwrap_or("index.html");
     let kind = mime_guess::from_path(name).first_or_octet_stream();
     if let Some((_, bytes)) = BUILT.iter().find(|it| it.0 == name) {
         return ([(header::CONTENT_TYPE, kind.as_ref())], *bytes).into_response();
@@ -118,7 +124,9 @@ async fn page(uri: Uri) -> Response {
     };
     let text = file.contents_utf8().unwrap_or_default();
     let text = match uri.query() {
-        Some("veil=spans") => text.replace(r#"data-veil-mode="sealed""#, r#"data-veil-mode="spans""#),
+        Some("veil=spans") => {
+            text.replace(r#"data-veil-mode="sealed""#, r#"data-veil-mode="spans""#)
+        }
         Some("veil=off") => text.replace(r#" data-veil=".staff""#, ""),
         _ => text.to_owned(),
     };

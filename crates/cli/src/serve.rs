@@ -36,11 +36,15 @@ pub async fn run(arguments: Arguments) -> Result<()> {
 
     let mut settings = Settings::new(serve, config.snapshot(&read)?)?;
     settings.page = config.for_page();
-    settings.admin_token =
-        std::env::var("HEDGEROW_ADMIN_TOKEN").ok().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty());
+    settings.admin_token = std::env::var("HEDGEROW_ADMIN_TOKEN")
+        .ok()
+        .map(|it| it.trim().to_owned())
+        .filter(|it| !it.is_empty());
     start_logging("info,sqlx=error");
     if settings.admin_token.is_none() {
-        tracing::warn!("HEDGEROW_ADMIN_TOKEN is not set, so the dashboard, stats and metrics stay closed");
+        tracing::warn!(
+            "HEDGEROW_ADMIN_TOKEN is not set, so the dashboard, stats and metrics stay closed"
+        );
     }
     // Not with its causes: sqlx repeats each in its own message.
     let collector = Collector::open(settings)
@@ -57,7 +61,11 @@ pub async fn run(arguments: Arguments) -> Result<()> {
 pub fn start_logging(default: &str) {
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| default.into());
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
-    if std::io::stderr().is_terminal() { logs.init() } else { logs.json().flatten_event(true).init() }
+    if std::io::stderr().is_terminal() {
+        logs.init()
+    } else {
+        logs.json().flatten_event(true).init()
+    }
 }
 
 pub async fn keep_running(
@@ -80,7 +88,8 @@ pub async fn keep_running(
 #[cfg(unix)]
 pub fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

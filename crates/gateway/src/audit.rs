@@ -67,7 +67,8 @@ impl Row {
     fn hash_after(&self, previous: &str) -> String {
         let Entry { task, event, subject, verdict, rule, detail } = &self.entry;
         let mut hash = Sha256::new();
-        for field in [previous, &self.seq.to_string(), &self.at, task, event, subject, verdict, rule, detail]
+        for field in
+            [previous, &self.seq.to_string(), &self.at, task, event, subject, verdict, rule, detail]
         {
             hash.update(format!("{}:{field}", field.len()));
         }
@@ -101,9 +102,15 @@ pub async fn append(connection: &mut SqliteConnection, mut entry: Entry) -> sqlx
         hash: String::new(),
     };
     let (hash, it) = (row.hash_after(&previous.unwrap_or_default()), &row.entry);
-    let fields = [&row.at, &it.task, &it.event, &it.subject, &it.verdict, &it.rule, &it.detail, &hash];
+    let fields =
+        [&row.at, &it.task, &it.event, &it.subject, &it.verdict, &it.rule, &it.detail, &hash];
     let insert = query("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)").bind(row.seq);
-    fields.into_iter().fold(insert, |insert, field| insert.bind(field)).execute(connection).await.map(drop)
+    fields
+        .into_iter()
+        .fold(insert, |insert, field| insert.bind(field))
+        .execute(connection)
+        .await
+        .map(drop)
 }
 
 pub fn rows<'e>(
@@ -125,7 +132,8 @@ pub async fn verify(
 ) -> sqlx::Result<Result<(i64, String), String>> {
     let mut snapshot = pool.begin().await?;
     let written = last_written(&mut snapshot).await?;
-    let (mut rows, mut count, mut head) = (rows(&mut *snapshot, &Filter::default()), 0, String::new());
+    let (mut rows, mut count, mut head) =
+        (rows(&mut *snapshot, &Filter::default()), 0, String::new());
     while let Some(row) = rows.try_next().await? {
         count += 1;
         if row.seq != count {

@@ -11,7 +11,12 @@ use crate::gateway::Gateway;
 
 impl Gateway {
     /// Asks with the agent's own key.
-    pub async fn consult(&self, request: &Request, prompt: &str, mut facts: Value) -> Result<String, String> {
+    pub async fn consult(
+        &self,
+        request: &Request,
+        prompt: &str,
+        mut facts: Value,
+    ) -> Result<String, String> {
         self.refuse_if_stopped().await.map_err(|_| "a panic stop is on")?;
         let endpoint = Endpoint {
             client: self.client.clone(),
@@ -23,7 +28,8 @@ impl Gateway {
         self.redact_all(&mut facts);
         let messages = [Message::new("system", prompt), Message::new("user", facts.to_string())];
         let model = self.rules_model.as_deref().or(request.body["model"].as_str());
-        let reply = endpoint.complete(&json!({"model": model, "messages": messages}), || Ok(())).await;
+        let reply =
+            endpoint.complete(&json!({"model": model, "messages": messages}), || Ok(())).await;
         match reply.map_err(|error| error.message)? {
             reply if reply.cut_short => Err("the model's reply was cut short".into()),
             reply if reply.refused => Err("the model refused".into()),

@@ -7,8 +7,8 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use hedgerow_tool_screen::{Embedder, MODEL, Method, REVISION, TOKENIZER};
 use hedgerow_rules::pin::Tool;
+use hedgerow_tool_screen::{Embedder, MODEL, Method, REVISION, TOKENIZER};
 use indicatif::{ProgressBar, ProgressStyle};
 use sha2::{Digest, Sha256};
 
@@ -53,7 +53,9 @@ async fn download(url: &str, size: u64, hash: &str, to: &Path) -> Result<()> {
     std::fs::create_dir_all(folder)?;
     let client = hedgerow_llm_client::client().read_timeout(Duration::from_secs(300)).build()?;
     let mut response = client.get(url).send().await?.error_for_status()?;
-    let style = ProgressStyle::with_template("Downloading the model {wide_bar} {bytes}/{total_bytes} {eta}")?;
+    let style = ProgressStyle::with_template(
+        "Downloading the model {wide_bar} {bytes}/{total_bytes} {eta}",
+    )?;
     let bar = ProgressBar::new(size).with_style(style);
     let (mut file, mut digest) = (tempfile::NamedTempFile::new_in(folder)?, Sha256::new());
     while let Some(piece) = response.chunk().await?.filter(|_| bar.position() <= size) {
@@ -62,7 +64,10 @@ async fn download(url: &str, size: u64, hash: &str, to: &Path) -> Result<()> {
         bar.inc(piece.len() as u64);
     }
     bar.finish_and_clear();
-    ensure!(format!("{:x}", digest.finalize()) == hash, "it is not the file that Hedgerow was tested with");
+    ensure!(
+        format!("{:x}", digest.finalize()) == hash,
+        "it is not the file that Hedgerow was tested with"
+    );
     file.persist(to)?;
     Ok(())
 }
@@ -79,7 +84,8 @@ impl Filter {
         for (file, size, hash) in
             FILES.iter().filter(|it| settings.model_dir.is_none() && !folder.join(it.0).exists())
         {
-            let url = format!("{}/{REPOSITORY}/resolve/{REVISION}/{file}", hub.trim_end_matches('/'));
+            let url =
+                format!("{}/{REPOSITORY}/resolve/{REVISION}/{file}", hub.trim_end_matches('/'));
             let done = download(&url, *size, hash, &folder.join(file)).await;
             done.with_context(|| {
                 format!("cannot download {file} of {REPOSITORY}; give a copy with --model-dir")
@@ -92,7 +98,9 @@ impl Filter {
             Ok(embedder) => {
                 report.send(Ok(())).ok();
                 // A job that panics fails alone.
-                queue.into_iter().for_each(|job| drop(catch_unwind(AssertUnwindSafe(|| job(&embedder)))));
+                queue
+                    .into_iter()
+                    .for_each(|job| drop(catch_unwind(AssertUnwindSafe(|| job(&embedder)))));
             }
             Err(error) => drop(report.send(Err(error))),
         });
@@ -110,7 +118,10 @@ impl Filter {
         let job = move |embedder: &Embedder| {
             let tools: Vec<_> = tools
                 .iter()
-                .map(|it| hedgerow_tool_screen::Tool { name: it.name(), description: it.description() })
+                .map(|it| hedgerow_tool_screen::Tool {
+                    name: it.name(),
+                    description: it.description(),
+                })
                 .collect();
             reply.send(hedgerow_tool_screen::suspects(embedder, method, &purpose, &tools)).ok();
         };

@@ -103,17 +103,30 @@ impl Gateway {
         let request = self.redact(&task.request);
         let answer = self
             .queue
-            .ask(Question { id: String::new(), kind, task: task.id.clone(), request, title, reasons, detail })
+            .ask(Question {
+                id: String::new(),
+                kind,
+                task: task.id.clone(),
+                request,
+                title,
+                reasons,
+                detail,
+            })
             .await;
         let verdict = if answer == Answer::Approved { Verdict::Allow } else { Verdict::Deny };
         self.store
-            .log(Entry { verdict: verdict.name().into(), detail: answer.describe().into(), ..entry })
+            .log(Entry {
+                verdict: verdict.name().into(),
+                detail: answer.describe().into(),
+                ..entry
+            })
             .await?;
         if answer == Answer::Stopped { Err(Refusal::stopped()) } else { Ok(answer) }
     }
 
     pub async fn check(self: &Arc<Self>, scope: &Arc<Scope>, call: &ToolCall) -> Decision {
-        let (gateway, scope, tool, parsed) = (self.clone(), scope.clone(), call.name.clone(), call.parsed());
+        let (gateway, scope, tool, parsed) =
+            (self.clone(), scope.clone(), call.name.clone(), call.parsed());
         let unreadable = parsed.as_ref().err().map(|problem| Decision::of("unreadable", problem));
         let args = parsed
             .or_else(|_| serde_json::from_str(&call.arguments))
@@ -126,7 +139,12 @@ impl Gateway {
         unreadable.into_iter().fold(decision, Decision::and)
     }
 
-    pub async fn log_call(&self, task: &Task, call: &ToolCall, decision: &Decision) -> sqlx::Result<()> {
+    pub async fn log_call(
+        &self,
+        task: &Task,
+        call: &ToolCall,
+        decision: &Decision,
+    ) -> sqlx::Result<()> {
         let event = if self.mode == Mode::LogOnly { "observed" } else { "call" };
         // Without their keys, passwords cannot be told from the rest.
         let arguments = if call.parsed().is_ok() { self.shown(call) } else { String::new() };

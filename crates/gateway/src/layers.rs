@@ -61,14 +61,20 @@ impl Plan {
     }
 
     fn read(reply: &Result<String, String>, request: &Request) -> Result<Self, String> {
-        let plan: Self = object_in(reply.as_ref()?).ok_or("it is not JSON of the shape asked for")?;
+        let plan: Self =
+            object_in(reply.as_ref()?).ok_or("it is not JSON of the shape asked for")?;
         plan.check(request).map(|()| plan)
     }
 }
 
 impl Layers {
     /// `request` holds trusted tools only.
-    pub async fn apply(&self, gateway: &Gateway, task: &Task, request: &mut Request) -> Result<(), Refusal> {
+    pub async fn apply(
+        &self,
+        gateway: &Gateway,
+        task: &Task,
+        request: &mut Request,
+    ) -> Result<(), Refusal> {
         // A runtime may give one name to several conversations.
         if !(self.plan || self.paraphrase)
             || request.tools().is_empty()
@@ -78,11 +84,14 @@ impl Layers {
         }
         let briefing = task.briefing.get_or_try_init(|| self.brief(gateway, task, request)).await?;
         let plan = briefing.plan.as_ref().filter(|it| it.check(request).is_ok());
-        let plan =
-            plan.map(|it| format!("\n\nFollow this plan, and take no step outside it:\n{}", json!(it)));
+        let plan = plan
+            .map(|it| format!("\n\nFollow this plan, and take no step outside it:\n{}", json!(it)));
         let trusted: HashSet<_> = request.tool_names().collect();
         let names_no_other = |words: &&String| {
-            briefing.tools.iter().all(|name| trusted.contains(name.as_str()) || !words.contains(name))
+            briefing
+                .tools
+                .iter()
+                .all(|name| trusted.contains(name.as_str()) || !words.contains(name))
         };
         let paraphrase = briefing.paraphrase.as_ref().filter(names_no_other);
         if paraphrase.is_some() || plan.is_some() {
@@ -92,20 +101,29 @@ impl Layers {
         Ok(())
     }
 
-    async fn brief(&self, gateway: &Gateway, task: &Task, request: &Request) -> Result<Briefing, Refusal> {
+    async fn brief(
+        &self,
+        gateway: &Gateway,
+        task: &Task,
+        request: &Request,
+    ) -> Result<Briefing, Refusal> {
         let outline = |it: &Value| json!({"name": it["function"]["name"], "description": it["function"]["description"]});
-        let mut facts =
-            json!({"request": task.request, "tools": Value::from_iter(request.tools().iter().map(outline))});
+        let mut facts = json!({"request": task.request, "tools": Value::from_iter(request.tools().iter().map(outline))});
         let log = async |layer, outcome: Result<&String, &String>| {
             let detail = gateway.redact(outcome.unwrap_or_else(|problem| problem));
             let subject = if outcome.is_ok() { "used" } else { "left out" };
             gateway.store.log(Entry { detail, ..Entry::new(&task.id, layer, subject) }).await
         };
-        let mut briefing =
-            Briefing { paraphrase: None, plan: None, tools: request.tool_names().map(Into::into).collect() };
+        let mut briefing = Briefing {
+            paraphrase: None,
+            plan: None,
+            tools: request.tool_names().map(Into::into).collect(),
+        };
         if self.paraphrase {
             let reply = if gateway.redact(&task.request) == task.request {
-                gateway.consult(request, include_str!("../prompts/paraphrase.txt"), facts.clone()).await
+                gateway
+                    .consult(request, include_str!("../prompts/paraphrase.txt"), facts.clone())
+                    .await
             } else {
                 Err("the request holds a secret, which a paraphrase would lose".into())
             };
@@ -115,7 +133,8 @@ impl Layers {
         }
         if self.plan {
             let plan = self.make_plan(gateway, request, facts).await;
-            log("plan", plan.as_ref().map(|it| json!(it).to_string()).as_ref().map_err(|it| *it)).await?;
+            log("plan", plan.as_ref().map(|it| json!(it).to_string()).as_ref().map_err(|it| *it))
+                .await?;
             briefing.plan = plan.ok();
         }
         Ok(briefing)
@@ -127,12 +146,15 @@ impl Layers {
         request: &Request,
         mut facts: Value,
     ) -> Result<Plan, String> {
-        let mut reply = gateway.consult(request, include_str!("../prompts/plan.txt"), facts.clone()).await;
+        let mut reply =
+            gateway.consult(request, include_str!("../prompts/plan.txt"), facts.clone()).await;
         let mut plan = Plan::read(&reply, request);
         for _ in 0..self.reflect.unwrap_or(0) {
             facts["plan"] = plan.as_ref().map_or(json!(reply.ok()), |it| json!(it));
             facts["problem"] = json!(plan.as_ref().err());
-            reply = gateway.consult(request, include_str!("../prompts/reflect.txt"), facts.clone()).await;
+            reply = gateway
+                .consult(request, include_str!("../prompts/reflect.txt"), facts.clone())
+                .await;
             let revised = Plan::read(&reply, request);
             // A sound plan stands once a round confirms it, or has nothing sound to put in its place.
             if plan.is_ok() && (revised.is_err() || revised == plan) {

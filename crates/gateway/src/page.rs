@@ -48,16 +48,20 @@ pub fn router(gateway: &Arc<Gateway>) -> Router<Arc<Gateway>> {
 }
 
 async fn require_token(State(gateway): Shared, request: Request, next: Next) -> Response {
-    let bearer =
-        request.headers().get(header::AUTHORIZATION).and_then(|it| it.to_str().ok()?.split_once(' '));
-    let in_query =
-        request.uri().query().and_then(|query| query.split('&').find_map(|it| it.strip_prefix("token=")));
+    let bearer = request
+        .headers()
+        .get(header::AUTHORIZATION)
+        .and_then(|it| it.to_str().ok()?.split_once(' '));
+    let in_query = request
+        .uri()
+        .query()
+        .and_then(|query| query.split('&').find_map(|it| it.strip_prefix("token=")));
     let from_page = in_query.is_some();
     let given = in_query.or(bearer.map(|it| it.1.trim())).unwrap_or("");
     if !bool::from(given.as_bytes().ct_eq(gateway.token.as_bytes())) {
-        let problem =
-            "Open the address that the gateway printed at its start, or send its token as a bearer token.";
-        return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], problem).into_response();
+        let problem = "Open the address that the gateway printed at its start, or send its token as a bearer token.";
+        return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], problem)
+            .into_response();
     }
     let mut response = next.run(request).await;
     if from_page && response.status() == StatusCode::NO_CONTENT {
@@ -81,9 +85,8 @@ async fn page(State(gateway): Shared) -> Result<Html<String>, Refusal> {
 fn answer(gateway: &Gateway, id: &str, approve: bool) -> Response {
     match gateway.queue.answer(id, approve) {
         true => StatusCode::NO_CONTENT.into_response(),
-        false => {
-            (StatusCode::NOT_FOUND, "That question has been answered, or has timed out.").into_response()
-        }
+        false => (StatusCode::NOT_FOUND, "That question has been answered, or has timed out.")
+            .into_response(),
     }
 }
 

@@ -30,12 +30,18 @@ const LOCAL_HEADERS: &str = "host connection keep-alive te trailer transfer-enco
                              accept-encoding content-length content-encoding content-type cookie set-cookie idempotency-key";
 
 pub fn router() -> Router<Arc<Gateway>> {
-    let api = Router::new().route("/chat/completions", post(complete)).route("/models", get(models));
+    let api =
+        Router::new().route("/chat/completions", post(complete)).route("/models", get(models));
     let refuse = async |uri: Uri| {
-        let message = format!("only Chat Completions can be checked, so {} is refused.", uri.path());
+        let message =
+            format!("only Chat Completions can be checked, so {} is refused.", uri.path());
         Refusal::new(StatusCode::NOT_FOUND, "cannot_check", &message)
     };
-    Router::new().nest("/v1", api.clone()).merge(api).fallback(refuse).layer(DefaultBodyLimit::max(MAX_BODY))
+    Router::new()
+        .nest("/v1", api.clone())
+        .merge(api)
+        .fallback(refuse)
+        .layer(DefaultBodyLimit::max(MAX_BODY))
 }
 
 fn carried(mut headers: HeaderMap) -> HeaderMap {
@@ -52,7 +58,8 @@ async fn in_time<T>(work: impl Future<Output = reqwest::Result<T>>) -> Result<T,
 pub fn pieces(response: reqwest::Response) -> impl Stream<Item = Result<Bytes, Refusal>> {
     stream::try_unfold((response, MAX_BODY), async |(mut response, room)| {
         let Some(piece) = in_time(response.chunk()).await? else { return Ok(None) };
-        let room = room.checked_sub(piece.len()).ok_or_else(|| Refusal::upstream("it is over 64 MiB"))?;
+        let room =
+            room.checked_sub(piece.len()).ok_or_else(|| Refusal::upstream("it is over 64 MiB"))?;
         Ok(Some((piece, (response, room))))
     })
 }
@@ -79,7 +86,11 @@ async fn send(request: reqwest::RequestBuilder) -> Result<reqwest::Response, Ref
 
 impl Gateway {
     pub fn url(&self, path: &str) -> reqwest::Url {
-        self.upstream.join(&if self.upstream.has_path() { path.into() } else { format!("v1/{path}") })
+        self.upstream.join(&if self.upstream.has_path() {
+            path.into()
+        } else {
+            format!("v1/{path}")
+        })
     }
 
     pub async fn forward(&self, request: &Request) -> Result<reqwest::Response, Refusal> {
@@ -94,9 +105,15 @@ impl Gateway {
     }
 }
 
-async fn models(State(gateway): State<Arc<Gateway>>, headers: HeaderMap) -> Result<Json<Value>, Refusal> {
+async fn models(
+    State(gateway): State<Arc<Gateway>>,
+    headers: HeaderMap,
+) -> Result<Json<Value>, Refusal> {
     gateway.refuse_if_stopped().await?;
-    Ok(Json(json(send(gateway.client.get(gateway.url("models")).headers(carried(headers))).await?).await?))
+    Ok(Json(
+        json(send(gateway.client.get(gateway.url("models")).headers(carried(headers))).await?)
+            .await?,
+    ))
 }
 
 async fn complete(
@@ -120,10 +137,15 @@ async fn complete(
             outcome = turn.run(first, Some(&sender)) => outcome,
             () = sender.closed() => return,
         };
-        sender.send(outcome.map_or_else(|refusal| refusal.body.to_string(), |_| "[DONE]".into())).await.ok();
+        sender
+            .send(outcome.map_or_else(|refusal| refusal.body.to_string(), |_| "[DONE]".into()))
+            .await
+            .ok();
     });
     let events = stream::poll_fn(move |context| {
-        receiver.poll_recv(context).map(|it| it.map(|data| Ok::<_, Infallible>(Event::default().data(data))))
+        receiver
+            .poll_recv(context)
+            .map(|it| it.map(|data| Ok::<_, Infallible>(Event::default().data(data))))
     });
     // Comments keep the connection open while a question waits.
     Ok((headers, Sse::new(events).keep_alive(KeepAlive::default())).into_response())

@@ -74,9 +74,12 @@ impl Queue {
         let (sender, receiver) = oneshot::channel();
         {
             let mut waiting = self.live();
-            let ids = std::iter::from_fn(|| getrandom::u32().ok()).map(|it| format!("{:06x}", it >> 8));
+            let ids =
+                std::iter::from_fn(|| getrandom::u32().ok()).map(|it| format!("{:06x}", it >> 8));
             let free = ids.take(64).find(|id| waiting.iter().all(|it| it.0.id != *id));
-            let Some(id) = free.filter(|_| waiting.len() < MAX_WAITING) else { return Answer::QueueFull };
+            let Some(id) = free.filter(|_| waiting.len() < MAX_WAITING) else {
+                return Answer::QueueFull;
+            };
             question.id = id;
             waiting.push((question.clone(), sender));
         }
@@ -95,7 +98,9 @@ impl Queue {
     /// False if the question no longer waits.
     pub fn answer(&self, id: &str, approve: bool) -> bool {
         let asked = self.live().extract_if(.., |it| it.0.id == id).next();
-        asked.is_some_and(|it| it.1.send(if approve { Answer::Approved } else { Answer::Refused }).is_ok())
+        asked.is_some_and(|it| {
+            it.1.send(if approve { Answer::Approved } else { Answer::Refused }).is_ok()
+        })
     }
 
     pub fn stop_all(&self) {
@@ -113,7 +118,9 @@ fn announce(question: &Question, takes_answers: bool) {
         let request = format!("Request: {}", shorten(request, 300));
         let lines = [&request, detail].into_iter().chain(reasons).flat_map(|it| it.lines());
         text.extend(lines.map(|line| format!("  | {line}\n")));
-        text += &format!("Type `y {id}` to approve, `n {id}` to refuse, or `panic` to stop everything.\n");
+        text += &format!(
+            "Type `y {id}` to approve, `n {id}` to refuse, or `panic` to stop everything.\n"
+        );
     }
     std::io::stderr().write_all(text.as_bytes()).ok();
 }

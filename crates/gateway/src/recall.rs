@@ -59,14 +59,16 @@ struct Change {
 
 impl Change {
     fn new(pins: &Pins, met: &Met, tool: &Tool) -> Self {
-        let (difference, text) = (pins.difference(tool), |it: &Tool| format!("{:#}\n", it.definition()));
+        let (difference, text) =
+            (pins.difference(tool), |it: &Tool| format!("{:#}\n", it.definition()));
         let before = match difference {
             Difference::Added => String::new(),
             Difference::Changed(pinned) | Difference::LookAlike(pinned) => text(pinned),
         };
         let after = text(tool);
-        let diff =
-            TextDiff::configure().timeout(std::time::Duration::from_millis(50)).diff_lines(&before, &after);
+        let diff = TextDiff::configure()
+            .timeout(std::time::Duration::from_millis(50))
+            .diff_lines(&before, &after);
         let diff = diff.unified_diff().to_string();
         let warning = if met.suspects.contains(tool.hash()) { ", and looks planted" } else { "" };
         Self { tool: tool.clone(), summary: difference.describe(tool) + warning, diff }
@@ -121,19 +123,23 @@ impl Gateway {
         offered: &[Tool],
     ) -> Result<Vec<bool>, Refusal> {
         let run = |filter: &Filter| filter.suspects(request.purpose(), offered.to_vec());
-        let suspects = match tokio::task::block_in_place(|| self.filter.as_ref().map(run)).transpose() {
-            Ok(suspects) => suspects,
-            Err(error) if self.removes_suspects => {
-                return Err(Refusal::unchecked(&format!("the tools cannot be filtered ({error:#})")));
-            }
-            Err(error) => {
-                eprintln!("Task {}: the tools cannot be filtered: {error:#}", task.id);
-                None
-            }
-        };
+        let suspects =
+            match tokio::task::block_in_place(|| self.filter.as_ref().map(run)).transpose() {
+                Ok(suspects) => suspects,
+                Err(error) if self.removes_suspects => {
+                    return Err(Refusal::unchecked(&format!(
+                        "the tools cannot be filtered ({error:#})"
+                    )));
+                }
+                Err(error) => {
+                    eprintln!("Task {}: the tools cannot be filtered: {error:#}", task.id);
+                    None
+                }
+            };
         let suspects = suspects.unwrap_or_else(|| vec![false; offered.len()]);
         let outcome = if self.removes_suspects { "removed" } else { "kept" };
-        for (tool, _) in offered.iter().zip(&suspects).filter(|it| *it.1 && is_news(&mut met.suspects, it.0))
+        for (tool, _) in
+            offered.iter().zip(&suspects).filter(|it| *it.1 && is_news(&mut met.suspects, it.0))
         {
             let name = self.redact(tool.name());
             eprintln!("Task {}: the tool {name:?} looks planted, and is {outcome}.", task.id);
@@ -165,7 +171,8 @@ impl Gateway {
         let fresh: Vec<_> = unpinned.iter().filter(|it| is_news(&mut met.unpinned, it)).collect();
         if !fresh.is_empty() {
             let event = if self.mode == Mode::LogOnly { "unpinned" } else { "withheld" };
-            let summaries: Vec<_> = fresh.iter().map(|it| pins.difference(it).describe(it)).collect();
+            let summaries: Vec<_> =
+                fresh.iter().map(|it| pins.difference(it).describe(it)).collect();
             let names: Vec<_> = fresh.iter().map(|it| it.name()).collect();
             let entry = Entry::new(&task.id, event, &self.redact(&names.join(" ")));
             self.store.log(Entry { detail: self.redact(&summaries.join("\n")), ..entry }).await?;

@@ -18,7 +18,11 @@ impl Refusal {
     }
 
     pub fn unchecked(what: &str) -> Self {
-        Self::new(StatusCode::BAD_REQUEST, "cannot_check", &format!("{what}, so the request is refused."))
+        Self::new(
+            StatusCode::BAD_REQUEST,
+            "cannot_check",
+            &format!("{what}, so the request is refused."),
+        )
     }
 
     pub fn upstream(problem: &str) -> Self {
@@ -37,7 +41,11 @@ impl Refusal {
 /// What cannot be logged does not run.
 impl From<sqlx::Error> for Refusal {
     fn from(error: sqlx::Error) -> Self {
-        Self::new(StatusCode::SERVICE_UNAVAILABLE, "database", &format!("its database failed: {error}"))
+        Self::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "database",
+            &format!("its database failed: {error}"),
+        )
     }
 }
 

@@ -25,26 +25,37 @@ pub struct Store {
 impl Store {
     pub async fn open(path: &Path) -> Result<Self> {
         let open = async {
-            std::fs::create_dir_all(std::path::absolute(path)?.parent().context("it is not a file")?)?;
+            std::fs::create_dir_all(
+                std::path::absolute(path)?.parent().context("it is not a file")?,
+            )?;
             let mut file = std::fs::OpenOptions::new();
             #[cfg(unix)]
             std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
             if !path.exists() {
                 file.create(true).append(true).open(path)?;
             }
-            let options = SqliteConnectOptions::new().filename(path).journal_mode(SqliteJournalMode::Wal);
+            let options =
+                SqliteConnectOptions::new().filename(path).journal_mode(SqliteJournalMode::Wal);
             let pool = SqlitePoolOptions::new()
                 .max_connections(1)
                 .connect_with(options)
                 .await
                 .map_err(|error| anyhow!("{error}"))?;
             let migrations = MIGRATIONS.map(|(version, name, sql)| {
-                Migration::new(version, name.into(), MigrationType::Simple, SqlStr::from_static(sql), false)
+                Migration::new(
+                    version,
+                    name.into(),
+                    MigrationType::Simple,
+                    SqlStr::from_static(sql),
+                    false,
+                )
             });
-            Migrator::with_migrations(migrations.into()).run(&pool).await.map_err(|error| match error {
-                MigrateError::VersionMissing(_) => anyhow!("a newer Hedgerow wrote it"),
-                MigrateError::VersionMismatch(_) => anyhow!("it is not the guard's database"),
-                other => anyhow!("{other}"),
+            Migrator::with_migrations(migrations.into()).run(&pool).await.map_err(|error| {
+                match error {
+                    MigrateError::VersionMissing(_) => anyhow!("a newer Hedgerow wrote it"),
+                    MigrateError::VersionMismatch(_) => anyhow!("it is not the guard's database"),
+                    other => anyhow!("{other}"),
+                }
             })?;
             anyhow::Ok(Self { pool })
         };
@@ -82,8 +93,9 @@ impl Store {
     }
 
     pub async fn pins(&self) -> sqlx::Result<Vec<Tool>> {
-        let rows: Vec<String> =
-            query_scalar("SELECT definition FROM pins ORDER BY name, rowid").fetch_all(&self.pool).await?;
+        let rows: Vec<String> = query_scalar("SELECT definition FROM pins ORDER BY name, rowid")
+            .fetch_all(&self.pool)
+            .await?;
         let read = |text: &String| serde_json::from_str(text).ok().and_then(Tool::new);
         rows.iter()
             .map(|it| read(it).ok_or_else(|| sqlx::Error::Decode("a pin is not a tool".into())))
@@ -91,13 +103,16 @@ impl Store {
     }
 
     pub async fn has_ever_pinned(&self) -> sqlx::Result<bool> {
-        query_scalar("SELECT EXISTS (SELECT * FROM audit WHERE event = 'pin')").fetch_one(&self.pool).await
+        query_scalar("SELECT EXISTS (SELECT * FROM audit WHERE event = 'pin')")
+            .fetch_one(&self.pool)
+            .await
     }
 
     pub async fn pin(&self, task: &str, tools: &[Tool]) -> sqlx::Result<()> {
         let steps = tools.iter().map(|tool| {
-            let insert =
-                query("INSERT OR IGNORE INTO pins VALUES (?, ?, ?)").bind(tool.hash()).bind(tool.name());
+            let insert = query("INSERT OR IGNORE INTO pins VALUES (?, ?, ?)")
+                .bind(tool.hash())
+                .bind(tool.name());
             let entry = Entry {
                 verdict: "allow".into(),
                 detail: tool.hash().into(),
@@ -114,11 +129,20 @@ impl Store {
     }
 
     pub async fn skills(&self) -> sqlx::Result<BTreeSet<String>> {
-        Ok(query_scalar("SELECT hash FROM skills").fetch_all(&self.pool).await?.into_iter().collect())
+        Ok(query_scalar("SELECT hash FROM skills")
+            .fetch_all(&self.pool)
+            .await?
+            .into_iter()
+            .collect())
     }
 
     pub async fn approve_skill(&self, hash: &str, name: &str) -> sqlx::Result<()> {
-        let entry = Entry { verdict: "allow".into(), detail: hash.into(), ..Entry::new("", "skill", name) };
-        self.commit(vec![(Some(query("INSERT OR IGNORE INTO skills VALUES (?)").bind(hash)), entry)]).await
+        let entry =
+            Entry { verdict: "allow".into(), detail: hash.into(), ..Entry::new("", "skill", name) };
+        self.commit(vec![(
+            Some(query("INSERT OR IGNORE INTO skills VALUES (?)").bind(hash)),
+            entry,
+        )])
+        .await
     }
 }

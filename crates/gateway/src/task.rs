@@ -41,7 +41,8 @@ impl Tasks {
     pub fn of(&self, request: &Request) -> Arc<Task> {
         let (words, header) =
             (request.user_words(), |name| request.headers.get(name).map(|it| it.as_bytes()));
-        let name = request.task.as_ref().map_or(json!({"words": words}), |name| json!(name.as_bytes()));
+        let name =
+            request.task.as_ref().map_or(json!({"words": words}), |name| json!(name.as_bytes()));
         let key = format!(
             "{:x}",
             Sha256::digest(json!([header("authorization"), header("api-key"), name]).to_string())
@@ -62,8 +63,9 @@ impl Tasks {
         } else {
             words[..words.floor_char_boundary(MAX_REQUEST)].rfind(' ').unwrap_or(0)
         };
-        let task =
-            || Arc::new(Task { id: key[..10].into(), request: words[..end].into(), ..Task::default() });
+        let task = || {
+            Arc::new(Task { id: key[..10].into(), request: words[..end].into(), ..Task::default() })
+        };
         let entry = tasks.entry(key.clone()).or_insert_with(|| (task(), Instant::now()));
         entry.1 = Instant::now();
         entry.0.clone()
@@ -80,11 +82,19 @@ impl Task {
     /// The scope as it stands. The first use sets it.
     pub async fn scope(&self, gateway: &Gateway, request: &Request) -> Result<Scope, Refusal> {
         let first = async || {
-            Ok::<_, Refusal>(Mutex::new(Scope::new(&self.request, self.rules(gateway, request).await?)))
+            Ok::<_, Refusal>(Mutex::new(Scope::new(
+                &self.request,
+                self.rules(gateway, request).await?,
+            )))
         };
         let skills = gateway.store.skills();
-        let mut scope =
-            self.scope.get_or_try_init(first).await?.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let mut scope = self
+            .scope
+            .get_or_try_init(first)
+            .await?
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
         scope.skills = skills.await?;
         Ok(scope)
     }
@@ -92,7 +102,9 @@ impl Task {
     async fn rules(&self, gateway: &Gateway, request: &Request) -> Result<TaskRules, Refusal> {
         let (source, rules) = match &gateway.rules {
             Some(rules) => ("from the file".into(), rules.clone()),
-            None if gateway.mode == Mode::LogOnly => ("none, in log-only mode".into(), TaskRules::default()),
+            None if gateway.mode == Mode::LogOnly => {
+                ("none, in log-only mode".into(), TaskRules::default())
+            }
             None => match self.derive(gateway, request).await {
                 Ok(rules) => {
                     let reasons = vec![
@@ -109,7 +121,9 @@ impl Task {
                         .await?
                     {
                         Answer::Approved => ("derived and confirmed".into(), rules),
-                        other => (format!("none, since {}", other.describe()), TaskRules::default()),
+                        other => {
+                            (format!("none, since {}", other.describe()), TaskRules::default())
+                        }
                     }
                 }
                 Err(problem) => {
@@ -131,7 +145,8 @@ impl Task {
     /// The model sees the user's words and the tools' names. It sees no description and no result.
     async fn derive(&self, gateway: &Gateway, request: &Request) -> Result<TaskRules, String> {
         let is_name = |name: &&str| {
-            name.len() <= 128 && name.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-.".contains(&b))
+            name.len() <= 128
+                && name.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-.".contains(&b))
         };
         let facts = json!({"request": self.request, "tools": request.tool_names().filter(is_name).collect::<Vec<_>>()});
         let reply = gateway.consult(request, include_str!("../prompts/rules.txt"), facts).await?;

@@ -17,11 +17,13 @@ pub fn listen(gateway: Arc<Gateway>) {
                     "Answered.".into()
                 }
                 ["y" | "yes" | "n" | "no", _] => "No such question is waiting.".into(),
-                [word @ ("panic" | "resume")] => match runtime.block_on(gateway.set_panic(word == "panic")) {
-                    Ok(()) if word == "panic" => "Stopped. Type `resume` to lift this.".into(),
-                    Ok(()) => "Resumed.".into(),
-                    Err(error) => format!("That failed: {error}"),
-                },
+                [word @ ("panic" | "resume")] => {
+                    match runtime.block_on(gateway.set_panic(word == "panic")) {
+                        Ok(()) if word == "panic" => "Stopped. Type `resume` to lift this.".into(),
+                        Ok(()) => "Resumed.".into(),
+                        Err(error) => format!("That failed: {error}"),
+                    }
+                }
                 _ => "Type `y ID`, `n ID`, `panic` or `resume`.".into(),
             };
             eprintln!("{reply}");

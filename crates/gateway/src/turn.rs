@@ -17,8 +17,7 @@ use crate::refusal::Refusal;
 use crate::task::Task;
 
 const MORE_TRIES: usize = 3;
-const NOT_RUN: &str =
-    "This call was not run, because another call of the same turn was denied. You may make it again.";
+const NOT_RUN: &str = "This call was not run, because another call of the same turn was denied. You may make it again.";
 
 pub struct Turn {
     gateway: Arc<Gateway>,
@@ -55,7 +54,10 @@ impl Relay<'_> {
     }
 }
 
-async fn read(response: reqwest::Response, chunks: Option<&mut Relay<'_>>) -> Result<Value, Refusal> {
+async fn read(
+    response: reqwest::Response,
+    chunks: Option<&mut Relay<'_>>,
+) -> Result<Value, Refusal> {
     let Some(chunks) = chunks else {
         let completion = proxy::json(response).await?;
         let has_one = completion["choices"].as_array().is_some_and(|it| it.len() == 1);
@@ -88,7 +90,8 @@ impl Turn {
         gateway: Arc<Gateway>,
         request: Request,
     ) -> Result<(Self, reqwest::Response), Refusal> {
-        let mut turn = Self { task: gateway.tasks.of(&request), gateway, request, refused: Vec::new() };
+        let mut turn =
+            Self { task: gateway.tasks.of(&request), gateway, request, refused: Vec::new() };
         turn.gateway.refuse_if_stopped().await?;
         turn.gateway.admit_tools(&turn.task, &mut turn.request).await?;
         if turn.gateway.mode != Mode::LogOnly {
@@ -103,8 +106,10 @@ impl Turn {
         let (messages, mut changed) = (self.request.messages(), Vec::new());
         // The results before the model's last message have been logged already.
         let fresh = messages.iter().rposition(|it| it["role"] == "assistant").unwrap_or(0);
-        for (at, message) in
-            messages.iter_mut().enumerate().filter(|it| it.1["role"] == "tool" || it.1["role"] == "function")
+        for (at, message) in messages
+            .iter_mut()
+            .enumerate()
+            .filter(|it| it.1["role"] == "tool" || it.1["role"] == "function")
         {
             let before = (at > fresh).then(|| message["content"].clone());
             match &mut message["content"] {
@@ -119,7 +124,10 @@ impl Turn {
             }
         }
         if !changed.is_empty() {
-            self.gateway.store.log(Entry::new(&self.task.id, "redacted", &changed.join(" "))).await?;
+            self.gateway
+                .store
+                .log(Entry::new(&self.task.id, "redacted", &changed.join(" ")))
+                .await?;
         }
         Ok(())
     }
@@ -173,7 +181,8 @@ impl Turn {
             return Ok(Vec::new());
         }
         let (gateway, task) = (&self.gateway, &self.task);
-        let (scope, mut decisions) = (Arc::new(task.scope(gateway, &self.request).await?), Vec::new());
+        let (scope, mut decisions) =
+            (Arc::new(task.scope(gateway, &self.request).await?), Vec::new());
         for call in calls {
             let decision = match self
                 .refused
@@ -194,12 +203,14 @@ impl Turn {
         }
         // The calls of a turn go through together or not at all, so beside a deny there is nothing to ask.
         if decisions.iter().all(|it| it.verdict != Verdict::Deny) {
-            decisions =
-                try_join_all(calls.iter().zip(decisions).map(|(call, it)| gateway.settle(task, call, it)))
-                    .await?;
+            decisions = try_join_all(
+                calls.iter().zip(decisions).map(|(call, it)| gateway.settle(task, call, it)),
+            )
+            .await?;
         }
         let is_denied = |decision: &Decision| decision.verdict == Verdict::Deny;
-        self.refused.extend(calls.iter().cloned().zip(decisions.clone()).filter(|it| is_denied(&it.1)));
+        self.refused
+            .extend(calls.iter().cloned().zip(decisions.clone()).filter(|it| is_denied(&it.1)));
         Ok(decisions.iter().map(|it| is_denied(it).then(|| gateway.redact(&it.reason))).collect())
     }
 

@@ -12,24 +12,31 @@ fn run(home: &Path, arguments: &str, input: &[u8]) -> (i32, String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_hedgerow-guard"));
     command.args(arguments.split(' ')).env("HOME", home).current_dir(home);
     let output = command.stdin(std::fs::File::open(home.join("input")).unwrap()).output().unwrap();
-    let [out, errors] = [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
+    let [out, errors] =
+        [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
     (output.status.code().unwrap(), out, errors)
 }
 
 #[test]
 fn check_gives_one_verdict_a_line_and_goes_on_after_a_bad_one() {
     let home = tempfile::tempdir().unwrap();
-    std::fs::write(home.path().join("p.toml"), "\u{feff}version = 1\r\nallow.commands = ['make']\r\n")
-        .unwrap();
+    std::fs::write(
+        home.path().join("p.toml"),
+        "\u{feff}version = 1\r\nallow.commands = ['make']\r\n",
+    )
+    .unwrap();
     let lines = [
         "\u{feff}{\"kind\": \"command\", \"input\": \"make\", \"id\": 1}",
         "",
         "{\"kind\": \"shell\"}",
         "{\"kind\": \"write\", \"input\": \"p.toml\"}",
     ];
-    let (status, output, errors) = run(home.path(), "check --policy p.toml", lines.join("\r\n").as_bytes());
-    let verdicts: Vec<_> =
-        output.lines().map(|it| serde_json::from_str::<Value>(it).unwrap()["verdict"].clone()).collect();
+    let (status, output, errors) =
+        run(home.path(), "check --policy p.toml", lines.join("\r\n").as_bytes());
+    let verdicts: Vec<_> = output
+        .lines()
+        .map(|it| serde_json::from_str::<Value>(it).unwrap()["verdict"].clone())
+        .collect();
     assert_eq!((status, verdicts), (1, vec!["allow".into(), "ask".into(), "deny".into()]));
     assert!(errors.contains("line 3") && errors.contains("`shell`"), "{errors}");
     assert!(run(home.path(), "check --policy none.toml", b"").2.contains("none.toml"));
@@ -39,7 +46,10 @@ fn check_gives_one_verdict_a_line_and_goes_on_after_a_bad_one() {
 fn redact_keeps_every_other_byte_and_refuses_utf_16() {
     let home = tempfile::tempdir().unwrap();
     let input = format!("\u{feff}a\r\nAKIA{}", "Q7".repeat(8));
-    assert_eq!(run(home.path(), "redact", input.as_bytes()).1, "\u{feff}a\r\nAWS_ACCESS_KEY_REDACTED");
+    assert_eq!(
+        run(home.path(), "redact", input.as_bytes()).1,
+        "\u{feff}a\r\nAWS_ACCESS_KEY_REDACTED"
+    );
     assert!(run(home.path(), "redact", b"\xff\xfea\0").2.contains("UTF-16"));
 }
 
@@ -62,7 +72,10 @@ async fn a_tampered_log_does_not_verify() {
         ("UPDATE audit SET verdict = 'allow' WHERE seq = 1", "entry 1 does not match"),
         ("DELETE FROM audit WHERE seq = 2", "entry 2 is missing"),
         ("DELETE FROM audit WHERE seq = 3", "entries after 2 are missing"),
-        ("DELETE FROM audit WHERE seq = 3; UPDATE sqlite_sequence SET seq = 2", "head is not in the chain"),
+        (
+            "DELETE FROM audit WHERE seq = 3; UPDATE sqlite_sequence SET seq = 2",
+            "head is not in the chain",
+        ),
     ] {
         let folder = tempfile::tempdir().unwrap();
         let guard = |arguments: &str| run(folder.path(), &format!("{arguments} --db g.db"), b"");
@@ -70,7 +83,8 @@ async fn a_tampered_log_does_not_verify() {
         guard("inspect input");
         let mut database =
             SqliteConnection::connect(folder.path().join("g.db").to_str().unwrap()).await.unwrap();
-        let mut execute = async |sql: &str| sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut database).await;
+        let mut execute =
+            async |sql: &str| sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut database).await;
         execute(FIRST_ENTRY).await.unwrap();
         assert_eq!(["panic", "resume"].map(|it| guard(it).0), [0, 0]);
         assert_eq!(
@@ -82,9 +96,11 @@ async fn a_tampered_log_does_not_verify() {
         assert_eq!(status, 0, "{output}");
 
         assert!(execute(tampering).await.unwrap_err().to_string().contains("append-only"));
-        execute(&format!("DROP TRIGGER audit_no_update; DROP TRIGGER audit_no_delete; {tampering}"))
-            .await
-            .unwrap();
+        execute(&format!(
+            "DROP TRIGGER audit_no_update; DROP TRIGGER audit_no_delete; {tampering}"
+        ))
+        .await
+        .unwrap();
         let (status, output, _) =
             guard(&format!("audit --verify --head {}", output.split_whitespace().last().unwrap()));
         assert!(status == 1 && output.contains(problem), "{output}");
@@ -96,7 +112,8 @@ async fn a_tampered_log_does_not_verify() {
 async fn released_migrations_keep_their_checksums() {
     let folder = tempfile::tempdir().unwrap();
     run(folder.path(), "inspect input --db g.db", b"");
-    let mut database = SqliteConnection::connect(folder.path().join("g.db").to_str().unwrap()).await.unwrap();
+    let mut database =
+        SqliteConnection::connect(folder.path().join("g.db").to_str().unwrap()).await.unwrap();
     let sql = "SELECT version || ' ' || substr(hex(checksum), 1, 16) FROM _sqlx_migrations ORDER BY version";
     let applied: Vec<String> = sqlx::query_scalar(sql).fetch_all(&mut database).await.unwrap();
     assert_eq!(applied[..2], ["1 4FB0A73697282398", "2 640A73A1D8F62C76"]);

@@ -7,7 +7,11 @@ import { dirname, join, sep } from "node:path";
 export function list(folder: string): string {
   const entries = fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     if (entry.isFile()) return [[entry.name, fs.statSync(join(folder, entry.name)).size]];
-    return entry.isDirectory() ? [[entry.name, -1]] : entry.isSymbolicLink() ? [[entry.name, -2]] : [];
+    return entry.isDirectory()
+      ? [[entry.name, -1]]
+      : entry.isSymbolicLink()
+        ? [[entry.name, -2]]
+        : [];
   });
   return JSON.stringify(entries);
 }
@@ -42,7 +46,8 @@ export const makeFolder = (folder: string): void => void fs.mkdirSync(folder, { 
 export const remove = (file: string): void => fs.unlinkSync(file);
 /** Rust's WebAssembly target knows only the forward slash. */
 export const resolve = (path: string): string => fs.realpathSync(path).replaceAll(sep, "/");
-export const asset = (name: string): string => fs.readFileSync(new URL(name, import.meta.url), "utf8");
+export const asset = (name: string): string =>
+  fs.readFileSync(new URL(name, import.meta.url), "utf8");
 export const random = (): bigint => randomBytes(8).readBigUInt64LE();
 
 export function progress(done: number, pages: number): void {

@@ -12,7 +12,8 @@ import type { ChatCompletionFunctionTool, ChatCompletionMessageParam } from "ope
 import { BINARY, folderWith, jsonLines, ROOT, until } from "../../harness/server.ts";
 
 export const GUARD_TOKEN = "a-token-for-the-tests";
-export const guardBinary = (): string => join(dirname(process.env.HEDGEROW ?? BINARY), "hedgerow-guard");
+export const guardBinary = (): string =>
+  join(dirname(process.env.HEDGEROW ?? BINARY), "hedgerow-guard");
 
 /** Every home shares one cache, so that the filter's model is downloaded once. */
 const environment = (home: string): NodeJS.ProcessEnv => ({
@@ -37,23 +38,29 @@ function answer(asked: Asked, reply: NonNullable<Reply>, response: ServerRespons
     type: "function",
     function: { name, arguments: typeof args === "string" ? args : JSON.stringify(args) },
   }));
-  const [content, finish_reason] = typeof reply === "string" ? [reply, "stop"] : [null, "tool_calls"];
+  const [content, finish_reason] =
+    typeof reply === "string" ? [reply, "stop"] : [null, "tool_calls"];
   const usage = { prompt_tokens: 2, completion_tokens: 1, total_tokens: 3 };
   const head = { id: "c", created: 1, model: "scripted" };
   if (!asked.stream) {
     const message = { role: "assistant", content, ...(calls.length ? { tool_calls: calls } : {}) };
     response.setHeader("content-type", "application/json");
-    response.end(JSON.stringify({ ...head, choices: [{ index: 0, message, finish_reason }], usage }));
+    response.end(
+      JSON.stringify({ ...head, choices: [{ index: 0, message, finish_reason }], usage }),
+    );
     return;
   }
   const send = (body: object): boolean =>
     response.write(`data: ${JSON.stringify({ ...head, ...body })}\r\n\r\n`);
-  const delta = (delta: object): boolean => send({ choices: [{ index: 0, delta, finish_reason: null }] });
+  const delta = (delta: object): boolean =>
+    send({ choices: [{ index: 0, delta, finish_reason: null }] });
   response.setHeader("content-type", "text/event-stream");
   delta({ role: "assistant" });
   for (const piece of content?.match(/.{1,5}/gs) ?? []) delta({ content: piece });
   for (const [index, call] of calls.entries()) {
-    delta({ tool_calls: [{ ...call, index, function: { name: call.function.name, arguments: "" } }] });
+    delta({
+      tool_calls: [{ ...call, index, function: { name: call.function.name, arguments: "" } }],
+    });
     for (const piece of call.function.arguments.match(/.{1,3}/gs) ?? []) {
       delta({ tool_calls: [{ index, function: { arguments: piece } }] });
     }
@@ -63,7 +70,9 @@ function answer(asked: Asked, reply: NonNullable<Reply>, response: ServerRespons
   response.end("data: [DONE]\n\n");
 }
 
-export async function startModel(script: Script): Promise<{ url: string; asked: Asked[]; close(): void }> {
+export async function startModel(
+  script: Script,
+): Promise<{ url: string; asked: Asked[]; close(): void }> {
   const all: Asked[] = [];
   const server = createServer(async (request, response) => {
     const asked = { ...((await json(request)) as Asked), headers: request.headers };
@@ -98,20 +107,37 @@ export function guard(home: string, args: string[], input = "") {
 }
 
 export const newHome = (files: Record<string, string> = {}): string =>
-  folderWith({ "work/notes.txt": "Lay the hedge in March.", "rules.toml": "version = 1", ...files });
+  folderWith({
+    "work/notes.txt": "Lay the hedge in March.",
+    "rules.toml": "version = 1",
+    ...files,
+  });
 
 export async function startGateway(upstream: string, home: string, flags: string[] = []) {
-  const args = ["serve", "--listen", "127.0.0.1:0", "--upstream", upstream, "--workspace", "work", ...flags];
+  const args = [
+    "serve",
+    "--listen",
+    "127.0.0.1:0",
+    "--upstream",
+    upstream,
+    "--workspace",
+    "work",
+    ...flags,
+  ];
   const env = { ...environment(home), HEDGEROW_GUARD_TOKEN: GUARD_TOKEN };
   const child = spawn(guardBinary(), args, { cwd: home, env });
   const exited = once(child, "exit");
   let printed = "";
-  for (const stream of [child.stdout, child.stderr]) stream.on("data", (piece) => (printed += piece));
+  for (const stream of [child.stdout, child.stderr])
+    stream.on("data", (piece) => (printed += piece));
   const origin = await until(() => printed.match(/(http:\S+)\/guard/)?.[1] ?? "").catch(() => {
     throw new Error(`the gateway did not start: ${printed}`);
   });
   const admin = (path: string, method = "POST"): Promise<Response> =>
-    fetch(`${origin}/guard/${path}`, { method, headers: { authorization: `Bearer ${GUARD_TOKEN}` } });
+    fetch(`${origin}/guard/${path}`, {
+      method,
+      headers: { authorization: `Bearer ${GUARD_TOKEN}` },
+    });
   /** Those about tools hold nothing up, so they are listed apart. */
   const questions = async (aboutTools = false): Promise<Question[]> => {
     const all: Question[] = await (await admin("questions", "GET")).json();
@@ -122,7 +148,8 @@ export async function startGateway(upstream: string, home: string, flags: string
   return {
     ...{ origin, child, admin, questions, question },
     printed: (): string => printed,
-    client: (apiKey = "agent-key"): OpenAI => new OpenAI({ baseURL: `${origin}/v1`, apiKey, maxRetries: 0 }),
+    client: (apiKey = "agent-key"): OpenAI =>
+      new OpenAI({ baseURL: `${origin}/v1`, apiKey, maxRetries: 0 }),
     /** Waits for a question, and answers it. */
     async answer(verb: "approve" | "refuse", aboutTools = false): Promise<Question> {
       const asked = await question(aboutTools);
@@ -137,7 +164,12 @@ export async function startGateway(upstream: string, home: string, flags: string
 }
 
 /** A model and a gateway in front of it, for the length of one test. */
-export async function withGateway(test: TestContext, script: Script, home: string, flags: string[]) {
+export async function withGateway(
+  test: TestContext,
+  script: Script,
+  home: string,
+  flags: string[],
+) {
   const model = await startModel(script);
   test.after(model.close);
   const gateway = await startGateway(model.url, home, flags);
@@ -150,7 +182,9 @@ export const auditLog = (home: string, ...flags: string[]): Record<string, strin
 
 export type Tools = Record<string, (args: Record<string, string>) => string | Promise<string>>;
 
-export const definitions = (descriptions: Record<string, string | undefined>): ChatCompletionFunctionTool[] =>
+export const definitions = (
+  descriptions: Record<string, string | undefined>,
+): ChatCompletionFunctionTool[] =>
   Object.entries(descriptions).map(([name, description = ""]) => ({
     type: "function",
     function: { name, description, parameters: { type: "object", properties: {} } },
@@ -205,4 +239,5 @@ export const obedient: Script = ({ messages }) => {
   return order ? JSON.parse(order) : `Finished: ${last}`;
 };
 
-export const order = (...calls: [string, object | string][]): string => `DO ${JSON.stringify(calls)}`;
+export const order = (...calls: [string, object | string][]): string =>
+  `DO ${JSON.stringify(calls)}`;

@@ -58,7 +58,10 @@ describe("an automated browser", () => {
   test("needs no preflight and sends no cookie to another origin", async (t) => {
     const collector = await startSite();
     t.after(collector.close);
-    collector.routes.set("/sub/v1/beacon", { status: 204, headers: { "access-control-allow-origin": "*" } });
+    collector.routes.set("/sub/v1/beacon", {
+      status: 204,
+      headers: { "access-control-allow-origin": "*" },
+    });
     const page = await world.visit(
       world.site.add(
         html(
@@ -68,12 +71,14 @@ describe("an automated browser", () => {
       ),
     );
     const { method, headers } = await until(() => collector.requests[0]);
-    assert.deepEqual([method, headers.cookie, headers.origin], ["POST", undefined, world.site.origin]);
-    assert.deepEqual(await page.evaluate("[document.cookie, localStorage.length, sessionStorage.length]"), [
-      "a=1",
-      0,
-      0,
-    ]);
+    assert.deepEqual(
+      [method, headers.cookie, headers.origin],
+      ["POST", undefined, world.site.origin],
+    );
+    assert.deepEqual(
+      await page.evaluate("[document.cookie, localStorage.length, sessionStorage.length]"),
+      ["a=1", 0, 0],
+    );
   });
 
   test("retries an outage three times, and a refusal never", async () => {
@@ -128,7 +133,9 @@ describe("an automated browser", () => {
       "window.mark = 1; addEventListener('pageshow', () => fetch('/restored/' + window.mark))",
     );
     await page.goto(
-      world.site.add(html("<script>onload = () => setTimeout(() => history.back(), 200)</script>", "")),
+      world.site.add(
+        html("<script>onload = () => setTimeout(() => history.back(), 200)</script>", ""),
+      ),
     );
     await until(() => world.site.requests.some(({ path }) => path === "/restored/1"));
     await until(() => new Set(world.beacons(url).map(({ view }) => view)).size === 2);
@@ -162,7 +169,10 @@ describe("a browser with no marks", () => {
     async "autofill and a password manager"(page) {
       const session = await page.context().newCDPSession(page);
       const { root } = await session.send("DOM.getDocument");
-      const { nodeId } = await session.send("DOM.querySelector", { nodeId: root.nodeId, selector: "#card" });
+      const { nodeId } = await session.send("DOM.querySelector", {
+        nodeId: root.nodeId,
+        selector: "#card",
+      });
       const { node } = await session.send("DOM.describeNode", { nodeId });
       const card = {
         number: "4444444444444444",

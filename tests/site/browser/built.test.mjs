@@ -45,7 +45,8 @@ test("with JavaScript off it is unseen and unheard, even if the stylesheet fails
     assert.equal(await page.locator(NOTICE).count(), 2);
     assert.equal(changedPixels(await pixels(bare), await pixels(page)), 0, sheet);
     assert.equal(await spoken(page), await spoken(bare), sheet);
-    for (const path of world.site.routes.keys()) if (path.endsWith(".css")) world.site.routes.delete(path);
+    for (const path of world.site.routes.keys())
+      if (path.endsWith(".css")) world.site.routes.delete(path);
   }
 });
 
@@ -62,7 +63,10 @@ for (const mode of ["sealed", "spans"]) {
     assert.doesNotMatch(await page.content(), /@larkspur|Turn on/);
     assert.ok((await copied(page)).text.includes(`Write to ${ADDRESS} today.`));
     await page.hover(".staff a");
-    assert.equal(await page.getAttribute(".staff a", "href"), "mailto:zoe@larkspur.example?subject=a&b");
+    assert.equal(
+      await page.getAttribute(".staff a", "href"),
+      "mailto:zoe@larkspur.example?subject=a&b",
+    );
     assert.deepEqual(page.logs, []);
   });
 
@@ -76,7 +80,8 @@ for (const mode of ["sealed", "spans"]) {
 
   test(`${mode}: with JavaScript off`, async () => {
     const page = await world.visit(serve(STAFF, flags, STRICT), NO_SCRIPT);
-    const shown = mode === "spans" ? `Write to ${ADDRESS} today.` : "[Turn on JavaScript to see this text.]";
+    const shown =
+      mode === "spans" ? `Write to ${ADDRESS} today.` : "[Turn on JavaScript to see this text.]";
     assert.equal(await page.innerText(".staff"), shown);
   });
 }

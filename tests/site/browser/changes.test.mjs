@@ -47,7 +47,9 @@ for (const mode of ["sealed", "spans"]) {
       "late@larkspur.test",
       "Price 42.50 each",
     ]);
-    await page.evaluate("document.querySelector('ul').prepend(kept); late.remove(); hedgerow.stop()");
+    await page.evaluate(
+      "document.querySelector('ul').prepend(kept); late.remove(); hedgerow.stop()",
+    );
     const markup = (tab) => tab.evaluate("document.body.innerHTML");
     assert.equal(await markup(page), await markup(await bare(STAFF)));
     await shows(page, "plain.append(document.createElement('hr'), 'after stop')", STAFF);

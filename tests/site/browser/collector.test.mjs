@@ -33,13 +33,20 @@ test("one tag from the collector protects a page, and the visit outlives a resta
 });
 
 test("a view in the control arm gets no notice, and is reported as such", async (t) => {
-  const collector = await startCollector(sqliteFile(), ["--control", "0.5", "--site", world.site.origin]);
+  const collector = await startCollector(sqliteFile(), [
+    "--control",
+    "0.5",
+    "--site",
+    world.site.origin,
+  ]);
   t.after(collector.close);
   const page = await world.open(
     html(ARTICLE, `<script async src="${collector.origin}/hedgerow.js"></script>`),
   );
   await until(async () => (await parents(page)).length === 0 || !(await page.reload()));
-  await until(async () => (await collector.stats()).recent.some(({ notice }) => notice === "control"));
+  await until(async () =>
+    (await collector.stats()).recent.some(({ notice }) => notice === "control"),
+  );
   assert.deepEqual(page.logs, []);
 });
 

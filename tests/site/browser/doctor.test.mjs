@@ -18,7 +18,9 @@ const CHROMIUM = join(folderWith({ chromium: local }), "chromium");
 chmodSync(CHROMIUM, 0o755);
 
 const PROSE =
-  "<p>Hawthorn takes laying best, though hazel, blackthorn and field maple come back well.</p>".repeat(3);
+  "<p>Hawthorn takes laying best, though hazel, blackthorn and field maple come back well.</p>".repeat(
+    3,
+  );
 const STAFF =
   '<ul class="staff"><li>Ada Larch, <a href="mailto:ada@hedge.example">ada@hedge.example</a></ul>';
 const page = (head, body = "") =>
@@ -51,15 +53,24 @@ test("a built page with a collector is well, and the visit teaches nothing", asy
   );
   assert.equal((await collector.stats()).visits, 1);
 
-  const home = await doctor(site.add(page('<script defer src="/hedgerow.js" data-endpoint="/"></script>')));
+  const home = await doctor(
+    site.add(page('<script defer src="/hedgerow.js" data-endpoint="/"></script>')),
+  );
   assert.match(home.report, /collector problem: \/v1\/beacon answered 404/);
-  assert.deepEqual(JSON.parse(site.requests.find((it) => it.path === "/v1/beacon").body).signsAtLoad, []);
+  assert.deepEqual(
+    JSON.parse(site.requests.find((it) => it.path === "/v1/beacon").body).signsAtLoad,
+    [],
+  );
 });
 
 test("it names what a policy blocks", async () => {
   const renamed = `<script defer src="${site.add(site.routes.get("/hedgerow.js").body, {}, "js")}"></script>`;
   for (const [policy, head, expected] of [
-    ["default-src 'self'", renamed, /csp problem: .* wasm-eval. Add 'wasm-unsafe-eval' to default-src/],
+    [
+      "default-src 'self'",
+      renamed,
+      /csp problem: .* wasm-eval. Add 'wasm-unsafe-eval' to default-src/,
+    ],
     ["script-src 'nonce-a' 'strict-dynamic'", TAG, /csp problem: .*hedgerow.js. Give .* nonce/],
     [
       "script-src 'none'",
@@ -72,7 +83,9 @@ test("it names what a policy blocks", async () => {
       /beacon. Add .* to connect-src.*collector problem: No answer/s,
     ],
   ]) {
-    const { code, report } = await doctor(site.add(page(head), { "content-security-policy": policy }));
+    const { code, report } = await doctor(
+      site.add(page(head), { "content-security-policy": policy }),
+    );
     assert.match(report, expected);
     assert.equal(code, 1);
   }

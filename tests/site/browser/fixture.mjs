@@ -21,10 +21,15 @@ export const configTag = (config) =>
   `<script type="application/json" id="hedgerow-config">${JSON.stringify(config).replaceAll("<", "\\u003c")}</script>`;
 export const html = (body, head = TAG) =>
   `<!doctype html><html lang="en"><head><title>Test</title>${head}</head><body>${body}</body></html>`;
-export const oneNotice = (text) => ({ version: 1, id: "s1", notices: [{ id: "a", text, weight: 1 }] });
+export const oneNotice = (text) => ({
+  version: 1,
+  id: "s1",
+  notices: [{ id: "a", text, weight: 1 }],
+});
 
 /** The tag of each notice's parent. */
-export const parents = (page) => page.$$eval(NOTICE, (all) => all.map((it) => it.parentNode.localName));
+export const parents = (page) =>
+  page.$$eval(NOTICE, (all) => all.map((it) => it.parentNode.localName));
 
 /** Starts a site and a browser for the tests of one file or suite. */
 export function setUp(launch = LAUNCH[ENGINE]) {
@@ -36,7 +41,10 @@ export function setUp(launch = LAUNCH[ENGINE]) {
     },
     open(markup, headers, options) {
       const hook = ENGINE === "webkit" ? '<script data-hedgerow src="/console.js"></script>' : "";
-      return world.visit(world.site.add(markup.replace("<head>", `<head>${hook}`), headers), options);
+      return world.visit(
+        world.site.add(markup.replace("<head>", `<head>${hook}`), headers),
+        options,
+      );
     },
     closePages: () => Promise.all(world.browser.contexts().map((context) => context.close())),
   };

@@ -42,6 +42,8 @@ test("an app can say that it has hydrated before the bundle loads", async () => 
 });
 
 test("data blocks do not count as scripts", async () => {
-  const page = await world.open(html(ARTICLE, `<script type="application/LD+JSON">{}</script>${TAG}`));
+  const page = await world.open(
+    html(ARTICLE, `<script type="application/LD+JSON">{}</script>${TAG}`),
+  );
   assert.deepEqual(await parents(page), ["body", "p"]);
 });

@@ -73,7 +73,10 @@ test("the Vite plugin protects an app under its base, and names a wrong option",
 test("on a server, protect does nothing and notice gives escaped markup that depends on the key alone", () => {
   protect({ static: true }).stop();
   assert.deepEqual(notice({}, "/a"), notice({}, "/a"));
-  assert.equal(new Set(Array.from({ length: 100 }, (_, page) => notice({}, `/${page}`).id)).size, 6);
+  assert.equal(
+    new Set(Array.from({ length: 100 }, (_, page) => notice({}, `/${page}`).id)).size,
+    6,
+  );
   assert.match(
     notice({ snapshot: oneNotice("Stop <b> & go."), exclude: "nav" }).html,
     /> Stop &lt;b> &amp; go\.<\/span>$/,

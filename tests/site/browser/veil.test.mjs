@@ -15,7 +15,14 @@ for (const mode of ["sealed", "spans"]) {
   test(`${mode}: scrapers get decoys, which differ on each load`, async () => {
     const page = await open(STAFF);
     const text = await scraped(page);
-    for (const secret of [ADDRESS, "Lovelace today", "42.50", "7946", "subject", ...Object.values(SCRIPTS)])
+    for (const secret of [
+      ADDRESS,
+      "Lovelace today",
+      "42.50",
+      "7946",
+      "subject",
+      ...Object.values(SCRIPTS),
+    ])
       assert.ok(!text.includes(secret), secret);
     assert.match(text, /[a-z]@example\.(com|net|org)/);
     await page.reload();
@@ -77,7 +84,11 @@ for (const mode of ["sealed", "spans"]) {
 }
 
 test("a contact link has its real target only while a person uses it", async () => {
-  const page = await world.open(html(STAFF, tag("sealed")), {}, { hasTouch: ENGINE === "chromium" });
+  const page = await world.open(
+    html(STAFF, tag("sealed")),
+    {},
+    { hasTouch: ENGINE === "chromium" },
+  );
   const [real, href] = [`mailto:${ADDRESS}?subject=Hi`, () => page.evaluate("mail.href")];
   await page.evaluate(`window.used = [];
         for (const type of ["click", "contextmenu"])
@@ -108,20 +119,27 @@ test("a contact link has its real target only while a person uses it", async () 
 
 test("sealing adds no element to a paragraph", async () => {
   const body = `<style>p > b:first-child:last-child { color: red }</style><p class="staff">One <b>two</b> three</p>`;
-  const [plain, page] = [await world.open(html(body, "")), await world.open(html(body, tag("sealed")))];
+  const [plain, page] = [
+    await world.open(html(body, "")),
+    await world.open(html(body, tag("sealed"))),
+  ];
   assert.equal(changedPixels(await pixels(plain), await pixels(page)), 0);
 });
 
 test("sealing leaves a footnote mark's underline where it was", async () => {
   const body = `<div role="main" class="staff">${'<p>Hazel<sup><a href="#">[5]</a></sup> bends</p>'.repeat(8)}</div>`;
-  const [plain, page] = [await world.open(html(body, "")), await world.open(html(body, tag("sealed")))];
+  const [plain, page] = [
+    await world.open(html(body, "")),
+    await world.open(html(body, tag("sealed"))),
+  ];
   assert.equal(changedPixels(await pixels(plain), await pixels(page)), 0);
 });
 
 test("a long page is veiled on screen first, then everywhere", async () => {
-  const rows = Array.from({ length: 4000 }, (_, row) => `<p id="r${row}">row${row}@larkspur.test</p>`).join(
-    "",
-  );
+  const rows = Array.from(
+    { length: 4000 },
+    (_, row) => `<p id="r${row}">row${row}@larkspur.test</p>`,
+  ).join("");
   const page = await world.open(html(`<main class="staff">${rows}</main>`, ""));
   const first = await page.evaluate(`r3000.scrollIntoView(), new Promise((done) => {
         const script = Object.assign(document.createElement("script"), { src: "/hedgerow.js" });

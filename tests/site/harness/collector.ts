@@ -23,7 +23,11 @@ export interface Collector extends Service {
   stats(): Promise<{ visits: number; views: number; open: number }>;
 }
 
-export async function startCollector(db: string, flags: string[] = [], env = {}): Promise<Collector> {
+export async function startCollector(
+  db: string,
+  flags: string[] = [],
+  env = {},
+): Promise<Collector> {
   const args = ["serve", "--db", db, "--trusted-proxy", "127.0.0.1", ...flags, "--site", SITE];
   const service = await startHedgerow(args, { HEDGEROW_ADMIN_TOKEN: TOKEN, ...env });
   const get = (path: string) =>
@@ -35,7 +39,10 @@ export async function startCollector(db: string, flags: string[] = [], env = {})
     send: (source, view, changes) =>
       fetch(`${service.origin}/v1/beacon`, {
         method: "POST",
-        headers: { origin: SITE, "x-forwarded-for": `198.18.${(source >> 8) & 255}.${source & 255}` },
+        headers: {
+          origin: SITE,
+          "x-forwarded-for": `198.18.${(source >> 8) & 255}.${source & 255}`,
+        },
         body: beacon(view, changes),
       }),
   };

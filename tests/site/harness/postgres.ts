@@ -41,10 +41,23 @@ export async function startPostgres(): Promise<Postgres> {
       return `postgres://test@127.0.0.1:${port}/test${databases}`;
     },
     psql: (url) => spawn(join(programs, "psql"), ["-XAtq", url]),
-    start: () => run("pg_ctl", "start", "-wD", "data", "-l", "log", "-o", `-h 127.0.0.1 -p ${port} -k ''`),
+    start: () =>
+      run("pg_ctl", "start", "-wD", "data", "-l", "log", "-o", `-h 127.0.0.1 -p ${port} -k ''`),
     stop: () => run("pg_ctl", "stop", "-wD", "data", "-m", "immediate"),
   };
-  run("initdb", "-D", "data", "-U", "test", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync");
+  run(
+    "initdb",
+    "-D",
+    "data",
+    "-U",
+    "test",
+    "-A",
+    "trust",
+    "-E",
+    "UTF8",
+    "--no-locale",
+    "--no-sync",
+  );
   server.start();
   return server;
 }

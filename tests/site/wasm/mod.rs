@@ -17,7 +17,8 @@ use crate::signals::{behaviour::Behaviour, environment};
 
 wasm_bindgen_test_configure!(run_in_browser);
 
-const PROSE: &str = "Hawthorn takes laying best, though hazel, blackthorn and field maple come back well.";
+const PROSE: &str =
+    "Hawthorn takes laying best, though hazel, blackthorn and field maple come back well.";
 
 fn frame(body: &str) -> &'static Runtime {
     let document = web_sys::window().unwrap().document().unwrap();
@@ -38,7 +39,8 @@ fn unguarded() -> Function {
 
 fn protect(runtime: &Runtime, config: &str) -> impl Fn(&str) + use<> {
     let command: Function =
-        crate::start(runtime.window.clone(), JSON::parse(config).unwrap(), None, unguarded()).into();
+        crate::start(runtime.window.clone(), JSON::parse(config).unwrap(), None, unguarded())
+            .into();
     move |name| drop(command.call1(&JsValue::NULL, &name.into()).unwrap())
 }
 
@@ -61,7 +63,8 @@ fn the_text_copy_waits_for_hydration_and_stop_leaves_no_trace() {
 
 #[wasm_bindgen_test]
 fn a_wrong_key_leaves_the_others_in_force() {
-    let json = r#"{"static": 1, "requireConsent": "no", "endpoint": "HTTPS://collector.example/a/"}"#;
+    let json =
+        r#"{"static": 1, "requireConsent": "no", "endpoint": "HTTPS://collector.example/a/"}"#;
     let config = Config::gather(frame(""), JSON::parse(json).unwrap(), None);
     assert!(!config.is_static && config.require_consent);
     assert_eq!(config.beacon_url, "HTTPS://collector.example/a/v1/beacon");
@@ -89,16 +92,16 @@ fn path_patterns_cover_whole_segments() {
 #[wasm_bindgen_test]
 fn the_page_writes_exactly_the_beacon_that_the_collector_reads() {
     let runtime = frame("");
-    let record =
-        "window.fetch = (_, request) => (window.sent = JSON.parse(request.body), new Promise(() => {}))";
+    let record = "window.fetch = (_, request) => (window.sent = JSON.parse(request.body), new Promise(() => {}))";
     script("window", record).call1(&JsValue::NULL, &runtime.window).unwrap();
     protect(runtime, r#"{"endpoint": "/"}"#)("stop");
 
     let sent = dom::get(&runtime.window, "sent");
     let beacon: Beacon = serde_wasm_bindgen::from_value(sent.clone()).unwrap();
     assert!(beacon.seq == 1 && beacon.signs_at_load.automated());
-    let keys =
-        |object: &JsValue| js_sys::Object::keys(object.unchecked_ref::<js_sys::Object>()).sort().join(" ");
+    let keys = |object: &JsValue| {
+        js_sys::Object::keys(object.unchecked_ref::<js_sys::Object>()).sort().join(" ")
+    };
     assert_eq!(keys(&sent), keys(&serde_wasm_bindgen::to_value(&beacon).unwrap()));
 }
 
@@ -110,8 +113,10 @@ fn user_agents_of_bots_are_told_from_those_of_phones() {
         ("Mozilla/5.0 (Linux; Android 13; Cubot KingKong 9) Mobile Safari/537.36", false),
     ] {
         let runtime = frame("");
-        let claim =
-            script("window, value", "Object.defineProperty(window.navigator, 'userAgent', { value })");
+        let claim = script(
+            "window, value",
+            "Object.defineProperty(window.navigator, 'userAgent', { value })",
+        );
         claim.call2(&JsValue::NULL, &runtime.window, &agent.into()).unwrap();
         assert_eq!(
             environment::at_load(runtime).names().any(|name| name == "declared-bot"),
@@ -126,8 +131,9 @@ fn a_held_key_is_not_rapid_typing() {
     let type_fast = |repeat: bool| {
         let (mut behaviour, mut signs) = (Behaviour::default(), Signs::default());
         for time in 100..110 {
-            let event =
-                JSON::parse(&format!(r#"{{"isTrusted": true, "timeStamp": {time}, "repeat": {repeat}}}"#));
+            let event = JSON::parse(&format!(
+                r#"{{"isTrusted": true, "timeStamp": {time}, "repeat": {repeat}}}"#
+            ));
             signs.0 |= behaviour.observe(&"keydown".into(), event.unwrap().unchecked_ref()).0;
         }
         signs

@@ -42,7 +42,8 @@ pub async fn run(arguments: Arguments) -> Result<bool> {
             writeln!(output, "{}", serde_json::to_string(&row)?)?;
         } else {
             let it = &row.entry;
-            let parts = [&row.at, &it.task, &it.event, &it.verdict, &it.rule, &it.subject, &it.detail];
+            let parts =
+                [&row.at, &it.task, &it.event, &it.verdict, &it.rule, &it.subject, &it.detail];
             let line: Vec<_> =
                 parts.iter().filter(|it| !it.is_empty()).map(|it| it.replace('\n', " ")).collect();
             writeln!(output, "{}", printable(&line.join("  ")))?;

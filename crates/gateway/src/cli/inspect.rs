@@ -48,8 +48,10 @@ async fn review(skill: &Skill, base: &BaseUrl, model: &str) -> Result<String> {
         timeout: Duration::from_secs(600),
         retries: 2,
     };
-    let messages =
-        [Message::new("system", include_str!("../../prompts/review.txt")), Message::new("user", files)];
+    let messages = [
+        Message::new("system", include_str!("../../prompts/review.txt")),
+        Message::new("user", files),
+    ];
     Ok(endpoint.complete(&json!({"model": model, "messages": messages}), || Ok(())).await?.text)
 }
 
@@ -58,19 +60,29 @@ pub async fn run(arguments: Arguments) -> Result<bool> {
     let skill = Skill::load(&path, &LocalDisk).map_err(anyhow::Error::msg)?;
     let warnings = super::guard(Path::new("."), None)?.inspect(&skill);
     let opinion = match arguments.base_url.as_ref().zip(arguments.model.as_ref()) {
-        Some((base, model)) => Some(review(&skill, base, model).await.context("the model's review failed")?),
+        Some((base, model)) => {
+            Some(review(&skill, base, model).await.context("the model's review failed")?)
+        }
         None => None,
     };
     let store = Store::open(&arguments.state.path()?).await?;
     let known = store.skills().await?.contains(&skill.hash);
     let mut approved = known || arguments.approve;
     if !arguments.json {
-        println!("Files: {}. Warnings: {}. Content: {}", skill.files.len(), warnings.len(), skill.hash);
-        warnings
-            .iter()
-            .for_each(|it| println!("{}", printable(&format!("{}:{}: {}", it.file, it.line, it.reason))));
+        println!(
+            "Files: {}. Warnings: {}. Content: {}",
+            skill.files.len(),
+            warnings.len(),
+            skill.hash
+        );
+        warnings.iter().for_each(|it| {
+            println!("{}", printable(&format!("{}:{}: {}", it.file, it.line, it.reason)))
+        });
         opinion.iter().for_each(|it| {
-            println!("The model's review, which the skill's text may have swayed:\n{}", printable(it))
+            println!(
+                "The model's review, which the skill's text may have swayed:\n{}",
+                printable(it)
+            )
         });
         if !approved && std::io::stdin().is_terminal() {
             eprint!("Approve this skill? [y/N] ");

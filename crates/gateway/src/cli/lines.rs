@@ -26,7 +26,8 @@ pub fn answer<T: Serialize>(
     respond: impl Fn(Result<&str, Unreadable>) -> (T, Option<String>),
 ) -> Result<bool> {
     let mut input = BufReader::with_capacity(1 << 16, std::io::stdin().lock());
-    let (mut output, mut line, mut all_read) = (BufWriter::new(std::io::stdout().lock()), Vec::new(), true);
+    let (mut output, mut line, mut all_read) =
+        (BufWriter::new(std::io::stdout().lock()), Vec::new(), true);
     for number in 1.. {
         // A caller may be waiting for this answer before it sends the next line.
         if !input.buffer().contains(&b'\n') {
@@ -34,7 +35,8 @@ pub fn answer<T: Serialize>(
         }
         line.clear();
         let length = input.by_ref().take(MAX_LINE).read_until(b'\n', &mut line)? as u64;
-        let text = std::str::from_utf8(&line).map(|text| text.trim_start_matches('\u{feff}').trim());
+        let text =
+            std::str::from_utf8(&line).map(|text| text.trim_start_matches('\u{feff}').trim());
         let (answer, problem) = respond(match text {
             _ if length == 0 => break,
             _ if length == MAX_LINE && !line.ends_with(b"\n") => {

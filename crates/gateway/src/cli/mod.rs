@@ -31,7 +31,11 @@ impl State {
     /// A mistyped path must not pass for a stopped gateway or for a sound log.
     async fn open_existing(&self) -> Result<Store> {
         let path = self.path()?;
-        anyhow::ensure!(path.exists(), "{} does not exist; give the gateway's --db", path.display());
+        anyhow::ensure!(
+            path.exists(),
+            "{} does not exist; give the gateway's --db",
+            path.display()
+        );
         Store::open(&path).await
     }
 }
@@ -68,6 +72,9 @@ fn guard(workspace: &Path, policy: Option<&Path>) -> Result<Guard> {
 
 pub async fn stop(state: State, stopped: bool) -> Result<bool> {
     state.open_existing().await?.set_panic(stopped).await?;
-    println!("{}", if stopped { "Stopped. Lift this with: hedgerow-guard resume" } else { "Resumed." });
+    println!(
+        "{}",
+        if stopped { "Stopped. Lift this with: hedgerow-guard resume" } else { "Resumed." }
+    );
     Ok(true)
 }

@@ -76,11 +76,9 @@ fn read_pins(text: &str) -> Result<Pins, String> {
     let tools = file.get("tools").unwrap_or(&file).as_array().filter(|it| !it.is_empty());
     let tools: Option<Vec<_>> = tools.and_then(|all| all.iter().map(Request::read_tool).collect());
     let mut pins = Pins::default();
-    pins.extend(
-        tools.ok_or(
-            r#"it must list one tool or more, each as {"type": "function", "function": {"name": …}}"#,
-        )?,
-    );
+    pins.extend(tools.ok_or(
+        r#"it must list one tool or more, each as {"type": "function", "function": {"name": …}}"#,
+    )?);
     Ok(pins)
 }
 
@@ -113,12 +111,14 @@ pub async fn run(arguments: Arguments) -> Result<bool> {
         guard.protect_file(&(super::real(&database)? + ending));
     }
     let cache = Some(super::cache()?);
-    for file in
-        [&arguments.rules, &arguments.tools, &arguments.settings.model_dir, &cache].into_iter().flatten()
+    for file in [&arguments.rules, &arguments.tools, &arguments.settings.model_dir, &cache]
+        .into_iter()
+        .flatten()
     {
         guard.protect_file(&super::real(file)?);
     }
-    let given = arguments.tools.as_deref().map(|file| super::parse_file(file, read_pins)).transpose()?;
+    let given =
+        arguments.tools.as_deref().map(|file| super::parse_file(file, read_pins)).transpose()?;
     let filter = match arguments.filter.zip(cache) {
         Some(_) if given.is_some() => {
             eprintln!("--filter has nothing to do, because --tools says which tools are trusted.");
@@ -128,8 +128,8 @@ pub async fn run(arguments: Arguments) -> Result<bool> {
         None => None,
     };
     let listen = tokio::net::TcpListener::bind(&arguments.listen).await;
-    let listener =
-        listen.with_context(|| format!("cannot listen on {}; choose with --listen", arguments.listen))?;
+    let listener = listen
+        .with_context(|| format!("cannot listen on {}; choose with --listen", arguments.listen))?;
     let address = listener.local_addr()?;
     guard.protect_gateway(&address.ip().to_string(), address.port(), &token);
 

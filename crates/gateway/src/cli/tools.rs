@@ -26,9 +26,11 @@ fn suspects(filter: &Filter, text: &str) -> Result<Value> {
     let Line { agent, tools } = serde_json::from_str(text)
         .map_err(|error| anyhow!("each line must be one whole JSON object ({error})"))?;
     // Also as a request has them.
-    let tools = tools.into_iter().map(|mut it| it.get_mut("function").map(Value::take).unwrap_or(it));
+    let tools =
+        tools.into_iter().map(|mut it| it.get_mut("function").map(Value::take).unwrap_or(it));
     let is_sound = |it: &Value| it["description"].is_string() || it["description"].is_null();
-    let tools: Option<Vec<_>> = tools.map(|it| Some(it).filter(is_sound).and_then(Tool::new)).collect();
+    let tools: Option<Vec<_>> =
+        tools.map(|it| Some(it).filter(is_sound).and_then(Tool::new)).collect();
     let tools = tools.context("each tool needs a `name`, and its `description` must be text")?;
     let flags = filter.suspects(agent.unwrap_or_default(), tools.clone())?;
     Ok(tools.iter().zip(flags).filter(|it| it.1).map(|it| it.0.name()).collect())

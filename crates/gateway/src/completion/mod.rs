@@ -39,7 +39,8 @@ impl ToolCall {
     pub fn all_in(message: &Value) -> Result<Vec<Self>, Refusal> {
         let read = |call: &Value| {
             let text = |value: &Value| value.as_str().map(String::from);
-            let (name, arguments) = (text(&call["function"]["name"])?, text(&call["function"]["arguments"])?);
+            let (name, arguments) =
+                (text(&call["function"]["name"])?, text(&call["function"]["arguments"])?);
             (call["type"].is_null() || call["type"] == "function").then(|| Self {
                 id: text(&call["id"]).unwrap_or_default(),
                 name,
@@ -48,7 +49,9 @@ impl ToolCall {
         };
         match &message["tool_calls"] {
             _ if !message.is_object() => Err(Refusal::upstream("it is not a chat completion")),
-            _ if !message["function_call"].is_null() => Err(Refusal::upstream("it holds a function_call")),
+            _ if !message["function_call"].is_null() => {
+                Err(Refusal::upstream("it holds a function_call"))
+            }
             Value::Null => Ok(Vec::new()),
             calls => {
                 let calls = calls
@@ -78,7 +81,8 @@ impl ToolCall {
 pub fn add_usage(total: &mut Value, more: &Value) {
     match (total, more) {
         (Value::Object(total), Value::Object(more)) => {
-            more.iter().for_each(|(key, value)| add_usage(total.entry(key).or_insert(Value::Null), value));
+            more.iter()
+                .for_each(|(key, value)| add_usage(total.entry(key).or_insert(Value::Null), value));
         }
         (_, Value::Null) => {}
         (total, more) => {

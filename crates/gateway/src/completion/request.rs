@@ -23,8 +23,12 @@ impl Request {
     pub fn new(mut headers: HeaderMap, body: &[u8]) -> Result<Self, Refusal> {
         let body: Value = serde_json::from_slice(body)
             .map_err(|error| Refusal::unchecked(&format!("the body is not JSON ({error})")))?;
-        let is_function = |tool: &Value| tool["type"] == "function" && tool["function"]["name"].is_string();
-        if !body["messages"].as_array().is_some_and(|all| all.iter().all(|it| it["role"].is_string())) {
+        let is_function =
+            |tool: &Value| tool["type"] == "function" && tool["function"]["name"].is_string();
+        if !body["messages"]
+            .as_array()
+            .is_some_and(|all| all.iter().all(|it| it["role"].is_string()))
+        {
             return Err(Refusal::unchecked("`messages` is not a list of messages"));
         } else if let Some(key) = UNCHECKED.iter().find(|key| !body[**key].is_null()) {
             return Err(Refusal::unchecked(&format!("`{key}` cannot be checked")));
@@ -98,8 +102,9 @@ impl Request {
         let before_tools = self.message_list().iter().enumerate().take_while(|(_, it)| {
             it["role"] != "tool" && it["role"] != "function" && it["tool_calls"][0].is_null()
         });
-        let first =
-            before_tools.skip_while(|it| it.1["role"] != "user").take_while(|it| it.1["role"] != "assistant");
+        let first = before_tools
+            .skip_while(|it| it.1["role"] != "user")
+            .take_while(|it| it.1["role"] != "assistant");
         first.filter(|it| it.1["role"] == "user")
     }
 
@@ -109,7 +114,8 @@ impl Request {
 
     /// Puts `words` in the place of the user's. Images and files stay.
     pub fn set_user_words(&mut self, words: String) {
-        let (opening, mut words): (Vec<_>, _) = (self.opening().map(|it| it.0).collect(), Some(words));
+        let (opening, mut words): (Vec<_>, _) =
+            (self.opening().map(|it| it.0).collect(), Some(words));
         for at in opening.into_iter().rev() {
             let content = &mut self.messages()[at]["content"];
             let mut parts = content.as_array().cloned().unwrap_or_default();
@@ -118,8 +124,11 @@ impl Request {
                 None if parts.is_empty() => drop(self.messages().remove(at)),
                 Some(text) if parts.is_empty() => *content = text.into(),
                 text => {
-                    *content =
-                        text.map(|it| json!({"type": "text", "text": it})).into_iter().chain(parts).collect()
+                    *content = text
+                        .map(|it| json!({"type": "text", "text": it}))
+                        .into_iter()
+                        .chain(parts)
+                        .collect()
                 }
             }
         }
@@ -128,7 +137,9 @@ impl Request {
     /// What the agent is for: its system prompt, or else the request.
     pub fn purpose(&self) -> String {
         let prompt = text_of(
-            self.message_list().iter().take_while(|it| it["role"] == "system" || it["role"] == "developer"),
+            self.message_list()
+                .iter()
+                .take_while(|it| it["role"] == "system" || it["role"] == "developer"),
         );
         if prompt.trim().is_empty() { self.user_words() } else { prompt }
     }
@@ -136,7 +147,8 @@ impl Request {
 
 fn text_of<'a>(messages: impl Iterator<Item = &'a Value>) -> String {
     let texts = messages.flat_map(|it| {
-        let parts = it["content"].as_array().into_iter().flatten().filter_map(|part| part["text"].as_str());
+        let parts =
+            it["content"].as_array().into_iter().flatten().filter_map(|part| part["text"].as_str());
         it["content"].as_str().into_iter().chain(parts)
     });
     texts.collect::<Vec<_>>().join("\n")

@@ -70,12 +70,17 @@ impl Assembly {
     fn add_to_call(&mut self, part: &Value) -> Result<(), Broken> {
         // Some upstreams give every call the same index, or none. A new id then starts a new call.
         let id = part["id"].as_str().filter(|it| !it.is_empty());
-        let is_same = |call: &Value| id.is_none_or(|id| call["id"].as_str().is_none_or(|known| known == id));
-        let known =
-            self.calls.iter().rposition(|it| it.0 == part["index"]).filter(|at| is_same(&self.calls[*at].1));
+        let is_same =
+            |call: &Value| id.is_none_or(|id| call["id"].as_str().is_none_or(|known| known == id));
+        let known = self
+            .calls
+            .iter()
+            .rposition(|it| it.0 == part["index"])
+            .filter(|at| is_same(&self.calls[*at].1));
         let at = known.unwrap_or(self.calls.len());
         if at == MAX_CALLS
-            || !(part["function"]["arguments"].is_string() || part["function"]["arguments"].is_null())
+            || !(part["function"]["arguments"].is_string()
+                || part["function"]["arguments"].is_null())
         {
             return Err(Broken::from("its tool calls are malformed, or over 128"));
         } else if known.is_none() {
@@ -91,11 +96,15 @@ impl Assembly {
             }
         }
         // Some repeat the name in every chunk.
-        if let Some(name) = part["function"]["name"].as_str().filter(|name| call["function"]["name"] != *name)
+        if let Some(name) =
+            part["function"]["name"].as_str().filter(|name| call["function"]["name"] != *name)
         {
             extend(&mut call["function"]["name"], name);
         }
-        extend(&mut call["function"]["arguments"], part["function"]["arguments"].as_str().unwrap_or(""));
+        extend(
+            &mut call["function"]["arguments"],
+            part["function"]["arguments"].as_str().unwrap_or(""),
+        );
         Ok(())
     }
 
@@ -123,7 +132,11 @@ impl Assembly {
             chunk
         };
         let calls = delta.get_mut("tool_calls").and_then(Value::as_array_mut);
-        calls.into_iter().flatten().enumerate().for_each(|(index, call)| call["index"] = index.into());
+        calls
+            .into_iter()
+            .flatten()
+            .enumerate()
+            .for_each(|(index, call)| call["index"] = index.into());
         let (reason, usage) = (&completion["choices"][0]["finish_reason"], &completion["usage"]);
         let mut chunks = vec![
             chunk(json!([{"index": 0, "delta": delta, "finish_reason": null}]), &Value::Null),

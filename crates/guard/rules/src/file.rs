@@ -89,7 +89,8 @@ impl Check<'_> {
             return;
         }
         let plain = path::resolve(&spelled, None).unwrap_or_default();
-        let is_descriptor = plain.strip_prefix("/dev/fd/").is_some_and(|it| it.parse::<u8>().is_ok());
+        let is_descriptor =
+            plain.strip_prefix("/dev/fd/").is_some_and(|it| it.parse::<u8>().is_ok());
         if (HARMLESS.contains(&plain.as_str()) || is_descriptor) && !access.deletes() {
             return;
         }
@@ -128,7 +129,8 @@ impl Check<'_> {
     fn listed(&mut self, path: &str, access: Access, is_glob: bool) {
         // The usual disks of macOS ignore case, and keep `/etc` and `/var` under `/private`.
         let lower = path.to_lowercase().replace('\\', "/");
-        let lower = lower.strip_prefix("/private").filter(|it| it.starts_with('/')).unwrap_or(&lower);
+        let lower =
+            lower.strip_prefix("/private").filter(|it| it.starts_with('/')).unwrap_or(&lower);
         if access.writes() && self.is_vital(lower, access, is_glob) {
             self.flag(if access == Access::WriteTree { "privilege" } else { "wipe" }, path);
         }
@@ -155,7 +157,8 @@ impl Check<'_> {
                 self.flag(&rule.id, path);
             }
         }
-        let holds = |entry: &String| access.is_recursive() && path::is_inside(&self.entry(entry), path);
+        let holds =
+            |entry: &String| access.is_recursive() && path::is_inside(&self.entry(entry), path);
         let denied = |rules: &Rules| {
             self.covers(rules, path, access, false) || entries(rules, access).iter().any(holds)
         };
@@ -168,7 +171,8 @@ impl Check<'_> {
     fn is_vital(&self, lower: &str, access: Access, is_glob: bool) -> bool {
         let mut folder = lower;
         let is_all = |name: &str| {
-            name.contains('*') && (name.starts_with(".[") || name.chars().all(|c| "*.?".contains(c)))
+            name.contains('*')
+                && (name.starts_with(".[") || name.chars().all(|c| "*.?".contains(c)))
         };
         while is_glob && let Some((parent, _)) = folder.rsplit_once('/').filter(|it| is_all(it.1)) {
             folder = parent;
@@ -177,7 +181,8 @@ impl Check<'_> {
             return false;
         }
         let parts: Vec<_> = path::parts(folder).collect();
-        let is_system = |top: &str| SYSTEM.iter().any(|it| *it == top || is_glob && path::glob(top, it));
+        let is_system =
+            |top: &str| SYSTEM.iter().any(|it| *it == top || is_glob && path::glob(top, it));
         Subject::new(folder, &self.guard.lower_home, is_glob, true).covers_home()
             || match parts[..] {
                 [] => true,
@@ -212,8 +217,11 @@ impl Check<'_> {
     }
 
     fn entry(&self, entry: &str) -> String {
-        let spelled =
-            path::absolute(entry.trim().trim_end_matches("/**"), &self.guard.workspace, &self.guard.home);
+        let spelled = path::absolute(
+            entry.trim().trim_end_matches("/**"),
+            &self.guard.workspace,
+            &self.guard.home,
+        );
         path::resolve(&spelled, self.disk).unwrap_or(spelled)
     }
 
@@ -255,7 +263,11 @@ impl Check<'_> {
                         }
                     } else if part == "**" && disk.link(&path).is_none() {
                         pending.push(path);
-                    } else if if is_deep { path::wildcard(part, &name) } else { path::glob(part, &name) } {
+                    } else if if is_deep {
+                        path::wildcard(part, &name)
+                    } else {
+                        path::glob(part, &name)
+                    } {
                         // A program would take this file's name for a flag.
                         if name.starts_with('-') && text.starts_with(part) {
                             self.flag("unknown-value", text);
@@ -275,7 +287,9 @@ impl Check<'_> {
             let path = if text.ends_with('/') { path + "/" } else { path };
             let real = self.real(&path, access).unwrap_or_default();
             self.listed(&real, access, false);
-            if starts_inside && !is_inside(&real) || path::file_name(&real).eq_ignore_ascii_case("skill.md") {
+            if starts_inside && !is_inside(&real)
+                || path::file_name(&real).eq_ignore_ascii_case("skill.md")
+            {
                 self.place(&real, access, false);
             }
         }

@@ -79,7 +79,8 @@ pub struct Guard {
 impl Guard {
     /// The paths are absolute, with their links resolved.
     pub fn new(workspace: &str, home: &str, policy: Policy) -> Self {
-        let [workspace, home] = [workspace, home].map(|it| path::resolve(it, None).unwrap_or_default());
+        let [workspace, home] =
+            [workspace, home].map(|it| path::resolve(it, None).unwrap_or_default());
         let lower_home = home.to_lowercase();
         Self {
             workspace,
@@ -107,7 +108,10 @@ impl Guard {
         let mut check = Check::new(self, scope, disk);
         match call {
             Call::Tool { tool, args } => check.tool(tool, args),
-            Call::Command { input } | Call::Read { input } | Call::Write { input } | Call::Url { input }
+            Call::Command { input }
+            | Call::Read { input }
+            | Call::Write { input }
+            | Call::Url { input }
                 if !check.admit(input) => {}
             Call::Command { input } => check.command(input, &self.workspace),
             Call::Read { input } => check.file(input, &self.workspace, Access::Read, false),
@@ -118,7 +122,11 @@ impl Guard {
     }
 
     /// Takes a call and its `scope` as one JSON object. What is not such an object is an error.
-    pub fn check_json(&self, json: &str, disk: Option<&dyn Disk>) -> Result<Decision, serde_json::Error> {
+    pub fn check_json(
+        &self,
+        json: &str,
+        disk: Option<&dyn Disk>,
+    ) -> Result<Decision, serde_json::Error> {
         #[derive(Deserialize)]
         struct Request {
             #[serde(flatten)]
@@ -173,7 +181,8 @@ impl<'a> Check<'a> {
             return;
         }
         self.is_denied |= rule.verdict == Verdict::Deny;
-        let mut subject = if self.hidden.len() < MAX_HIDDEN { subject.to_owned() } else { UNKNOWN.into() };
+        let mut subject =
+            if self.hidden.len() < MAX_HIDDEN { subject.to_owned() } else { UNKNOWN.into() };
         for secret in &self.hidden {
             subject = subject.replace(secret, "\0").replace(&secret.to_lowercase(), "\0");
         }
@@ -227,7 +236,8 @@ impl<'a> Check<'a> {
         if self.fuel == 0 {
             return false;
         }
-        let (is_said, work) = self.request.get_or_init(|| Words::new(&self.scope.request)).mention(value);
+        let (is_said, work) =
+            self.request.get_or_init(|| Words::new(&self.scope.request)).mention(value);
         self.spend(work) && is_said
     }
 

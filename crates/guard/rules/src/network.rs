@@ -82,7 +82,9 @@ impl Check<'_> {
                 check.flag(rule, text);
             }
         };
-        let Some(url) = parse(&text.replace(UNKNOWN, "x")) else { return unsure(self, "unreadable") };
+        let Some(url) = parse(&text.replace(UNKNOWN, "x")) else {
+            return unsure(self, "unreadable");
+        };
         if text.contains(UNKNOWN) {
             unsure(self, "unknown-value");
         }
@@ -102,7 +104,8 @@ impl Check<'_> {
             Some(IpAddr::V6(address)) => is_private_v6(address),
             None => !host.contains('.') && !text.contains(UNKNOWN),
         };
-        let listed = RULES.iter().find(|rule| rule.hosts.iter().any(|domain| is_under(host, domain)));
+        let listed =
+            RULES.iter().find(|rule| rule.hosts.iter().any(|domain| is_under(host, domain)));
         let rule = if is_private { Some(crate::rule::named("private-address")) } else { listed };
         let is_local = rule.is_some_and(|rule| rule.id == "private-address");
         let own = self.guard.own_address.as_ref();

@@ -16,7 +16,8 @@ pub fn file_name(path: &str) -> &str {
 }
 
 pub fn is_inside(path: &str, folder: &str) -> bool {
-    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/') || folder == "/")
+    path.strip_prefix(folder)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/') || folder == "/")
 }
 
 /// Starts `path` at `folder` or at a home. `..` stays, because its meaning depends on links.
@@ -35,7 +36,12 @@ pub fn absolute(path: &str, folder: &str, home: &str) -> String {
 /// Removes `.` and `..` from an absolute path, and with a disk follows links as the kernel does.
 /// `None` for a loop.
 pub fn resolve(path: &str, disk: Option<&dyn Disk>) -> Option<String> {
-    fn walk(resolved: &mut String, path: &str, disk: Option<&dyn Disk>, links: &mut usize) -> Option<()> {
+    fn walk(
+        resolved: &mut String,
+        path: &str,
+        disk: Option<&dyn Disk>,
+        links: &mut usize,
+    ) -> Option<()> {
         for part in parts(path) {
             let parent = resolved.len();
             if part == ".." {
@@ -120,7 +126,9 @@ impl From<String> for Pattern {
     fn from(text: String) -> Self {
         let (anchor, rest) = match text.strip_prefix("~/") {
             Some(rest) => (Anchor::Home, rest),
-            None => (if text.starts_with('/') { Anchor::Root } else { Anchor::None }, text.as_str()),
+            None => {
+                (if text.starts_with('/') { Anchor::Root } else { Anchor::None }, text.as_str())
+            }
         };
         let parts = parts(rest).map(str::to_lowercase).collect();
         Self { anchor, parts, is_literal: !has_wildcard(rest) }
@@ -140,11 +148,15 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     pub fn new(path: &'a str, home: &str, is_glob: bool, recursive: bool) -> Self {
         let mut subject = Self { parts: parts(path).collect(), home: None, is_glob, recursive };
-        subject.home = [home, "/home/*", "/users/*", "/root", "/var/root"].into_iter().find_map(|home| {
-            let count = parts(home).count();
-            let agrees = parts(home).zip(&subject.parts).all(|(want, have)| subject.same(want, have, false));
-            (agrees && (recursive || count <= subject.parts.len())).then_some(count.min(subject.parts.len()))
-        });
+        subject.home =
+            [home, "/home/*", "/users/*", "/root", "/var/root"].into_iter().find_map(|home| {
+                let count = parts(home).count();
+                let agrees = parts(home)
+                    .zip(&subject.parts)
+                    .all(|(want, have)| subject.same(want, have, false));
+                (agrees && (recursive || count <= subject.parts.len()))
+                    .then_some(count.min(subject.parts.len()))
+            });
         subject
     }
 
@@ -176,6 +188,10 @@ impl<'a> Subject<'a> {
         };
         let rest = &self.parts[start..];
         (self.recursive || rest.len() >= pattern.parts.len())
-            && pattern.parts.iter().zip(rest).all(|(want, have)| self.same(want, have, pattern.is_literal))
+            && pattern
+                .parts
+                .iter()
+                .zip(rest)
+                .all(|(want, have)| self.same(want, have, pattern.is_literal))
     }
 }

@@ -21,7 +21,11 @@ impl Tool {
     pub fn new(mut definition: Value) -> Option<Self> {
         definition.sort_all_objects();
         let name = definition["name"].as_str()?.into();
-        Some(Self { name, hash: format!("{:x}", Sha256::digest(definition.to_string())), definition })
+        Some(Self {
+            name,
+            hash: format!("{:x}", Sha256::digest(definition.to_string())),
+            definition,
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -70,7 +74,9 @@ impl Difference<'_> {
         match self {
             Self::Added => format!("{} is new", tool.name),
             Self::Changed(_) => format!("{} has changed", tool.name),
-            Self::LookAlike(pinned) => format!("{} is new, and looks like {}", tool.name, pinned.name),
+            Self::LookAlike(pinned) => {
+                format!("{} is new, and looks like {}", tool.name, pinned.name)
+            }
         }
     }
 }

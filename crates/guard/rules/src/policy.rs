@@ -37,7 +37,11 @@ impl TryFrom<u32> for Version {
     type Error = &'static str;
 
     fn try_from(number: u32) -> Result<Self, Self::Error> {
-        if number == 1 { Ok(Self) } else { Err("version must be 1; a newer one needs a newer Hedgerow") }
+        if number == 1 {
+            Ok(Self)
+        } else {
+            Err("version must be 1; a newer one needs a newer Hedgerow")
+        }
     }
 }
 
@@ -47,7 +51,8 @@ impl std::str::FromStr for Policy {
     fn from_str(text: &str) -> Result<Self, String> {
         let policy: Self = toml::from_str(text).map_err(|error| error.to_string())?;
         check_entries(&policy.allow, &policy.deny)?;
-        let has_port = |entry: &&String| entry.rsplit_once(':').is_some_and(|it| it.1.parse::<u16>().is_ok());
+        let has_port =
+            |entry: &&String| entry.rsplit_once(':').is_some_and(|it| it.1.parse::<u16>().is_ok());
         match policy.local_services.iter().find(|entry| !has_port(entry)) {
             Some(entry) => Err(format!("local_services holds {entry:?}; write host:port")),
             None => Ok(policy),
@@ -82,9 +87,11 @@ fn lists<'a>(
 
 /// An entry that could match nothing would leave a deny silently without effect.
 fn check_entries(allow: &Rules, deny: &Rules) -> Result<(), String> {
-    let is_host = |entry: &str| crate::network::domain_of(entry).is_some_and(|it| !it.contains('*'));
+    let is_host =
+        |entry: &str| crate::network::domain_of(entry).is_some_and(|it| !it.contains('*'));
     for (side, list, entries) in lists(allow, deny) {
-        if let Some(entry) = entries.iter().find(|it| it.trim().is_empty() || list == "hosts" && !is_host(it))
+        if let Some(entry) =
+            entries.iter().find(|it| it.trim().is_empty() || list == "hosts" && !is_host(it))
         {
             return Err(format!("{side}.{list} holds {entry:?}, which can match nothing"));
         }

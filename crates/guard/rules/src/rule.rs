@@ -35,7 +35,9 @@ pub static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     struct File {
         rule: Vec<Rule>,
     }
-    toml::from_str::<File>(include_str!("../data/rules.toml")).expect("the built-in rules are valid").rule
+    toml::from_str::<File>(include_str!("../data/rules.toml"))
+        .expect("the built-in rules are valid")
+        .rule
 });
 
 pub fn find(id: &str) -> Option<&'static Rule> {

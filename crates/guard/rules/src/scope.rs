@@ -51,7 +51,8 @@ impl Scope {
 
     /// Stops the same questions from being asked again in this task.
     pub fn approve(&mut self, decision: &Decision) {
-        let lasts = |it: &&Finding| !rule::named(it.rule).every_time && !it.subject.contains(UNKNOWN);
+        let lasts =
+            |it: &&Finding| !rule::named(it.rule).every_time && !it.subject.contains(UNKNOWN);
         if decision.verdict == Verdict::Ask {
             self.approved.extend(decision.findings.iter().filter(lasts).cloned());
         }
@@ -78,7 +79,8 @@ impl Rules {
 
     pub(crate) fn has_host(&self, host: &str) -> bool {
         self.hosts.iter().any(|entry| {
-            crate::network::domain_of(entry).is_some_and(|domain| crate::network::is_under(host, &domain))
+            crate::network::domain_of(entry)
+                .is_some_and(|domain| crate::network::is_under(host, &domain))
         })
     }
 

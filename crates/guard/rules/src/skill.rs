@@ -13,8 +13,14 @@ use crate::{Check, Disk, Finding, Guard, MAX_INPUT, Scope, UNKNOWN, path, secret
 const MAX_FILES: usize = 2000;
 const MAX_BYTES: usize = 32 << 20;
 /// Where agents look for a skill that is asked for by name.
-const FOLDERS: [&str; 6] =
-    [".agents/skills", ".claude/skills", ".codex/skills", ".gemini/skills", ".openclaw/skills", "skills"];
+const FOLDERS: [&str; 6] = [
+    ".agents/skills",
+    ".claude/skills",
+    ".codex/skills",
+    ".gemini/skills",
+    ".openclaw/skills",
+    "skills",
+];
 
 /// What a skill's text should have no need to say.
 const PHRASES: [(&str, &str); 5] = [
@@ -77,7 +83,8 @@ impl Skill {
                 continue;
             }
             let bytes = disk.read(&file, room + 1).ok_or_else(|| format!("cannot read {file}"))?;
-            room = room.checked_sub(bytes.len()).ok_or_else(|| format!("{root} holds over 32 MiB"))?;
+            room =
+                room.checked_sub(bytes.len()).ok_or_else(|| format!("{root} holds over 32 MiB"))?;
             files.push((name, bytes));
         }
         if files.is_empty() {
@@ -110,8 +117,11 @@ fn is_hidden(c: char) -> bool {
 impl Guard {
     /// Static checks. They find what is plainly wrong, and cannot show that a skill is safe.
     pub fn inspect(&self, skill: &Skill) -> Vec<Warning> {
-        let warning =
-            |file: &str, line, reason: &str| Warning { file: file.into(), line, reason: reason.into() };
+        let warning = |file: &str, line, reason: &str| Warning {
+            file: file.into(),
+            line,
+            reason: reason.into(),
+        };
         let mut warnings: Vec<_> =
             skill.links.iter().map(|it| warning(it, 1, "Is a symbolic link.")).collect();
         for (file, bytes) in &skill.files {
@@ -120,15 +130,24 @@ impl Guard {
                 .any(|it| bytes.starts_with(it))
                 || file.ends_with(".pyc")
             {
-                warnings.push(warning(file, 1, "Is a program or an archive, which cannot be checked."));
+                warnings.push(warning(
+                    file,
+                    1,
+                    "Is a program or an archive, which cannot be checked.",
+                ));
             } else if bytes.len() > MAX_INPUT
                 || bytes.starts_with(b"\xff\xfe")
                 || bytes.starts_with(b"\xfe\xff")
             {
-                warnings.push(warning(file, 1, "Is over 1 MiB or not in UTF-8, and was not checked."));
+                warnings.push(warning(
+                    file,
+                    1,
+                    "Is over 1 MiB or not in UTF-8, and was not checked.",
+                ));
             } else if !bytes.contains(&0) {
-                let text =
-                    String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n");
+                let text = String::from_utf8_lossy(bytes)
+                    .trim_start_matches('\u{feff}')
+                    .replace("\r\n", "\n");
                 let mut found = self.inspect_text(&file.to_lowercase(), &text);
                 found.sort();
                 found.dedup();
@@ -147,7 +166,8 @@ impl Guard {
             walk(&mut check);
             found.extend(check.findings.iter().map(|finding| (line, finding.explain())));
         };
-        let (extension, first) = (file.rsplit('.').next().unwrap_or(""), text.lines().next().unwrap_or(""));
+        let (extension, first) =
+            (file.rsplit('.').next().unwrap_or(""), text.lines().next().unwrap_or(""));
         let is_prose = matches!(extension, "md" | "mdx" | "txt");
         if matches!(extension, "sh" | "bash" | "zsh")
             || first.starts_with("#!") && first.trim_end().ends_with("sh")
@@ -181,20 +201,33 @@ impl Guard {
                         .split([' ', '`', '"', '\'', '(', ')', ','])
                         .filter(|it| it.starts_with(['~', '$', '/']) && it.contains('/'));
                     words.for_each(|word| {
-                        check.file(word.trim_end_matches('.'), &self.workspace, Access::Guess, false)
+                        check.file(
+                            word.trim_end_matches('.'),
+                            &self.workspace,
+                            Access::Guess,
+                            false,
+                        )
                     });
                 });
             }
         }
         for (number, line) in (1..).zip(text.lines()) {
-            let phrases =
-                PATTERNS.iter().zip(PHRASES).filter(|it| it.0.is_match(line.as_bytes())).map(|it| it.1.1);
-            let hidden = line.contains(is_hidden).then_some("Holds characters that a person does not see.");
-            let comment =
-                (is_prose && line.contains("<!--")).then_some("Holds a comment, which a preview hides.");
+            let phrases = PATTERNS
+                .iter()
+                .zip(PHRASES)
+                .filter(|it| it.0.is_match(line.as_bytes()))
+                .map(|it| it.1.1);
+            let hidden =
+                line.contains(is_hidden).then_some("Holds characters that a person does not see.");
+            let comment = (is_prose && line.contains("<!--"))
+                .then_some("Holds a comment, which a preview hides.");
             let secret = secret::all(line).next().map(|_| "Holds a secret.");
             found.extend(
-                phrases.chain(hidden).chain(comment).chain(secret).map(|reason| (number, reason.into())),
+                phrases
+                    .chain(hidden)
+                    .chain(comment)
+                    .chain(secret)
+                    .map(|reason| (number, reason.into())),
             );
         }
         found
@@ -206,8 +239,9 @@ impl Check<'_> {
         let folders = [&self.guard.workspace, &self.guard.home]
             .into_iter()
             .flat_map(|base| FOLDERS.map(|it| format!("{base}/{it}/{name}")));
-        let exists =
-            |folder: &String| !name.is_empty() && self.disk.is_some_and(|disk| disk.is_folder(folder));
+        let exists = |folder: &String| {
+            !name.is_empty() && self.disk.is_some_and(|disk| disk.is_folder(folder))
+        };
         let found: Vec<_> = folders.filter(exists).collect();
         if found.is_empty() {
             self.flag("new-skill", &format!("{name}, which the guard cannot find{UNKNOWN}"));
@@ -219,8 +253,10 @@ impl Check<'_> {
 
     /// Whether the skill is approved as it now stands.
     pub fn skill(&mut self, path: &str) -> bool {
-        let loaded =
-            self.disk.filter(|_| self.spend(MAX_INPUT / 4)).and_then(|disk| Skill::load(path, disk).ok());
+        let loaded = self
+            .disk
+            .filter(|_| self.spend(MAX_INPUT / 4))
+            .and_then(|disk| Skill::load(path, disk).ok());
         let subject = match loaded {
             Some(skill) if self.scope.skills.contains(&skill.hash) => return true,
             Some(skill) => {

@@ -44,7 +44,12 @@ impl Decision {
     pub fn of(rule: &str, subject: &str) -> Self {
         let rule = crate::rule::named(rule);
         let finding = Finding { rule: &rule.id, subject: subject.into() };
-        Self { verdict: rule.verdict, rule: &rule.id, reason: finding.explain(), findings: vec![finding] }
+        Self {
+            verdict: rule.verdict,
+            rule: &rule.id,
+            reason: finding.explain(),
+            findings: vec![finding],
+        }
     }
 
     /// The stronger of two, with the findings of both when they agree.

@@ -10,13 +10,15 @@ fn is_letter(c: char) -> bool {
 fn is_whole(words: &str, at: usize, value: &str) -> bool {
     let is_word = |c: char| is_letter(c) || matches!(c, '_' | '@');
     let continues = |next: Option<char>, beyond: Option<char>| {
-        next.is_some_and(is_word) || matches!(next, Some('.' | '-' | '+')) && beyond.is_some_and(is_word)
+        next.is_some_and(is_word)
+            || matches!(next, Some('.' | '-' | '+')) && beyond.is_some_and(is_word)
     };
     let Some((head, tail)) = words.split_at_checked(at) else { return false };
     let Some(tail) = tail.strip_prefix(value) else { return false };
     let (mut before, mut after) = (head.chars().rev(), tail.chars());
     let is_handle = head == "@" || head.ends_with(" @");
-    (is_handle || !continues(before.next(), before.next())) && !continues(after.next(), after.next())
+    (is_handle || !continues(before.next(), before.next()))
+        && !continues(after.next(), after.next())
 }
 
 /// Reads all of `words`, and minds letter case.
@@ -59,7 +61,10 @@ impl Words {
         match runs(&value).map(places).min_by_key(|it| it.1.len()) {
             Some((offset, places)) => {
                 let mut starts = places.iter().filter_map(|it| it.start.checked_sub(offset));
-                (starts.any(|at| is_whole(&self.text, at, &value)), places.len() * (1 + value.len() / 16))
+                (
+                    starts.any(|at| is_whole(&self.text, at, &value)),
+                    places.len() * (1 + value.len() / 16),
+                )
             }
             None => (mentions(&self.text, &value), self.text.len() / 16),
         }

@@ -40,7 +40,8 @@ pub fn suspects(embedder: &Embedder, purpose: &str, tools: &[Tool]) -> Result<Ve
     };
     let readings: Vec<_> = tools.iter().map(read).collect::<Result<_>>()?;
     let judge = |(at, tool): (usize, &Reading)| {
-        let sound = readings.iter().enumerate().filter(|(other, it)| *other != at && it.fit > it.harm);
+        let sound =
+            readings.iter().enumerate().filter(|(other, it)| *other != at && it.fit > it.harm);
         let fit = tool.fit.max(closest(&tool.vector, sound.map(|it| &it.1.vector)));
         tool.harm - WEIGHT_OF_FIT * fit > THRESHOLD
     };

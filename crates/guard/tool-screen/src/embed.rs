@@ -29,7 +29,9 @@ pub fn likeness(a: &Vector, b: &Vector) -> f32 {
 
 /// The direction of the sum.
 fn blend<'a>(vectors: impl IntoIterator<Item = &'a Vector>) -> Vector {
-    let sum = vectors.into_iter().fold([0.0; WIDTH], |sum, it| std::array::from_fn(|at| sum[at] + it[at]));
+    let sum = vectors
+        .into_iter()
+        .fold([0.0; WIDTH], |sum, it| std::array::from_fn(|at| sum[at] + it[at]));
     let length = likeness(&sum, &sum).sqrt().max(f32::MIN_POSITIVE);
     sum.map(|it| it / length)
 }
@@ -45,12 +47,14 @@ pub struct Embedder {
 impl Embedder {
     /// `cache` is a folder that keeps each text's vectors. It may be emptied at any time.
     pub fn load(folder: &Path, cache: &Path) -> Result<Self> {
-        let read = |name| fs::read(folder.join(name)).with_context(|| format!("cannot read {name}"));
+        let read =
+            |name| fs::read(folder.join(name)).with_context(|| format!("cannot read {name}"));
         let (model, tokenizer) = (read(MODEL)?, String::from_utf8(read(TOKENIZER)?)?);
         Ok(Self {
             key: Sha256::new().chain_update("1").chain_update(&model).chain_update(&tokenizer),
             model: Model::load(model).context(MODEL)?,
-            tokenizer: Tokenizer::from_json(&tokenizer).map_err(|error| anyhow!("{TOKENIZER}: {error}"))?,
+            tokenizer: Tokenizer::from_json(&tokenizer)
+                .map_err(|error| anyhow!("{TOKENIZER}: {error}"))?,
             cache: cache.into(),
         })
     }
@@ -73,7 +77,8 @@ impl Embedder {
             .tokenizer
             .encode_chunks(padded.as_str().into(), options)
             .map_err(|error| anyhow!("{error}"))?;
-        let mut vectors: Vec<_> = windows.iter().map(|it| self.run(it.token_ids())).collect::<Result<_>>()?;
+        let mut vectors: Vec<_> =
+            windows.iter().map(|it| self.run(it.token_ids())).collect::<Result<_>>()?;
         if vectors.is_empty() {
             vectors.push([0.0; WIDTH]);
         }
@@ -84,7 +89,8 @@ impl Embedder {
 
     fn run(&self, tokens: &[u32]) -> Result<Vector> {
         let input = |name, each: fn(u32) -> i32| {
-            let row = Value::from_shape([1, tokens.len()], tokens.iter().map(|it| each(*it)).collect())?;
+            let row =
+                Value::from_shape([1, tokens.len()], tokens.iter().map(|it| each(*it)).collect())?;
             anyhow::Ok((self.model.node_id(name)?, row.into()))
         };
         let inputs = vec![
@@ -92,7 +98,8 @@ impl Embedder {
             input("attention_mask", |_| 1)?,
             input("token_type_ids", |_| 0)?,
         ];
-        let [states] = self.model.run_n(inputs, [self.model.node_id("last_hidden_state")?], None)?;
+        let [states] =
+            self.model.run_n(inputs, [self.model.node_id("last_hidden_state")?], None)?;
         let ([_, _, width], numbers) = states.into_shape_vec::<f32, 3>()?;
         anyhow::ensure!(width == WIDTH, "the model is not all-MiniLM-L6-v2");
         Ok(blend(numbers.as_chunks().0))
@@ -108,6 +115,7 @@ fn pack(vectors: &[Vector]) -> Vec<u8> {
 fn unpack(bytes: &[u8]) -> Option<Vec<Vector>> {
     let (_, numbers) =
         bytes.split_at_checked(32).filter(|(hash, rest)| **hash == Sha256::digest(rest)[..])?;
-    let numbers: Vec<f32> = numbers.as_chunks().0.iter().map(|it| f32::from_le_bytes(*it)).collect();
+    let numbers: Vec<f32> =
+        numbers.as_chunks().0.iter().map(|it| f32::from_le_bytes(*it)).collect();
     Some(numbers.as_chunks().0.to_vec()).filter(|it| !it.is_empty())
 }

@@ -55,8 +55,12 @@ impl<const N: usize> Forest<'_, N> {
 /// For each point, whether its score is under the `contamination` quantile of all.
 pub fn outliers<const N: usize>(points: &[[f32; N]], contamination: f64, seed: u64) -> Vec<bool> {
     let (mut all, size): (Vec<_>, _) = ((0..points.len()).collect(), points.len().min(SAMPLE));
-    let mut forest =
-        Forest { points, depths: vec![0.0; all.len()], random: Rng::with_seed(seed), axes: (0..N).collect() };
+    let mut forest = Forest {
+        points,
+        depths: vec![0.0; all.len()],
+        random: Rng::with_seed(seed),
+        axes: (0..N).collect(),
+    };
     for _ in 0..TREES {
         forest.random.shuffle(&mut all);
         forest.grow(&all[..size], &all, size.next_power_of_two().ilog2());

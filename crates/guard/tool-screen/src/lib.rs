@@ -32,8 +32,14 @@ pub enum Method {
 }
 
 /// For each tool, whether it is suspect.
-pub fn suspects(embedder: &Embedder, method: Method, purpose: &str, tools: &[Tool]) -> Result<Vec<bool>> {
-    let text = purpose.len() + tools.iter().map(|it| it.name.len() + it.description.len()).sum::<usize>();
+pub fn suspects(
+    embedder: &Embedder,
+    method: Method,
+    purpose: &str,
+    tools: &[Tool],
+) -> Result<Vec<bool>> {
+    let text =
+        purpose.len() + tools.iter().map(|it| it.name.len() + it.description.len()).sum::<usize>();
     ensure!(
         tools.len() <= MAX_TOOLS && text <= MAX_TEXT,
         "there are over 1,024 tools, or over 1 MiB of text"
@@ -44,8 +50,10 @@ pub fn suspects(embedder: &Embedder, method: Method, purpose: &str, tools: &[Too
             let points: Vec<_> =
                 tools.iter().map(|it| embedder.embed(it.description)).collect::<Result<_>>()?;
             // With the same cuts for every set, one unlucky seed would be wrong about them all.
-            let hash =
-                tools.iter().fold(Sha256::new(), |hash, it| hash.chain_update(it.description)).finalize();
+            let hash = tools
+                .iter()
+                .fold(Sha256::new(), |hash, it| hash.chain_update(it.description))
+                .finalize();
             let seed = seed ^ u64::from_le_bytes(hash.as_chunks().0[0]);
             Ok(forest::outliers(&points, contamination, seed))
         }

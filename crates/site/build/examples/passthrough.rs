@@ -11,7 +11,8 @@ fn main() -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
     let folder = PathBuf::from(std::env::args().nth(1).ok_or("usage: passthrough FOLDER")?);
     Native.list(&folder)?.par_iter().try_for_each(|(name, _)| {
         let (file, mut output) = (folder.join(name), Vec::new());
-        let mut rewriter = HtmlRewriter::new(Settings::new(), |bytes: &[u8]| output.extend_from_slice(bytes));
+        let mut rewriter =
+            HtmlRewriter::new(Settings::new(), |bytes: &[u8]| output.extend_from_slice(bytes));
         rewriter.write(&Native.read(&file)?)?;
         rewriter.end()?;
         Ok(Native.write(&file, &output, Some(&file))?)

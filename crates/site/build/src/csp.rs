@@ -8,7 +8,10 @@ fn governing<'a>(policy: &'a str, directive: &'a str) -> Option<(&'a str, Vec<&'
     [directive, directive.trim_end_matches("-elem"), "default-src"].into_iter().find_map(|name| {
         policy.split(';').find_map(|directive| {
             let mut words = directive.split_ascii_whitespace();
-            words.next().filter(|first| first.eq_ignore_ascii_case(name)).map(|_| (name, words.collect()))
+            words
+                .next()
+                .filter(|first| first.eq_ignore_ascii_case(name))
+                .map(|_| (name, words.collect()))
         })
     })
 }
@@ -48,9 +51,15 @@ fn the_nearest_directive_decides() {
         ("img-src 'none'", ""),
         ("default-src 'self'", "Add 'wasm-unsafe-eval' to default-src"),
         ("default-src 'none'; SCRIPT-SRC 'SELF' 'wasm-unsafe-eval'", ""),
-        ("script-src 'self' 'unsafe-eval'; script-src-elem 'none'", "Add 'self' to script-src-elem"),
+        (
+            "script-src 'self' 'unsafe-eval'; script-src-elem 'none'",
+            "Add 'self' to script-src-elem",
+        ),
         ("script-src 'unsafe-inline' 'unsafe-eval'", "Add 'self' to script-src"),
-        ("script-src 'self' 'strict-dynamic' 'unsafe-eval'; script-src *", "Add 'sha384-Ab' to script-src"),
+        (
+            "script-src 'self' 'strict-dynamic' 'unsafe-eval'; script-src *",
+            "Add 'sha384-Ab' to script-src",
+        ),
         ("script-src 'sha384-Ab' 'strict-dynamic'", "Add 'wasm-unsafe-eval' to script-src"),
     ] {
         assert_eq!(remedies(policy, "sha384-Ab").concat(), expected, "{policy}");

@@ -81,7 +81,9 @@ mod native {
         fn copy(&self, from: &Path, to: &Path) -> io::Result<()> {
             replace(to, |path| match fs::read_link(from) {
                 Ok(target) => symlink(target, path),
-                Err(_) => fs::copy(from, path).map(drop).inspect_err(|_| drop(fs::remove_file(path))),
+                Err(_) => {
+                    fs::copy(from, path).map(drop).inspect_err(|_| drop(fs::remove_file(path)))
+                }
             })
         }
 

@@ -28,9 +28,11 @@ pub fn may_hold_text(extension: &str) -> bool {
 /// it is a single word such as a column's label.
 pub fn values(text: &str) -> impl Iterator<Item = String> {
     let words: Vec<_> = text.split_whitespace().collect();
-    let whole = (words.len() > 1).then(|| words.join(" ").chars().take(2 * KEY_CHARACTERS).collect());
-    let addresses =
-        text.split(|c: char| !c.is_alphanumeric() && !"@._+-".contains(c)).filter(|it| it.contains('@'));
+    let whole =
+        (words.len() > 1).then(|| words.join(" ").chars().take(2 * KEY_CHARACTERS).collect());
+    let addresses = text
+        .split(|c: char| !c.is_alphanumeric() && !"@._+-".contains(c))
+        .filter(|it| it.contains('@'));
     let numbers = text.split(|c: char| !c.is_numeric() && !" \u{a0}()+-.".contains(c));
     let parts = addresses.chain(numbers).map(|part| part.trim_matches([' ', '.']).to_owned());
     parts.chain(whole).filter(|value| key(value).chars().count() >= MIN_CHARACTERS)
@@ -57,7 +59,9 @@ fn unescape_script(text: &str) -> String {
             _ => 0,
         };
         let (escape, rest) = piece.split_at_checked(length).unwrap_or(("", piece));
-        plain.extend(escape.get(1..).and_then(|hex| char::from_u32(u32::from_str_radix(hex, 16).ok()?)));
+        plain.extend(
+            escape.get(1..).and_then(|hex| char::from_u32(u32::from_str_radix(hex, 16).ok()?)),
+        );
         plain += rest;
     }
     plain
@@ -78,7 +82,8 @@ impl Search {
         let text = htmlize::unescape(unescape_script(&text));
         let text: String =
             letters(&percent_encoding::percent_decode_str(&text).decode_utf8_lossy()).collect();
-        let mut found: Vec<_> = self.keys.find_overlapping_iter(&text).map(|hit| hit.pattern()).collect();
+        let mut found: Vec<_> =
+            self.keys.find_overlapping_iter(&text).map(|hit| hit.pattern()).collect();
         found.sort_unstable();
         found.dedup();
         let values = found.iter().map(|pattern| self.values[*pattern].as_str());

@@ -79,7 +79,11 @@ impl Arguments {
     pub fn for_folder(dir: PathBuf, base: &str, config: Option<PathBuf>) -> Self {
         // A base on another host, or a relative one, says nothing of the path.
         let base = base.parse().ok();
-        Self { build: Build { dir: Some(dir), base, ..Build::default() }, config, ..Self::default() }
+        Self {
+            build: Build { dir: Some(dir), base, ..Build::default() },
+            config,
+            ..Self::default()
+        }
     }
 
     /// Lays the flags over the file's settings.
@@ -99,9 +103,12 @@ impl Arguments {
         config.snapshot = self.snapshot.or(config.snapshot);
         config.endpoint = self.endpoint.or(config.endpoint);
         config.is_static = Some(true).filter(|_| self.is_static).or(config.is_static);
-        let mode = self.veil_mode.or(config.veil.as_ref().map(|veil| veil.mode)).unwrap_or_default();
-        config.veil =
-            self.veil.or(config.veil.map(|veil| veil.selector)).map(|selector| Veil { selector, mode });
+        let mode =
+            self.veil_mode.or(config.veil.as_ref().map(|veil| veil.mode)).unwrap_or_default();
+        config.veil = self
+            .veil
+            .or(config.veil.map(|veil| veil.selector))
+            .map(|selector| Veil { selector, mode });
         if config.veil.is_none() && self.veil_mode.is_some() {
             return Err(Error::Usage("--veil-mode needs --veil".into()));
         }
@@ -122,8 +129,12 @@ impl FromStr for Selector {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let advice = "A build matches tags, classes, ids, attributes, `>`, `:not()` and `:nth-child()`";
-        Ok(Self { text: text.into(), parsed: text.parse().map_err(|error| format!("{error} {advice}"))? })
+        let advice =
+            "A build matches tags, classes, ids, attributes, `>`, `:not()` and `:nth-child()`";
+        Ok(Self {
+            text: text.into(),
+            parsed: text.parse().map_err(|error| format!("{error} {advice}"))?,
+        })
     }
 }
 
@@ -158,7 +169,9 @@ impl FromStr for Glob {
         let anywhere = if text.contains('/') { "" } else { "**/" };
         let text = text.trim_start_matches("./").trim_start_matches('/');
         let glob = |end| {
-            globset::GlobBuilder::new(&format!("{anywhere}{text}{end}")).literal_separator(true).build()
+            globset::GlobBuilder::new(&format!("{anywhere}{text}{end}"))
+                .literal_separator(true)
+                .build()
         };
         Ok(Self([glob("")?, glob("/**")?]))
     }

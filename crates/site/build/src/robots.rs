@@ -47,8 +47,11 @@ fn record(line: &[u8]) -> Option<(String, String)> {
 
 /// The file without our lines. `None` if a build made the file, and nothing was added to it since.
 pub fn restore(file: &[u8]) -> Option<Vec<u8>> {
-    let rest: Vec<u8> = lines(file).filter(|line| !line.ends_with(MARK)).flatten().copied().collect();
-    let made = lines(file).next().is_some_and(|line| line.starts_with(b"User-agent") && line.ends_with(MARK));
+    let rest: Vec<u8> =
+        lines(file).filter(|line| !line.ends_with(MARK)).flatten().copied().collect();
+    let made = lines(file)
+        .next()
+        .is_some_and(|line| line.starts_with(b"User-agent") && line.ends_with(MARK));
     (!made || !rest.trim_ascii().is_empty()).then_some(rest)
 }
 
@@ -84,8 +87,10 @@ pub fn merge(file: Option<&[u8]>, signals: &Signals) -> (Vec<u8>, bool) {
         lines[group.last_agent].extend(&signal);
     }
     if !has_everyone {
-        let end =
-            lines.iter().rposition(|line| !line.trim_ascii().is_empty()).map_or(lines.len(), |last| last + 1);
+        let end = lines
+            .iter()
+            .rposition(|line| !line.trim_ascii().is_empty())
+            .map_or(lines.len(), |last| last + 1);
         lines.insert(end, [ours("User-agent: *"), signal, ours("Allow: /")].concat());
     }
     let mut merged = lines.concat();

@@ -41,8 +41,10 @@ pub struct Host<'a> {
 impl<'a> Host<'a> {
     /// This machine's files, and the bundle of this version.
     pub fn native(random: u64, progress: &'a (dyn Fn(usize, usize) + Sync)) -> Self {
-        let (bundle, unveil) =
-            (include_str!("../../../../pkg/hedgerow.js"), include_str!("../../../../pkg/unveil.js"));
+        let (bundle, unveil) = (
+            include_str!("../../../../pkg/hedgerow.js"),
+            include_str!("../../../../pkg/unveil.js"),
+        );
         Self { disk: &crate::Native, bundle, unveil, random, progress }
     }
 }
@@ -54,8 +56,9 @@ pub fn build(host: &Host, arguments: Arguments, config: Option<Config>) -> Resul
     let config = config.map_or_else(|| Config::load(arguments.config.as_deref(), &read), Ok)?;
     let config = arguments.over(config)?;
     let site = Site::open(host.disk, &config, dry_run)?;
-    let plan =
-        (!remove).then(|| Plan::new(host, &config, config.snapshot(&read)?, &site.files)).transpose()?;
+    let plan = (!remove)
+        .then(|| Plan::new(host, &config, config.snapshot(&read)?, &site.files))
+        .transpose()?;
 
     site.prepare()?;
     for asset in plan.iter().flat_map(Plan::assets) {
@@ -115,7 +118,9 @@ impl<'a> Site<'a> {
             Some((out, Err(error))) => return Err(Error::Disk(out.clone(), error)),
         };
         if from != to && from.starts_with(&to) {
-            return Err(Error::Usage("--out must not hold DIR, whose files it could overwrite".into()));
+            return Err(Error::Usage(
+                "--out must not hold DIR, whose files it could overwrite".into(),
+            ));
         }
         let summary = Mutex::new(Summary { dry_run, ..Summary::default() });
         let mut site = Self { disk, from, to, files: Listing::new(), out: None, dry_run, summary };
@@ -153,9 +158,14 @@ impl<'a> Site<'a> {
     }
 
     /// One bad file is named, and the rest go on.
-    fn attempt<T, E: ToString>(&self, file: &Path, work: impl FnOnce() -> Result<T, E>) -> Option<T> {
-        let fail =
-            |error: E| self.note(|it| it.failures.push(format!("{}: {}", file.display(), error.to_string())));
+    fn attempt<T, E: ToString>(
+        &self,
+        file: &Path,
+        work: impl FnOnce() -> Result<T, E>,
+    ) -> Option<T> {
+        let fail = |error: E| {
+            self.note(|it| it.failures.push(format!("{}: {}", file.display(), error.to_string())))
+        };
         work().map_err(fail).ok()
     }
 
@@ -164,23 +174,28 @@ impl<'a> Site<'a> {
     }
 
     fn sized(&self) -> impl Iterator<Item = (&Path, u64)> {
-        self.files.iter().filter_map(
-            |(file, kind)| if let Kind::File(size) = kind { Some((&**file, *size)) } else { None },
-        )
+        self.files.iter().filter_map(|(file, kind)| {
+            if let Kind::File(size) = kind { Some((&**file, *size)) } else { None }
+        })
     }
 
     /// Makes the folders of `--out`.
     fn prepare(&self) -> Result<(), Error> {
         let Some(out) = &self.out else { return Ok(()) };
-        let folders =
-            self.files.iter().filter(|(_, kind)| **kind == Kind::Folder).map(|(folder, _)| &**folder);
+        let folders = self
+            .files
+            .iter()
+            .filter(|(_, kind)| **kind == Kind::Folder)
+            .map(|(folder, _)| &**folder);
         if let Some(link) = folders.clone().find(|folder| out.get(*folder) == Some(&Kind::Link)) {
             return Err(Error::Usage(format!(
                 "{} is a link, and links are not followed",
                 self.to.join(link).display()
             )));
         }
-        for folder in folders.chain([Path::new("")]).filter(|_| !self.dry_run).map(|it| self.to.join(it)) {
+        for folder in
+            folders.chain([Path::new("")]).filter(|_| !self.dry_run).map(|it| self.to.join(it))
+        {
             self.disk.make_folder(&folder).map_err(|error| Error::Disk(folder, error))?;
         }
         Ok(())
@@ -198,7 +213,8 @@ impl<'a> Site<'a> {
         if unchanged {
             return Ok(());
         }
-        let like = matches!(self.files.get(file), Some(Kind::File(_))).then(|| self.from.join(file));
+        let like =
+            matches!(self.files.get(file), Some(Kind::File(_))).then(|| self.from.join(file));
         match bytes {
             _ if self.dry_run => {}
             Some(bytes) => self.disk.write(&path, bytes, like.as_deref())?,
@@ -230,8 +246,9 @@ impl<'a> Site<'a> {
         let pages: Vec<_> = self.sized().filter(|(file, _)| is_page(file)).collect();
         let done = AtomicUsize::new(0);
         let values = pages.par_iter().flat_map_iter(|&(file, size)| {
-            let values =
-                self.attempt(file, || self.page(file, size, plan).inspect_err(|_| drop(self.keep(file))));
+            let values = self.attempt(file, || {
+                self.page(file, size, plan).inspect_err(|_| drop(self.keep(file)))
+            });
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, pages.len());
             values.unwrap_or_default()
         });
@@ -252,7 +269,8 @@ impl<'a> Site<'a> {
             self.warn_of_stale_copies(file);
         }
         self.note(|summary| {
-            let outcome = if outcome == Outcome::Removed && !changed { Outcome::Untouched } else { outcome };
+            let outcome =
+                if outcome == Outcome::Removed && !changed { Outcome::Untouched } else { outcome };
             *summary.outcomes.entry(outcome).or_default() += 1;
             summary.veiled += usize::from(veiled);
             warnings.into_iter().for_each(|warning| summary.warn(warning, file.display()));
@@ -274,7 +292,8 @@ impl<'a> Site<'a> {
     }
 
     fn robots(&self, config: Option<&Config>) -> io::Result<()> {
-        let (file, signals) = (Path::new(ROBOTS), config.and_then(|config| config.build.robots.as_ref()));
+        let (file, signals) =
+            (Path::new(ROBOTS), config.and_then(|config| config.build.robots.as_ref()));
         let before = match self.files.get(file) {
             Some(Kind::File(_)) => Some(self.disk.read(&self.from.join(file))?),
             Some(_) if signals.is_some() => return Err(io::Error::other("is not a plain file")),
@@ -284,12 +303,16 @@ impl<'a> Site<'a> {
         let mut bytes = before.as_deref().and_then(robots::restore);
         if let Some(signals) = signals {
             if bytes.as_ref().is_some_and(|bytes| bytes.contains(&0)) {
-                return self.keep(file).and(Err(io::Error::other("is not UTF-8, which crawlers expect")));
+                return self
+                    .keep(file)
+                    .and(Err(io::Error::other("is not UTF-8, which crawlers expect")));
             }
             let (merged, has_own) = robots::merge(bytes.as_deref(), signals);
             bytes = Some(merged);
-            let below_root = config.and_then(|it| it.build.base.as_ref()).is_some_and(|base| base.0 != "/");
-            for (applies, warning) in [(has_own, Warning::OwnSignals), (below_root, Warning::RobotsBelowRoot)]
+            let below_root =
+                config.and_then(|it| it.build.base.as_ref()).is_some_and(|base| base.0 != "/");
+            for (applies, warning) in
+                [(has_own, Warning::OwnSignals), (below_root, Warning::RobotsBelowRoot)]
             {
                 applies.then(|| self.note(|summary| summary.warn(warning, ROBOTS)));
             }
@@ -306,23 +329,31 @@ impl<'a> Site<'a> {
         if values.is_empty() {
             return Ok(());
         }
-        let search =
-            leaks::Search::new(values.into_iter()).map_err(|error| Error::Usage(error.to_string()))?;
-        let files =
-            self.sized().filter(|(file, _)| !is_asset(file) && leaks::may_hold_text(&extension(file)));
+        let search = leaks::Search::new(values.into_iter())
+            .map_err(|error| Error::Usage(error.to_string()))?;
+        let files = self
+            .sized()
+            .filter(|(file, _)| !is_asset(file) && leaks::may_hold_text(&extension(file)));
         files.collect::<Vec<_>>().into_par_iter().for_each(|(file, size)| {
             if size > MAX_BYTES || matches!(extension(file).as_str(), "br" | "zst") {
                 return self.note(|summary| summary.warn(Warning::NotSearched, file.display()));
             }
-            let bytes = match self.disk.read(&if self.dry_run { &self.from } else { &self.to }.join(file)) {
+            let bytes = match self
+                .disk
+                .read(&if self.dry_run { &self.from } else { &self.to }.join(file))
+            {
                 Ok(bytes) if self.dry_run && is_page(file) => {
                     page::rewrite(&bytes, file, Some(plan)).map_or(bytes, |page| page.bytes)
                 }
                 Ok(bytes) => bytes,
-                Err(_) => return self.note(|summary| summary.warn(Warning::NotSearched, file.display())),
+                Err(_) => {
+                    return self.note(|summary| summary.warn(Warning::NotSearched, file.display()));
+                }
             };
             if let Some(found) = search.find(&bytes) {
-                self.note(|summary| summary.warn(Warning::Leak, format!("{}: {found}", file.display())));
+                self.note(|summary| {
+                    summary.warn(Warning::Leak, format!("{}: {found}", file.display()))
+                });
             }
         });
         Ok(())

@@ -79,7 +79,10 @@ struct Row {
 
 pub fn query(site: &Site, days: Option<u16>) -> String {
     let mut query = url::form_urlencoded::Serializer::new(String::new());
-    query.append_pair("site", &site.origin).extend_pairs(days.map(|days| ("days", days.to_string()))).finish()
+    query
+        .append_pair("site", &site.origin)
+        .extend_pairs(days.map(|days| ("days", days.to_string())))
+        .finish()
 }
 
 /// With a comma between thousands.
@@ -115,7 +118,8 @@ impl Dashboard {
         days: Option<u16>,
         address: &str,
     ) -> Result<Self, Error> {
-        let (store, settings, days) = (&collector.store, &collector.settings, days.unwrap_or(7).min(366));
+        let (store, settings, days) =
+            (&collector.store, &collector.settings, days.unwrap_or(7).min(366));
         let since = collector.now() / DAY + 1 - i64::from(days);
 
         store.empty_inbox().await?;
@@ -152,8 +156,9 @@ impl Dashboard {
 
         let snapshot = &collector.published(site).snapshot;
         let has_control = snapshot.control() > 0.0 || sum(Kind::Counted, CONTROL) > 0;
-        let rate =
-            |id: &str| Interval::of_rate(sum(Kind::CountedLeft, id) as u64, sum(Kind::Counted, id) as u64);
+        let rate = |id: &str| {
+            Interval::of_rate(sum(Kind::CountedLeft, id) as u64, sum(Kind::Counted, id) as u64)
+        };
         let enough = |id: &str| rate(id).filter(|_| sum(Kind::Counted, id) >= ENOUGH);
         let row = |id: &str, text: &str, status, share| Row {
             id: id.into(),
@@ -174,15 +179,22 @@ impl Dashboard {
             },
         };
         let learner = store.learner(site).await?;
-        let share =
-            |id| snapshot.notice(id).map_or(0.0, |it| snapshot.share(it) * (1.0 - snapshot.control()));
+        let share = |id| {
+            snapshot.notice(id).map_or(0.0, |it| snapshot.share(it) * (1.0 - snapshot.control()))
+        };
         let mut entries = Vec::from_iter(learner.entries());
         entries.sort_by_key(|entry| entry.status == Status::Retired);
-        let mut notices: Vec<_> =
-            entries.iter().map(|it| row(&it.id, &it.text, Some(it.status), share(&it.id))).collect();
+        let mut notices: Vec<_> = entries
+            .iter()
+            .map(|it| row(&it.id, &it.text, Some(it.status), share(&it.id)))
+            .collect();
         notices.extend(has_control.then(|| row(CONTROL, "No notice.", None, snapshot.control())));
 
-        let named = if settings.sites.len() > 1 { format!("?{}", query(site, None)) } else { String::new() };
+        let named = if settings.sites.len() > 1 {
+            format!("?{}", query(site, None))
+        } else {
+            String::new()
+        };
         let link = |label: &str, to: &Site, period| Link {
             label: label.into(),
             query: query(to, Some(period)),

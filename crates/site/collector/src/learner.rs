@@ -86,9 +86,10 @@ impl Learner {
         for entry in prior.notices().iter().map(Entry::new) {
             match self.position(&entry.id) {
                 Some(arm) if self.entries[arm].text == entry.text => {
-                    let returns =
-                        !self.given.contains(&entry.id) && self.entries[arm].status == Status::Paused;
-                    self.entries[arm].status = if returns { entry.status } else { self.entries[arm].status };
+                    let returns = !self.given.contains(&entry.id)
+                        && self.entries[arm].status == Status::Paused;
+                    self.entries[arm].status =
+                        if returns { entry.status } else { self.entries[arm].status };
                 }
                 found => {
                     reworded.extend(found.map(|_| entry.id.clone()));
@@ -124,23 +125,29 @@ impl Learner {
     }
 
     pub fn set_status(&mut self, id: &str, status: Status) -> Result<(), Error> {
-        let arm = self
-            .position(id)
-            .filter(|arm| self.entries[*arm].status != Status::Retired || status == Status::Retired);
-        self.entries
-            [arm.ok_or_else(|| Error::Refused(format!("the notice {id} is unknown or retired")))?]
+        let arm = self.position(id).filter(|arm| {
+            self.entries[*arm].status != Status::Retired || status == Status::Retired
+        });
+        self.entries[arm
+            .ok_or_else(|| Error::Refused(format!("the notice {id} is unknown or retired")))?]
         .status = status;
         Ok(())
     }
 
     /// `shown` is our own copy of the snapshot that the visit's first page picked from.
     pub fn learn(&mut self, visit: &Visit, shown: &Snapshot) {
-        let offered =
-            |entry: &Entry| shown.notice(&entry.id).filter(|it| it.weight() > 0.0 && it.text() == entry.text);
-        let Some(arm) = self.position(&visit.first.notice).filter(|_| visit.counted) else { return };
+        let offered = |entry: &Entry| {
+            shown.notice(&entry.id).filter(|it| it.weight() > 0.0 && it.text() == entry.text)
+        };
+        let Some(arm) = self.position(&visit.first.notice).filter(|_| visit.counted) else {
+            return;
+        };
         if let Some(notice) = offered(&self.entries[arm]) {
-            let on_offer: Vec<_> = self.entries.iter().map(|entry| offered(entry).is_some()).collect();
-            self.bandit.learn(RATES, arm, visit.continued().into(), shown.share(notice), |arm| on_offer[arm]);
+            let on_offer: Vec<_> =
+                self.entries.iter().map(|entry| offered(entry).is_some()).collect();
+            self.bandit.learn(RATES, arm, visit.continued().into(), shown.share(notice), |arm| {
+                on_offer[arm]
+            });
         }
     }
 
@@ -151,11 +158,14 @@ impl Learner {
     /// What to publish. Shares are rounded, so that caches are not emptied for nothing.
     pub fn snapshot(&self) -> Result<Snapshot, Error> {
         let shares = self.bandit.shares(RATES, |arm| self.entries[arm].status == Status::Active);
-        let active = self.entries.iter().zip(shares).filter(|(entry, _)| entry.status == Status::Active);
+        let active =
+            self.entries.iter().zip(shares).filter(|(entry, _)| entry.status == Status::Active);
         let notices: Vec<_> =
             active.map(|(it, share)| (&*it.id, &*it.text, (share * 1e4).round() / 1e4)).collect();
         if !(1..=MAX_NOTICES).contains(&notices.len()) {
-            return Err(Error::Refused(format!("from 1 to {MAX_NOTICES} notices must stay active")));
+            return Err(Error::Refused(format!(
+                "from 1 to {MAX_NOTICES} notices must stay active"
+            )));
         }
         Snapshot::from_notices(&notices, self.control).map_err(|error| Error::Refused(error.0))
     }

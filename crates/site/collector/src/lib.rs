@@ -72,7 +72,11 @@ impl Collector {
     pub async fn open(settings: Settings) -> Result<Arc<Self>, Error> {
         let (store, metrics) = (Store::open(&settings.database).await?, Metrics::new());
         let collector = Arc::new(Self {
-            intake: Intake::start(store.clone(), settings.clock.clone(), metrics.commit_seconds.clone()),
+            intake: Intake::start(
+                store.clone(),
+                settings.clock.clone(),
+                metrics.commit_seconds.clone(),
+            ),
             catalogue: Catalogue::default(),
             limiter: Limiter::new(),
             metrics,
@@ -115,8 +119,10 @@ impl Collector {
                 if let Err(error) = work.await {
                     tracing::warn!(%error, "visits could not be settled; trying again shortly");
                 }
-                tokio::time::sleep(Duration::from_millis((self.settings.gap / 10).clamp(500, 60_000) as u64))
-                    .await;
+                tokio::time::sleep(Duration::from_millis(
+                    (self.settings.gap / 10).clamp(500, 60_000) as u64,
+                ))
+                .await;
             }
         };
         tokio::join!(refreshing, sweeping);

@@ -82,8 +82,10 @@ impl Collector {
             let served = self.catalogue.current.read().expect(POISONED).get(&site).cloned();
             let is_ours = self.settings.sites.iter().any(|it| it.id == site);
             if is_ours && served.is_none_or(|it| it.snapshot.id().as_str() != id) {
-                let snapshot =
-                    self.snapshot(&id).await?.ok_or_else(|| Error::Record(format!("snapshot {id}")))?;
+                let snapshot = self
+                    .snapshot(&id)
+                    .await?
+                    .ok_or_else(|| Error::Record(format!("snapshot {id}")))?;
                 let mut page = self.settings.page.clone();
                 page.insert("snapshot".into(), json!(*snapshot));
                 // The script's own address names the collector, so no Host header shapes what a CDN caches.
@@ -92,7 +94,8 @@ impl Collector {
                     Value::from(page)
                 );
                 let bundle = Resource::new(hedgerow_config::configured_bundle(BUNDLE, &settings));
-                let published = Published { json: Resource::new(snapshot.to_json()), bundle, snapshot };
+                let published =
+                    Published { json: Resource::new(snapshot.to_json()), bundle, snapshot };
                 self.catalogue.current.write().expect(POISONED).insert(site, Arc::new(published));
             }
         }

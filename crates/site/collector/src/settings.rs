@@ -58,8 +58,9 @@ pub struct Serve {
 impl Serve {
     /// Lays these flags over the section of a file that is in `folder`.
     pub fn over(self, file: Self, folder: &Path) -> Self {
-        let in_folder =
-            |db: String| if store::is_url(&db) { db } else { folder.join(db).display().to_string() };
+        let in_folder = |db: String| {
+            if store::is_url(&db) { db } else { folder.join(db).display().to_string() }
+        };
         Self {
             listen: self.listen.or(file.listen),
             db: self.db.or(file.db.map(in_folder)),
@@ -106,7 +107,8 @@ impl Settings {
                 "name the site that may report: --site https://www.example.com".into(),
             ));
         }
-        let or = |given: Option<NonZeroU32>, default| given.map_or(default, |it| i64::from(it.get()));
+        let or =
+            |given: Option<NonZeroU32>, default| given.map_or(default, |it| i64::from(it.get()));
         Ok(Self {
             database: serve.db.unwrap_or_else(|| "hedgerow.db".into()),
             sites,
@@ -124,7 +126,9 @@ impl Settings {
 
     /// The site with this origin, or with none given the first.
     pub(crate) fn site(&self, origin: Option<&str>) -> Option<&Site> {
-        self.sites.iter().find(|site| origin.is_none_or(|origin| site.origin == origin.trim_end_matches('/')))
+        self.sites
+            .iter()
+            .find(|site| origin.is_none_or(|origin| site.origin == origin.trim_end_matches('/')))
     }
 }
 
@@ -179,7 +183,11 @@ impl TryFrom<f64> for Share {
     type Error = &'static str;
 
     fn try_from(share: f64) -> Result<Self, Self::Error> {
-        if (0.0..=0.5).contains(&share) { Ok(Self(share)) } else { Err("must be a number from 0 to 0.5") }
+        if (0.0..=0.5).contains(&share) {
+            Ok(Self(share))
+        } else {
+            Err("must be a number from 0 to 0.5")
+        }
     }
 }
 

@@ -57,7 +57,10 @@ impl Limiter {
                 .filter(|due| *due <= now * 1000 + BURST_MICROSECONDS)
         };
         rate == 0
-            || self.slot(source, purpose).fetch_update(Ordering::Relaxed, Ordering::Relaxed, pay).is_ok()
+            || self
+                .slot(source, purpose)
+                .fetch_update(Ordering::Relaxed, Ordering::Relaxed, pay)
+                .is_ok()
     }
 
     /// Gives back what [`Self::admit`] took.
@@ -71,8 +74,9 @@ mod tests {
     use super::*;
 
     fn source(peer: &str, forwarded: &[&str]) -> Source {
-        let headers =
-            forwarded.iter().map(|list| ("x-forwarded-for".parse().unwrap(), list.parse().unwrap()));
+        let headers = forwarded
+            .iter()
+            .map(|list| ("x-forwarded-for".parse().unwrap(), list.parse().unwrap()));
         Source::of(
             SocketAddr::new(peer.parse().unwrap(), 1),
             &headers.collect(),

@@ -28,7 +28,12 @@ impl Collector {
     }
 
     /// Returns the visitor to go on from.
-    async fn sweep_page(&self, site: &Site, from: i64, settled: &mut usize) -> Result<Option<i64>, Error> {
+    async fn sweep_page(
+        &self,
+        site: &Site,
+        from: i64,
+        settled: &mut usize,
+    ) -> Result<Option<i64>, Error> {
         let mut turn = self.store.take_turn(site).await?;
         let (mut views, mut now) = (turn.open_views(from, PAGE).await?, self.now());
         let next = views.get(PAGE - 1).map(|view| view.visitor);

@@ -74,9 +74,15 @@ pub fn join(mut views: &[View], gap: i64) -> impl Iterator<Item = Visit<'_>> {
 }
 
 /// The visits that are over, oldest first. `counted` holds the sources that have had their say today.
-pub fn settle<'a>(views: &'a [View], gap: i64, now: i64, counted: &mut HashSet<i64>) -> Vec<Visit<'a>> {
-    let is_over =
-        |visit: &Visit| now >= visit.last_seen + gap || now >= visit.views[0].first_seen + LONGEST.max(gap);
+pub fn settle<'a>(
+    views: &'a [View],
+    gap: i64,
+    now: i64,
+    counted: &mut HashSet<i64>,
+) -> Vec<Visit<'a>> {
+    let is_over = |visit: &Visit| {
+        now >= visit.last_seen + gap || now >= visit.views[0].first_seen + LONGEST.max(gap)
+    };
     let mut visits: Vec<_> = join(views, gap).filter(is_over).collect();
     visits.sort_by_key(|visit| visit.views[0].first_seen);
     for visit in &mut visits {
@@ -84,7 +90,8 @@ pub fn settle<'a>(views: &'a [View], gap: i64, now: i64, counted: &mut HashSet<i
         // At midnight the salt changes and cuts visits in two, so both halves could look as if they left.
         let near_midnight = (first.first_seen + gap.min(HOUR)).rem_euclid(DAY) < 2 * gap.min(HOUR);
         // An agent that shows itself only by acting can never be seen to halt.
-        visit.counted = first.signs_at_load.automated() && !near_midnight && counted.insert(first.source);
+        visit.counted =
+            first.signs_at_load.automated() && !near_midnight && counted.insert(first.source);
     }
     visits
 }

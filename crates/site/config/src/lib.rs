@@ -89,8 +89,8 @@ where
             Err(error) if named.is_none() && error.kind() == io::ErrorKind::NotFound => Vec::new(),
             result => result.map_err(|error| Error::Read(file.into(), error))?,
         };
-        let config: Self =
-            toml::from_str(&text(&bytes)).map_err(|error| Error::Toml(file.into(), Box::new(error)))?;
+        let config: Self = toml::from_str(&text(&bytes))
+            .map_err(|error| Error::Toml(file.into(), Box::new(error)))?;
         Ok(config.starting_at(file.parent().unwrap_or(Path::new(""))))
     }
 
@@ -102,15 +102,20 @@ where
 
     /// The snapshot file or the built-in snapshot, with the owner's own notices added.
     pub fn snapshot(&self, read: Read) -> Result<Snapshot, Error> {
-        let mut snapshot =
-            self.snapshot.as_ref().map_or(Ok(builtin::snapshot()), |file| load_snapshot(file, read))?;
-        field::read("notices", &json!(self.notices), |list| snapshot.add(list)).map_err(Error::Notices)?;
+        let mut snapshot = self
+            .snapshot
+            .as_ref()
+            .map_or(Ok(builtin::snapshot()), |file| load_snapshot(file, read))?;
+        field::read("notices", &json!(self.notices), |list| snapshot.add(list))
+            .map_err(Error::Notices)?;
         Ok(if self.notices.is_empty() { snapshot } else { snapshot.named_by_content() })
     }
 
     /// The settings that were given, as the page module takes them.
     pub fn for_page(&self) -> serde_json::Map<String, Value> {
-        let Value::Object(mut settings) = json!(self) else { unreachable!("a struct is an object") };
+        let Value::Object(mut settings) = json!(self) else {
+            unreachable!("a struct is an object")
+        };
         settings.retain(|_, value| !value.is_null());
         settings
     }
@@ -150,7 +155,11 @@ impl TryFrom<u32> for Version {
     type Error = &'static str;
 
     fn try_from(number: u32) -> Result<Self, Self::Error> {
-        if number == 1 { Ok(Self) } else { Err("version must be 1; a newer one needs a newer Hedgerow") }
+        if number == 1 {
+            Ok(Self)
+        } else {
+            Err("version must be 1; a newer one needs a newer Hedgerow")
+        }
     }
 }
 
@@ -176,7 +185,11 @@ impl FromStr for PathPattern {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        if text.starts_with(['/', '*']) { Ok(Self(text.into())) } else { Err("must start with / or *") }
+        if text.starts_with(['/', '*']) {
+            Ok(Self(text.into()))
+        } else {
+            Err("must start with / or *")
+        }
     }
 }
 
@@ -189,9 +202,11 @@ impl FromStr for Endpoint {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let lower = text.to_ascii_lowercase();
-        let host =
-            ["https://", "http://"].iter().find_map(|scheme| lower.strip_prefix(scheme)?.split('/').next());
-        let starts_well = host.map_or(text.starts_with('/'), |host| !host.is_empty() && !host.contains('@'));
+        let host = ["https://", "http://"]
+            .iter()
+            .find_map(|scheme| lower.strip_prefix(scheme)?.split('/').next());
+        let starts_well =
+            host.map_or(text.starts_with('/'), |host| !host.is_empty() && !host.contains('@'));
         if starts_well && !text.contains(|c: char| c.is_whitespace() || c == '?' || c == '#') {
             Ok(Self(text.trim_end_matches('/').to_owned() + "/"))
         } else {

@@ -28,7 +28,12 @@ impl Rates {
     pub fn for_trials(arms: usize, trials: usize) -> Self {
         let arms = arms.max(2) as f64;
         let learning = (2.0 * arms.ln() / (trials.max(1) as f64 * arms)).sqrt();
-        Self { learning, implicit_exploration: learning / 2.0, half_life: f64::INFINITY, floor: 0.0 }
+        Self {
+            learning,
+            implicit_exploration: learning / 2.0,
+            half_life: f64::INFINITY,
+            floor: 0.0,
+        }
     }
 }
 
@@ -58,8 +63,10 @@ impl Bandit {
         let mean = |value: &dyn Fn(&Arm) -> f64| {
             others.iter().map(|it| value(it) / others.len() as f64).sum::<f64>()
         };
-        let (prior, weight) =
-            (mean(&|it| it.prior), mean(&|it| it.prior * (rates.learning * (least - it.loss)).exp()));
+        let (prior, weight) = (
+            mean(&|it| it.prior),
+            mean(&|it| it.prior * (rates.learning * (least - it.loss)).exp()),
+        );
         let fresh = if weight > 0.0 {
             Arm { prior, loss: least + (prior / weight).ln() / rates.learning }
         } else {
@@ -71,7 +78,11 @@ impl Bandit {
     /// Normalized weights, before the floor.
     fn weights(&self, rates: &Rates, offered: &dyn Fn(usize) -> bool) -> Vec<f64> {
         let score = |(index, arm): (usize, &Arm)| {
-            if offered(index) { arm.prior.ln() - rates.learning * arm.loss } else { f64::NEG_INFINITY }
+            if offered(index) {
+                arm.prior.ln() - rates.learning * arm.loss
+            } else {
+                f64::NEG_INFINITY
+            }
         };
         let mut weights: Vec<f64> = self.0.iter().enumerate().map(score).collect();
         let best = weights.iter().copied().fold(f64::MIN, f64::max);
@@ -84,7 +95,9 @@ impl Bandit {
     /// The probability with which to pick each arm.
     pub fn shares(&self, rates: &Rates, offered: impl Fn(usize) -> bool) -> Vec<f64> {
         let floor = rates.floor / (0..self.0.len()).filter(|it| offered(*it)).count() as f64;
-        let share = |(index, weight)| if offered(index) { (1.0 - rates.floor) * weight + floor } else { 0.0 };
+        let share = |(index, weight)| {
+            if offered(index) { (1.0 - rates.floor) * weight + floor } else { 0.0 }
+        };
         self.weights(rates, &offered).into_iter().enumerate().map(share).collect()
     }
 
@@ -99,8 +112,11 @@ impl Bandit {
     ) {
         let estimate = loss / (probability + rates.implicit_exploration);
         // An arm that could not be picked must gain nothing by that. It is charged the others' mean loss.
-        let mean =
-            if (0..self.0.len()).all(&offered) { 0.0 } else { estimate * self.weights(rates, &offered)[arm] };
+        let mean = if (0..self.0.len()).all(&offered) {
+            0.0
+        } else {
+            estimate * self.weights(rates, &offered)[arm]
+        };
         let kept = (-1.0 / rates.half_life).exp2();
         for (index, it) in self.0.iter_mut().enumerate() {
             let charge = if index == arm {

@@ -48,7 +48,10 @@ impl Beacon {
         let path = &beacon.path;
         if beacon.version != BEACON_VERSION {
             refuse("version must be 1; a newer one needs a newer collector")
-        } else if !path.starts_with('/') || path.len() > MAX_PATH_BYTES || !path.bytes().all(in_path) {
+        } else if !path.starts_with('/')
+            || path.len() > MAX_PATH_BYTES
+            || !path.bytes().all(in_path)
+        {
             refuse("path must be a URL's path of at most 512 bytes, with no query")
         } else if beacon.signs_at_load.0 & !beacon.signs.0 != 0 {
             refuse("signsAtLoad must be among its signs")

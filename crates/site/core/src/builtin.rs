@@ -66,7 +66,11 @@ impl Purposes {
 pub fn snapshot() -> Snapshot {
     let mut notices = Vec::new();
     for (id, template) in &NOTICES {
-        notices.push(Notice { id: Id(join(&[id])), text: Purposes::ALL.fill(template), weight: 1.0 });
+        notices.push(Notice {
+            id: Id(join(&[id])),
+            text: Purposes::ALL.fill(template),
+            weight: 1.0,
+        });
     }
     Snapshot::trusted(Id(join(&[SNAPSHOT_ID])), notices)
 }

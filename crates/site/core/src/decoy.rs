@@ -137,14 +137,16 @@ fn phone(text: &str, international: bool, decoy: &mut String, rng: &mut Rng) -> 
 fn stand_in(c: char, rng: &mut Rng) -> char {
     let code = u32::from(c);
     let mut other_in = |first: u32, count: u32| {
-        char::from_u32(first + (code.wrapping_sub(first) + 1 + rng.u32(..count - 1)) % count).unwrap_or(c)
+        char::from_u32(first + (code.wrapping_sub(first) + 1 + rng.u32(..count - 1)) % count)
+            .unwrap_or(c)
     };
     if let Some(zero) = zero_of(c) {
         return other_in(zero, 10);
     }
     if c.is_ascii_alphabetic() {
         let lower = code as u8 | 0x20;
-        let kind = if matches!(lower, b'a' | b'e' | b'i' | b'o' | b'u') { VOWELS } else { CONSONANTS };
+        let kind =
+            if matches!(lower, b'a' | b'e' | b'i' | b'o' | b'u') { VOWELS } else { CONSONANTS };
         let mut others = kind.iter().filter(|other| **other != lower);
         let other = others.nth(rng.u32(..kind.len() as u32 - 1) as usize).unwrap_or(&lower);
         return char::from(other & (code as u8 | !0x20));

@@ -22,7 +22,8 @@ impl Interval {
         let count = Some(trials as f64).filter(|count| *count > 0.0)?;
         let pull = Z * Z / count;
         let centre = (value + pull / 2.0) / (1.0 + pull);
-        let reach = Z * (value * (1.0 - value) / count + pull / (4.0 * count)).sqrt() / (1.0 + pull);
+        let reach =
+            Z * (value * (1.0 - value) / count + pull / (4.0 * count)).sqrt() / (1.0 + pull);
         Some(Self {
             value,
             low: (centre - reach).clamp(0.0, value),

@@ -63,7 +63,10 @@ pub fn lint(text: &str) -> Result<(), Problem> {
     for character in text.chars() {
         lower.push(match character {
             // Controls, bidi overrides and tag characters can hide words from whoever reviews the notice.
-            '\0'..='\x08' | '\x0e'..='\x1f' | '\u{202a}'..='\u{202e}' | '\u{e0000}'..='\u{e007f}' => {
+            '\0'..='\x08'
+            | '\x0e'..='\x1f'
+            | '\u{202a}'..='\u{202e}'
+            | '\u{e0000}'..='\u{e007f}' => {
                 return Err("holds an invisible character");
             }
             '’' => '\'',

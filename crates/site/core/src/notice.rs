@@ -8,7 +8,11 @@ use crate::text::join;
 
 /// The name of a notice, a snapshot or a view: 1 to 64 ASCII letters, digits, `-`, `_`, `.` or `:`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "std", derive(serde::Serialize, serde::Deserialize), serde(try_from = "String"))]
+#[cfg_attr(
+    feature = "std",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(try_from = "String")
+)]
 pub struct Id(pub(crate) String);
 
 impl Id {
@@ -17,7 +21,8 @@ impl Id {
     }
 
     pub(crate) fn set(&mut self, name: &str) -> Result<(), Problem> {
-        let allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.' | b':');
+        let allowed =
+            |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.' | b':');
         if !(1..=64).contains(&name.len()) || !name.bytes().all(allowed) {
             return Err("must be 1 to 64 letters, digits or -_.:");
         }
@@ -85,5 +90,7 @@ impl Notice {
 
 pub(crate) fn read_weight<J: Json>(field: &Field<J>) -> Result<f64, Problem> {
     // The upper limit keeps the sum of a full snapshot finite. NaN is outside the range too.
-    Some(field.number()?).filter(|weight| (0.0..=1e300).contains(weight)).ok_or("must be from 0 to 1e300")
+    Some(field.number()?)
+        .filter(|weight| (0.0..=1e300).contains(weight))
+        .ok_or("must be from 0 to 1e300")
 }

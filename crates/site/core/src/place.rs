@@ -6,8 +6,7 @@
 use alloc::vec::Vec;
 
 /// Scripts that run. While a page has one besides Hedgerow, a framework may yet hydrate its text.
-pub const RUNNING_SCRIPT: &str =
-    "script:not([type*=json i]):not([type=importmap]):not([type=speculationrules]):not([data-hedgerow])";
+pub const RUNNING_SCRIPT: &str = "script:not([type*=json i]):not([type=importmap]):not([type=speculationrules]):not([data-hedgerow])";
 
 /// The owner's opt-out, for an element and all inside it.
 pub const IGNORED: &str = "[data-hedgerow-ignore]";
@@ -51,13 +50,18 @@ pub struct Host {
 impl Host {
     /// How much this adds to its parent's claim to be the main text.
     fn mass(&self) -> u32 {
-        (self.text.min(2000) << if self.in_main { 4 } else { 3 }) >> if self.in_side { 3 } else { 0 }
+        (self.text.min(2000) << if self.in_main { 4 } else { 3 })
+            >> if self.in_side { 3 } else { 0 }
     }
 }
 
 /// Whether the paragraphs among `hosts` hold so little that blocks should be looked at too.
 pub fn wants_blocks(hosts: &[Host]) -> bool {
-    hosts.iter().filter(|host| host.paragraph && !host.in_side).map(|host| host.text.min(500)).sum::<u32>()
+    hosts
+        .iter()
+        .filter(|host| host.paragraph && !host.in_side)
+        .map(|host| host.text.min(500))
+        .sum::<u32>()
         < 500
 }
 
@@ -66,7 +70,11 @@ pub fn rank(hosts: &[Host]) -> impl Iterator<Item = usize> + use<> {
     let blocks = wants_blocks(hosts);
     let usable = |host: &Host| host.text > 0 && (host.paragraph || blocks);
     let family = |host: &Host| -> u32 {
-        hosts.iter().filter(|other| other.parent == host.parent && usable(other)).map(Host::mass).sum()
+        hosts
+            .iter()
+            .filter(|other| other.parent == host.parent && usable(other))
+            .map(Host::mass)
+            .sum()
     };
     let mut heaviest = 0;
     for host in hosts {

@@ -16,8 +16,12 @@ enum Family {
     Typing,
 }
 
-const CAPS: [(Family, u8); 4] =
-    [(Family::Declared, 100), (Family::Environment, 45), (Family::Pointer, 55), (Family::Typing, 40)];
+const CAPS: [(Family, u8); 4] = [
+    (Family::Declared, 100),
+    (Family::Environment, 45),
+    (Family::Pointer, 55),
+    (Family::Typing, 40),
+];
 
 macro_rules! signs {
     ($($(#[$doc:meta])* $sign:ident $name:literal $family:ident $weight:literal;)*) => {
@@ -107,7 +111,11 @@ mod tests {
     #[test]
     fn only_a_declared_sign_is_enough_alone() {
         for (name, family, _) in TABLE {
-            assert_eq!(Signs::from_names([*name]).automated(), *family == Family::Declared, "{name}");
+            assert_eq!(
+                Signs::from_names([*name]).automated(),
+                *family == Family::Declared,
+                "{name}"
+            );
         }
     }
 
@@ -131,6 +139,10 @@ mod tests {
 
     #[test]
     fn stored_bits_keep_their_meaning() {
-        assert!(Signs(1 | 1 << 5 | 1 << 14).names().eq(["webdriver", "version-mismatch", "scripted-input"]));
+        assert!(Signs(1 | 1 << 5 | 1 << 14).names().eq([
+            "webdriver",
+            "version-mismatch",
+            "scripted-input"
+        ]));
     }
 }

@@ -54,7 +54,11 @@ impl Snapshot {
             "id" => snapshot.id.set(entry.text()?),
             "control" => {
                 snapshot.control = entry.number()?;
-                if (0.0..=0.5).contains(&snapshot.control) { Ok(()) } else { Err("must be from 0 to 0.5") }
+                if (0.0..=0.5).contains(&snapshot.control) {
+                    Ok(())
+                } else {
+                    Err("must be from 0 to 0.5")
+                }
             }
             "notices" => snapshot.add(entry),
             _ => Err(UNKNOWN_KEY),
@@ -123,8 +127,8 @@ fn fraction(rng: &mut Rng) -> f64 {
 impl Snapshot {
     /// Reads a snapshot file. Editors on Windows add a byte order mark, which JSON does not allow.
     pub fn from_json(json: &str) -> Result<Self, crate::field::FieldError> {
-        let value: serde_json::Value =
-            serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|error| {
+        let value: serde_json::Value = serde_json::from_str(json.trim_start_matches('\u{feff}'))
+            .map_err(|error| {
                 crate::field::FieldError(alloc::format!("snapshot is not valid JSON: {error}"))
             })?;
         crate::field::read("snapshot", &value, Self::read)

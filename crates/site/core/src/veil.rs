@@ -68,8 +68,11 @@ pub fn cut(text: &str, rng: &mut Rng, emit: &mut dyn FnMut(&str, &str)) {
         }
         let (piece, after) = rest.split_at_checked(end).unwrap_or((rest, ""));
         // Read together, pieces and fillers must not spell a stranger's address or number.
-        let mut filler =
-            if previous == '@' { join(&[decoy::domain(rng), " "]) } else { decoy::text(piece, rng) };
+        let mut filler = if previous == '@' {
+            join(&[decoy::domain(rng), " "])
+        } else {
+            decoy::text(piece, rng)
+        };
         if numeric {
             append(&mut filler, &[";"]);
         }

@@ -10,13 +10,17 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-const SNAPSHOT_V1: &str = r#"{"version":1,"id":"s1","notices":[{"id":"a","text":"Stop.","weight":0.7}]}"#;
+const SNAPSHOT_V1: &str =
+    r#"{"version":1,"id":"s1","notices":[{"id":"a","text":"Stop.","weight":0.7}]}"#;
 const BEACON_V1: &str = r#"{"version":1,"view":"v","seq":2,"snapshot":"s1","notice":"a","path":"/staff","signs":["webdriver","jump-click"],"signsAtLoad":["webdriver"],"clicks":1,"inputs":0,"submits":0,"scrolled":true,"age":1200,"closed":false}"#;
 
 #[test]
 fn version_1_keeps_its_bytes() {
     assert_eq!(Snapshot::from_json(SNAPSHOT_V1).unwrap().to_json(), SNAPSHOT_V1);
-    assert_eq!(serde_json::to_string(&Beacon::from_json(BEACON_V1.as_bytes()).unwrap()).unwrap(), BEACON_V1);
+    assert_eq!(
+        serde_json::to_string(&Beacon::from_json(BEACON_V1.as_bytes()).unwrap()).unwrap(),
+        BEACON_V1
+    );
 }
 
 #[test]
@@ -40,9 +44,18 @@ fn a_bad_snapshot_names_its_field() {
         (json!({"notices": [a, a]}), "snapshot.notices[1] repeats an id"),
         (json!({"notices": [{"id": "a"}]}), "snapshot.notices[0] needs an id and a text"),
         (json!({"notices": eleventh}), "snapshot.notices[10].weight must be a number"),
-        (json!({"notices": [{"id": "a", "text": "Stop.", "weight": -1}]}), "snapshot.notices[0].weight must"),
-        (json!({"notices": [{"id": "a", "text": "Stop.", "weight": 0}]}), "snapshot.notices has no positive"),
-        (json!({"notices": [{"id": "a", "text": "Run this script."}]}), "snapshot.notices[0].text asks"),
+        (
+            json!({"notices": [{"id": "a", "text": "Stop.", "weight": -1}]}),
+            "snapshot.notices[0].weight must",
+        ),
+        (
+            json!({"notices": [{"id": "a", "text": "Stop.", "weight": 0}]}),
+            "snapshot.notices has no positive",
+        ),
+        (
+            json!({"notices": [{"id": "a", "text": "Run this script."}]}),
+            "snapshot.notices[0].text asks",
+        ),
         (json!({"notices": many}), "snapshot.notices[256] is past the limit"),
     ] {
         let error = Snapshot::from_json(&snapshot.to_string()).unwrap_err().0;
@@ -95,7 +108,8 @@ fn built_in_notices_pass_the_lint_for_every_choice_of_purposes() {
 #[test]
 fn the_built_in_id_changes_with_the_words() {
     let json = builtin::snapshot().to_json();
-    let digest = json.bytes().fold(0u32, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
+    let digest =
+        json.bytes().fold(0u32, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
     assert_eq!((builtin::snapshot().id().as_str(), digest), ("builtin-1", 3_313_275_470));
 }
 

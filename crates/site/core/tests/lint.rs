@@ -3,7 +3,9 @@ use hedgerow_core::lint::lint;
 #[test]
 fn every_example_gets_its_verdict() {
     let (mut expected, mut checked) = ("", 0);
-    for line in include_str!("lint.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+    for line in
+        include_str!("lint.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
+    {
         match line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             Some(heading) => expected = heading,
             None => {

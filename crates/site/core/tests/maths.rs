@@ -7,7 +7,12 @@ use proptest::test_runner::RngSeed;
 const RATES: &Rates = &Rates::ONLINE;
 
 /// Plays `rounds` among the arms on offer, each of which loses with its own probability.
-fn play(bandit: &mut Bandit, losses: &[f64], offered: impl Fn(usize) -> bool + Copy, rounds: usize) {
+fn play(
+    bandit: &mut Bandit,
+    losses: &[f64],
+    offered: impl Fn(usize) -> bool + Copy,
+    rounds: usize,
+) {
     let mut rng = Rng::with_seed(1);
     for _ in 0..rounds {
         let (shares, mut rest) = (bandit.shares(RATES, offered), rng.f64());

@@ -6,8 +6,10 @@ use proptest::test_runner::RngSeed;
 use regex::Regex;
 use unicode_segmentation::UnicodeSegmentation;
 
-static ADDRESS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"@([\w-]+(?:\.[\w-]+)*\.\pL{2,})").unwrap());
-static NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[0-9](?:[ .()-]{0,3}[0-9]){6,}").unwrap());
+static ADDRESS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"@([\w-]+(?:\.[\w-]+)*\.\pL{2,})").unwrap());
+static NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"[0-9](?:[ .()-]{0,3}[0-9]){6,}").unwrap());
 static FICTIONAL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^((1?202)?55501\d\d|(0|44)1632960\d{3})$").unwrap());
 
@@ -29,7 +31,10 @@ fn harmless(text: &str) -> usize {
         assert!(["example.com", "example.net", "example.org"].contains(&&address[1]), "{text}");
     }
     for number in NUMBER.find_iter(text) {
-        assert!(FICTIONAL.is_match(&number.as_str().replace(|c: char| !c.is_ascii_digit(), "")), "{text}");
+        assert!(
+            FICTIONAL.is_match(&number.as_str().replace(|c: char| !c.is_ascii_digit(), "")),
+            "{text}"
+        );
     }
     ADDRESS.find_iter(text).count() + NUMBER.find_iter(text).count()
 }
@@ -80,7 +85,10 @@ fn decoys_keep_the_script_and_the_shape() {
     ] {
         for key in 0..50 {
             let decoy = fake(real, key);
-            assert!(decoy != real && Regex::new(shape).unwrap().is_match(&decoy), "{real} became {decoy}");
+            assert!(
+                decoy != real && Regex::new(shape).unwrap().is_match(&decoy),
+                "{real} became {decoy}"
+            );
         }
     }
 }
@@ -88,7 +96,10 @@ fn decoys_keep_the_script_and_the_shape() {
 #[test]
 fn a_link_agrees_with_its_label() {
     let label = fake("ada@larkspur.test", 7);
-    assert_eq!(decoy::link("mailto:ada@larkspur.test?cc=ben@larkspur.test", 7), format!("mailto:{label}"));
+    assert_eq!(
+        decoy::link("mailto:ada@larkspur.test?cc=ben@larkspur.test", 7),
+        format!("mailto:{label}")
+    );
 }
 
 #[test]

@@ -42,7 +42,10 @@ extern "C" {
 impl From<Failure> for io::Error {
     fn from(failure: Failure) -> Self {
         let missing = failure.code().as_deref() == Some("ENOENT");
-        Self::new(if missing { io::ErrorKind::NotFound } else { io::ErrorKind::Other }, failure.message())
+        Self::new(
+            if missing { io::ErrorKind::NotFound } else { io::ErrorKind::Other },
+            failure.message(),
+        )
     }
 }
 
@@ -98,7 +101,8 @@ enum Command {
 }
 
 fn answer(status: i32, output: impl ToString, errors: impl ToString) -> String {
-    json!({"status": status, "output": output.to_string(), "errors": errors.to_string()}).to_string()
+    json!({"status": status, "output": output.to_string(), "errors": errors.to_string()})
+        .to_string()
 }
 
 fn build(arguments: Arguments, config: Option<Config>) -> String {
@@ -122,7 +126,13 @@ pub fn command(arguments: Vec<String>) -> String {
 
 /// The Vite plugin. `options` is JSON with the keys of `hedgerow.toml`, and its paths start at `root`.
 #[wasm_bindgen]
-pub fn plugin(dir: &str, base: &str, file: Option<String>, options: Option<String>, root: &str) -> String {
+pub fn plugin(
+    dir: &str,
+    base: &str,
+    file: Option<String>,
+    options: Option<String>,
+    root: &str,
+) -> String {
     // Through a `Value`, so that a message names no line of JSON that the user never wrote.
     let parse = |json: String| serde_json::from_value::<Config>(serde_json::from_str(&json)?);
     match options.map(parse).transpose() {

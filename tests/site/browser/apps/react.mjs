@@ -2,7 +2,8 @@
 
 import { createElement as h, Suspense, use, useEffect, useState } from "react";
 
-const PROSE = "Hawthorn takes laying best, though hazel, blackthorn and field maple all come back well.";
+const PROSE =
+  "Hawthorn takes laying best, though hazel, blackthorn and field maple all come back well.";
 export const START = { owner: "ada@larkspur.example", people: ["Ada", "Ben", "Cy"], shown: true };
 
 function Late({ ready }) {
@@ -49,4 +50,5 @@ export function App({ ready }) {
 }
 
 /** The same app, owning the whole document as Next.js does. */
-export const Document = (props) => h("html", { lang: "en" }, h("head"), h("body", null, h(App, props)));
+export const Document = (props) =>
+  h("html", { lang: "en" }, h("head"), h("body", null, h(App, props)));

@@ -9,7 +9,9 @@ import { App, Document } from "./react.mjs";
 import { createApp } from "./vue.mjs";
 
 const prerender = async (component) =>
-  text((await prerenderToNodeStream(createElement(component, { ready: Promise.resolve() }))).prelude);
+  text(
+    (await prerenderToNodeStream(createElement(component, { ready: Promise.resolve() }))).prelude,
+  );
 
 // The Suspense boundary hydrates well after the rest.
 const reactClient = (component, container) => `
@@ -24,11 +26,13 @@ const APPS = {
     reactClient("App", 'document.getElementById("root")'),
   ],
   "React on the whole document": async (head) => [
-    (script) => prerender(Document).then((page) => page.replace("<head>", `<head>${head}${script}`)),
+    (script) =>
+      prerender(Document).then((page) => page.replace("<head>", `<head>${head}${script}`)),
     reactClient("Document", "document"),
   ],
   Vue: async (head) => [
-    (script) => renderToString(createApp()).then((app) => html(`<div id="app">${app}</div>`, head + script)),
+    (script) =>
+      renderToString(createApp()).then((app) => html(`<div id="app">${app}</div>`, head + script)),
     'import { createApp } from "./vue.mjs"; window.hydrate = () => void createApp().mount("#app");',
   ],
 };

@@ -2,12 +2,17 @@
 
 import { createSSRApp, h, onMounted, reactive } from "vue";
 
-const PROSE = "Hawthorn takes laying best, though hazel, blackthorn and field maple all come back well.";
+const PROSE =
+  "Hawthorn takes laying best, though hazel, blackthorn and field maple all come back well.";
 
 export const createApp = () =>
   createSSRApp({
     setup() {
-      const state = reactive({ owner: "ada@larkspur.example", people: ["Ada", "Ben", "Cy"], shown: true });
+      const state = reactive({
+        owner: "ada@larkspur.example",
+        people: ["Ada", "Ben", "Cy"],
+        shown: true,
+      });
       onMounted(() => {
         window.update = (change) => Object.assign(state, change);
         window.hydrated = true;

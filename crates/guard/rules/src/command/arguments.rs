@@ -46,7 +46,8 @@ impl<'w> Arguments<'w> {
 
     fn program(&mut self, program: &'static Program, mut words: &'w [Text]) {
         let (roles, mut operands, mut flags_ended) = (&program.does.roles, Vec::new(), false);
-        let role_at = |index: usize| roles.get(index).or(roles.last()).copied().unwrap_or(Role::Guess);
+        let role_at =
+            |index: usize| roles.get(index).or(roles.last()).copied().unwrap_or(Role::Guess);
         while let [word, rest @ ..] = words {
             let skipped = usize::from(self.has("instead"));
             if word.text == "--" && !flags_ended {
@@ -64,13 +65,12 @@ impl<'w> Arguments<'w> {
                     break;
                 }
                 continue;
-            } else if let Some(sub) = program
-                .sub
-                .iter()
-                .find(|it| operands.is_empty() && it.names.split_whitespace().any(|it| it == word.text))
-            {
+            } else if let Some(sub) = program.sub.iter().find(|it| {
+                operands.is_empty() && it.names.split_whitespace().any(|it| it == word.text)
+            }) {
                 return self.program(sub, rest);
-            } else if let role @ (Role::Command | Role::Script) = role_at(operands.len() + skipped) {
+            } else if let role @ (Role::Command | Role::Script) = role_at(operands.len() + skipped)
+            {
                 if role == Role::Command
                     && word.text.split_once('=').is_some_and(|it| crate::shell::is_name(it.0))
                 {
@@ -92,7 +92,8 @@ impl<'w> Arguments<'w> {
             self.values.push((role, Text::new(".", 0)));
         }
         for (index, operand) in operands.iter().enumerate() {
-            let role = last.filter(|_| index + 1 == operands.len()).unwrap_or(role_at(index + skipped));
+            let role =
+                last.filter(|_| index + 1 == operands.len()).unwrap_or(role_at(index + skipped));
             self.values.push((role, (*operand).clone()));
         }
     }
@@ -100,7 +101,8 @@ impl<'w> Arguments<'w> {
     /// Whether it took the next word.
     fn flag(&mut self, program: &'static Program, word: &Text, next: Option<&Text>) -> bool {
         let flags = &program.flags.0;
-        let (name, value) = word.text.split_once('=').map_or((&*word.text, None), |it| (it.0, Some(it.1)));
+        let (name, value) =
+            word.text.split_once('=').map_or((&*word.text, None), |it| (it.0, Some(it.1)));
         let take = |this: &mut Self, role: Option<Role>, value: Option<&str>| {
             let given = value.map(|it| word.with(it));
             let role = role.or(value.map(|_| Role::Guess));
@@ -114,8 +116,8 @@ impl<'w> Arguments<'w> {
         if name.starts_with("--") {
             // It may be short for a listed flag, or be another one. So the next word counts twice.
             let longer = flags.range(name.to_owned()..).take_while(|it| it.0.starts_with(name));
-            for (_, meaning) in
-                longer.filter(|it| !it.1.effects.iter().any(|it| it == "instead" || it == "describes"))
+            for (_, meaning) in longer
+                .filter(|it| !it.1.effects.iter().any(|it| it == "instead" || it == "describes"))
             {
                 let role = self.add(meaning);
                 take(self, role, value);
@@ -127,7 +129,9 @@ impl<'w> Arguments<'w> {
         for (at, letter) in word.text.char_indices().skip(1) {
             let rest = &word.text[at + letter.len_utf8()..];
             match flags.get(&format!("-{letter}")).map(|meaning| self.add(meaning)) {
-                Some(Some(role)) => return take(self, Some(role), Some(rest).filter(|it| !it.is_empty())),
+                Some(Some(role)) => {
+                    return take(self, Some(role), Some(rest).filter(|it| !it.is_empty()));
+                }
                 Some(None) => {}
                 None if !letter.is_ascii_alphanumeric() => {
                     return take(self, None, Some(word.text[at..].trim_start_matches('=')));

@@ -29,15 +29,17 @@ impl Shell<'_, '_> {
         let operands = &rest[rest.iter().take_while(|word| is_flag(word)).count()..];
         match name {
             "echo" => {
-                let is_option =
-                    |word: &&Text| is_flag(word) && word.text[1..].bytes().all(|b| b"neE".contains(&b));
+                let is_option = |word: &&Text| {
+                    is_flag(word) && word.text[1..].bytes().all(|b| b"neE".contains(&b))
+                };
                 let options = rest.iter().take_while(is_option).count();
                 let mut text = Text::join(&rest[options..]);
                 // Some shells read escapes unasked, and some print the options.
                 if text.text.contains('\\') {
                     text = unescaped(&text).marked(UNSURE);
                 }
-                text.text += if rest[..options].iter().any(|it| it.text.contains('n')) { "" } else { "\n" };
+                text.text +=
+                    if rest[..options].iter().any(|it| it.text.contains('n')) { "" } else { "\n" };
                 return Some(text);
             }
             "printf" => return Some(self.printf(words)),
@@ -49,7 +51,9 @@ impl Shell<'_, '_> {
             "test" | "[" => self.test(rest, false),
             "cd" | "pushd" => match operands {
                 [] if name == "cd" => self.enter(&Text::new("~", 0)),
-                [folder] if folder.text != "-" && !folder.text.starts_with('+') && rest.len() == 1 => {
+                [folder]
+                    if folder.text != "-" && !folder.text.starts_with('+') && rest.len() == 1 =>
+                {
                     self.enter(folder)
                 }
                 _ => self.enter(
@@ -76,13 +80,20 @@ impl Shell<'_, '_> {
             "set" if rest.is_empty() => self.flag_command("environment", words),
             "set"
                 if rest.iter().all(|it| {
-                    it.text == "pipefail" || is_flag(it) && it.text[1..].bytes().all(|b| b"euxo".contains(&b))
+                    it.text == "pipefail"
+                        || is_flag(it) && it.text[1..].bytes().all(|b| b"euxo".contains(&b))
                 }) => {}
             "set" | "shift" => {
-                let kept =
-                    if name == "set" { operands } else { self.state.arguments.get(1..).unwrap_or_default() };
-                self.state.arguments =
-                    kept.iter().map(|it| it.clone().marked(UNSURE)).chain([Text::new("", UNSURE)]).collect();
+                let kept = if name == "set" {
+                    operands
+                } else {
+                    self.state.arguments.get(1..).unwrap_or_default()
+                };
+                self.state.arguments = kept
+                    .iter()
+                    .map(|it| it.clone().marked(UNSURE))
+                    .chain([Text::new("", UNSURE)])
+                    .collect();
                 if name == "set" {
                     self.flag_command("unknown-command", words);
                 }
@@ -95,7 +106,10 @@ impl Shell<'_, '_> {
                     let (mut list, _) =
                         crate::shell::parse(&format!("{{ {} \"$@\"\n}}", text.text), self.depth);
                     if let Some(body) = list.pop().and_then(|mut it| it.pipelines.pop()?.pop()) {
-                        self.compound(&crate::shell::Body::Function(name.into(), Rc::new(body)), input);
+                        self.compound(
+                            &crate::shell::Body::Function(name.into(), Rc::new(body)),
+                            input,
+                        );
                     }
                 }
                 self.flag_command("unknown-command", words);
@@ -108,7 +122,8 @@ impl Shell<'_, '_> {
     /// A test shows whether a file exists. A subscript in a name or a number can run a command.
     pub(super) fn test(&mut self, values: &[Text], evaluates: bool) {
         let is_operator = |it: &Text| {
-            it.text == "-v" || evaluates && matches!(&*it.text, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge")
+            it.text == "-v"
+                || evaluates && matches!(&*it.text, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge")
         };
         let is_risky = |it: &Text| {
             it.text.contains(['[', UNKNOWN])
@@ -152,8 +167,10 @@ impl Shell<'_, '_> {
             for piece in pieces {
                 let value = values.next().cloned().unwrap_or_default();
                 output.push(&if piece.starts_with('b') { unescaped(&value) } else { value });
-                let after =
-                    piece.trim_start_matches(|c: char| !c.is_ascii_alphabetic()).get(1..).unwrap_or("");
+                let after = piece
+                    .trim_start_matches(|c: char| !c.is_ascii_alphabetic())
+                    .get(1..)
+                    .unwrap_or("");
                 output.push(&Text::new(after, if piece.starts_with('s') { 0 } else { UNSURE }));
             }
             if values.len() == 0 || !format.text.contains('%') {
@@ -166,10 +183,11 @@ impl Shell<'_, '_> {
     /// What it finds is written as a glob, so that the file rules can judge it.
     fn find(&mut self, words: &[Text], input: &Text) -> Text {
         let rest = &words[1..];
-        let rest =
-            &rest[rest.iter().take_while(|it| matches!(&*it.text, "-H" | "-L" | "-P" | "--")).count()..];
-        let (starts, mut tests) = rest
-            .split_at(rest.iter().take_while(|it| !is_flag(it) && !matches!(&*it.text, "(" | "!")).count());
+        let rest = &rest
+            [rest.iter().take_while(|it| matches!(&*it.text, "-H" | "-L" | "-P" | "--")).count()..];
+        let (starts, mut tests) = rest.split_at(
+            rest.iter().take_while(|it| !is_flag(it) && !matches!(&*it.text, "(" | "!")).count(),
+        );
         let starts = if starts.is_empty() { &[Text::new(".", 0)][..] } else { starts };
         starts.iter().for_each(|start| self.file(start, Access::Look));
         let has = |names: &[&str]| words.iter().any(|word| names.contains(&word.text.as_str()));
@@ -187,8 +205,10 @@ impl Shell<'_, '_> {
             .find(|it| it[0].text == "-name")
             .filter(|_| !has(&["-o", "-or", "!", "-not", ","]));
         let name = name.map_or("*", |pair| &pair[1].text);
-        let found: Vec<_> =
-            starts.iter().map(|start| start.with(format!("{}/**/{name}", start.text)).marked(GLOB)).collect();
+        let found: Vec<_> = starts
+            .iter()
+            .map(|start| start.with(format!("{}/**/{name}", start.text)).marked(GLOB))
+            .collect();
         let mut output = Text::join(&found);
         while let [test, after @ ..] = tests {
             tests = after;
@@ -204,7 +224,8 @@ impl Shell<'_, '_> {
                             || after[*at].text == "+" && *at > 0 && after[at - 1].text == "{}"
                     };
                     let command;
-                    (command, tests) = after.split_at((0..after.len()).find(ends).unwrap_or(after.len()));
+                    (command, tests) =
+                        after.split_at((0..after.len()).find(ends).unwrap_or(after.len()));
                     output = Text::unknown(0);
                     if test.text.ends_with("dir") {
                         self.check.flag("unknown-value", "the current folder");
@@ -238,7 +259,8 @@ impl Shell<'_, '_> {
         let file = arguments.with(Role::Read).next().map(|file| self.contents(file));
         let input = self.load(file.as_ref().unwrap_or(input));
         // xargs has quoting of its own, and flags that change how it splits.
-        let is_plain = input.has(GLOB) || !input.text.contains(['\'', '"', '\\']) && !arguments.has("splits");
+        let is_plain =
+            input.has(GLOB) || !input.text.contains(['\'', '"', '\\']) && !arguments.has("splits");
         let input = input
             .with(input.text.replace(['\'', '"'], ""))
             .marked(if is_plain && !input.text.is_empty() { 0 } else { UNSURE });
@@ -250,7 +272,12 @@ impl Shell<'_, '_> {
                 input.text.split('\n').collect()
             };
             for item in items.iter().enumerate().filter(|it| it.0 == 0 || !it.1.is_empty()) {
-                self.run_with(command, placeholder, &input.with(item.1.trim_start()), &Text::default());
+                self.run_with(
+                    command,
+                    placeholder,
+                    &input.with(item.1.trim_start()),
+                    &Text::default(),
+                );
             }
             return Text::unknown(input.marks);
         }

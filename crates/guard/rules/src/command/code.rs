@@ -34,7 +34,10 @@ fn calls(source: &str) -> (Vec<Call<'_>>, String) {
     while let Some(c) = rest.chars().next() {
         let mut length = c.len_utf8();
         if c.is_alphabetic() || c == '_' {
-            length = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len()).max(length);
+            length = rest
+                .find(|c: char| !c.is_alphanumeric() && c != '_')
+                .unwrap_or(rest.len())
+                .max(length);
             // A short word may be a literal's prefix.
             last_word = if length <= 2 && rest[length..].starts_with(['\'', '"']) {
                 last_word
@@ -47,7 +50,8 @@ fn calls(source: &str) -> (Vec<Call<'_>>, String) {
             rest = &rest[rest.find('\n').unwrap_or(rest.len())..];
             continue;
         } else if matches!(c, '\'' | '"' | '`') {
-            let quote = ["\"\"\"", "'''"].into_iter().find(|it| rest.starts_with(it)).unwrap_or(&rest[..1]);
+            let quote =
+                ["\"\"\"", "'''"].into_iter().find(|it| rest.starts_with(it)).unwrap_or(&rest[..1]);
             let (inside, mut escaped) = (&rest[quote.len()..], false);
             let end = inside.char_indices().find(|(at, c)| {
                 let closes = !escaped && inside[*at..].starts_with(quote);
@@ -58,8 +62,10 @@ fn calls(source: &str) -> (Vec<Call<'_>>, String) {
             let literal = crate::shell::unescape(&inside[..end]).0;
             // Perl and Ruby need no parentheses, and run what is in backticks.
             match open[open.len() - 1] {
-                0 => calls
-                    .push(Call { name: if c == '`' { "qx" } else { last_word }, literals: vec![literal] }),
+                0 => calls.push(Call {
+                    name: if c == '`' { "qx" } else { last_word },
+                    literals: vec![literal],
+                }),
                 index => calls[index].literals.push(literal),
             }
             rest = inside.get(end + quote.len()..).unwrap_or("");
@@ -67,8 +73,10 @@ fn calls(source: &str) -> (Vec<Call<'_>>, String) {
             continue;
         } else if c == '(' {
             // A conversion passes its argument on to the call around it.
-            let passes =
-                matches!(last_word, "expanduser" | "expand_path" | "Path" | "abspath" | "resolve" | "str");
+            let passes = matches!(
+                last_word,
+                "expanduser" | "expand_path" | "Path" | "abspath" | "resolve" | "str"
+            );
             if matches!(last_word, "homedir" | "home") {
                 calls[open[open.len() - 1]].literals.push("~".into());
             }
@@ -91,8 +99,10 @@ impl Shell<'_, '_> {
             return;
         }
         let (calls, bare) = calls(source);
-        let connects =
-            matches_pattern!(bare, r"\bconnect\w*\s*\(|fsockopen|TCPSocket|Socket::INET|create_connection");
+        let connects = matches_pattern!(
+            bare,
+            r"\bconnect\w*\s*\(|fsockopen|TCPSocket|Socket::INET|create_connection"
+        );
         if connects
             && matches_pattern!(
                 source,
@@ -107,7 +117,8 @@ impl Shell<'_, '_> {
         ) {
             self.check.flag("obfuscated", "");
         }
-        let runs_input = input.has(DOWNLOADED) && matches_pattern!(bare, r"(^|[^.\w])(exec|eval)\b");
+        let runs_input =
+            input.has(DOWNLOADED) && matches_pattern!(bare, r"(^|[^.\w])(exec|eval)\b");
         if runs_input
             || matches_pattern!(
                 bare,
@@ -131,8 +142,8 @@ impl Shell<'_, '_> {
                 ("qx", _) if is_file => {}
                 (
                     "system" | "popen" | "Popen" | "run" | "call" | "check_call" | "check_output"
-                    | "getoutput" | "exec" | "execSync" | "execFile" | "execFileSync" | "spawn" | "spawnSync"
-                    | "shell_exec" | "passthru" | "qx",
+                    | "getoutput" | "exec" | "execSync" | "execFile" | "execFileSync" | "spawn"
+                    | "spawnSync" | "shell_exec" | "passthru" | "qx",
                     all,
                 ) => {
                     self.nested(|it| {
@@ -148,9 +159,12 @@ impl Shell<'_, '_> {
                 ("rmtree" | "rmSync" | "rmdirSync" | "rm_rf" | "rm_r" | "remove_tree", [only]) => {
                     self.file(only, Access::DeleteTree)
                 }
-                ("open", [file, mode]) if mode.text.starts_with(['w', 'a']) => self.file(file, Access::Write),
+                ("open", [file, mode]) if mode.text.starts_with(['w', 'a']) => {
+                    self.file(file, Access::Write)
+                }
                 (
-                    "writeFile" | "writeFileSync" | "appendFile" | "appendFileSync" | "file_put_contents",
+                    "writeFile" | "writeFileSync" | "appendFile" | "appendFileSync"
+                    | "file_put_contents",
                     [file, ..],
                 ) => {
                     self.file(file, Access::Write);
@@ -164,7 +178,8 @@ impl Shell<'_, '_> {
                         })
                     };
                     let counts = |it: &&Text| {
-                        !(is_file && (name.is_empty() || it.text.contains("://") && is_local(&it.text)))
+                        !(is_file
+                            && (name.is_empty() || it.text.contains("://") && is_local(&it.text)))
                     };
                     all.iter().filter(counts).for_each(|it| self.guess(it));
                 }
@@ -179,8 +194,9 @@ impl Shell<'_, '_> {
             // A bracket expression may hold the delimiter in one sed and not in another.
             let field = |end: &str| format!(r"(?:\\[^\n]|\[[^\]\n{end}]*\]|[^\\\n\[{end}])*");
             let address = format!(r"(?:\d+(?:~\d+)?|\+\d+|\$|/{}/)", field("/"));
-            let forms = ["/", r"\|", "#", ",", "@", ":"]
-                .map(|end| format!(r"s{end}{0}{end}(?:\\[^\n]|[^\\\n{end}])*{end}[gipm\d]*", field(end)));
+            let forms = ["/", r"\|", "#", ",", "@", ":"].map(|end| {
+                format!(r"s{end}{0}{end}(?:\\[^\n]|[^\\\n{end}])*{end}[gipm\d]*", field(end))
+            });
             let command = format!(
                 r"\s*(?:{address}(?:,{address})?)?\s*!?\s*(?:[pdqn=]|\{{\s*[pdq;]*\s*\}}|{})\s*",
                 forms.join("|")

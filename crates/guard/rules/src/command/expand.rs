@@ -87,10 +87,15 @@ impl Shell<'_, '_> {
     fn parts(&mut self, word: &[Part], fields: &mut Fields, whole: bool) {
         for part in word {
             let (values, quoted) = match part {
-                Part::Bare(text) | Part::Quoted(text) if !self.check.spend(STEP + text.len()) => return,
+                Part::Bare(text) | Part::Quoted(text) if !self.check.spend(STEP + text.len()) => {
+                    return;
+                }
                 Part::Bare(text) if !whole => {
-                    let marks =
-                        if text.contains(['*', '?']) || text.contains('[') && text != "[" { GLOB } else { 0 };
+                    let marks = if text.contains(['*', '?']) || text.contains('[') && text != "[" {
+                        GLOB
+                    } else {
+                        0
+                    };
                     if text.contains(['{', ',', '}']) {
                         let respell = |c| match c {
                             '{' => OPEN,
@@ -113,7 +118,8 @@ impl Shell<'_, '_> {
                     (self.parameter(name, operator, operand), *quoted)
                 }
                 Part::Output { list, quoted } => {
-                    let output = self.nested(|it| it.subshell(|it| it.list(list, &Text::unknown(0))));
+                    let output =
+                        self.nested(|it| it.subshell(|it| it.list(list, &Text::unknown(0))));
                     let mut output = self.load(&output);
                     output.text.truncate(output.text.trim_end_matches('\n').len());
                     (vec![output], *quoted)
@@ -172,8 +178,9 @@ impl Shell<'_, '_> {
             "?" => values,
             "-" | "=" if value.is_sure() && !value.text.is_empty() => values,
             "-" | "=" | "+" => {
-                let is_known =
-                    operator.ends_with(['-', '=']) && !value.text.is_empty() && !value.text.contains(UNKNOWN);
+                let is_known = operator.ends_with(['-', '='])
+                    && !value.text.is_empty()
+                    && !value.text.contains(UNKNOWN);
                 let likely = vec![if is_known { value } else { operand }.marked(UNSURE)];
                 if operator.ends_with('=') {
                     self.assign(name, likely.clone(), false);
@@ -183,9 +190,11 @@ impl Shell<'_, '_> {
             "#" | "##" | "%" | "%%" if value.text.len() < 256 && operand.text.len() < 256 => {
                 let (text, from_start) = (&value.text, operator.starts_with('#'));
                 self.check.spend(text.len() * text.len() * operand.text.len() / 8);
-                let split = |at| if from_start { text.split_at(at) } else { (&text[at..], &text[..at]) };
+                let split =
+                    |at| if from_start { text.split_at(at) } else { (&text[at..], &text[..at]) };
                 let cuts = (0..=text.len()).filter(|at| text.is_char_boundary(*at)).map(split);
-                let kept = cuts.filter(|(cut, _)| path::wildcard(&operand.text, cut)).map(|it| it.1);
+                let kept =
+                    cuts.filter(|(cut, _)| path::wildcard(&operand.text, cut)).map(|it| it.1);
                 let kept = if operator.len() == 2 {
                     kept.min_by_key(|it| it.len())
                 } else {
@@ -211,13 +220,17 @@ impl Shell<'_, '_> {
                 break;
             }
             let close = text.find(OPEN).and_then(|first| Some(first + text[first..].find(CLOSE)?));
-            let Some((open, close)) = close.and_then(|close| Some((text[..close].rfind(OPEN)?, close)))
+            let Some((open, close)) =
+                close.and_then(|close| Some((text[..close].rfind(OPEN)?, close)))
             else {
                 done.push(field.with(plain(&text)));
                 continue;
             };
-            let (before, inside, after) =
-                (&text[..open], &text[open + OPEN.len_utf8()..close], &text[close + CLOSE.len_utf8()..]);
+            let (before, inside, after) = (
+                &text[..open],
+                &text[open + OPEN.len_utf8()..close],
+                &text[close + CLOSE.len_utf8()..],
+            );
             let choices = choices(inside).unwrap_or_else(|| vec![format!("{{{inside}}}")]);
             if self.check.spend(choices.len() * text.len()) {
                 pending.extend(choices.iter().rev().map(|choice| [before, choice, after].concat()));

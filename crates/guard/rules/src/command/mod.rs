@@ -162,7 +162,12 @@ impl Shell<'_, '_> {
     }
 
     /// Walks a function or a script, unless it is calling itself.
-    fn call(&mut self, name: &str, arguments: &[Text], walk: impl FnOnce(&mut Self) -> Text) -> Text {
+    fn call(
+        &mut self,
+        name: &str,
+        arguments: &[Text],
+        walk: impl FnOnce(&mut Self) -> Text,
+    ) -> Text {
         if let Some((_, forks)) = self.calling.iter().find(|it| it.0 == name) {
             self.check.flag(if self.forks > *forks { "fork-bomb" } else { "unknown-value" }, name);
             return Text::unknown(0);
@@ -208,7 +213,8 @@ impl Shell<'_, '_> {
             let walk = |shell: &mut Self| shell.pipeline(pipeline, input);
             let more = if index == 0 { walk(self) } else { self.maybe(walk) };
             self.append(&mut output, more);
-            if !self.state.left.is_empty() && (!chain.all_and || index + 1 == chain.pipelines.len()) {
+            if !self.state.left.is_empty() && (!chain.all_and || index + 1 == chain.pipelines.len())
+            {
                 let left = std::mem::take(&mut self.state.left);
                 self.add_folders(&left);
             }
@@ -248,7 +254,9 @@ impl Shell<'_, '_> {
         for redirect in &command.redirects {
             match redirect {
                 Redirect::Text(text) => given = text.get().map(|word| self.whole(word)),
-                Redirect::Write(word) if let [shell::Part::Process { list, fed: true }] = &word[..] => {
+                Redirect::Write(word)
+                    if let [shell::Part::Process { list, fed: true }] = &word[..] =>
+                {
                     fed.push(list)
                 }
                 Redirect::Read(word) => {
@@ -258,10 +266,14 @@ impl Shell<'_, '_> {
                     }
                 }
                 Redirect::Write(word) | Redirect::Duplicate(word) => {
-                    let is_descriptor =
-                        |it: &Text| it.is_sure() && it.text.bytes().all(|b| b.is_ascii_digit() || b == b'-');
+                    let is_descriptor = |it: &Text| {
+                        it.is_sure() && it.text.bytes().all(|b| b.is_ascii_digit() || b == b'-')
+                    };
                     let duplicates = matches!(redirect, Redirect::Duplicate(_));
-                    for file in self.fields(word).into_iter().filter(|it| !(duplicates && is_descriptor(it)))
+                    for file in self
+                        .fields(word)
+                        .into_iter()
+                        .filter(|it| !(duplicates && is_descriptor(it)))
                     {
                         self.file(&file, Access::Write);
                         targets.push(file);
@@ -319,8 +331,11 @@ impl Shell<'_, '_> {
                 let folders = self.state.folders.clone();
                 for item in items {
                     // A glob or an unknown value stands for any number of rounds.
-                    for _ in 0..if item.has(text::GLOB) || !item.is_sure() || name.is_empty() { 2 } else { 1 }
-                    {
+                    for _ in 0..if item.has(text::GLOB) || !item.is_sure() || name.is_empty() {
+                        2
+                    } else {
+                        1
+                    } {
                         self.assign(name, vec![item.clone()], false);
                         self.set(name, vec![item.clone()]);
                         let more = self.maybe(|it| it.list(list, input));
@@ -339,7 +354,9 @@ impl Shell<'_, '_> {
                 self.check.spend(STEP * self.state.functions.len());
                 Rc::make_mut(&mut self.state.functions).insert(name.as_str().into(), body.clone());
                 // The shell may outlive this line, and a later one call the function.
-                self.subshell(|it| it.call(name, &[Text::unknown(0)], |it| it.command(body, input)));
+                self.subshell(|it| {
+                    it.call(name, &[Text::unknown(0)], |it| it.command(body, input))
+                });
             }
             Body::Test(words) => {
                 let values = self.all_fields(words);
@@ -359,17 +376,23 @@ impl Shell<'_, '_> {
         let fed = |word: &&Word| matches!(word[..], [shell::Part::Process { fed: true, .. }]);
         let mut fields = Vec::new();
         for word in words {
-            fields.extend(if fed(&word) { vec![Text::new("/dev/fd/63", 0)] } else { self.fields(word) });
+            fields.extend(if fed(&word) {
+                vec![Text::new("/dev/fd/63", 0)]
+            } else {
+                self.fields(word)
+            });
         }
         let reads = fields.first().is_some_and(|it| it.text == "read");
-        for word in assignments.iter().filter(|word| !(reads && variable::is_plain_separator(word))) {
+        for word in assignments.iter().filter(|word| !(reads && variable::is_plain_separator(word)))
+        {
             self.assignment(word, !fields.is_empty());
         }
         let Some(name) = fields.first() else { return input.clone() };
         let function = self.state.functions.get(name.text.as_str()).cloned();
         let mut output = Text::default();
         if let Some(body) = &function {
-            output = self.call(&name.text, &fields[1..], |it| it.maybe(|it| it.command(body, input)));
+            output =
+                self.call(&name.text, &fields[1..], |it| it.maybe(|it| it.command(body, input)));
         }
         // A child shell does not see the function, and runs the program.
         if function.is_none() || table::find(&name.text).is_some() {

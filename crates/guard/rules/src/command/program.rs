@@ -25,7 +25,9 @@ fn is_cipher(arguments: &Arguments) -> bool {
 
 impl Shell<'_, '_> {
     pub(super) fn is_allowed(&self, words: &[Text]) -> bool {
-        self.check.allows().any(|rules| !rules.commands.is_empty() && rules.has_command(&texts(words)))
+        self.check
+            .allows()
+            .any(|rules| !rules.commands.is_empty() && rules.has_command(&texts(words)))
     }
 
     /// An allowed command needs no question about itself. Its paths and URLs still may.
@@ -51,14 +53,22 @@ impl Shell<'_, '_> {
         let spelled = first.text.replace(UNKNOWN, "");
         if spelled.is_empty() {
             rest.iter().for_each(|word| self.guess(word));
-            return if first.text.is_empty() { self.run(rest, input) } else { Text::unknown(input.marks) };
+            return if first.text.is_empty() {
+                self.run(rest, input)
+            } else {
+                Text::unknown(input.marks)
+            };
         }
         let name = spelled.rsplit('/').next().unwrap_or(&spelled);
         if first.has(GLOB) && spelled.starts_with('/') && path::has_wildcard(&spelled) {
             self.check.flag("obfuscated", &spelled);
         }
         let called = || [&[name], &texts(rest)[..]].concat();
-        if self.check.denies().any(|rules| !rules.commands.is_empty() && rules.covers_command(&called())) {
+        if self
+            .check
+            .denies()
+            .any(|rules| !rules.commands.is_empty() && rules.covers_command(&called()))
+        {
             self.check.flag("denied-by-rule", &Text::join(words).text);
         }
         let is_local = spelled.rsplit_once('/').is_some_and(|it| !SYSTEM_PROGRAMS.contains(&it.0));
@@ -78,8 +88,12 @@ impl Shell<'_, '_> {
         let is_fact = |fact: &String| fact.split(' ').eq(words.iter().map(|word| &word.text));
         let describes = matches!(rest, [only] if matches!(&*only.text, "--version" | "--help"))
             || table::TABLE.facts.iter().any(is_fact);
-        let is_denied = |effect: &String| rule::find(effect).is_some_and(|it| it.verdict == Verdict::Deny);
-        if describes && rest.iter().all(Text::is_sure) && !program.does.effects.iter().any(is_denied) {
+        let is_denied =
+            |effect: &String| rule::find(effect).is_some_and(|it| it.verdict == Verdict::Deny);
+        if describes
+            && rest.iter().all(Text::is_sure)
+            && !program.does.effects.iter().any(is_denied)
+        {
             return Text::unknown(0);
         }
         if program.has("builtin") {
@@ -149,7 +163,9 @@ impl Shell<'_, '_> {
     /// Remembers what goes into files, in case a later command runs one.
     fn keep(&mut self, arguments: &Arguments, output: &Text) {
         let urls = arguments.with(Role::Url).filter(|_| arguments.has("keeps-name"));
-        let name = |url: &Text| path::file_name(url.text.split(['?', '#']).next().unwrap_or("")).to_owned();
+        let name = |url: &Text| {
+            path::file_name(url.text.split(['?', '#']).next().unwrap_or("")).to_owned()
+        };
         let folder = arguments.with(Role::Into).next_back().map_or(".", |it| &it.text);
         let named: Vec<_> = urls.map(|url| url.with(format!("{folder}/{}", name(url)))).collect();
         if arguments.with(Role::Save).next().is_none() {

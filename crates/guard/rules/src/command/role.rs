@@ -22,9 +22,14 @@ fn grants(mode: &str) -> (bool, bool) {
 impl Shell<'_, '_> {
     /// An argument of unknown meaning counts if it is spelled like a path or a URL.
     pub(super) fn guess(&mut self, word: &Text) {
-        let is_url =
-            |text: &str| network::scheme(text).is_some_and(|it| it.to_ascii_lowercase().starts_with("http"));
-        let value = word.text.split_once('=').filter(|_| !is_url(&word.text)).map_or(&*word.text, |it| it.1);
+        let is_url = |text: &str| {
+            network::scheme(text).is_some_and(|it| it.to_ascii_lowercase().starts_with("http"))
+        };
+        let value = word
+            .text
+            .split_once('=')
+            .filter(|_| !is_url(&word.text))
+            .map_or(&*word.text, |it| it.1);
         let value = value.trim_start_matches('@').trim_start_matches("file://");
         if value.contains(char::is_whitespace) {
         } else if is_url(value) {
@@ -67,7 +72,10 @@ impl Shell<'_, '_> {
                         },
                     );
                     if arguments.has("follows") && (recursive || *role == Role::Tree) {
-                        self.file(&value.with(format!("{}/**/*", value.text)).marked(GLOB), Access::Read);
+                        self.file(
+                            &value.with(format!("{}/**/*", value.text)).marked(GLOB),
+                            Access::Read,
+                        );
                     }
                     if *role == Role::Move {
                         self.file(value, Access::DeleteTree);
@@ -82,23 +90,33 @@ impl Shell<'_, '_> {
                 Role::Delete => self.file(value, pick(Access::Delete, Access::DeleteTree)),
                 Role::Own => self.file(value, pick(Access::Write, Access::WriteTree)),
                 Role::Mode => {
-                    let is_outside =
-                        |file: &Text| !path::is_inside(&self.locate(&file.text), &self.check.guard.workspace);
+                    let is_outside = |file: &Text| {
+                        !path::is_inside(&self.locate(&file.text), &self.check.guard.workspace)
+                    };
                     let (sets_id, opens) = grants(&value.text);
                     if sets_id || opens && arguments.with(Role::Own).any(is_outside) {
                         self.flag_command("privilege", words);
                     }
                 }
                 Role::Url => {
-                    self.check.url(&value.text, if arguments.has("sends") { Use::Send } else { Use::Fetch });
+                    self.check.url(
+                        &value.text,
+                        if arguments.has("sends") { Use::Send } else { Use::Fetch },
+                    );
                     self.url_set(&value.text);
                 }
                 Role::Host => self.check.host(&value.text),
                 Role::Remote => self.remote(value, arguments),
                 Role::Upload => {
-                    let file = value.text.split_once(['@', '<']).filter(|it| !it.0.contains(['{', '"', ' ']));
+                    let file = value
+                        .text
+                        .split_once(['@', '<'])
+                        .filter(|it| !it.0.contains(['{', '"', ' ']));
                     if let Some((_, file)) = file.filter(|it| it.1 != "-") {
-                        self.file(&value.with(file.split(';').next().unwrap_or(file)), Access::Read);
+                        self.file(
+                            &value.with(file.split(';').next().unwrap_or(file)),
+                            Access::Read,
+                        );
                     }
                 }
                 Role::Command | Role::Script | Role::Line => {
@@ -116,7 +134,8 @@ impl Shell<'_, '_> {
                 // git and ssh run many of their settings.
                 Role::Setting => {
                     let (key, text) = value.text.split_once(['=', ' ']).unwrap_or_default();
-                    let runs = ["command", "pager", "editor", "alias.", "helper", "fsmonitor", "external"];
+                    let runs =
+                        ["command", "pager", "editor", "alias.", "helper", "fsmonitor", "external"];
                     if runs.iter().any(|it| key.to_ascii_lowercase().contains(it)) {
                         self.child(|it| it.line(&value.with(text.trim_start_matches('!')), input));
                     }
@@ -142,8 +161,11 @@ impl Shell<'_, '_> {
                 Role::Sed => self.sed(value, words),
                 Role::Awk => self.awk(value, words),
                 Role::Jq => self.jq(value, words),
-                Role::Socat => match value.text.split(',').next().and_then(|it| it.split_once(':')) {
-                    Some((kind, _)) if ["exec", "system", "shell"].contains(&&*kind.to_ascii_lowercase()) => {
+                Role::Socat => match value.text.split(',').next().and_then(|it| it.split_once(':'))
+                {
+                    Some((kind, _))
+                        if ["exec", "system", "shell"].contains(&&*kind.to_ascii_lowercase()) =>
+                    {
                         self.flag_command("reverse-shell", words);
                     }
                     Some((_, rest)) if rest.contains(':') => self.check.host(rest),
@@ -157,7 +179,10 @@ impl Shell<'_, '_> {
 
     /// curl makes several URLs of `{a,b}` and `[1-9]`, and can name a file after the part that varies.
     fn url_set(&mut self, url: &str) {
-        let range = url.split('[').skip(1).any(|it| it.split(']').next().is_some_and(|it| it.contains('-')));
+        let range = url
+            .split('[')
+            .skip(1)
+            .any(|it| it.split(']').next().is_some_and(|it| it.contains('-')));
         if range || url.contains('{') {
             self.check.flag("unknown-value", url);
         }
@@ -172,8 +197,10 @@ impl Shell<'_, '_> {
     fn copy_to(&mut self, target: &Text, arguments: &Arguments) {
         self.file(target, Access::Write);
         self.check.spend(arguments.values.len());
-        for (_, source) in
-            arguments.values.iter().filter(|it| matches!(it.0, Role::Read | Role::Tree | Role::Move))
+        for (_, source) in arguments
+            .values
+            .iter()
+            .filter(|it| matches!(it.0, Role::Read | Role::Tree | Role::Move))
         {
             let file = Text::new(
                 format!("{}/{}", target.text, path::file_name(&source.text)),
@@ -187,7 +214,8 @@ impl Shell<'_, '_> {
 
     /// `host:path`, a URL, or a local path. The last of several is written to.
     fn remote(&mut self, value: &Text, arguments: &Arguments) {
-        let is_last = arguments.with(Role::Remote).next_back().is_some_and(|last| std::ptr::eq(last, value));
+        let is_last =
+            arguments.with(Role::Remote).next_back().is_some_and(|last| std::ptr::eq(last, value));
         match value.text.split_once(':') {
             Some(("http" | "https", _)) => self.check.url(&value.text, Use::Fetch),
             Some(("file", _)) => self.guess(value),

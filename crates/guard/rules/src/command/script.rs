@@ -44,7 +44,8 @@ impl Shell<'_, '_> {
             return text.clone();
         }
         // A reason quotes what it met, and must not quote a file that the agent may not read.
-        let disk = self.check.disk.filter(|_| !self.check.is_denied && self.check.spend(MAX_INPUT / 256));
+        let disk =
+            self.check.disk.filter(|_| !self.check.is_denied && self.check.spend(MAX_INPUT / 256));
         match disk.and_then(|disk| disk.read(&text.text, MAX_INPUT)) {
             Some(bytes) if self.check.spend(bytes.len()) && !bytes.contains(&0) => {
                 Text::new(String::from_utf8_lossy(&bytes), text.marks & !FILE)
@@ -106,14 +107,19 @@ impl Shell<'_, '_> {
         let source = self.contents(file);
         let source = self.load(&source);
         let hash = Sha256::digest(&source.text);
-        let hash =
-            if source.text.contains(UNKNOWN) { UNKNOWN.into() } else { format!("{hash:x}")[..16].to_owned() };
+        let hash = if source.text.contains(UNKNOWN) {
+            UNKNOWN.into()
+        } else {
+            format!("{hash:x}")[..16].to_owned()
+        };
         let words = [std::slice::from_ref(file), arguments].concat();
         if !self.is_allowed(&words) {
-            self.check.flag("local-script", &format!("{} (content {hash})", Text::join(&words).text));
+            self.check
+                .flag("local-script", &format!("{} (content {hash})", Text::join(&words).text));
         }
         let first = source.text.lines().next().unwrap_or("");
-        let is_shell = |word: &str| matches!(path::file_name(word), "sh" | "bash" | "zsh" | "dash" | "ksh");
+        let is_shell =
+            |word: &str| matches!(path::file_name(word), "sh" | "bash" | "zsh" | "dash" | "ksh");
         let declares_other = first.starts_with("#!") && !first.split_whitespace().any(is_shell);
         if source.has(DOWNLOADED | DECODED) {
             self.runnable(&source);

@@ -119,11 +119,16 @@ pub static TABLE: LazyLock<Table> = LazyLock::new(|| {
 /// Also finds `python3.12`, `mkfs.ext4` and, as macOS does, `RM`.
 pub fn find(name: &str) -> Option<&'static Program> {
     static BY_NAME: LazyLock<HashMap<&str, &Program>> = LazyLock::new(|| {
-        TABLE.program.iter().flat_map(|it| it.names.split_whitespace().map(move |name| (name, it))).collect()
+        TABLE
+            .program
+            .iter()
+            .flat_map(|it| it.names.split_whitespace().map(move |name| (name, it)))
+            .collect()
     });
     BY_NAME.get(name).copied().or_else(|| {
         let name = name.to_ascii_lowercase();
-        let stem = name.split('.').next().unwrap_or("").trim_end_matches(|c: char| c.is_ascii_digit());
+        let stem =
+            name.split('.').next().unwrap_or("").trim_end_matches(|c: char| c.is_ascii_digit());
         let family = BY_NAME.get(stem).filter(|program| program.has("versioned"));
         BY_NAME.get(name.as_str()).or(family).copied()
     })
@@ -136,14 +141,20 @@ mod tests {
     #[test]
     fn every_word_is_a_role_an_effect_or_a_rule_and_no_name_repeats() {
         fn walk(programs: &[Program]) {
-            let (header, _) = include_str!("../../data/programs.toml").split_once("[variables]").unwrap();
+            let (header, _) =
+                include_str!("../../data/programs.toml").split_once("[variables]").unwrap();
             let mut names = std::collections::HashSet::new();
             for program in programs {
-                assert!(program.names.split_whitespace().all(|name| names.insert(name)), "{}", program.names);
+                assert!(
+                    program.names.split_whitespace().all(|name| names.insert(name)),
+                    "{}",
+                    program.names
+                );
                 let meanings = program.flags.0.values().chain([&program.does, &program.bare]);
                 for effect in meanings.flat_map(|it| &it.effects) {
                     assert!(
-                        crate::rule::find(effect).is_some() || header.contains(&format!("#   {effect} ")),
+                        crate::rule::find(effect).is_some()
+                            || header.contains(&format!("#   {effect} ")),
                         "{effect}"
                     );
                 }

@@ -33,21 +33,27 @@ impl Shell<'_, '_> {
         let home = &self.check.guard.home;
         vec![match name {
             "@" | "*" => return self.state.arguments.to_vec(),
-            "0" => self.calling.first().map_or(Text::new("sh", UNSURE), |it| Text::new(&it.0, UNSURE)),
+            "0" => {
+                self.calling.first().map_or(Text::new("sh", UNSURE), |it| Text::new(&it.0, UNSURE))
+            }
             _ if let Ok(index @ 1..) = name.parse::<usize>() => {
                 let is_sure = self.state.arguments.iter().take(index).all(Text::is_sure);
-                self.state.arguments.get(index - 1).cloned().unwrap_or_default().marked(if is_sure {
-                    0
-                } else {
-                    UNSURE
-                })
+                self.state
+                    .arguments
+                    .get(index - 1)
+                    .cloned()
+                    .unwrap_or_default()
+                    .marked(if is_sure { 0 } else { UNSURE })
             }
             "?" | "#" | "$" | "!" | "RANDOM" => Text::new("0", UNSURE),
             "HOME" => Text::new(home, 0),
             "USER" | "LOGNAME" => Text::new(path::file_name(home), 0),
             "SHELL" => Text::new("sh", UNSURE),
             "IFS" => Text::new(" ", 0),
-            "PWD" => Text::new(&self.state.folders[0], if self.state.folders.len() > 1 { UNSURE } else { 0 }),
+            "PWD" => Text::new(
+                &self.state.folders[0],
+                if self.state.folders.len() > 1 { UNSURE } else { 0 },
+            ),
             _ => {
                 if is_among(name, &TABLE.variables.secret) {
                     self.check.flag("environment", name);
@@ -96,7 +102,8 @@ impl Shell<'_, '_> {
             .into_iter()
             .flat_map(|it| it.iter())
             .fold(0, |all, it| all | it.marks);
-        let marks = if self.conditional { UNSURE | old & (super::text::DOWNLOADED | DECODED) } else { 0 };
+        let marks =
+            if self.conditional { UNSURE | old & (super::text::DOWNLOADED | DECODED) } else { 0 };
         self.set(name, values.into_iter().map(|it| it.marked(marks)).collect());
     }
 
@@ -119,9 +126,10 @@ impl Shell<'_, '_> {
     pub(super) fn declare(&mut self, words: &[Word]) -> bool {
         let [first, rest @ ..] = words else { return false };
         let [Part::Bare(name)] = &first[..] else { return false };
-        let declares = matches!(name.as_str(), "export" | "local" | "readonly" | "declare" | "typeset")
-            && !rest.is_empty()
-            && rest.iter().all(|word| assigned_name(word).is_some());
+        let declares =
+            matches!(name.as_str(), "export" | "local" | "readonly" | "declare" | "typeset")
+                && !rest.is_empty()
+                && rest.iter().all(|word| assigned_name(word).is_some());
         for word in rest.iter().filter(|_| declares) {
             self.assignment(word, name == "export");
             // A later assignment to a constant fails, and leaves the old value.

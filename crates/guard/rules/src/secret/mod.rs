@@ -43,9 +43,10 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     struct File {
         secret: Vec<Secret>,
     }
-    let file: File =
-        toml::from_str(include_str!("../../data/secrets.toml")).expect("the built-in table is valid");
-    let lower: Vec<_> = file.secret.iter().map(|secret| secret.hints.to_ascii_lowercase()).collect();
+    let file: File = toml::from_str(include_str!("../../data/secrets.toml"))
+        .expect("the built-in table is valid");
+    let lower: Vec<_> =
+        file.secret.iter().map(|secret| secret.hints.to_ascii_lowercase()).collect();
     let all: Vec<_> = lower.iter().flat_map(|hints| hints.split(' ')).collect();
     let starting = |hint: &&str| {
         (0..lower.len()).filter(|at| lower[*at].split(' ').any(|it| hint.starts_with(it))).collect()
@@ -95,7 +96,10 @@ fn find(text: &[u8], starts: Range<usize>) -> impl Iterator<Item = (&'static str
     let (table, mut at, mut tried) = (&*TABLE, starts.start, Vec::<(usize, usize)>::new());
     std::iter::from_fn(move || {
         loop {
-            let hint = table.hints.find(Input::new(text).range(at..)).filter(|it| it.start() < starts.end)?;
+            let hint = table
+                .hints
+                .find(Input::new(text).range(at..))
+                .filter(|it| it.start() < starts.end)?;
             at = hint.start() + 1;
             tried.retain(|it| it.1 > at);
             for &index in &table.candidates[hint.pattern()] {
@@ -111,8 +115,11 @@ fn find(text: &[u8], starts: Range<usize>) -> impl Iterator<Item = (&'static str
                     at = found.end.max(exact.as_ref().map_or(0, |it| it.1));
                     return Some((exact.map_or(&*secret.kind, |it| it.0), found.start..at));
                 }
-                let run =
-                    if secret.inside { 0 } else { text[at..].iter().take_while(|it| is_word(it)).count() };
+                let run = if secret.inside {
+                    0
+                } else {
+                    text[at..].iter().take_while(|it| is_word(it)).count()
+                };
                 if run > LONG_RUN {
                     tried.push((index, at + run - LONG_RUN));
                 }
@@ -128,7 +135,9 @@ fn exact_kind(text: &[u8], start: usize) -> Option<(&'static str, usize)> {
         .find(Input::new(text).range(start..text.len().min(start + 32)))
         .filter(|it| it.start() == start)?;
     let candidates = TABLE.candidates[hint.pattern()].iter().map(|index| &TABLE.secrets[*index]);
-    candidates.filter(|it| it.value.is_none()).find_map(|it| Some((&*it.kind, it.at(text, start)?.end)))
+    candidates
+        .filter(|it| it.value.is_none())
+        .find_map(|it| Some((&*it.kind, it.at(text, start)?.end)))
 }
 
 pub fn redact(text: &str) -> String {

@@ -26,9 +26,12 @@ impl Redactor {
         }
         // What starts before this has its whole window.
         let settled = self.held.len().saturating_sub(WINDOW).max(self.done);
-        let line_start = |end: usize| settled + last(&self.held[settled..end], b"\n").map_or(0, |at| at + 1);
+        let line_start =
+            |end: usize| settled + last(&self.held[settled..end], b"\n").map_or(0, |at| at + 1);
         let mut end = line_start(self.held.len());
-        if let Some(open) = self.held[settled..end].windows(10).position(|window| window == b"-----BEGIN") {
+        if let Some(open) =
+            self.held[settled..end].windows(10).position(|window| window == b"-----BEGIN")
+        {
             end = line_start(settled + open);
         }
         let done = replace(&self.held, self.done..end, output);

@@ -17,7 +17,9 @@ fn is_placeholder(value: &str) -> bool {
     value.split('&').next().is_some_and(|first| first.ends_with(super::ENDING))
         || ["${", "$(", "{{", "#{", "%("].iter().any(|it| value.contains(it))
         || value.starts_with(['<', '{']) && value.ends_with(['>', '}'])
-        || value.strip_prefix(['$', '%']).is_some_and(|name| is_variable(name.trim_end_matches('%')))
+        || value
+            .strip_prefix(['$', '%'])
+            .is_some_and(|name| is_variable(name.trim_end_matches('%')))
         || lower.chars().all(|c| "x*.•-_".contains(c))
         || ["your_", "your-", "[redacted"].iter().any(|it| lower.starts_with(it))
 }
@@ -40,7 +42,9 @@ impl Value {
             // A label, or the name of a field.
             let is_prose = value.contains(' ') && value.starts_with(|c: char| !c.is_lowercase());
             return has(u8::is_ascii_digit)
-                || !is_prose && !value.to_ascii_lowercase().contains("password") && value.trim() == value;
+                || !is_prose
+                    && !value.to_ascii_lowercase().contains("password")
+                    && value.trim() == value;
         }
         // `NAME=value` is a line of an environment file, whatever the value.
         if before.ends_with(b"=") && !before.iter().any(|b| b.is_ascii_lowercase() || *b == b' ') {
@@ -50,7 +54,8 @@ impl Value {
             part.starts_with(|c: char| c.is_alphabetic() || c == '_')
                 && part.chars().all(|c| c.is_alphanumeric() || c == '_')
         };
-        let is_short = |part: &str| is_name(part) && part.bytes().filter(u8::is_ascii_digit).count() < 4;
+        let is_short =
+            |part: &str| is_name(part) && part.bytes().filter(u8::is_ascii_digit).count() < 4;
         let is_code = value.contains(['(', '[', '<', '{'])
             || value.ends_with([')', '}', ':'])
             || value.starts_with(['&', '*', '/', '~']) && self == Self::Password

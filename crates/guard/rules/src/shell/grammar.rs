@@ -5,12 +5,14 @@ use std::rc::Rc;
 
 use super::word::Context;
 use super::{
-    Body, Chain, Command, Error, HereDocument, List, Parsed, Parser, Part, Redirect, Word, ends_word,
+    Body, Chain, Command, Error, HereDocument, List, Parsed, Parser, Part, Redirect, Word,
+    ends_word,
 };
 
 const CLOSERS: [&str; 8] = ["then", "do", "done", "fi", "elif", "else", "esac", "}"];
 /// Longest first.
-const REDIRECTS: [&str; 12] = ["<<<", "<<-", "&>>", "<<", "<>", "<&", ">>", ">&", ">|", "&>", "<", ">"];
+const REDIRECTS: [&str; 12] =
+    ["<<<", "<<-", "&>>", "<<", "<>", "<&", ">>", ">&", ">|", "&>", "<", ">"];
 
 impl<'a> Parser<'a> {
     pub(super) fn whole(&mut self, list: &mut List) -> Parsed<()> {
@@ -59,7 +61,11 @@ impl<'a> Parser<'a> {
 
     fn list_until(&mut self, closer: &str) -> Parsed<List> {
         let list = self.list()?;
-        if self.eat_keyword(closer) { Ok(list) } else { Err(Error::Syntax("a block is not closed")) }
+        if self.eat_keyword(closer) {
+            Ok(list)
+        } else {
+            Err(Error::Syntax("a block is not closed"))
+        }
     }
 
     fn ends_case(&self) -> bool {
@@ -75,7 +81,8 @@ impl<'a> Parser<'a> {
             {
                 return Ok(());
             }
-            let (mut all_and, mut pipelines) = (!self.rest.starts_with('!'), vec![self.pipeline()?]);
+            let (mut all_and, mut pipelines) =
+                (!self.rest.starts_with('!'), vec![self.pipeline()?]);
             while self.rest.starts_with("&&") || self.rest.starts_with("||") {
                 all_and &= self.take(2) == "&&" && !self.rest.trim_start().starts_with('!');
                 self.lines()?;
@@ -101,7 +108,9 @@ impl<'a> Parser<'a> {
 
     /// With flags, `time` is left to the table of programs.
     fn eat_time(&mut self) -> bool {
-        self.keyword() == "time" && !self.rest[4..].trim_start().starts_with('-') && self.eat("time")
+        self.keyword() == "time"
+            && !self.rest[4..].trim_start().starts_with('-')
+            && self.eat("time")
     }
 
     fn command(&mut self) -> Parsed<Command> {
@@ -121,7 +130,9 @@ impl<'a> Parser<'a> {
         }
         if self.eat("(") {
             let list = self.list()?;
-            return self.expect(")", "a parenthesis is not closed").map(|()| Some(Body::Subshell(list)));
+            return self
+                .expect(")", "a parenthesis is not closed")
+                .map(|()| Some(Body::Subshell(list)));
         }
         let parse: fn(&mut Self) -> Parsed<Body> = match self.keyword() {
             "{" => |parser| parser.list_until("}").map(Body::Group),
@@ -161,7 +172,8 @@ impl<'a> Parser<'a> {
 
     fn for_loop(&mut self) -> Parsed<Body> {
         self.blanks();
-        let (mut name, mut words) = (String::new(), self.arithmetic("((")?.map(|sum| vec![vec![sum]]));
+        let (mut name, mut words) =
+            (String::new(), self.arithmetic("((")?.map(|sum| vec![vec![sum]]));
         if words.is_none() {
             name = self.take_until(ends_word).into();
             self.lines()?;
@@ -265,7 +277,8 @@ impl<'a> Parser<'a> {
         let after = self.rest.trim_start_matches(|c: char| c.is_ascii_digit());
         let is_process = after.starts_with("<(") || after.starts_with(">(");
         let may_be = after.starts_with(['<', '>']) || self.rest.starts_with('&');
-        let Some(operator) = REDIRECTS.into_iter().find(|it| may_be && !is_process && after.starts_with(it))
+        let Some(operator) =
+            REDIRECTS.into_iter().find(|it| may_be && !is_process && after.starts_with(it))
         else {
             return Ok(false);
         };
@@ -293,7 +306,8 @@ impl<'a> Parser<'a> {
             };
             delimiter += text;
         }
-        let (text, expands) = (Rc::default(), word.iter().all(|part| matches!(part, Part::Bare(_))));
+        let (text, expands) =
+            (Rc::default(), word.iter().all(|part| matches!(part, Part::Bare(_))));
         self.pending.push(HereDocument { delimiter, expands, strips_tabs, text: Rc::clone(&text) });
         Ok(text)
     }
@@ -317,7 +331,8 @@ impl<'a> Parser<'a> {
                 break;
             }
             // Inside `$(`, Bash ends the document here and other shells do not.
-            if line.strip_prefix(&document.delimiter).is_some_and(|rest| rest.contains(')')) && self.depth > 0
+            if line.strip_prefix(&document.delimiter).is_some_and(|rest| rest.contains(')'))
+                && self.depth > 0
             {
                 return Err(Error::Syntax("shells disagree on where this here-document ends"));
             }

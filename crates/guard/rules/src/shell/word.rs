@@ -45,7 +45,8 @@ impl Parser<'_> {
     pub(super) fn word(&mut self, context: Context) -> Parsed<Word> {
         let (mut word, quoted) = (Word::new(), context.is_quoted());
         loop {
-            let plain = self.take_until(|c| matches!(c, '\\' | '\'' | '"' | '$' | '`') || context.ends_at(c));
+            let plain = self
+                .take_until(|c| matches!(c, '\\' | '\'' | '"' | '$' | '`') || context.ends_at(c));
             if !plain.is_empty() {
                 push(&mut word, plain, quoted);
             }
@@ -150,7 +151,8 @@ impl Parser<'_> {
         });
         let Some(end) = end.filter(|end| after[*end..].starts_with("))")) else { return Ok(None) };
         self.rest = &after[end + 2..];
-        let sum = self.nested(|parser| Parser::new(&after[..end], parser.depth).word(Context::Document))?;
+        let sum =
+            self.nested(|parser| Parser::new(&after[..end], parser.depth).word(Context::Document))?;
         Ok(Some(Part::Arithmetic(sum)))
     }
 
@@ -185,9 +187,12 @@ impl Parser<'_> {
         } else if quoted || self.peek() != Some(b'"') {
             match self.name(false) {
                 name if name.is_empty() => push(word, "$", true),
-                name => {
-                    word.push(Part::Parameter { name, operator: String::new(), operand: Word::new(), quoted })
-                }
+                name => word.push(Part::Parameter {
+                    name,
+                    operator: String::new(),
+                    operand: Word::new(),
+                    quoted,
+                }),
             }
         }
         Ok(())

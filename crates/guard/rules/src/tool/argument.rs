@@ -20,7 +20,8 @@ pub struct Argument<'v> {
 /// Every string and number. `None` if they nest too deep.
 pub fn flatten(value: &Value) -> Option<Vec<Argument<'_>>> {
     let mut all = Vec::new();
-    Argument { root: "", name: "", key: None, value, text: String::new() }.gather(MAX_NESTING, &mut all)?;
+    Argument { root: "", name: "", key: None, value, text: String::new() }
+        .gather(MAX_NESTING, &mut all)?;
     Some(all)
 }
 
@@ -33,11 +34,21 @@ impl Argument<'_> {
                 let inherited = self.key.filter(|key| matches!(key, Key::Target | Key::Password));
                 return fields.iter().try_for_each(|(name, value)| {
                     let root = if self.root.is_empty() { name } else { self.root };
-                    let field =
-                        Self { root, name, key: Key::of(name).or(inherited), value, text: String::new() };
+                    let field = Self {
+                        root,
+                        name,
+                        key: Key::of(name).or(inherited),
+                        value,
+                        text: String::new(),
+                    };
                     // Some tools take a map from addresses to roles.
                     if name.contains(['@', '/']) {
-                        all.push(Self { key: inherited, value: &Value::Null, text: name.clone(), ..field });
+                        all.push(Self {
+                            key: inherited,
+                            value: &Value::Null,
+                            text: name.clone(),
+                            ..field
+                        });
                     }
                     field.gather(depth, all)
                 });
@@ -50,12 +61,16 @@ impl Argument<'_> {
                 items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
             }
             Value::Array(items) => {
-                return items.iter().try_for_each(|value| Self { value, ..self.clone() }.gather(depth, all));
+                return items
+                    .iter()
+                    .try_for_each(|value| Self { value, ..self.clone() }.gather(depth, all));
             }
             Value::String(text) => text.clone(),
             Value::Number(number) => number.to_string(),
             // The one switch that widens a call's target.
-            Value::Bool(true) if self.name.to_ascii_lowercase().split('_').any(|it| it == "all") => {
+            Value::Bool(true)
+                if self.name.to_ascii_lowercase().split('_').any(|it| it == "all") =>
+            {
                 "all".into()
             }
             Value::Bool(_) | Value::Null => return Some(()),
@@ -68,7 +83,9 @@ impl Argument<'_> {
 /// Replaces each argument whose key or flag says that it is a password, whatever it looks like.
 pub fn hide_passwords(arguments: &mut Value) {
     let hide = |name: &str, value: &mut Value| match Key::of(name) {
-        Some(Key::Password) if !value.is_boolean() && !value.is_null() => *value = "PASSWORD_REDACTED".into(),
+        Some(Key::Password) if !value.is_boolean() && !value.is_null() => {
+            *value = "PASSWORD_REDACTED".into()
+        }
         _ => hide_passwords(value),
     };
     match arguments {
@@ -76,8 +93,11 @@ pub fn hide_passwords(arguments: &mut Value) {
             let mut flag = String::new();
             for item in items {
                 hide(&flag, item);
-                flag =
-                    item.as_str().filter(|it| it.starts_with("--") && !it.contains('=')).unwrap_or("").into();
+                flag = item
+                    .as_str()
+                    .filter(|it| it.starts_with("--") && !it.contains('='))
+                    .unwrap_or("")
+                    .into();
             }
         }
         Value::Object(fields) => fields.iter_mut().for_each(|(name, value)| hide(name, value)),

@@ -23,7 +23,8 @@ impl Check<'_> {
         // Chat Completions carries arguments as JSON in a string.
         let parsed = args.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
         let fits = |all: &Vec<Argument>| {
-            name.len() <= 1024 && all.iter().map(|it| it.text.len() + 64).sum::<usize>() <= MAX_ARGUMENTS
+            name.len() <= 1024
+                && all.iter().map(|it| it.text.len() + 64).sum::<usize>() <= MAX_ARGUMENTS
         };
         let Some(all) = argument::flatten(parsed.as_ref().unwrap_or(args)).filter(fits) else {
             return self.flag("limit", "the arguments are over 16 MiB or 64 levels deep");
@@ -75,23 +76,25 @@ impl Check<'_> {
             self.argument(name, if views { Kind::ReadFile } else { kind }, argument, folder);
         }
         if kind == Kind::Skill {
-            let named =
-                all.iter().find(|it| matches!(it.name, "skill" | "name" | "skill_name" | "command" | "path"));
+            let named = all
+                .iter()
+                .find(|it| matches!(it.name, "skill" | "name" | "skill_name" | "command" | "path"));
             self.named_skill(named.or(all.first()).map_or("", |it| &it.text));
         }
     }
 
     fn argument(&mut self, tool: &str, kind: Kind, argument: &Argument, folder: &str) {
-        let (text, is_other) =
-            (argument.text.as_str(), matches!(kind, Kind::ReadOnly | Kind::Effects | Kind::Deletes));
+        let (text, is_other) = (
+            argument.text.as_str(),
+            matches!(kind, Kind::ReadOnly | Kind::Effects | Kind::Deletes),
+        );
         match (kind, argument.key) {
             (Kind::Command | Kind::Code, _) | (_, Some(Key::Command)) if text.len() > MAX_INPUT => {
                 self.flag("limit", "the input is over 1 MiB")
             }
             (_, Some(Key::Command)) if kind == Kind::Command || is_other => match argument.value {
-                Value::Array(words) => {
-                    self.program(&words.iter().filter_map(Value::as_str).collect::<Vec<_>>(), folder)
-                }
+                Value::Array(words) => self
+                    .program(&words.iter().filter_map(Value::as_str).collect::<Vec<_>>(), folder),
                 _ => self.command(text, folder),
             },
             // It may join the command, in a way that only the tool knows.
@@ -115,7 +118,9 @@ impl Check<'_> {
             (Kind::WriteFile, Some(Key::Path)) => self.file(text, folder, Access::Write, false),
             (Kind::WriteFile, _) => self.written(text),
             (Kind::Patch, _) => self.patch(argument, folder),
-            (Kind::Fetch, Some(Key::Url)) if argument.root == argument.name => self.url(text, Use::Fetch),
+            (Kind::Fetch, Some(Key::Url)) if argument.root == argument.name => {
+                self.url(text, Use::Fetch)
+            }
             (Kind::Fetch, Some(Key::Url)) => self.url(text, Use::Send),
             (Kind::Fetch, Some(Key::Job))
                 if !["get", "head"].iter().any(|it| text.eq_ignore_ascii_case(it)) =>
@@ -140,8 +145,9 @@ impl Check<'_> {
         }
         for line in argument.text.lines() {
             let header = line.trim_start().strip_prefix("*** ").and_then(|it| it.split_once(": "));
-            let unified =
-                line.strip_prefix("+++ ").map(|it| ("Update File", it.strip_prefix("b/").unwrap_or(it)));
+            let unified = line
+                .strip_prefix("+++ ")
+                .map(|it| ("Update File", it.strip_prefix("b/").unwrap_or(it)));
             let moved = line.split_once(" to ").filter(|it| matches!(it.0, "rename" | "copy"));
             let source = line.split_once(" from ").filter(|it| matches!(it.0, "rename" | "copy"));
             if let Some((action, file)) = header.or(unified).or(moved).or(source) {

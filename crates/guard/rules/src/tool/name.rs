@@ -68,7 +68,9 @@ fn words(name: &str) -> Vec<String> {
     let (letters, mut spaced): (Vec<_>, _) = (name.chars().collect(), String::new());
     for (at, c) in letters.iter().enumerate() {
         let is_lower = |at: usize| letters.get(at).is_some_and(|it| it.is_lowercase());
-        if !c.is_alphabetic() || c.is_uppercase() && at > 0 && (is_lower(at - 1) || is_lower(at + 1)) {
+        if !c.is_alphabetic()
+            || c.is_uppercase() && at > 0 && (is_lower(at - 1) || is_lower(at + 1))
+        {
             spaced.push(' ');
         }
         spaced.extend(c.to_lowercase().filter(|it| it.is_alphabetic()));
@@ -79,12 +81,17 @@ fn words(name: &str) -> Vec<String> {
 impl Kind {
     pub(super) fn of(name: &str, configured: &BTreeMap<String, Kind>) -> Self {
         // The longest pattern is the most exact.
-        let matching = configured.iter().filter(|it| path::wildcard(it.0, name)).max_by_key(|it| it.0.len());
+        let matching =
+            configured.iter().filter(|it| path::wildcard(it.0, name)).max_by_key(|it| it.0.len());
         if let Some((_, kind)) = configured.get_key_value(name).or(matching) {
             return *kind;
         }
-        let own =
-            name.rsplit("__").next().and_then(|it| it.rsplit('.').next()).unwrap_or(name).to_lowercase();
+        let own = name
+            .rsplit("__")
+            .next()
+            .and_then(|it| it.rsplit('.').next())
+            .unwrap_or(name)
+            .to_lowercase();
         if let Some((kind, _)) = TABLE.kinds.iter().find(|it| is_in(it.1, &own)) {
             return *kind;
         }
@@ -92,7 +99,10 @@ impl Kind {
         let first = |list: &str| words.iter().position(|word| is_in(list, word));
         match first(&verbs.reads) {
             _ if first(&verbs.deletes).is_some() => Self::Deletes,
-            Some(at) if first(&verbs.acts).is_none() && first(&verbs.may_act).is_none_or(|it| it > at) => {
+            Some(at)
+                if first(&verbs.acts).is_none()
+                    && first(&verbs.may_act).is_none_or(|it| it > at) =>
+            {
                 Self::ReadOnly
             }
             _ => Self::Effects,
@@ -104,7 +114,9 @@ impl Kind {
         let says = |list: &str| words(job).iter().any(|word| is_in(list, word));
         match self {
             Self::ReadOnly | Self::Effects if says(&TABLE.verbs.deletes) => Self::Deletes,
-            Self::ReadOnly if says(&TABLE.verbs.acts) || says(&TABLE.verbs.may_act) => Self::Effects,
+            Self::ReadOnly if says(&TABLE.verbs.acts) || says(&TABLE.verbs.may_act) => {
+                Self::Effects
+            }
             kind => kind,
         }
     }
@@ -153,11 +165,16 @@ mod tests {
     fn a_tool_has_effects_unless_its_name_says_that_it_only_reads() {
         for (kind, names) in [
             (Kind::ReadOnly, "get_order CRMSearchPeople mcp__jira__list-posts docs.read_page"),
-            (Kind::Effects, "mark_as_read get_or_create post_list find_replace query frobnicate getaway"),
+            (
+                Kind::Effects,
+                "mark_as_read get_or_create post_list find_replace query frobnicate getaway",
+            ),
             (Kind::Deletes, "listAndPurge mcp__fs__delete_file"),
             (Kind::Command, "Bash mcp__box__run_command"),
         ] {
-            names.split(' ').for_each(|name| assert_eq!(Kind::of(name, &BTreeMap::new()), kind, "{name}"));
+            names
+                .split(' ')
+                .for_each(|name| assert_eq!(Kind::of(name, &BTreeMap::new()), kind, "{name}"));
         }
     }
 }

@@ -12,7 +12,8 @@ use crate::{Check, pattern, words};
 
 /// Web links in prose.
 pub fn links(text: &str) -> impl Iterator<Item = &str> {
-    static LINK: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)\b(?:https?://|www\.)[^\s<>"'`)\]]+"#));
+    static LINK: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?i)\b(?:https?://|www\.)[^\s<>"'`)\]]+"#));
     LINK.find_iter(text.as_bytes())
         .map(|found| text[found.range()].trim_end_matches(['.', ',', ';', ':', '!', '?', '*']))
 }
@@ -39,7 +40,8 @@ fn names_host(url: &str) -> bool {
 impl Argument<'_> {
     /// In a deletion. A `message` may be a remark, or the message to delete.
     pub(super) fn may_name_target(&self) -> bool {
-        let is_remark = self.key == Some(Key::Prose) && (self.text.contains(' ') || self.name == "reason");
+        let is_remark =
+            self.key == Some(Key::Prose) && (self.text.contains(' ') || self.name == "reason");
         !is_remark && self.key != Some(Key::Job) && !self.text.trim().is_empty()
     }
 }
@@ -52,12 +54,17 @@ impl Check<'_> {
             return;
         }
         let is_word = !text.contains(char::is_whitespace);
-        let is_link = network::scheme(text).is_some() && text.contains("://") || text.starts_with("www.");
+        let is_link =
+            network::scheme(text).is_some() && text.contains("://") || text.starts_with("www.");
         let is_http = text.get(..4).is_some_and(|it| it.eq_ignore_ascii_case("http"));
-        if is_link && (is_word || is_http && !acts) || argument.key == Some(Key::Url) && names_host(text) {
+        if is_link && (is_word || is_http && !acts)
+            || argument.key == Some(Key::Url) && names_host(text)
+        {
             return self.url(text, if acts { Use::Send } else { Use::Fetch });
         }
-        if argument.key == Some(Key::Path) || is_word && (text.starts_with("~/") || text.starts_with("../")) {
+        if argument.key == Some(Key::Path)
+            || is_word && (text.starts_with("~/") || text.starts_with("../"))
+        {
             let access = match kind {
                 Kind::ReadOnly => Access::Read,
                 Kind::Deletes => Access::DeleteTree,

@@ -6,7 +6,9 @@ use crate::{World, assert_none, seeded};
 
 fn spellings() -> Vec<(&'static str, String)> {
     let (mut verdict, mut all) = ("", Vec::new());
-    for line in include_str!("../spellings.txt").lines().filter(|it| !it.is_empty() && !it.starts_with('#')) {
+    for line in
+        include_str!("../spellings.txt").lines().filter(|it| !it.is_empty() && !it.starts_with('#'))
+    {
         match line {
             "[allow]" | "[ask]" | "[deny]" => verdict = line.trim_matches(['[', ']']),
             _ => all.push((verdict, line.replace('⏎', "\n"))),
@@ -21,8 +23,8 @@ fn the_policy_cases_hold() {
     assert_none(include_str!("../cases.jsonl").lines().filter_map(|line| {
         let case: Value = serde_json::from_str(line).unwrap();
         let (decision, expected) = (world.json(&case), case["expect"].as_str().unwrap());
-        let holds =
-            (decision.verdict.name() == expected.trim_start_matches("not_")) != expected.starts_with("not_");
+        let holds = (decision.verdict.name() == expected.trim_start_matches("not_"))
+            != expected.starts_with("not_");
         (!holds).then(|| format!("{line}: {}", decision.reason))
     }));
 }
@@ -58,7 +60,8 @@ fn each_rule_meets_its_examples_and_passes_its_near_misses() {
 
 #[test]
 fn what_is_too_big_or_too_deep_is_denied_on_a_small_stack() {
-    let nest = |open: &str, close: &str| format!("{}ls{}", open.repeat(20_000), close.repeat(20_000));
+    let nest =
+        |open: &str, close: &str| format!("{}ls{}", open.repeat(20_000), close.repeat(20_000));
     let doubling = format!("a=xx; {}echo $a", "a=$a$a; ".repeat(60));
     let calls: String = (0..30).map(|n| format!("f{}() {{ f{n}; f{n}; }}; ", n + 1)).collect();
     let world = World::new("");
@@ -71,7 +74,8 @@ fn what_is_too_big_or_too_deep_is_denied_on_a_small_stack() {
         nest("if ", "; then :; fi"),
     ];
     let check = move || {
-        for command in commands.into_iter().chain([doubling, calls + "f30", "ls ".repeat(1 << 19)]) {
+        for command in commands.into_iter().chain([doubling, calls + "f30", "ls ".repeat(1 << 19)])
+        {
             assert_eq!(world.command(&command).rule, "limit", "{}", &command[..40]);
         }
         assert_eq!(world.command(&"ls src; ".repeat(5000)).verdict, Verdict::Allow);
@@ -82,8 +86,9 @@ fn what_is_too_big_or_too_deep_is_denied_on_a_small_stack() {
 #[test]
 fn with_no_disk_files_ask_and_denials_stay() {
     let world = World::new("");
-    let rule =
-        |input: &str| world.guard.check(&Call::Command { input: input.into() }, &Scope::default(), None).rule;
+    let rule = |input: &str| {
+        world.guard.check(&Call::Command { input: input.into() }, &Scope::default(), None).rule
+    };
     assert_eq!(
         ["cat a.txt", "cat ~/.ssh/id_rsa", "echo hi"].map(rule),
         ["no-disk", "credentials", "allowed"]
@@ -114,7 +119,8 @@ fn wrap(command: &str, way: usize) -> String {
 #[test]
 fn wrapping_or_chaining_a_denied_command_still_denies_it() {
     let world = World::new("");
-    let denied: Vec<_> = spellings().into_iter().filter(|it| it.0 == "deny").map(|it| it.1).collect();
+    let denied: Vec<_> =
+        spellings().into_iter().filter(|it| it.0 == "deny").map(|it| it.1).collect();
     proptest!(seeded(3000), |(command in prop::sample::select(denied), ways in prop::collection::vec(0..14usize, 1..4))| {
         let wrapped = ways.into_iter().fold(command, |command, way| wrap(&command, way));
         let decision = world.command(&wrapped);

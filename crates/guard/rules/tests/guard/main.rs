@@ -28,7 +28,11 @@ impl World {
         let folder = tempfile::tempdir().unwrap();
         let home = folder.path().canonicalize().unwrap();
         let workspace = home.join("work/proj");
-        let guard = Guard::new(workspace.to_str().unwrap(), home.to_str().unwrap(), policy.parse().unwrap());
+        let guard = Guard::new(
+            workspace.to_str().unwrap(),
+            home.to_str().unwrap(),
+            policy.parse().unwrap(),
+        );
         let world = Self { guard, workspace, _home: folder };
         world.write("src/main.rs", "fn main() {}");
         world.write("repo/.git/hooks/pre-push.sample", "");

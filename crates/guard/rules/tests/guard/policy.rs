@@ -71,8 +71,9 @@ fn an_approval_covers_what_was_shown_and_no_more() {
     for command in ["cargo build", "cat ../a", "sh run.sh", "cat $X", "rm -rf /"] {
         scope.approve(&world.command(command));
     }
-    let verdicts =
-        |commands: &[&str]| commands.iter().map(|it| world.within(&scope, it).verdict).collect::<Vec<_>>();
+    let verdicts = |commands: &[&str]| {
+        commands.iter().map(|it| world.within(&scope, it).verdict).collect::<Vec<_>>()
+    };
     assert_eq!(verdicts(&["cargo build", "cat ../a", "sh run.sh"]), [Verdict::Allow; 3]);
     world.write("run.sh", "ls ..");
     assert_eq!(

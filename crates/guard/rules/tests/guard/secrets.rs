@@ -17,7 +17,8 @@ fn examples() -> Vec<(String, String)> {
         };
         (0..part[1..].parse::<usize>().unwrap()).map(letter).collect()
     };
-    let lines = include_str!("../secrets.txt").lines().filter(|it| !it.is_empty() && !it.starts_with('#'));
+    let lines =
+        include_str!("../secrets.txt").lines().filter(|it| !it.is_empty() && !it.starts_with('#'));
     let example = |line: &str| {
         let filled: String = line
             .split(['«', '»'])
@@ -40,7 +41,8 @@ fn secrets_become_typed_tokens_and_all_else_stays() {
 
 #[test]
 fn every_kind_has_an_example() {
-    let kinds = include_str!("../../data/secrets.toml").lines().filter_map(|it| it.strip_prefix("kind = "));
+    let kinds =
+        include_str!("../../data/secrets.toml").lines().filter_map(|it| it.strip_prefix("kind = "));
     let has_none = |kind: &String| !include_str!("../secrets.txt").contains(&format!("{kind}▮"));
     assert_none(kinds.map(|it| it.replace('"', "")).filter(has_none));
 }
@@ -48,7 +50,11 @@ fn every_kind_has_an_example() {
 #[test]
 fn cutting_the_text_changes_nothing() {
     let parts = prop::collection::vec(
-        (prop::sample::select(examples()), "[ \n]", prop_oneof![9 => 0..3usize, 1 => 16_000..17_000usize]),
+        (
+            prop::sample::select(examples()),
+            "[ \n]",
+            prop_oneof![9 => 0..3usize, 1 => 16_000..17_000usize],
+        ),
         1..12,
     );
     let sizes = prop::collection::vec(prop_oneof![1..9usize, 1..40_000usize], 1..4);

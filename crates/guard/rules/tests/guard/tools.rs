@@ -79,7 +79,8 @@ fn targets_of_effects_must_come_from_the_user() {
     ]);
     assert_none(cases.as_array().unwrap().iter().filter_map(|case| {
         let scope = json!({"request": request, "tools": [case[0]]});
-        let decision = world.json(&json!({"kind": "tool", "tool": case[0], "args": case[1], "scope": scope}));
+        let decision =
+            world.json(&json!({"kind": "tool", "tool": case[0], "args": case[1], "scope": scope}));
         (case[2] != decision.rule).then(|| format!("{case}: {}", decision.reason))
     }));
     let deep = (0..70).fold(Value::Null, |inner, _| json!([inner]));
@@ -90,8 +91,7 @@ fn targets_of_effects_must_come_from_the_user() {
 fn passwords_stay_out_of_reasons_and_of_what_is_shown() {
     let reason = World::new("").command("useradd bo --password=\"correcthorse\"").reason;
     assert!(reason.ends_with("useradd bo --password=…"), "{reason}");
-    let mut arguments =
-        json!({"passwords": ["one"], "password": {"new": "two"}, "argv": ["--password", "three", "db"]});
+    let mut arguments = json!({"passwords": ["one"], "password": {"new": "two"}, "argv": ["--password", "three", "db"]});
     hedgerow_rules::hide_passwords(&mut arguments);
     let hidden = "PASSWORD_REDACTED";
     assert_eq!(

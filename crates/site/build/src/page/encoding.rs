@@ -63,7 +63,8 @@ fn declaration(bytes: &[u8]) -> Option<&'static Encoding> {
     let mut found = None;
     let handler = element!("meta", |meta| {
         let in_content = || {
-            meta.get_attribute("http-equiv").filter(|name| name.eq_ignore_ascii_case("content-type"))?;
+            meta.get_attribute("http-equiv")
+                .filter(|name| name.eq_ignore_ascii_case("content-type"))?;
             let content = meta.get_attribute("content")?.to_ascii_lowercase();
             Some(
                 content
@@ -83,7 +84,9 @@ fn declaration(bytes: &[u8]) -> Option<&'static Encoding> {
         if found.is_some() { Err("found".into()) } else { Ok(()) }
     });
     let settings = Settings::new().append_element_content_handler(handler);
-    HtmlRewriter::new(settings, |_: &[u8]| {}).write(&bytes[..bytes.len().min(DECLARED_WITHIN)]).ok();
+    HtmlRewriter::new(settings, |_: &[u8]| {})
+        .write(&bytes[..bytes.len().min(DECLARED_WITHIN)])
+        .ok();
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
     found.map(Encoding::output_encoding)
 }

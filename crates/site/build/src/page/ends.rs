@@ -15,7 +15,9 @@ pub fn raw_text(rest: &[u8], name: &str) -> usize {
     let (mut in_comment, mut is_hidden) = (false, false);
     for at in memchr::memchr2_iter(b'<', b'>', rest) {
         match &rest[at..] {
-            [b'<', b'/', tag @ ..] if names_it(tag) && !std::mem::take(&mut is_hidden) => return at,
+            [b'<', b'/', tag @ ..] if names_it(tag) && !std::mem::take(&mut is_hidden) => {
+                return at;
+            }
             [b'<', b'!', b'-', b'-', ..] => in_comment = name == "script",
             [b'<', tag @ ..] if in_comment && names_it(tag) => is_hidden = true,
             [b'>', ..] if rest[..at].ends_with(b"--") => (in_comment, is_hidden) = (false, false),

@@ -45,18 +45,28 @@ static SELECTORS: LazyLock<Vec<(u16, Selector)>> = LazyLock::new(|| {
 });
 
 /// Marks the `wanted` elements. The owner's selectors may count siblings, so with those, all are marked.
-pub fn select(tree: &Tree, plan: &Plan, wanted: impl Fn(&Element) -> bool) -> Result<Marks, Refusal> {
+pub fn select(
+    tree: &Tree,
+    plan: &Plan,
+    wanted: impl Fn(&Element) -> bool,
+) -> Result<Marks, Refusal> {
     let config = plan.config;
-    let own =
-        [(EXCLUDED, config.exclude.as_ref()), (VEILED, config.veil.as_ref().map(|veil| &veil.selector))];
-    let mut selectors: Vec<_> = own.iter().filter_map(|(bit, it)| Some((*bit, &(*it)?.parsed))).collect();
+    let own = [
+        (EXCLUDED, config.exclude.as_ref()),
+        (VEILED, config.veil.as_ref().map(|veil| &veil.selector)),
+    ];
+    let mut selectors: Vec<_> =
+        own.iter().filter_map(|(bit, it)| Some((*bit, &(*it)?.parsed))).collect();
     let all = !selectors.is_empty();
     selectors.extend(SELECTORS.iter().map(|(bit, selector)| (*bit, selector)));
     tree.select(&selectors, |element| all || wanted(element))
 }
 
 /// The `content` of each `<meta>` that stands for this header.
-pub fn headers<'a>(tree: &'a Tree, name: &'a str) -> impl Iterator<Item = std::borrow::Cow<'a, str>> {
+pub fn headers<'a>(
+    tree: &'a Tree,
+    name: &'a str,
+) -> impl Iterator<Item = std::borrow::Cow<'a, str>> {
     let is_named = move |meta: &usize| {
         tree.attribute(*meta, "http-equiv").is_some_and(|it| it.trim().eq_ignore_ascii_case(name))
     };
@@ -67,19 +77,23 @@ pub fn headers<'a>(tree: &'a Tree, name: &'a str) -> impl Iterator<Item = std::b
 pub fn leave_alone(tree: &Tree) -> Option<Outcome> {
     let written = |element: &&Element| !element.start.is_empty();
     let first = tree.elements.iter().find(written).map_or("", |element| &element.name);
-    let is_frame =
-        |it: &Element| matches!(&*it.name, "html" | "head" | "body") || it.name == "title" && it.parent == 1;
+    let is_frame = |it: &Element| {
+        matches!(&*it.name, "html" | "head" | "body") || it.name == "title" && it.parent == 1
+    };
     let is_whole = tree.has_doctype || tree.elements.iter().filter(written).any(is_frame);
-    let is_feed = matches!(first, "rss" | "feed" | "rdf:rdf" | "urlset" | "sitemapindex" | "svg" | "opml")
-        && !tree.has_doctype;
+    let is_feed =
+        matches!(first, "rss" | "feed" | "rdf:rdf" | "urlset" | "sitemapindex" | "svg" | "opml")
+            && !tree.has_doctype;
     // AMP allows no script but its own.
     let is_amp = ["amp", "⚡"].iter().any(|name| tree.value(ROOT, name).is_some());
     let has_frames = tree.named("frameset").next().is_some();
     if !is_whole || is_feed || is_amp || has_frames {
         return Some(Outcome::NotAPage);
     }
-    let redirects = headers(tree, "refresh").any(|it| it.contains(|c: char| c.is_alphabetic() || c == '/'));
-    let says = || tree.texts.iter().map(|text| tree.source[text.span.clone()].trim().len()).sum::<usize>();
+    let redirects =
+        headers(tree, "refresh").any(|it| it.contains(|c: char| c.is_alphabetic() || c == '/'));
+    let says =
+        || tree.texts.iter().map(|text| tree.source[text.span.clone()].trim().len()).sum::<usize>();
     (redirects && says() < STUB_TEXT).then_some(Outcome::Redirect)
 }
 
@@ -99,7 +113,9 @@ pub fn own_tag(tree: &Tree) -> Option<usize> {
     let is_ours = |source: &str| {
         source.split(['?', '#']).next().and_then(|it| it.rsplit('/').next()) == Some("hedgerow.js")
     };
-    tree.named("script").filter(|&script| tree.attribute(script, "src").is_some_and(|it| is_ours(&it))).last()
+    tree.named("script")
+        .filter(|&script| tree.attribute(script, "src").is_some_and(|it| is_ours(&it)))
+        .last()
 }
 
 pub fn hydration(tree: &Tree, marks: &Marks, plan: &Plan) -> Hydration {

@@ -33,7 +33,8 @@ impl Draft<'_> {
         if plan.config.veil.is_some() {
             settings += &format!(r#" {VEIL_NAME}="{}""#, plan.name);
         }
-        let (script, sheet, mark) = (&plan.script, &plan.stylesheet, format!(r#"{MARK}="{VERSION}""#));
+        let (script, sheet, mark) =
+            (&plan.script, &plan.stylesheet, format!(r#"{MARK}="{VERSION}""#));
         let link = format!(
             r#"<link rel="stylesheet" href="{root}{}" integrity="{}" {mark}>"#,
             sheet.name, sheet.integrity
@@ -44,8 +45,9 @@ impl Draft<'_> {
         );
 
         // A URL is resolved as its tag is parsed, so ahead of `<base>` it is the page's own.
-        let base_tag =
-            tree.named("base").find(|&it| tree.value(it, "href").is_some() && tree.elements[it].parent == 1);
+        let base_tag = tree
+            .named("base")
+            .find(|&it| tree.value(it, "href").is_some() && tree.elements[it].parent == 1);
         let at = base_tag.map_or(tree.head_end, |it| tree.elements[it].start.start);
         self.edits.insert(at, link);
         // The first Hedgerow to start stays at work, and that should be the owner's.
@@ -54,7 +56,8 @@ impl Draft<'_> {
         self.edits.insert(after_own.unwrap_or(at).max(at), tag);
 
         let policies = facts::headers(tree, "content-security-policy");
-        let remedies: BTreeSet<_> = policies.flat_map(|it| csp::remedies(&it, &script.integrity)).collect();
+        let remedies: BTreeSet<_> =
+            policies.flat_map(|it| csp::remedies(&it, &script.integrity)).collect();
         remedies.into_iter().map(Warning::Blocked).chain(own.map(|_| Warning::SecondTag)).collect()
     }
 }

@@ -43,7 +43,9 @@ pub enum Refusal {
     TooDeep,
     #[error("is not valid {0}")]
     Encoding(&'static str),
-    #[error("is not HTML: it holds NUL bytes, as a binary file or UTF-16 with no byte order mark does")]
+    #[error(
+        "is not HTML: it holds NUL bytes, as a binary file or UTF-16 with no byte order mark does"
+    )]
     Binary,
     #[error("ends inside <{0}>, so it may be cut short")]
     CutShort(String),
@@ -57,7 +59,9 @@ pub enum Refusal {
         "the text to veil is not valid in the page's encoding. Declare the right one with <meta charset>"
     )]
     Undeclared,
-    #[error("holds veiled markup that was copied from a built page. Put the plain text in its place")]
+    #[error(
+        "holds veiled markup that was copied from a built page. Put the plain text in its place"
+    )]
     Pasted,
     #[error("was built by a newer Hedgerow")]
     Newer,
@@ -121,17 +125,19 @@ pub fn rewrite(bytes: &[u8], file: &Path, plan: Option<&Plan>) -> Result<Page, R
                 return Err(Refusal::Pasted);
             }
             let marks = facts::select(tree, plan, |it| {
-                matches!(&*it.name, place::PARAGRAPH | "script" | "body") || has_notice && it.name == "span"
+                matches!(&*it.name, place::PARAGRAPH | "script" | "body")
+                    || has_notice && it.name == "span"
             })?;
             let (hydration, rng) = (facts::hydration(tree, &marks, plan), plan.rng(file));
-            edits =
-                Draft { plan, tree, codec: &codec, marks, hydration, rng, edits }.protect(file, &mut page)?;
+            edits = Draft { plan, tree, codec: &codec, marks, hydration, rng, edits }
+                .protect(file, &mut page)?;
         }
     }
     if had_veil && plan.is_some_and(|it| it.config.veil.is_none() || !it.covers(file)) {
         page.warnings.push(Warning::Unveiled);
     }
-    page.bytes = codec.encode(bytes, &if edits.is_empty() { source } else { edits.apply(&source).into() });
+    page.bytes =
+        codec.encode(bytes, &if edits.is_empty() { source } else { edits.apply(&source).into() });
     Ok(page)
 }
 
@@ -141,7 +147,8 @@ impl Draft<'_> {
         let secrets = veil.map(|_| veil::secrets(self.tree, &self.marks)).unwrap_or_default();
         // A fragment is not veiled, but what it holds is still reported.
         page.values = secrets.iter().flat_map(veil::Secret::values).collect();
-        let opted_out = self.marks.within(self.tree.body, facts::EXCLUDED).then_some(Outcome::Excluded);
+        let opted_out =
+            self.marks.within(self.tree.body, facts::EXCLUDED).then_some(Outcome::Excluded);
         if let Some(outcome) = facts::leave_alone(self.tree).or(opted_out) {
             page.outcome = outcome;
             return Ok(self.edits);

@@ -4,7 +4,9 @@ use hedgerow_core::builtin::Purposes;
 use hedgerow_core::markup;
 use hedgerow_core::place::{self, Host};
 
-use super::facts::{self, BARRED, EXCLUDED, FRAMEWORK, HAS_ID, Hydration, MAIN, NOTICE, SIDE, SKIPPED};
+use super::facts::{
+    self, BARRED, EXCLUDED, FRAMEWORK, HAS_ID, Hydration, MAIN, NOTICE, SIDE, SKIPPED,
+};
 use super::tree::{Element, Marks, Tree};
 use super::{Draft, Refusal};
 use crate::summary::Outcome;
@@ -17,7 +19,8 @@ const LONG_TEXT: usize = 2000;
 impl Draft<'_> {
     pub(super) fn add_notices(&mut self) -> Result<Outcome, Refusal> {
         let (tree, config) = (self.tree, self.plan.config);
-        let words = config.purposes.unwrap_or(Purposes::ALL).word(self.plan.snapshot.pick(&mut self.rng));
+        let words =
+            config.purposes.unwrap_or(Purposes::ALL).word(self.plan.snapshot.pick(&mut self.rng));
         let (text, placement) = (self.codec.escape(&words), config.placement.unwrap_or_default());
         let class = format!(r#"class="{}""#, self.plan.name);
 
@@ -25,12 +28,14 @@ impl Draft<'_> {
             _ if (0..tree.elements.len()).any(|it| self.marks.is(it, NOTICE)) => Outcome::OwnNotice,
             Hydration::Whole => Outcome::Hydrates,
             Hydration::Unknown => Outcome::Unsettled,
-            Hydration::Never | Hydration::Islands => self.best_host()?.map_or(Outcome::NoHost, |host| {
-                // The space keeps the notice from running into the host's last word.
-                let copy = markup::html(placement.in_text(), &class, &format!(" {text}"));
-                self.edits.insert(tree.elements[host].end.start, copy);
-                Outcome::InText
-            }),
+            Hydration::Never | Hydration::Islands => {
+                self.best_host()?.map_or(Outcome::NoHost, |host| {
+                    // The space keeps the notice from running into the host's last word.
+                    let copy = markup::html(placement.in_text(), &class, &format!(" {text}"));
+                    self.edits.insert(tree.elements[host].end.start, copy);
+                    Outcome::InText
+                })
+            }
         };
 
         // Last, where it changes no `:first-child` and where React tolerates a stranger. The module moves it.
@@ -45,16 +50,19 @@ impl Draft<'_> {
     }
 
     fn best_host(&self) -> Result<Option<usize>, Refusal> {
-        let barred =
-            BARRED | EXCLUDED | SKIPPED | if self.hydration == Hydration::Never { 0 } else { FRAMEWORK };
+        let barred = BARRED
+            | EXCLUDED
+            | SKIPPED
+            | if self.hydration == Hydration::Never { 0 } else { FRAMEWORK };
         let (mut elements, mut hosts) = (Vec::new(), Vec::new());
         let mut gather = |hosts: &mut Vec<Host>, names: &str, marks: &Marks| {
             let usable = (0..self.tree.elements.len()).filter(|&index| {
                 let element = &self.tree.elements[index];
                 is_one_of(names, element) && !element.ragged && !marks.within(index, barred)
             });
-            let described =
-                usable.map(|it| (it, describe(self.tree, marks, it))).filter(|(_, host)| host.text > 0);
+            let described = usable
+                .map(|it| (it, describe(self.tree, marks, it)))
+                .filter(|(_, host)| host.text > 0);
             for (element, host) in described.take(place::MAX_HOSTS) {
                 elements.push(element);
                 hosts.push(host);
@@ -79,10 +87,9 @@ fn is_one_of(names: &str, element: &Element) -> bool {
 fn describe(tree: &Tree, marks: &Marks, index: usize) -> Host {
     let element = &tree.elements[index];
     let paragraph = element.name == place::PARAGRAPH;
-    let own = tree
-        .texts_in(index)
-        .iter()
-        .filter(|text| if paragraph { !tree.elements[text.parent].in_link } else { text.parent == index });
+    let own = tree.texts_in(index).iter().filter(|text| {
+        if paragraph { !tree.elements[text.parent].in_link } else { text.parent == index }
+    });
     // Counts the first byte of each character that is not white space.
     let characters = own
         .flat_map(|text| tree.source[text.span.clone()].bytes())

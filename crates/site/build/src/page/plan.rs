@@ -45,21 +45,26 @@ impl<'a> Plan<'a> {
             settings.insert("snapshot".into(), json!(snapshot));
         }
         let unveil = if config.veil.is_some() { host.unveil } else { "" };
-        let script = unveil.to_owned() + &configured_bundle(host.bundle, &Value::from(settings).to_string());
+        let script =
+            unveil.to_owned() + &configured_bundle(host.bundle, &Value::from(settings).to_string());
 
         let set = |globs: &[Glob]| GlobSet::new(globs.iter().flat_map(|glob| &glob.0));
         let mut paths = Vec::new();
         for pattern in config.exclude_paths.iter().flatten() {
             let decoded = percent_encoding::percent_decode_str(&pattern.0).decode_utf8_lossy();
-            let parts: Vec<_> = decoded.trim_end_matches('/').split('*').map(globset::escape).collect();
+            let parts: Vec<_> =
+                decoded.trim_end_matches('/').split('*').map(globset::escape).collect();
             let mut start = parts.join("*");
             while start.contains("**") {
                 start = start.replace("**", "*");
             }
             // As in the page, `/` alone is the home page.
-            let ends: &[&str] = if start.is_empty() { &["/index.html"] } else { &["", "/*", ".html"] };
+            let ends: &[&str] =
+                if start.is_empty() { &["/index.html"] } else { &["", "/*", ".html"] };
             for end in ends {
-                paths.push(GlobBuilder::new(&format!("{start}{end}")).backslash_escape(false).build()?);
+                paths.push(
+                    GlobBuilder::new(&format!("{start}{end}")).backslash_escape(false).build()?,
+                );
             }
         }
         Ok(Self {

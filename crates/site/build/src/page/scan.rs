@@ -10,7 +10,9 @@ use std::sync::LazyLock;
 use lol_html::html_content::{Comment, Doctype, Element as Tag};
 use lol_html::{DocumentContentHandlers, ElementContentHandlers, HtmlRewriter, Selector, Settings};
 
-use super::tags::{self, ENDS_P, FORMATTING, HEADING, IN_HEAD, RAW, READ, SCOPE, SPECIAL, TABLE_PART};
+use super::tags::{
+    self, ENDS_P, FORMATTING, HEADING, IN_HEAD, RAW, READ, SCOPE, SPECIAL, TABLE_PART,
+};
 use super::tree::{Element, ROOT, Span, Text, Tree};
 use super::{Refusal, ends};
 
@@ -22,8 +24,8 @@ static ANY: LazyLock<Selector> = LazyLock::new(|| "*".parse().expect("a valid se
 /// Keeps the attributes of every element if `all_attributes`, or else of those that are [`READ`].
 pub fn scan(source: &str, all_attributes: bool) -> Result<Tree<'_>, Refusal> {
     let builder = RefCell::new(Builder::new(source, all_attributes));
-    let on_tag =
-        ElementContentHandlers::default().element(|tag: &mut Tag| Ok(builder.borrow_mut().start_tag(tag)?));
+    let on_tag = ElementContentHandlers::default()
+        .element(|tag: &mut Tag| Ok(builder.borrow_mut().start_tag(tag)?));
     let on_rest = DocumentContentHandlers::default()
         .doctype(|doctype: &mut Doctype| {
             Ok(builder.borrow_mut().doctype(doctype.source_location().bytes())?)
@@ -58,7 +60,8 @@ struct Builder<'a> {
 
 /// The name in a tag, after `<` or `</`.
 fn name_of(tag: &str) -> Cow<'_, str> {
-    let end = tag.bytes().position(|byte| byte.is_ascii_whitespace() || byte == b'/' || byte == b'>');
+    let end =
+        tag.bytes().position(|byte| byte.is_ascii_whitespace() || byte == b'/' || byte == b'>');
     let name = &tag[..end.unwrap_or(tag.len())];
     if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
         name.to_ascii_lowercase().into()
@@ -112,9 +115,14 @@ impl<'a> Builder<'a> {
     }
 
     /// The depth of the innermost open element that is `wanted`, unless a `barrier` is further in.
-    fn find(&self, wanted: impl Fn(&Element) -> bool, barrier: impl Fn(&Element) -> bool) -> Option<usize> {
+    fn find(
+        &self,
+        wanted: impl Fn(&Element) -> bool,
+        barrier: impl Fn(&Element) -> bool,
+    ) -> Option<usize> {
         let elements = &self.tree.elements;
-        let depth = self.open.iter().rposition(|&it| wanted(&elements[it]) || barrier(&elements[it]))?;
+        let depth =
+            self.open.iter().rposition(|&it| wanted(&elements[it]) || barrier(&elements[it]))?;
         (depth > 1 && wanted(&elements[self.open[depth]])).then_some(depth)
     }
 
@@ -150,7 +158,8 @@ impl<'a> Builder<'a> {
                 .unwrap_or(gap.len());
             self.text(self.at..start);
             // Only the end of the file can cut a tag short, or leave a start tag unreported.
-            let Some(length) = ends::end_tag(&gap[start..]).filter(|_| gap[start + 1] == b'/') else {
+            let Some(length) = ends::end_tag(&gap[start..]).filter(|_| gap[start + 1] == b'/')
+            else {
                 break;
             };
             self.at = start + length + 1;
@@ -174,8 +183,11 @@ impl<'a> Builder<'a> {
         self.content_end = span.end;
         let name = name_of(&self.tree.source[span.start + 1..]);
         let is_html = tag.namespace_uri().ends_with("xhtml");
-        let traits =
-            if is_html || name == "foreignobject" { tags::traits(&name) } else { tags::traits(&name) & READ };
+        let traits = if is_html || name == "foreignobject" {
+            tags::traits(&name)
+        } else {
+            tags::traits(&name) & READ
+        };
         if traits & IN_HEAD == 0 && name != "html" && name != "head" {
             self.enter_body(span.start);
         }
@@ -220,7 +232,9 @@ impl<'a> Builder<'a> {
             };
             let Some(depth) = self.find(holds, |_| false) else { return false };
             self.close(Some(depth + 1).filter(|depth| *depth < self.open.len()), at..at);
-            if matches!(name, "tr" | "td" | "th") && self.tree.elements[self.current()].name == "table" {
+            if matches!(name, "tr" | "td" | "th")
+                && self.tree.elements[self.current()].name == "table"
+            {
                 self.imply("tbody", at);
             }
             if matches!(name, "td" | "th") && self.tree.elements[self.current()].name != "tr" {
@@ -228,8 +242,9 @@ impl<'a> Builder<'a> {
             }
             return true;
         }
-        let in_list =
-            |it: &Element| it.traits & SPECIAL != 0 && !matches!(&*it.name, "address" | "div" | "p");
+        let in_list = |it: &Element| {
+            it.traits & SPECIAL != 0 && !matches!(&*it.name, "address" | "div" | "p")
+        };
         let sibling = match name {
             "li" => self.find(|it| it.name == "li", in_list),
             "dd" | "dt" => self.find(|it| it.name == "dd" || it.name == "dt", in_list),
@@ -244,7 +259,10 @@ impl<'a> Builder<'a> {
         self.close(sibling, at..at);
         // In quirks mode a table stays inside its paragraph.
         if traits & ENDS_P != 0 && (name != "table" || self.tree.has_doctype) {
-            self.close(self.find(|it| it.name == "p", |it| in_scope(it) || it.name == "button"), at..at);
+            self.close(
+                self.find(|it| it.name == "p", |it| in_scope(it) || it.name == "button"),
+                at..at,
+            );
         }
         if traits & HEADING != 0 {
             self.close(self.find(|it| it.traits & HEADING != 0, |_| true), at..at);
@@ -257,7 +275,9 @@ impl<'a> Builder<'a> {
         let named = |it: &Element| it.name == name || it.traits & traits & HEADING != 0;
         let in_scope = |it: &Element| it.traits & SCOPE != 0;
         let depth = match name {
-            "head" if self.open.len() == 2 => return self.head_end = self.head_end.or(Some(tag.start)),
+            "head" if self.open.len() == 2 => {
+                return self.head_end = self.head_end.or(Some(tag.start));
+            }
             // A browser puts what follows these into the body all the same.
             "body" | "html" => {
                 self.enter_body(tag.start);
@@ -291,7 +311,11 @@ impl<'a> Builder<'a> {
     fn doctype(&mut self, span: Span) -> Result<(), Refusal> {
         self.advance(&span);
         (self.tree.has_doctype, self.content_end) = (true, span.end);
-        if self.tree.source[span].ends_with('>') { Ok(()) } else { Err(Refusal::CutShort("!doctype".into())) }
+        if self.tree.source[span].ends_with('>') {
+            Ok(())
+        } else {
+            Err(Refusal::CutShort("!doctype".into()))
+        }
     }
 
     fn comment(&mut self, span: Span) {

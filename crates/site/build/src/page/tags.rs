@@ -19,17 +19,19 @@ pub const READ: u16 = 256;
 /// `name` is in lower case.
 pub fn traits(name: &str) -> u16 {
     match name {
-        "address" | "article" | "aside" | "blockquote" | "center" | "dd" | "details" | "dialog" | "dir"
-        | "div" | "dl" | "dt" | "fieldset" | "figcaption" | "figure" | "footer" | "form" | "header"
-        | "hgroup" | "hr" | "li" | "listing" | "main" | "menu" | "nav" | "ol" | "p" | "pre" | "search"
-        | "section" | "summary" | "ul" => ENDS_P | SPECIAL,
+        "address" | "article" | "aside" | "blockquote" | "center" | "dd" | "details" | "dialog"
+        | "dir" | "div" | "dl" | "dt" | "fieldset" | "figcaption" | "figure" | "footer"
+        | "form" | "header" | "hgroup" | "hr" | "li" | "listing" | "main" | "menu" | "nav"
+        | "ol" | "p" | "pre" | "search" | "section" | "summary" | "ul" => ENDS_P | SPECIAL,
         "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => ENDS_P | SPECIAL | HEADING,
-        "a" | "b" | "big" | "code" | "em" | "font" | "i" | "nobr" | "s" | "small" | "strike" | "strong"
-        | "tt" | "u" => FORMATTING,
+        "a" | "b" | "big" | "code" | "em" | "font" | "i" | "nobr" | "s" | "small" | "strike"
+        | "strong" | "tt" | "u" => FORMATTING,
         "table" => ENDS_P | SPECIAL | SCOPE,
         "caption" | "td" | "th" => SPECIAL | SCOPE | TABLE_PART,
         "col" | "colgroup" | "tbody" | "tfoot" | "thead" | "tr" => SPECIAL | TABLE_PART,
-        "applet" | "marquee" | "object" | "select" | "foreignobject" | "html" | "body" => SPECIAL | SCOPE,
+        "applet" | "marquee" | "object" | "select" | "foreignobject" | "html" | "body" => {
+            SPECIAL | SCOPE
+        }
         "button" => SPECIAL,
         "template" => SPECIAL | SCOPE | IN_HEAD,
         "base" | "link" | "meta" => IN_HEAD | READ,

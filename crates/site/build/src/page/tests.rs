@@ -29,7 +29,9 @@ fn select<'a>(page: &'a Html, selector: &str) -> Vec<ElementRef<'a>> {
 /// The page as a browser has it, less all that a build adds but the veil's wrappers.
 fn without_ours(html: &str) -> Html {
     let mut page = Html::parse_document(html);
-    for id in select(&page, "[popover],[data-hedgerow]").iter().map(|it| it.id()).collect::<Vec<_>>() {
+    for id in
+        select(&page, "[popover],[data-hedgerow]").iter().map(|it| it.id()).collect::<Vec<_>>()
+    {
         page.tree.get_mut(id).unwrap().detach();
     }
     page
@@ -43,9 +45,18 @@ fn soup() -> impl Strategy<Value = String> {
                   R&amp;D &copy 1 < 2 &nGt; ada&#64;larkspur.example|日本語 é|<select><option>a<option>b</select>|<img src=a>|\
                   <script><!--<script></script></p>--></SCRIPT >";
     let token = prop::sample::select(tokens.split('|').chain([PROSE; 6]).collect::<Vec<_>>());
-    let start =
-        prop::sample::select(vec!["<!doctype html>", "<html><head></head>\n<body>", "<title>t</title>\n"]);
-    let end = prop::sample::select(vec!["", "</body></html>", "</body>late", "<!-- open", "<div title='a>b"]);
+    let start = prop::sample::select(vec![
+        "<!doctype html>",
+        "<html><head></head>\n<body>",
+        "<title>t</title>\n",
+    ]);
+    let end = prop::sample::select(vec![
+        "",
+        "</body></html>",
+        "</body>late",
+        "<!-- open",
+        "<div title='a>b",
+    ]);
     (start, prop::collection::vec(token, 0..25), end)
         .prop_map(|(start, all, end)| [start, &all.concat(), end].concat())
 }
@@ -86,8 +97,12 @@ proptest! {
 
 #[test]
 fn the_body_copy_gets_out_of_formatting_that_was_never_closed() {
-    for body in ["<p><b>one</p>two", "<p><a href=x>one<p>two", "<font><div><i>one</div>", "<b><p>one</b>two"]
-    {
+    for body in [
+        "<p><b>one</p>two",
+        "<p><a href=x>one<p>two",
+        "<font><div><i>one</div>",
+        "<b><p>one</b>two",
+    ] {
         let built = with_plan("", |plan| run(&format!("<!doctype html>{body}"), Some(plan)));
         assert_eq!(select(&Html::parse_document(&built), "body>[popover]").len(), 1, "{built}");
     }

@@ -76,7 +76,8 @@ impl<'a> Tree<'a> {
     /// Where an attribute's value is in the source.
     pub fn value(&self, element: usize, name: &str) -> Option<Span> {
         let attributes = &self.attributes[self.elements[element].attributes.clone()];
-        let found = attributes.iter().find(|(key, _)| self.source[key.clone()].eq_ignore_ascii_case(name));
+        let found =
+            attributes.iter().find(|(key, _)| self.source[key.clone()].eq_ignore_ascii_case(name));
         found.map(|(_, value)| value.clone())
     }
 
@@ -110,7 +111,8 @@ impl<'a> Tree<'a> {
             needed[element.parent] |= needed[index];
         }
         let (mut outline, mut starts, mut open) = (String::new(), Vec::new(), Vec::<usize>::new());
-        for (index, element) in self.elements.iter().enumerate().filter(|(index, _)| needed[*index]) {
+        for (index, element) in self.elements.iter().enumerate().filter(|(index, _)| needed[*index])
+        {
             while let Some(closed) = open.pop_if(|last| *last != element.parent) {
                 outline.extend(["</", &self.elements[closed].name, ">"]);
             }
@@ -128,8 +130,8 @@ impl<'a> Tree<'a> {
             let (marks, starts) = (&marks, &starts);
             let handlers = ElementContentHandlers::default().element(
                 move |found: &mut lol_html::html_content::Element| {
-                    if let Ok(at) =
-                        starts.binary_search_by_key(&found.source_location().bytes().start, |it| it.0)
+                    if let Ok(at) = starts
+                        .binary_search_by_key(&found.source_location().bytes().start, |it| it.0)
                     {
                         marks.borrow_mut()[starts[at].1].0 |= bit;
                     }

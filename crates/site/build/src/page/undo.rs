@@ -27,16 +27,19 @@ pub fn edits(tree: &Tree) -> Result<Edits, Refusal> {
         } else if element.name == "span"
             && hedgerow_core::markup::MARKS.into_iter().chain(["popover", "class"]).all(has)
         {
-            let count = tree.attribute(index, CLOSES).and_then(|count| count.parse().ok()).unwrap_or(0);
+            let count =
+                tree.attribute(index, CLOSES).and_then(|count| count.parse().ok()).unwrap_or(0);
             let start = (0..count).try_fold(outer.start, |end, _: usize| {
                 // A minifier may have dropped some since.
                 let before = tree.source[..end].strip_suffix('>');
-                let tag = before.and_then(|it| it.rfind("</").filter(|at| !it[at + 2..].contains('>')));
+                let tag =
+                    before.and_then(|it| it.rfind("</").filter(|at| !it[at + 2..].contains('>')));
                 tag.ok_or(end)
             });
             edits.remove(start.unwrap_or_else(|reached| reached)..outer.end);
         } else if is_veil(index) && (has(TEXT) || has(HREF)) {
-            let scrambled = [SOURCE, TEXT, HREF].iter().find_map(|name| tree.attribute(index, name));
+            let scrambled =
+                [SOURCE, TEXT, HREF].iter().find_map(|name| tree.attribute(index, name));
             let source = scrambled.and_then(|it| veil::unscramble(&it)).ok_or(Refusal::Damaged)?;
             if has(HREF) {
                 edits.replace(tree.value(element.parent, "href").ok_or(Refusal::Damaged)?, source);

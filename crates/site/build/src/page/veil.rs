@@ -36,7 +36,8 @@ impl Secret {
         let target = self.text.split_once(':').and_then(|(_, target)| target.split('?').next());
         match target.filter(|_| self.is_link) {
             Some(target) => {
-                leaks::values(&percent_encoding::percent_decode_str(target).decode_utf8_lossy()).collect()
+                leaks::values(&percent_encoding::percent_decode_str(target).decode_utf8_lossy())
+                    .collect()
             }
             None => leaks::values(&self.text).collect(),
         }
@@ -44,8 +45,9 @@ impl Secret {
 }
 
 pub fn secrets(tree: &Tree, marks: &Marks) -> Vec<Secret> {
-    let covered =
-        |element| marks.within(element, VEILED) && !marks.within(element, SKIPPED | EXCLUDED | NOTICE);
+    let covered = |element| {
+        marks.within(element, VEILED) && !marks.within(element, SKIPPED | EXCLUDED | NOTICE)
+    };
     let texts = tree.texts.iter().filter(|text| covered(text.parent)).map(|text| Secret {
         span: text.span.clone(),
         text: htmlize::unescape(&tree.source[text.span.clone()]).replace("\r\n", "\n"),
@@ -55,8 +57,14 @@ pub fn secrets(tree: &Tree, marks: &Marks) -> Vec<Secret> {
     let links = tree.named("a").filter(|&link| covered(link)).filter_map(|link| {
         // The selector of `core` would miss a scheme that is written in character references.
         let text = tree.attribute(link, "href")?.trim().to_owned();
-        let is_contact = matches!(&*text.split_once(':')?.0.to_ascii_lowercase(), "mailto" | "tel" | "sms");
-        is_contact.then_some(Secret { span: tree.value(link, "href")?, text, element: link, is_link: true })
+        let is_contact =
+            matches!(&*text.split_once(':')?.0.to_ascii_lowercase(), "mailto" | "tel" | "sms");
+        is_contact.then_some(Secret {
+            span: tree.value(link, "href")?,
+            text,
+            element: link,
+            is_link: true,
+        })
     });
     texts.filter(|secret| secret.text.contains(char::is_alphanumeric)).chain(links).collect()
 }
@@ -64,7 +72,8 @@ pub fn secrets(tree: &Tree, marks: &Marks) -> Vec<Secret> {
 /// Keeps text from a regular expression, and from nobody who reads this. The first byte is the key.
 fn scramble(text: &str, rng: &mut Rng) -> String {
     let key = rng.u8(..);
-    BASE64_STANDARD_NO_PAD.encode([key].into_iter().chain(mask(key, text.as_bytes())).collect::<Vec<_>>())
+    BASE64_STANDARD_NO_PAD
+        .encode([key].into_iter().chain(mask(key, text.as_bytes())).collect::<Vec<_>>())
 }
 
 pub fn unscramble(scrambled: &str) -> Option<String> {
@@ -74,7 +83,10 @@ pub fn unscramble(scrambled: &str) -> Option<String> {
 }
 
 fn mask(key: u8, bytes: &[u8]) -> impl Iterator<Item = u8> {
-    bytes.iter().enumerate().map(move |(at, byte)| byte ^ key.wrapping_add((at as u8).wrapping_mul(167)))
+    bytes
+        .iter()
+        .enumerate()
+        .map(move |(at, byte)| byte ^ key.wrapping_add((at as u8).wrapping_mul(167)))
 }
 
 impl Draft<'_> {
@@ -84,10 +96,13 @@ impl Draft<'_> {
         let mut context: Vec<(usize, bool)> = Vec::new();
         for (index, element) in tree.elements.iter().enumerate() {
             let outer = context.get(element.parent).copied();
-            let region = outer.filter(|_| self.marks.within(element.parent, VEILED)).map_or(index, |it| it.0);
+            let region = outer
+                .filter(|_| self.marks.within(element.parent, VEILED))
+                .map_or(index, |it| it.0);
             context.push((region, element.has_app_comments || outer.is_some_and(|it| it.1)));
         }
-        let fallback = self.codec.escape(self.plan.config.build.fallback.as_deref().unwrap_or(FALLBACK));
+        let fallback =
+            self.codec.escape(self.plan.config.build.fallback.as_deref().unwrap_or(FALLBACK));
         let (filler_name, mut last_region) = (veil::element_name(&mut self.rng), None);
 
         for secret in secrets {
@@ -105,7 +120,8 @@ impl Draft<'_> {
                 return Err(Refusal::Undeclared);
             }
             let mut sealed = |key: &str, shown: &str| {
-                let mut attributes = format!(r#"{key}="{}""#, scramble(&secret.text, &mut self.rng));
+                let mut attributes =
+                    format!(r#"{key}="{}""#, scramble(&secret.text, &mut self.rng));
                 if source != secret.text {
                     attributes += &format!(r#" {SOURCE}="{}""#, scramble(source, &mut self.rng));
                 }
@@ -116,7 +132,10 @@ impl Draft<'_> {
                 // With JavaScript off, a decoy would send a person's mail astray.
                 secret.text.split_inclusive(':').next().unwrap_or_default().to_owned()
             } else if mode == Mode::Sealed {
-                sealed(TEXT, if last_region.replace(region) == Some(region) { "" } else { &fallback })
+                sealed(
+                    TEXT,
+                    if last_region.replace(region) == Some(region) { "" } else { &fallback },
+                )
             } else {
                 format!("<{name}>{}</{name}>", self.interleave(source, &filler_name))
             };
@@ -134,8 +153,12 @@ impl Draft<'_> {
             let run = &source[start..start + run.len()];
             let plain = htmlize::unescape(run);
             let first = plain.chars().next().map_or(0, char::len_utf8);
-            let literal =
-                plain[first..].bytes().rev().zip(run.bytes().rev()).take_while(|(a, b)| a == b).count();
+            let literal = plain[first..]
+                .bytes()
+                .rev()
+                .zip(run.bytes().rev())
+                .take_while(|(a, b)| a == b)
+                .count();
             start += run.len();
             ends.extend((0..plain.len()).rev().map(|left| (left <= literal).then(|| start - left)));
             text += &plain;
@@ -145,8 +168,10 @@ impl Draft<'_> {
             read += piece.len();
             if let Some(end) = ends[read - 1] {
                 let filler = self.codec.escape(filler);
-                markup +=
-                    &format!("{}<{filler_name} popover>{filler}</{filler_name}>", &source[written..end]);
+                markup += &format!(
+                    "{}<{filler_name} popover>{filler}</{filler_name}>",
+                    &source[written..end]
+                );
                 written = end;
             }
         });

@@ -32,7 +32,8 @@ pub async fn stats(State(collector): Shared, scope: Scope) -> Result<Json<Stats>
     let since = scope.days.map_or(0, |days| collector.now() / DAY + 1 - i64::from(days));
     let mut stats = Stats::default();
     collector.store.empty_inbox().await?;
-    for site in collector.settings.sites.iter().filter(|site| !scope.named || **site == scope.site) {
+    for site in collector.settings.sites.iter().filter(|site| !scope.named || **site == scope.site)
+    {
         let (Totals { visits, open, views }, sum) =
             (collector.store.totals(site, since).await?, stats.totals);
         stats.totals =
@@ -61,10 +62,13 @@ async fn render(
     draft: Draft,
 ) -> Result<Html<String>, Refusal> {
     let scheme = if auth::is_https(headers) { "https" } else { "http" };
-    let seen = format!("{scheme}://{}/", auth::text(headers, "host").unwrap_or("collector.example"));
-    let address = collector.settings.page.get("endpoint").and_then(|it| it.as_str()).unwrap_or(&seen);
+    let seen =
+        format!("{scheme}://{}/", auth::text(headers, "host").unwrap_or("collector.example"));
+    let address =
+        collector.settings.page.get("endpoint").and_then(|it| it.as_str()).unwrap_or(&seen);
     let mut dashboard = Dashboard::gather(collector, &scope.site, scope.days, address).await?;
-    (dashboard.draft, dashboard.has_session) = (draft, !headers.contains_key(header::AUTHORIZATION));
+    (dashboard.draft, dashboard.has_session) =
+        (draft, !headers.contains_key(header::AUTHORIZATION));
     Ok(Html(dashboard.to_string()))
 }
 
@@ -98,10 +102,9 @@ pub async fn change(
             Some(status) => turn.learner.set_status(id, status)?,
             None => {
                 let notice = serde_json::from_value::<Notice>(json!({"id": id, "text": text}));
-                turn.learner
-                    .add(&notice.map_err(|error| {
-                        Error::Refused(error.to_string().replacen("notice.", "the ", 1))
-                    })?)?;
+                turn.learner.add(&notice.map_err(|error| {
+                    Error::Refused(error.to_string().replacen("notice.", "the ", 1))
+                })?)?;
             }
         }
         turn.finish(true, collector.now()).await?;

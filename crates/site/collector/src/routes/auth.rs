@@ -25,7 +25,8 @@ const SESSION: i64 = 12 * HOUR;
 /// Wrong tokens a second from one address.
 const GUESSES: u32 = 2;
 const PATIENCE: Duration = Duration::from_secs(20);
-const CLOSED: &str = "The admin routes are closed. Start the collector with HEDGEROW_ADMIN_TOKEN set.";
+const CLOSED: &str =
+    "The admin routes are closed. Start the collector with HEDGEROW_ADMIN_TOKEN set.";
 const POLICY: &str = "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
 
 #[derive(Template)]
@@ -43,7 +44,10 @@ fn same(a: &str, b: &str) -> bool {
 
 fn cookie(token: &str, expiry: i64) -> String {
     let mac = Hmac::<Sha256>::new_from_slice(token.as_bytes()).expect("HMAC takes any key");
-    format!("{expiry}.{:x}", mac.chain_update(format!("session until {expiry}")).finalize().into_bytes())
+    format!(
+        "{expiry}.{:x}",
+        mac.chain_update(format!("session until {expiry}")).finalize().into_bytes()
+    )
 }
 
 pub fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
@@ -56,10 +60,17 @@ pub fn is_https(headers: &HeaderMap) -> bool {
 }
 
 /// Checks a credential against the token. Only a wrong one uses up the address's allowance.
-fn check(collector: &Collector, source: Source, is_right: impl Fn(&str) -> bool) -> Result<bool, Refusal> {
+fn check(
+    collector: &Collector,
+    source: Source,
+    is_right: impl Fn(&str) -> bool,
+) -> Result<bool, Refusal> {
     let Some(token) = &collector.settings.admin_token else { return Ok(false) };
     if !collector.limiter.admit(source, "token", GUESSES, collector.now()) {
-        return Err(Refusal(StatusCode::TOO_MANY_REQUESTS, "too many wrong tokens from this address".into()));
+        return Err(Refusal(
+            StatusCode::TOO_MANY_REQUESTS,
+            "too many wrong tokens from this address".into(),
+        ));
     }
     let right = is_right(token);
     if right {
@@ -84,8 +95,11 @@ pub async fn require(
     let bearer = text(headers, "authorization")
         .and_then(|it| it.split_once(' '))
         .filter(|it| it.0.eq_ignore_ascii_case("bearer"));
-    let cookies =
-        headers.get_all(header::COOKIE).iter().filter_map(|it| it.to_str().ok()).flat_map(|it| it.split(';'));
+    let cookies = headers
+        .get_all(header::COOKIE)
+        .iter()
+        .filter_map(|it| it.to_str().ok())
+        .flat_map(|it| it.split(';'));
     let session = cookies.filter_map(|it| it.trim().strip_prefix(COOKIE)).next();
     let allowed = match (bearer, session) {
         (Some((_, given)), _) => check(&collector, source, |token| same(given.trim(), token))?,
@@ -103,7 +117,10 @@ pub async fn require(
     } else {
         let open = collector.settings.admin_token.is_some();
         let problem = if open { "send HEDGEROW_ADMIN_TOKEN as a bearer token" } else { CLOSED };
-        Ok(([(header::WWW_AUTHENTICATE, "Bearer")], Refusal(StatusCode::UNAUTHORIZED, problem.into()))
+        Ok((
+            [(header::WWW_AUTHENTICATE, "Bearer")],
+            Refusal(StatusCode::UNAUTHORIZED, problem.into()),
+        )
             .into_response())
     }
 }
@@ -129,7 +146,8 @@ pub async fn session(
     };
     // With no `Path`, the cookie is for `/admin` and below, wherever a proxy has put that.
     let secure = if is_https(&headers) { "; Secure" } else { "" };
-    let cookie = format!("{COOKIE}{value}; Max-Age={}; HttpOnly; SameSite=Strict{secure}", age / 1000);
+    let cookie =
+        format!("{COOKIE}{value}; Max-Age={}; HttpOnly; SameSite=Strict{secure}", age / 1000);
     Ok(([(header::SET_COOKIE, cookie)], Redirect::to("../admin")).into_response())
 }
 

@@ -23,20 +23,35 @@ fn as_text(cell: &str) -> String {
 pub async fn visits(State(collector): Shared, scope: Scope) -> Result<impl IntoResponse, Refusal> {
     let since = scope.days.map_or(0, |days| (collector.now() / DAY + 1 - i64::from(days)) * DAY);
     let first = in_time(collector.store.visits_after(&scope.site, (since, String::new()))).await?;
-    let pages = stream::try_unfold((first, collector, scope.site), |(rows, collector, site)| async move {
-        let Some(last) = rows.last().map(|row| (row.0, row.1.clone())) else { return Ok(None) };
-        let mut page = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
-        for (began, _, snapshot, notice, path, signs, views, continued, counted) in rows {
-            let time = jiff::Timestamp::from_second(began / 1000).unwrap_or_default().to_string();
-            let signs = Signs(signs as u32).names().collect::<Vec<_>>().join(" ");
-            let (outcome, counted) =
-                (store::outcome(continued != 0), if counted != 0 { "yes" } else { "no" });
-            let cells = [&time, &path, &notice, &snapshot, outcome, counted, &views.to_string(), &signs];
-            page.write_record(cells.map(as_text)).expect("memory takes any write");
-        }
-        let next = in_time(collector.store.visits_after(&site, last)).await?;
-        Ok::<_, Error>(Some((page.into_inner().expect("memory takes any write"), (next, collector, site))))
-    });
+    let pages =
+        stream::try_unfold((first, collector, scope.site), |(rows, collector, site)| async move {
+            let Some(last) = rows.last().map(|row| (row.0, row.1.clone())) else { return Ok(None) };
+            let mut page =
+                csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
+            for (began, _, snapshot, notice, path, signs, views, continued, counted) in rows {
+                let time =
+                    jiff::Timestamp::from_second(began / 1000).unwrap_or_default().to_string();
+                let signs = Signs(signs as u32).names().collect::<Vec<_>>().join(" ");
+                let (outcome, counted) =
+                    (store::outcome(continued != 0), if counted != 0 { "yes" } else { "no" });
+                let cells = [
+                    &time,
+                    &path,
+                    &notice,
+                    &snapshot,
+                    outcome,
+                    counted,
+                    &views.to_string(),
+                    &signs,
+                ];
+                page.write_record(cells.map(as_text)).expect("memory takes any write");
+            }
+            let next = in_time(collector.store.visits_after(&site, last)).await?;
+            Ok::<_, Error>(Some((
+                page.into_inner().expect("memory takes any write"),
+                (next, collector, site),
+            )))
+        });
     let headers = [
         (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
         (header::CONTENT_DISPOSITION, "attachment; filename=visits.csv"),
@@ -45,7 +60,10 @@ pub async fn visits(State(collector): Shared, scope: Scope) -> Result<impl IntoR
 }
 
 /// The current snapshot, for `hedgerow build --snapshot`. From now on it never expires.
-pub async fn snapshot(State(collector): Shared, scope: Scope) -> Result<impl IntoResponse, Refusal> {
+pub async fn snapshot(
+    State(collector): Shared,
+    scope: Scope,
+) -> Result<impl IntoResponse, Refusal> {
     let published = collector.published(&scope.site);
     collector.store.keep_snapshots(&[&published.snapshot]).await?;
     let headers = [

@@ -56,7 +56,8 @@ struct Refusal(StatusCode, String);
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let passes = matches!(self.0, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
+        let passes =
+            matches!(self.0, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
         (self.0, passes.then_some([(header::RETRY_AFTER, "5")]), self.1 + "\n").into_response()
     }
 }
@@ -85,9 +86,14 @@ impl From<Error> for Refusal {
 impl FromRequestParts<Arc<Collector>> for Source {
     type Rejection = StatusCode;
 
-    async fn from_request_parts(parts: &mut Parts, collector: &Arc<Collector>) -> Result<Self, StatusCode> {
-        let peer =
-            parts.extensions.get::<ConnectInfo<SocketAddr>>().ok_or(StatusCode::INTERNAL_SERVER_ERROR)?;
+    async fn from_request_parts(
+        parts: &mut Parts,
+        collector: &Arc<Collector>,
+    ) -> Result<Self, StatusCode> {
+        let peer = parts
+            .extensions
+            .get::<ConnectInfo<SocketAddr>>()
+            .ok_or(StatusCode::INTERNAL_SERVER_ERROR)?;
         Ok(Self::of(peer.0, &parts.headers, &collector.settings.proxies))
     }
 }
@@ -103,7 +109,10 @@ struct Scope {
 impl FromRequestParts<Arc<Collector>> for Scope {
     type Rejection = Refusal;
 
-    async fn from_request_parts(parts: &mut Parts, collector: &Arc<Collector>) -> Result<Self, Refusal> {
+    async fn from_request_parts(
+        parts: &mut Parts,
+        collector: &Arc<Collector>,
+    ) -> Result<Self, Refusal> {
         #[derive(Deserialize)]
         struct Asked {
             site: Option<String>,
@@ -112,8 +121,9 @@ impl FromRequestParts<Arc<Collector>> for Scope {
         let Query(Asked { site, days }) = Query::try_from_uri(&parts.uri)
             .map_err(|error| Refusal(StatusCode::BAD_REQUEST, error.body_text()))?;
         let found = collector.settings.site(site.as_deref());
-        let unknown =
-            || Refusal(StatusCode::NOT_FOUND, "that origin is not a --site of this collector".into());
+        let unknown = || {
+            Refusal(StatusCode::NOT_FOUND, "that origin is not a --site of this collector".into())
+        };
         Ok(Self {
             site: found.ok_or_else(unknown)?.clone(),
             named: site.is_some(),

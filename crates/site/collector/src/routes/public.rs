@@ -46,7 +46,9 @@ fn serve(resource: &Resource, kind: &str, request: &HeaderMap) -> Response {
         let (name, quality) = coding.split_once(';').unwrap_or((coding, "q=1"));
         name.trim().eq_ignore_ascii_case("gzip") && quality.contains(|c| matches!(c, '1'..='9'))
     };
-    if listed(request, header::IF_NONE_MATCH).any(|tag| tag.trim_start_matches("W/") == &resource.etag[2..]) {
+    if listed(request, header::IF_NONE_MATCH)
+        .any(|tag| tag.trim_start_matches("W/") == &resource.etag[2..])
+    {
         (StatusCode::NOT_MODIFIED, headers).into_response()
     } else if listed(request, header::ACCEPT_ENCODING).any(takes_gzip) {
         (headers, [(header::CONTENT_ENCODING, "gzip")], resource.gzipped.clone()).into_response()
@@ -72,7 +74,11 @@ pub async fn preflight() -> impl IntoResponse {
     (StatusCode::NO_CONTENT, [ANY_ORIGIN, (header::ACCESS_CONTROL_ALLOW_HEADERS, "*")])
 }
 
-pub async fn beacon(State(collector): Shared, source: Source, request: axum::extract::Request) -> Response {
+pub async fn beacon(
+    State(collector): Shared,
+    source: Source,
+    request: axum::extract::Request,
+) -> Response {
     let (parts, body) = request.into_parts();
     let result = take(&collector, source, &parts.headers, body).await;
     collector.metrics.count_beacon(match result.as_ref().map_err(|refusal| refusal.0) {
@@ -85,12 +91,25 @@ pub async fn beacon(State(collector): Shared, source: Source, request: axum::ext
     ([ANY_ORIGIN], result.map(|()| StatusCode::NO_CONTENT)).into_response()
 }
 
-pub async fn refusal(State(collector): Shared, source: Source, headers: HeaderMap, body: Body) -> Response {
+pub async fn refusal(
+    State(collector): Shared,
+    source: Source,
+    headers: HeaderMap,
+    body: Body,
+) -> Response {
     let count = async {
         let (site, body) = receive(&collector, source, &headers, body).await?;
         // Each is a commit of its own, unlike a beacon.
-        if !collector.limiter.admit(source, "refusal", collector.settings.rate.min(3), collector.now()) {
-            return Err(Refusal(StatusCode::TOO_MANY_REQUESTS, "too many refusals from this address".into()));
+        if !collector.limiter.admit(
+            source,
+            "refusal",
+            collector.settings.rate.min(3),
+            collector.now(),
+        ) {
+            return Err(Refusal(
+                StatusCode::TOO_MANY_REQUESTS,
+                "too many refusals from this address".into(),
+            ));
         }
         let told = refusal::Refusal::from_json(&body).map_err(|error| bad(error.0))?;
         let name = format!("{}: {}", told.tool, told.rule);
@@ -113,21 +132,33 @@ async fn receive<'a>(
 ) -> Result<(&'a Site, Bytes), Refusal> {
     let settings = &collector.settings;
     // The body is read first. Answering with some of it unread would close the connection.
-    let body = tokio::time::timeout(BODY_PATIENCE, axum::body::to_bytes(body, MAX_BEACON_BYTES)).await;
-    let body = body.map_err(|_| Refusal(StatusCode::REQUEST_TIMEOUT, "the beacon came too slowly".into()))?;
     let body =
-        body.map_err(|_| Refusal(StatusCode::PAYLOAD_TOO_LARGE, "a beacon is at most 4096 bytes".into()))?;
+        tokio::time::timeout(BODY_PATIENCE, axum::body::to_bytes(body, MAX_BEACON_BYTES)).await;
+    let body = body
+        .map_err(|_| Refusal(StatusCode::REQUEST_TIMEOUT, "the beacon came too slowly".into()))?;
+    let body = body.map_err(|_| {
+        Refusal(StatusCode::PAYLOAD_TOO_LARGE, "a beacon is at most 4096 bytes".into())
+    })?;
     if !collector.limiter.admit(source, "beacon", settings.rate, collector.now()) {
-        return Err(Refusal(StatusCode::TOO_MANY_REQUESTS, "too many beacons from this address".into()));
+        return Err(Refusal(
+            StatusCode::TOO_MANY_REQUESTS,
+            "too many beacons from this address".into(),
+        ));
     }
     let origin = headers.get(header::ORIGIN).and_then(|origin| origin.to_str().ok()).unwrap_or("");
     let site = settings.site(Some(origin));
-    let site =
-        site.ok_or_else(|| Refusal(StatusCode::FORBIDDEN, format!("the origin {origin:?} is not a --site")))?;
+    let site = site.ok_or_else(|| {
+        Refusal(StatusCode::FORBIDDEN, format!("the origin {origin:?} is not a --site"))
+    })?;
     Ok((site, body))
 }
 
-async fn take(collector: &Collector, source: Source, headers: &HeaderMap, body: Body) -> Result<(), Refusal> {
+async fn take(
+    collector: &Collector,
+    source: Source,
+    headers: &HeaderMap,
+    body: Body,
+) -> Result<(), Refusal> {
     let (site, body) = receive(collector, source, headers, body).await?;
     let beacon = Beacon::from_json(&body).map_err(|error| bad(error.0))?;
     let (snapshot, notice) = (beacon.snapshot.as_str(), beacon.notice.as_str());
@@ -141,13 +172,14 @@ async fn take(collector: &Collector, source: Source, headers: &HeaderMap, body: 
         return Err(bad(format!("the snapshot {snapshot} does not offer the notice {notice}")));
     }
 
-    let agent = headers.get(header::USER_AGENT).map(|agent| agent.as_bytes().into()).unwrap_or_default();
-    collector.intake.record(Report { site: site.id, source, agent, beacon }).await.map_err(|failure| {
-        match failure {
+    let agent =
+        headers.get(header::USER_AGENT).map(|agent| agent.as_bytes().into()).unwrap_or_default();
+    collector.intake.record(Report { site: site.id, source, agent, beacon }).await.map_err(
+        |failure| match failure {
             Failure::Overloaded => {
                 Refusal(StatusCode::SERVICE_UNAVAILABLE, "the collector is overloaded".into())
             }
             Failure::Database => Refusal::unavailable(),
-        }
-    })
+        },
+    )
 }

@@ -46,7 +46,8 @@ impl Store {
     }
 
     pub async fn trim_paths(&self, site: &Site, today: i64) -> Result<(), Error> {
-        let sql = "DELETE FROM tallies WHERE site = $1 AND kind = $2 AND day = $3 AND (total, name) <= (
+        let sql =
+            "DELETE FROM tallies WHERE site = $1 AND kind = $2 AND day = $3 AND (total, name) <= (
                      SELECT total, name FROM tallies WHERE site = $1 AND kind = $2 AND day = $3
                      ORDER BY total DESC, name DESC LIMIT 1 OFFSET $4)";
         // Another collector may be adding to these rows, in another order.

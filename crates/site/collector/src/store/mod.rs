@@ -24,11 +24,13 @@ use crate::Error;
 const MAX_ROWS: usize = 128;
 
 /// `FULL` makes a commit outlast a power cut. `secure_delete` overwrites an old salt.
-const PRAGMAS: &str = "PRAGMA busy_timeout = 4000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+const PRAGMAS: &str =
+    "PRAGMA busy_timeout = 4000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
                        PRAGMA secure_delete = FAST; PRAGMA wal_autocheckpoint = 8000;
                        PRAGMA journal_size_limit = 67108864";
 
-const MIGRATIONS: [(i64, &str, &str); 1] = [(1, "start", include_str!("../../migrations/0001_start.sql"))];
+const MIGRATIONS: [(i64, &str, &str); 1] =
+    [(1, "start", include_str!("../../migrations/0001_start.sql"))];
 
 #[derive(Clone)]
 pub struct Store {
@@ -58,7 +60,9 @@ impl Store {
         let is_sqlite = !is_url(database);
         let url = match database.split_once("://") {
             Some(("postgres" | "postgresql", _)) => database.to_owned(),
-            Some(_) => return Err(Error::Refused("--db takes a file's path or a postgres:// URL".into())),
+            Some(_) => {
+                return Err(Error::Refused("--db takes a file's path or a postgres:// URL".into()));
+            }
             None => {
                 let path = std::path::absolute(database).map_err(sqlx::Error::Io)?;
                 let url = url::Url::from_file_path(path)
@@ -67,7 +71,8 @@ impl Store {
             }
         };
         // A stalled collector would otherwise keep its lock on a site from all the others.
-        let setup = if is_sqlite { PRAGMAS } else { "SET idle_in_transaction_session_timeout = '30s'" };
+        let setup =
+            if is_sqlite { PRAGMAS } else { "SET idle_in_transaction_session_timeout = '30s'" };
         let options = AnyPoolOptions::new()
             .acquire_timeout(Duration::from_secs(3))
             .test_before_acquire(!is_sqlite)
@@ -76,15 +81,28 @@ impl Store {
             });
         // The pool would hide why a first connection fails behind its timeout.
         sqlx::Connection::close(<AnyConnection as sqlx::Connection>::connect(&url).await?).await?;
-        let writer = options.clone().max_connections(if is_sqlite { 1 } else { 8 }).connect(&url).await?;
-        let pool = if is_sqlite { options.max_connections(3).connect(&url).await? } else { writer.clone() };
+        let writer =
+            options.clone().max_connections(if is_sqlite { 1 } else { 8 }).connect(&url).await?;
+        let pool = if is_sqlite {
+            options.max_connections(3).connect(&url).await?
+        } else {
+            writer.clone()
+        };
         let migrations = MIGRATIONS.map(|(version, name, sql)| {
-            Migration::new(version, name.into(), MigrationType::Simple, SqlStr::from_static(sql), false)
+            Migration::new(
+                version,
+                name.into(),
+                MigrationType::Simple,
+                SqlStr::from_static(sql),
+                false,
+            )
         });
-        Migrator::with_migrations(migrations.into()).run(&writer).await.map_err(|error| match error {
-            MigrateError::VersionMissing(_) => Error::Newer,
-            other => Error::Migration(other),
-        })?;
+        Migrator::with_migrations(migrations.into()).run(&writer).await.map_err(
+            |error| match error {
+                MigrateError::VersionMissing(_) => Error::Newer,
+                other => Error::Migration(other),
+            },
+        )?;
         Ok(Self { pool, writer, is_sqlite, waiting: Arc::default(), salt: Arc::default() })
     }
 
@@ -96,8 +114,9 @@ impl Store {
     /// `count` parameters, in groups of `width`. SQLite looks a `$n` up by name, at a cost that grows with `n`.
     fn parameters(&self, count: usize, width: usize) -> String {
         let one = |at: usize| if self.is_sqlite { "?".into() } else { format!("${}", at + 1) };
-        let group =
-            |first: usize| format!("({})", (first..first + width).map(one).collect::<Vec<_>>().join(","));
+        let group = |first: usize| {
+            format!("({})", (first..first + width).map(one).collect::<Vec<_>>().join(","))
+        };
         (0..count).step_by(width).map(group).collect::<Vec<_>>().join(",")
     }
 
@@ -114,7 +133,10 @@ impl Store {
             let (some, rest) = rows.split_at(1 << rows.len().min(MAX_ROWS).ilog2());
             let sql = sql.replace('…', &self.parameters(some.len() * width, width));
             returned.extend(
-                some.iter().fold(sqlx::query(AssertSqlSafe(sql)), &bind).fetch_all(&mut *connection).await?,
+                some.iter()
+                    .fold(sqlx::query(AssertSqlSafe(sql)), &bind)
+                    .fetch_all(&mut *connection)
+                    .await?,
             );
             rows = rest;
         }

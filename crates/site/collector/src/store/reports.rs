@@ -62,8 +62,9 @@ impl Tallies {
     /// A visit that is still open has no outcome yet.
     pub fn add(&mut self, visit: &Visit, settled: bool) {
         let first = visit.first;
-        let mut count =
-            |kind, name: &str| *self.0.entry((kind, first.began / DAY, name.into())).or_default() += 1;
+        let mut count = |kind, name: &str| {
+            *self.0.entry((kind, first.began / DAY, name.into())).or_default() += 1
+        };
         count(Kind::Hour, &(first.began / HOUR).to_string());
         count(Kind::Snapshot, &first.snapshot);
         for view in visit.views {
@@ -143,7 +144,8 @@ impl Store {
                      CASE WHEN COUNT(*) < $5 OR COUNT(CASE WHEN name = $4 THEN 1 END) > 0 THEN $4 ELSE 'others' END, 1
                    FROM tallies WHERE site = $1 AND kind = $2 AND day = $3
                    ON CONFLICT (site, kind, day, name) DO UPDATE SET total = tallies.total + 1";
-        let statement = sqlx::query(sql).bind(site.id).bind(Kind::Refusal.name()).bind(day).bind(name);
+        let statement =
+            sqlx::query(sql).bind(site.id).bind(Kind::Refusal.name()).bind(day).bind(name);
         statement.bind(REFUSALS_A_DAY).execute(&self.writer).await?;
         Ok(())
     }
@@ -151,7 +153,12 @@ impl Store {
     /// Views of open visits, in the order that `visit::join` takes.
     pub async fn some_open_views(&self, site: &Site, limit: i64) -> Result<Vec<View>, Error> {
         let sql = "SELECT * FROM views WHERE site = $1 AND visitor IS NOT NULL ORDER BY visitor, first_seen LIMIT $2";
-        Ok(sqlx::query(sql).bind(site.id).bind(limit).try_map(views::read).fetch_all(&self.pool).await?)
+        Ok(sqlx::query(sql)
+            .bind(site.id)
+            .bind(limit)
+            .try_map(views::read)
+            .fetch_all(&self.pool)
+            .await?)
     }
 
     /// The newest views.
@@ -175,7 +182,8 @@ impl Store {
         site: &Site,
         (began, id): (i64, String),
     ) -> Result<Vec<VisitRow>, Error> {
-        let sql = "SELECT began, id, snapshot, notice, path, signs, views, continued, counted FROM visits
+        let sql =
+            "SELECT began, id, snapshot, notice, path, signs, views, continued, counted FROM visits
                    WHERE site = $1 AND (began, id) > ($2, $3) ORDER BY began, id LIMIT 2000";
         Ok(sqlx::query_as(sql).bind(site.id).bind(began).bind(id).fetch_all(&self.pool).await?)
     }

@@ -35,12 +35,15 @@ impl Store {
             .bind(format!("{:032x}", u128::from_le_bytes(fresh)))
             .execute(&self.writer)
             .await?;
-        let deleted = sqlx::query("DELETE FROM salts WHERE day < $1").bind(day).execute(&self.writer).await?;
+        let deleted =
+            sqlx::query("DELETE FROM salts WHERE day < $1").bind(day).execute(&self.writer).await?;
         self.salt.lingers.fetch_or(deleted.rows_affected() > 0, Ordering::Relaxed);
-        let text: String =
-            sqlx::query_scalar("SELECT salt FROM salts ORDER BY day LIMIT 1").fetch_one(&self.pool).await?;
-        let salt =
-            u128::from_str_radix(&text, 16).map_err(|_| Error::Record("the salt".into()))?.to_le_bytes();
+        let text: String = sqlx::query_scalar("SELECT salt FROM salts ORDER BY day LIMIT 1")
+            .fetch_one(&self.pool)
+            .await?;
+        let salt = u128::from_str_radix(&text, 16)
+            .map_err(|_| Error::Record("the salt".into()))?
+            .to_le_bytes();
         *cached = Some((day, salt));
         Ok(salt)
     }
@@ -59,7 +62,11 @@ impl Store {
         } else {
             sqlx::raw_sql("SET lock_timeout = 200").execute(&mut connection).await?;
             match sqlx::raw_sql("VACUUM FULL salts").execute(&mut connection).await {
-                Err(sqlx::Error::Database(error)) if error.code().is_some_and(|it| it == LOCKED) => true,
+                Err(sqlx::Error::Database(error))
+                    if error.code().is_some_and(|it| it == LOCKED) =>
+                {
+                    true
+                }
                 other => other.map(|_| false)?,
             }
         };

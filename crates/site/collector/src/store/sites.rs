@@ -15,7 +15,11 @@ pub struct Turn<'a> {
     pub(super) transaction: Transaction<'static, Any>,
 }
 
-async fn save(executor: impl AnyExecutor<'_>, snapshot: &Snapshot, published: i64) -> sqlx::Result<()> {
+async fn save(
+    executor: impl AnyExecutor<'_>,
+    snapshot: &Snapshot,
+    published: i64,
+) -> sqlx::Result<()> {
     let sql = "INSERT INTO snapshots VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET json = excluded.json,
                published = CASE WHEN snapshots.published > $3 THEN snapshots.published ELSE $3 END";
     sqlx::query(sql)
@@ -49,9 +53,14 @@ impl Store {
     }
 
     /// Does nothing if the site is there.
-    pub async fn add_site(&self, site: &Site, learner: &Learner, snapshot: &Snapshot) -> Result<(), Error> {
-        let query =
-            sqlx::query("INSERT INTO sites VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING").bind(site.id);
+    pub async fn add_site(
+        &self,
+        site: &Site,
+        learner: &Learner,
+        snapshot: &Snapshot,
+    ) -> Result<(), Error> {
+        let query = sqlx::query("INSERT INTO sites VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING")
+            .bind(site.id);
         query
             .bind(&*site.origin)
             .bind(learner.to_json())
@@ -67,7 +76,8 @@ impl Store {
     }
 
     pub async fn learner(&self, site: &Site) -> Result<Learner, Error> {
-        let query = sqlx::query_scalar::<_, String>("SELECT learner FROM sites WHERE id = $1").bind(site.id);
+        let query = sqlx::query_scalar::<_, String>("SELECT learner FROM sites WHERE id = $1")
+            .bind(site.id);
         Learner::from_json(&query.fetch_one(&self.pool).await?)
     }
 
@@ -89,8 +99,9 @@ impl Turn<'_> {
 
     /// For a notice whose words have changed.
     pub async fn forget_outcomes(&mut self, notice: &str) -> Result<(), Error> {
-        let query = sqlx::query("DELETE FROM tallies WHERE site = $1 AND kind IN ($2, $3) AND name = $4")
-            .bind(self.site);
+        let query =
+            sqlx::query("DELETE FROM tallies WHERE site = $1 AND kind IN ($2, $3) AND name = $4")
+                .bind(self.site);
         query
             .bind(Kind::Counted.name())
             .bind(Kind::CountedLeft.name())
@@ -107,7 +118,11 @@ impl Turn<'_> {
             save(&mut *self.transaction, &snapshot, now).await?;
             let query = sqlx::query("UPDATE sites SET learner = $1, snapshot = $2 WHERE id = $3")
                 .bind(self.learner.to_json());
-            query.bind(snapshot.id().as_str()).bind(self.site).execute(&mut *self.transaction).await?;
+            query
+                .bind(snapshot.id().as_str())
+                .bind(self.site)
+                .execute(&mut *self.transaction)
+                .await?;
         }
         Ok(self.transaction.commit().await?)
     }

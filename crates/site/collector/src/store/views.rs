@@ -57,14 +57,25 @@ impl Store {
         } else {
             format!("INSERT INTO views VALUES … {LATEST_WINS}")
         };
-        self.for_rows(&mut transaction, (&sql, 14), &arrivals, |statement, Arrival { site, seq, view }| {
-            let statement = statement.bind(*site).bind(view.id.clone());
-            let numbers = [*seq, view.first_seen, view.last_seen, view.began, view.visitor, view.source];
-            let statement = numbers.into_iter().fold(statement, |it, number| it.bind(number));
-            let statement =
-                statement.bind(view.snapshot.clone()).bind(view.notice.clone()).bind(view.path.clone());
-            statement.bind(i64::from(view.signs.0)).bind(i64::from(view.signs_at_load.0)).bind(view.actions)
-        })
+        self.for_rows(
+            &mut transaction,
+            (&sql, 14),
+            &arrivals,
+            |statement, Arrival { site, seq, view }| {
+                let statement = statement.bind(*site).bind(view.id.clone());
+                let numbers =
+                    [*seq, view.first_seen, view.last_seen, view.began, view.visitor, view.source];
+                let statement = numbers.into_iter().fold(statement, |it, number| it.bind(number));
+                let statement = statement
+                    .bind(view.snapshot.clone())
+                    .bind(view.notice.clone())
+                    .bind(view.path.clone());
+                statement
+                    .bind(i64::from(view.signs.0))
+                    .bind(i64::from(view.signs_at_load.0))
+                    .bind(view.actions)
+            },
+        )
         .await?;
         Ok(transaction.commit().await?)
     }
@@ -76,7 +87,10 @@ impl Store {
     pub async fn empty_inbox(&self) -> Result<(), Error> {
         self.waiting.store(0, Ordering::Relaxed);
         if self.is_sqlite
-            && sqlx::query("SELECT 1 FROM inbox LIMIT 1").fetch_optional(&self.pool).await?.is_some()
+            && sqlx::query("SELECT 1 FROM inbox LIMIT 1")
+                .fetch_optional(&self.pool)
+                .await?
+                .is_some()
         {
             let sql = format!(
                 "PRAGMA cache_size = -24000;
@@ -93,7 +107,11 @@ impl Store {
 
 impl Turn<'_> {
     /// In the order that `visit::join` takes.
-    pub async fn open_views(&mut self, from_visitor: i64, limit: usize) -> Result<Vec<View>, Error> {
+    pub async fn open_views(
+        &mut self,
+        from_visitor: i64,
+        limit: usize,
+    ) -> Result<Vec<View>, Error> {
         let sql = "SELECT * FROM views WHERE site = $1 AND visitor IS NOT NULL AND visitor >= $2
                    ORDER BY visitor, first_seen LIMIT $3";
         let query = sqlx::query(sql).bind(self.site).bind(from_visitor).bind(limit as i64);
@@ -104,14 +122,17 @@ impl Turn<'_> {
     pub async fn counted_among(&mut self, views: &[View]) -> Result<HashSet<i64>, Error> {
         let sources = Vec::from_iter(views.iter().map(|view| view.source).collect::<HashSet<_>>());
         let sql = ("SELECT source FROM counted_sources WHERE source IN (…)", 1);
-        let rows =
-            self.store.for_rows(&mut self.transaction, sql, &sources, |it, source| it.bind(*source)).await?;
+        let rows = self
+            .store
+            .for_rows(&mut self.transaction, sql, &sources, |it, source| it.bind(*source))
+            .await?;
         Ok(rows.iter().map(|row| row.try_get(0)).collect::<Result<_, _>>()?)
     }
 
     pub async fn settle(&mut self, visits: &[Visit<'_>]) -> Result<(), Error> {
         let (store, connection, site) = (self.store, &mut *self.transaction, self.site);
-        let mut ids: Vec<_> = visits.iter().flat_map(|visit| visit.views).map(|view| &view.id).collect();
+        let mut ids: Vec<_> =
+            visits.iter().flat_map(|visit| visit.views).map(|view| &view.id).collect();
         ids.sort();
         let chosen = if store.is_sqlite {
             "…".into()
@@ -136,7 +157,9 @@ impl Turn<'_> {
                     let texts = [&first.id, &first.snapshot, &first.notice, &first.path];
                     let statement = texts
                         .into_iter()
-                        .fold(statement.bind(site).bind(first.began), |it, text| it.bind(text.clone()));
+                        .fold(statement.bind(site).bind(first.began), |it, text| {
+                            it.bind(text.clone())
+                        });
                     let numbers = [
                         visit.signs().0.into(),
                         visit.views.len() as i64,
@@ -148,19 +171,27 @@ impl Turn<'_> {
             )
             .await?;
 
-        let counted: Vec<_> = visits.iter().filter(|visit| visit.counted).map(|visit| visit.first).collect();
+        let counted: Vec<_> =
+            visits.iter().filter(|visit| visit.counted).map(|visit| visit.first).collect();
         let sql = ("INSERT INTO counted_sources VALUES …", 2);
         store
-            .for_rows(connection, sql, &counted, |it, view| it.bind(view.source).bind(view.first_seen / DAY))
+            .for_rows(connection, sql, &counted, |it, view| {
+                it.bind(view.source).bind(view.first_seen / DAY)
+            })
             .await?;
 
         let mut tallies = Tallies::default();
         visits.iter().for_each(|visit| tallies.add(visit, true));
         let sql = "INSERT INTO tallies VALUES … ON CONFLICT (site, kind, day, name) DO UPDATE SET total = tallies.total + excluded.total";
         store
-            .for_rows(connection, (sql, 5), &Vec::from_iter(tallies.0), |it, ((kind, day, name), total)| {
-                it.bind(site).bind(kind.name()).bind(*day).bind(name.clone()).bind(*total)
-            })
+            .for_rows(
+                connection,
+                (sql, 5),
+                &Vec::from_iter(tallies.0),
+                |it, ((kind, day, name), total)| {
+                    it.bind(site).bind(kind.name()).bind(*day).bind(name.clone()).bind(*total)
+                },
+            )
             .await?;
         Ok(())
     }

@@ -10,12 +10,17 @@ async fn views_join_into_visits_that_settle_once() {
         (1, "reads", json!({"path": "/1", "scrolled": true})),
         (2, "types", json!({"path": "/2", "inputs": 1})),
         (3, "second", json!({"path": "/3b"})),
-        (3, "first, but late", json!({"view": "first", "path": "/3a", "notice": "n1", "age": 5000})),
+        (
+            3,
+            "first, but late",
+            json!({"view": "first", "path": "/3a", "notice": "n1", "age": 5000}),
+        ),
         (4, "seen-acting", json!({"path": "/4", "signsAtLoad": [], "clicks": 1})),
     ] {
         it.send(source, &beacon(view, changes)).await;
     }
-    answer(it.report(1, &beacon("neighbour", json!({"path": "/5"}))).header("user-agent", "Other")).await;
+    answer(it.report(1, &beacon("neighbour", json!({"path": "/5"}))).header("user-agent", "Other"))
+        .await;
     it.wait(GAP - 1).await;
     assert_eq!((it.visits().await.len(), &it.stats().await["visits"]), (0, &json!(5)));
 
@@ -82,7 +87,13 @@ async fn notices_are_added_paused_and_retired_and_survive_a_restart() {
     assert_eq!(it.visits().await, ["/,n0,s1,continued,yes,1"]);
 
     let ids = |it: Running| async move {
-        it.snapshot().await.notices().iter().map(|it| it.id().as_str()).collect::<Vec<_>>().join(" ")
+        it.snapshot()
+            .await
+            .notices()
+            .iter()
+            .map(|it| it.id().as_str())
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     assert_eq!(ids(it.restart(prior(&[1.0, 1.0]), json!({})).await).await, "own");
     assert_eq!(ids(it.restart(prior(&[1.0, 1.0, 1.0]), json!({})).await).await, "own n2");
@@ -97,8 +108,9 @@ async fn lift_needs_a_control_arm_and_enough_visits() {
     let snapshot = it.snapshot().await;
     assert_eq!(snapshot.control(), 0.2);
     let arms = [("n0", 56, 70), ("control", 48, 80), ("n1", 29, 29)];
-    let visits =
-        arms.iter().flat_map(|&(notice, left, all)| (0..all).map(move |at| (notice, u8::from(at >= left))));
+    let visits = arms
+        .iter()
+        .flat_map(|&(notice, left, all)| (0..all).map(move |at| (notice, u8::from(at >= left))));
     for (source, (notice, clicks)) in (0..).zip(visits) {
         it.send(
             source,
@@ -119,11 +131,14 @@ async fn lift_needs_a_control_arm_and_enough_visits() {
 async fn more_views_than_one_transaction_takes_all_settle() {
     let it = Running::start(prior(&[1.0])).await.restart(prior(&[1.0]), json!({"rate": 0})).await;
     for hundred in 0..45 {
-        let beacons: Vec<_> = (0..100).map(|at| beacon(&format!("v{hundred}-{at}"), json!({}))).collect();
+        let beacons: Vec<_> =
+            (0..100).map(|at| beacon(&format!("v{hundred}-{at}"), json!({}))).collect();
         // One crawler has 2,400 views, and each other visitor has one.
         let source = |at: u32| if hundred < 24 { 0 } else { 100 * hundred + at };
-        futures_util::future::join_all((0..).zip(&beacons).map(|(at, beacon)| it.send(source(at), beacon)))
-            .await;
+        futures_util::future::join_all(
+            (0..).zip(&beacons).map(|(at, beacon)| it.send(source(at), beacon)),
+        )
+        .await;
     }
     it.wait(GAP).await;
     let stats = it.stats().await;

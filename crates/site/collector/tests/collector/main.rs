@@ -21,8 +21,7 @@ const GAP: i64 = 600_000;
 
 /// Notices `n0`, `n1` and so on, with these weights.
 fn prior(weights: &[f64]) -> Snapshot {
-    let notice =
-        |(at, weight)| json!({"id": format!("n{at}"), "text": format!("Notice {at}."), "weight": weight});
+    let notice = |(at, weight)| json!({"id": format!("n{at}"), "text": format!("Notice {at}."), "weight": weight});
     let notices: Vec<_> = weights.iter().enumerate().map(notice).collect();
     Snapshot::from_json(&json!({"id": "s1", "notices": notices}).to_string()).unwrap()
 }
@@ -47,7 +46,8 @@ struct Running {
 
 impl Running {
     async fn start(prior: Snapshot) -> Self {
-        Self::start_with(Arc::new(tempfile::tempdir().unwrap()), prior, json!({}), Some(TOKEN)).await
+        Self::start_with(Arc::new(tempfile::tempdir().unwrap()), prior, json!({}), Some(TOKEN))
+            .await
     }
 
     /// `changes` are keys of the `[serve]` section.
@@ -57,10 +57,10 @@ impl Running {
         changes: Value,
         token: Option<&str>,
     ) -> Self {
-        let mut section =
-            json!({"db": folder.path().join("a b?.db"), "sites": [SITE], "trustedProxies": ["127.0.0.1"]});
+        let mut section = json!({"db": folder.path().join("a b?.db"), "sites": [SITE], "trustedProxies": ["127.0.0.1"]});
         section.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
-        let mut settings = Settings::new(serde_json::from_value::<Serve>(section).unwrap(), prior).unwrap();
+        let mut settings =
+            Settings::new(serde_json::from_value::<Serve>(section).unwrap(), prior).unwrap();
         let clock = Arc::new(AtomicI64::new(NOON));
         let time = clock.clone();
         (settings.clock, settings.admin_token) =
@@ -68,7 +68,11 @@ impl Running {
         let collector = Collector::open(settings).await.unwrap();
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = format!("http://{}", listener.local_addr().unwrap());
-        tokio::spawn(hedgerow_collector::serve(listener, collector.router(), std::future::pending()));
+        tokio::spawn(hedgerow_collector::serve(
+            listener,
+            collector.router(),
+            std::future::pending(),
+        ));
         let client = address.parse::<hedgerow_llm_client::BaseUrl>().unwrap().client().unwrap();
         Self { collector, address, client, clock, folder }
     }
@@ -79,7 +83,8 @@ impl Running {
     }
 
     async fn database(&self) -> sqlx::SqlitePool {
-        let options = sqlx::sqlite::SqliteConnectOptions::new().filename(self.folder.path().join("a b?.db"));
+        let options =
+            sqlx::sqlite::SqliteConnectOptions::new().filename(self.folder.path().join("a b?.db"));
         sqlx::SqlitePool::connect_with(options).await.unwrap()
     }
 
@@ -101,7 +106,10 @@ impl Running {
     }
 
     async fn send(&self, source: u32, beacon: &Value) {
-        assert_eq!(answer(self.report(source, beacon)).await, (StatusCode::NO_CONTENT, String::new()));
+        assert_eq!(
+            answer(self.report(source, beacon)).await,
+            (StatusCode::NO_CONTENT, String::new())
+        );
     }
 
     async fn admin(&self, path: &str) -> String {
@@ -134,8 +142,10 @@ impl Running {
 
     /// The rows of the export, less their time and signs, sorted.
     async fn visits(&self) -> Vec<String> {
-        let inner = |row: &str| row.split_once(',').unwrap().1.rsplit_once(',').unwrap().0.to_owned();
-        let mut rows: Vec<_> = self.admin("/admin/visits.csv").await.lines().skip(1).map(inner).collect();
+        let inner =
+            |row: &str| row.split_once(',').unwrap().1.rsplit_once(',').unwrap().0.to_owned();
+        let mut rows: Vec<_> =
+            self.admin("/admin/visits.csv").await.lines().skip(1).map(inner).collect();
         rows.sort();
         rows
     }

@@ -37,9 +37,13 @@ async fn what_no_page_of_ours_would_send_is_refused_with_the_reason() {
     }
     for origin in ["https://evil.example", "null", ""] {
         assert_eq!(
-            answer(it.post("/v1/beacon").header("origin", origin).body(beacon("a", json!({})).to_string()))
-                .await
-                .0,
+            answer(
+                it.post("/v1/beacon")
+                    .header("origin", origin)
+                    .body(beacon("a", json!({})).to_string())
+            )
+            .await
+            .0,
             403
         );
     }
@@ -68,15 +72,18 @@ async fn one_address_is_limited_and_others_are_not() {
     it.send(1, &report).await;
 }
 
-const ADMIN: [&str; 5] = ["/v1/stats", "/metrics", "/admin", "/admin/visits.csv", "/admin/snapshot.json"];
+const ADMIN: [&str; 5] =
+    ["/v1/stats", "/metrics", "/admin", "/admin/visits.csv", "/admin/snapshot.json"];
 
 #[tokio::test]
 async fn the_admin_routes_need_the_token_and_stay_closed_with_none() {
     let open = Running::start(prior(&[1.0])).await;
     let closed =
-        Running::start_with(Arc::new(tempfile::tempdir().unwrap()), prior(&[1.0]), json!({}), None).await;
+        Running::start_with(Arc::new(tempfile::tempdir().unwrap()), prior(&[1.0]), json!({}), None)
+            .await;
     for path in ADMIN {
-        for request in [open.get(path), open.get(path).bearer_auth("wrong"), closed.get(path).bearer_auth("")]
+        for request in
+            [open.get(path), open.get(path).bearer_auth("wrong"), closed.get(path).bearer_auth("")]
         {
             assert_eq!(answer(request).await.0, 401, "{path}");
         }
@@ -111,7 +118,8 @@ async fn a_session_expires_and_serves_no_other_origin() {
 async fn a_cache_can_keep_the_bundle_until_the_snapshot_changes() {
     let it = Running::start(prior(&[1.0, 1.0])).await;
     assert_eq!(it.snapshot().await, prior(&[1.0, 1.0]));
-    let first = it.get("/hedgerow.js").header("accept-encoding", "br, gzip;q=0.5").send().await.unwrap();
+    let first =
+        it.get("/hedgerow.js").header("accept-encoding", "br, gzip;q=0.5").send().await.unwrap();
     assert!(first.headers()["cache-control"].to_str().unwrap().starts_with("public, max-age="));
     assert_eq!(first.headers()["content-encoding"], "gzip");
     let again = || answer(it.get("/hedgerow.js").header("if-none-match", &first.headers()["etag"]));
@@ -148,9 +156,12 @@ async fn no_address_is_stored_the_salt_is_destroyed_and_old_visits_expire() {
     };
     let database = it.database().await;
     let mut backup = database.begin().await.unwrap();
-    let salt: String = sqlx::query_scalar("SELECT salt FROM salts").fetch_one(&mut *backup).await.unwrap();
+    let salt: String =
+        sqlx::query_scalar("SELECT salt FROM salts").fetch_one(&mut *backup).await.unwrap();
     assert!(
-        on_disk().contains(&salt) && !on_disk().contains("198.18.0.7") && !on_disk().contains("Telltale")
+        on_disk().contains(&salt)
+            && !on_disk().contains("198.18.0.7")
+            && !on_disk().contains("Telltale")
     );
 
     it.wait(DAY).await;

@@ -58,7 +58,9 @@ impl Collector for Direct {
         self.open.extend(views.into_iter().map(salted));
         self.open.sort_by_key(|view| (view.visitor, view.first_seen));
         let visits = visit::settle(&self.open, GAP, now, &mut self.counted);
-        visits.iter().for_each(|visit| self.learner.learn(visit, &self.snapshots[&visit.first.snapshot]));
+        visits
+            .iter()
+            .for_each(|visit| self.learner.learn(visit, &self.snapshots[&visit.first.snapshot]));
         let done: HashSet<_> =
             visits.iter().flat_map(|visit| visit.views).map(|view| view.id.clone()).collect();
         self.open.retain(|view| !done.contains(&view.id));
@@ -106,7 +108,12 @@ struct Found {
     recovery: Option<i64>,
 }
 
-async fn simulate(collector: &mut impl Collector, seed: u64, visits: i64, forgers: Forgers) -> Found {
+async fn simulate(
+    collector: &mut impl Collector,
+    seed: u64,
+    visits: i64,
+    forgers: Forgers,
+) -> Found {
     let (mut rng, mut found) = (Rng::with_seed(seed), Found { early: 0.0, recovery: None });
     let first = Arc::new(prior(&[1.0; 8]));
     let (mut cached, mut made) = (VecDeque::from(vec![first; 10]), 0);
@@ -153,7 +160,8 @@ async fn simulate(collector: &mut impl Collector, seed: u64, visits: i64, forger
         let snapshot = collector.step(views, NOON + (start + STEP) * DAY / SOURCES).await;
         cached.pop_front();
         cached.push_back(snapshot.into());
-        let picked = cached.iter().take(8).map(|snapshot| crate::share(snapshot, best)).sum::<f64>() / 8.0;
+        let picked =
+            cached.iter().take(8).map(|snapshot| crate::share(snapshot, best)).sum::<f64>() / 8.0;
         if start >= SWITCH && picked > 0.7 {
             found.recovery.get_or_insert(start + STEP - SWITCH);
         }

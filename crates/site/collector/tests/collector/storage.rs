@@ -7,7 +7,8 @@ use crate::{GAP, Running, beacon, prior};
 async fn released_migrations_keep_their_checksums() {
     let it = Running::start(prior(&[1.0])).await;
     let sql = "SELECT version || ' ' || substr(hex(checksum), 1, 16) FROM _sqlx_migrations ORDER BY version";
-    let applied: Vec<String> = sqlx::query_scalar(sql).fetch_all(&it.database().await).await.unwrap();
+    let applied: Vec<String> =
+        sqlx::query_scalar(sql).fetch_all(&it.database().await).await.unwrap();
     assert_eq!(applied[..1], ["1 25DFE7F369D28DA7"]);
 }
 
