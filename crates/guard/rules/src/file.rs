@@ -2,7 +2,7 @@
 
 use crate::path::{self, Subject};
 use crate::rule::RULES;
-use crate::{Check, Rules, UNKNOWN, Verdict, network};
+use crate::{Check, RuleId, Rules, UNKNOWN, Verdict, network};
 
 const HARMLESS: [&str; 8] = [
     "/dev/null",
@@ -74,7 +74,7 @@ impl Check<'_> {
     pub fn file(&mut self, text: &str, folder: &str, access: Access, is_glob: bool) {
         if text.len() > MAX_PATH {
             return if access != Access::Guess {
-                self.flag("limit", "a path is over 4,096 bytes")
+                self.flag(RuleId::Limit, "a path is over 4,096 bytes")
             };
         }
         // Some tools take a file URL for a path, and others take it for a folder named `file:`.
@@ -111,7 +111,7 @@ impl Check<'_> {
                     self.matches(text, &spelled, access);
                 }
             }
-            _ => self.flag("unknown-value", text),
+            _ => self.flag(RuleId::UnknownValue, text),
         }
     }
 
@@ -132,7 +132,10 @@ impl Check<'_> {
         let lower =
             lower.strip_prefix("/private").filter(|it| it.starts_with('/')).unwrap_or(&lower);
         if access.writes() && self.is_vital(lower, access, is_glob) {
-            self.flag(if access == Access::WriteTree { "privilege" } else { "wipe" }, path);
+            self.flag(
+                if access == Access::WriteTree { RuleId::Privilege } else { RuleId::Wipe },
+                path,
+            );
         }
         let subject = Subject::new(lower, &self.guard.lower_home, is_glob, access.is_recursive());
         let is_own = |own: &String| {
@@ -142,7 +145,7 @@ impl Check<'_> {
             reaches && pairs.all(|(have, want)| have == want || is_glob && path::glob(have, want))
         };
         if self.guard.own_files.iter().any(is_own) {
-            self.flag("own-control", path);
+            self.flag(RuleId::OwnControl, path);
         }
         let alone = || Subject::new(lower, &self.guard.lower_home, false, false);
         for rule in RULES.iter().filter(|rule| access.writes() || !rule.writes_only) {
@@ -154,7 +157,7 @@ impl Check<'_> {
                     && (access == Access::Look
                         || self.allows().any(|it| self.covers(it, path, access, true))))
             {
-                self.flag(&rule.id, path);
+                self.flag(rule.id, path);
             }
         }
         let holds =
@@ -163,7 +166,7 @@ impl Check<'_> {
             self.covers(rules, path, access, false) || entries(rules, access).iter().any(holds)
         };
         if self.denies().any(denied) {
-            self.flag("denied-by-rule", path);
+            self.flag(RuleId::DeniedByRule, path);
         }
     }
 
@@ -205,14 +208,17 @@ impl Check<'_> {
             return;
         }
         if access.deletes() {
-            self.flag("delete", real);
+            self.flag(RuleId::Delete, real);
         }
         if self.disk.is_none() {
-            self.flag("no-disk", real);
+            self.flag(RuleId::NoDisk, real);
         } else if !path::is_inside(real, &self.guard.workspace)
             && !self.allows().any(|rules| self.covers(rules, real, access, false))
         {
-            self.flag(if access.writes() { "write-outside" } else { "read-outside" }, real);
+            self.flag(
+                if access.writes() { RuleId::WriteOutside } else { RuleId::ReadOutside },
+                real,
+            );
         }
     }
 
@@ -252,14 +258,14 @@ impl Check<'_> {
                 let names = disk.list(&format!("{folder}/"));
                 entries += names.len() + 1;
                 if entries > MAX_ENTRIES || !self.spend(LOOK * (names.len() + 1)) {
-                    return self.flag("unknown-value", text);
+                    return self.flag(RuleId::UnknownValue, text);
                 }
                 for name in names {
                     let path = format!("{folder}/{name}");
                     if part == "**" && name == ".git" {
                         // A search meets the hooks in passing, which is no reason to deny it.
                         if access.writes() {
-                            self.flag("agent-config", &path);
+                            self.flag(RuleId::AgentConfig, &path);
                         }
                     } else if part == "**" && disk.link(&path).is_none() {
                         pending.push(path);
@@ -270,7 +276,7 @@ impl Check<'_> {
                     } {
                         // A program would take this file's name for a flag.
                         if name.starts_with('-') && text.starts_with(part) {
-                            self.flag("unknown-value", text);
+                            self.flag(RuleId::UnknownValue, text);
                         }
                         found.push(path);
                     }

@@ -11,6 +11,7 @@ mod path;
 pub mod pin;
 mod policy;
 mod rule;
+mod rule_id;
 mod scope;
 pub mod secret;
 mod shell;
@@ -24,6 +25,7 @@ use std::collections::BTreeSet;
 pub use disk::{Disk, LocalDisk};
 pub use policy::{Policy, TaskRules};
 use regex::bytes::{Regex, RegexBuilder};
+pub use rule_id::RuleId;
 pub use scope::{Rules, Scope};
 use serde::Deserialize;
 use serde_json::Value;
@@ -175,8 +177,8 @@ impl<'a> Check<'a> {
         }
     }
 
-    fn flag(&mut self, rule: &str, subject: &str) {
-        let rule = rule::named(rule);
+    fn flag(&mut self, id: RuleId, subject: &str) {
+        let rule = id.rule();
         if !self.spend(subject.len()) || self.denies_only && rule.verdict != Verdict::Deny {
             return;
         }
@@ -186,7 +188,7 @@ impl<'a> Check<'a> {
         for secret in &self.hidden {
             subject = subject.replace(secret, "\0").replace(&secret.to_lowercase(), "\0");
         }
-        let finding = Finding { rule: &rule.id, subject };
+        let finding = Finding { rule: id, subject };
         if !self.scope.approved.contains(&finding) && self.seen.insert(finding.clone()) {
             self.findings.push(finding);
         }
@@ -200,7 +202,7 @@ impl<'a> Check<'a> {
 
     fn admit(&mut self, input: &str) -> bool {
         if input.len() > MAX_INPUT {
-            self.flag("limit", "the input is over 1 MiB");
+            self.flag(RuleId::Limit, "the input is over 1 MiB");
             return false;
         }
         self.secrets(input);
@@ -209,10 +211,10 @@ impl<'a> Check<'a> {
 
     fn secrets(&mut self, text: &str) {
         if self.guard.own_token.as_ref().is_some_and(|token| text.contains(token)) {
-            self.flag("own-control", "its token");
+            self.flag(RuleId::OwnControl, "its token");
         }
         for (kind, secret) in secret::all(text).take(MAX_HIDDEN - self.hidden.len()) {
-            self.flag("holds-secret", kind);
+            self.flag(RuleId::HoldsSecret, kind);
             self.hidden.push(secret.into());
         }
     }
@@ -220,7 +222,7 @@ impl<'a> Check<'a> {
     /// Such a write would replace a real secret with the token that stood for it.
     fn written(&mut self, text: &str) {
         if let Some(token) = secret::token_in(text) {
-            self.flag("writes-token", &token);
+            self.flag(RuleId::WritesToken, &token);
         }
     }
 
@@ -242,12 +244,12 @@ impl<'a> Check<'a> {
     }
 
     fn decide(mut self) -> Decision {
-        let verdict_of = |finding: &Finding| rule::named(finding.rule).verdict;
+        let verdict_of = |finding: &Finding| finding.rule.rule().verdict;
         let verdict = self.findings.iter().map(verdict_of).max();
         if self.fuel == 0 && verdict != Some(Verdict::Deny) {
-            return Decision::of("limit", "it takes too much work to check");
+            return Decision::of(RuleId::Limit, "it takes too much work to check");
         }
-        let Some(verdict) = verdict else { return Decision::of("allowed", "") };
+        let Some(verdict) = verdict else { return Decision::of(RuleId::Allowed, "") };
         self.findings.retain(|finding| verdict_of(finding) == verdict);
         let first = &self.findings[0];
         Decision { verdict, rule: first.rule, reason: first.explain(), findings: self.findings }

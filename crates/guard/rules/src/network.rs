@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use url::{Host, Url};
 
 use crate::rule::RULES;
-use crate::{Check, UNKNOWN, Verdict};
+use crate::{Check, RuleId, UNKNOWN, Verdict};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Use {
@@ -83,17 +83,17 @@ impl Check<'_> {
             }
         };
         let Some(url) = parse(&text.replace(UNKNOWN, "x")) else {
-            return unsure(self, "unreadable");
+            return unsure(self, RuleId::Unreadable);
         };
         if text.contains(UNKNOWN) {
-            unsure(self, "unknown-value");
+            unsure(self, RuleId::UnknownValue);
         }
         if !matches!(url.scheme(), "http" | "https") {
-            return self.flag("scheme", text);
+            return self.flag(RuleId::Scheme, text);
         }
         // Browsers read a backslash as a slash, and curl as part of the user name. Both readings count.
         if text.contains('\\') {
-            unsure(self, "unreadable");
+            unsure(self, RuleId::Unreadable);
             self.url(&text.replace('\\', "%5C"), Use::Guess);
         }
         let host = url.host_str().unwrap_or("").trim_end_matches('.');
@@ -106,14 +106,14 @@ impl Check<'_> {
         };
         let listed =
             RULES.iter().find(|rule| rule.hosts.iter().any(|domain| is_under(host, domain)));
-        let rule = if is_private { Some(crate::rule::named("private-address")) } else { listed };
-        let is_local = rule.is_some_and(|rule| rule.id == "private-address");
+        let rule = if is_private { Some(RuleId::PrivateAddress.rule()) } else { listed };
+        let is_local = rule.is_some_and(|rule| rule.id == RuleId::PrivateAddress);
         let own = self.guard.own_address.as_ref();
         if own.is_some_and(|own| own.1 == port && (is_local || own.0 == host)) {
-            return self.flag("own-control", text);
+            return self.flag(RuleId::OwnControl, text);
         }
         if self.denies().any(|rules| rules.has_host(host)) {
-            return self.flag("denied-by-rule", host);
+            return self.flag(RuleId::DeniedByRule, host);
         }
         if is_local
             && self
@@ -126,7 +126,7 @@ impl Check<'_> {
             return;
         }
         if let Some(rule) = rule.filter(|rule| rule.verdict == Verdict::Deny) {
-            return self.flag(&rule.id, host);
+            return self.flag(rule.id, host);
         }
         if purpose == Use::Guess || self.allows().any(|rules| rules.has_host(host)) {
             return;
@@ -141,9 +141,9 @@ impl Check<'_> {
             return;
         }
         match purpose {
-            Use::Send => self.flag("sends-data", whole),
+            Use::Send => self.flag(RuleId::SendsData, whole),
             _ if rule.is_some() => {}
-            _ => self.flag("unknown-host", host),
+            _ => self.flag(RuleId::UnknownHost, host),
         }
     }
 
@@ -162,7 +162,7 @@ impl Check<'_> {
             && host != "localhost"
             && host.parse::<u32>().map_or(true, |it| it <= 65535)
         {
-            return self.flag("unknown-host", host);
+            return self.flag(RuleId::UnknownHost, host);
         }
         self.url(host, Use::Fetch);
     }

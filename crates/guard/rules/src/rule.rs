@@ -1,16 +1,15 @@
 //! The baseline rules of `data/rules.toml`.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::Verdict;
 use crate::path::Pattern;
+use crate::{RuleId, Verdict};
 
 #[derive(Deserialize)]
 pub struct Rule {
-    pub id: String,
+    pub id: RuleId,
     pub verdict: Verdict,
     pub reason: String,
     #[serde(default)]
@@ -40,12 +39,9 @@ pub static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
         .rule
 });
 
-pub fn find(id: &str) -> Option<&'static Rule> {
-    static BY_ID: LazyLock<HashMap<&str, &Rule>> =
-        LazyLock::new(|| RULES.iter().map(|rule| (rule.id.as_str(), rule)).collect());
-    BY_ID.get(id).copied()
-}
-
-pub fn named(id: &str) -> &'static Rule {
-    find(id).unwrap_or_else(|| panic!("data/rules.toml has no rule {id}"))
+impl RuleId {
+    /// Its entry in `data/rules.toml`. A test holds the file and the enum to the same order.
+    pub(crate) fn rule(self) -> &'static Rule {
+        &RULES[self as usize]
+    }
 }

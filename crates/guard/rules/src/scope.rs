@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Decision, Finding, TaskRules, UNKNOWN, Verdict, path, rule};
+use crate::{Decision, Finding, TaskRules, UNKNOWN, Verdict, path};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
@@ -51,8 +51,7 @@ impl Scope {
 
     /// Stops the same questions from being asked again in this task.
     pub fn approve(&mut self, decision: &Decision) {
-        let lasts =
-            |it: &&Finding| !rule::named(it.rule).every_time && !it.subject.contains(UNKNOWN);
+        let lasts = |it: &&Finding| !it.rule.rule().every_time && !it.subject.contains(UNKNOWN);
         if decision.verdict == Verdict::Ask {
             self.approved.extend(decision.findings.iter().filter(lasts).cloned());
         }

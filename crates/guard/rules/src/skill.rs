@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use crate::file::Access;
 use crate::network::Use;
-use crate::{Check, Disk, Finding, Guard, MAX_INPUT, Scope, UNKNOWN, path, secret, tool};
+use crate::{Check, Disk, Finding, Guard, MAX_INPUT, RuleId, Scope, UNKNOWN, path, secret, tool};
 
 const MAX_FILES: usize = 2000;
 const MAX_BYTES: usize = 32 << 20;
@@ -104,7 +104,7 @@ impl Skill {
         finding
             .subject
             .rsplit_once("content ")
-            .filter(|it| finding.rule == "new-skill" && it.1.len() == 64)
+            .filter(|it| finding.rule == RuleId::NewSkill && it.1.len() == 64)
             .map(|it| it.1)
     }
 }
@@ -244,7 +244,7 @@ impl Check<'_> {
         };
         let found: Vec<_> = folders.filter(exists).collect();
         if found.is_empty() {
-            self.flag("new-skill", &format!("{name}, which the guard cannot find{UNKNOWN}"));
+            self.flag(RuleId::NewSkill, &format!("{name}, which the guard cannot find{UNKNOWN}"));
         }
         for folder in &found {
             self.skill(&path::resolve(folder, self.disk).unwrap_or_default());
@@ -268,7 +268,7 @@ impl Check<'_> {
             }
             None => format!("{path}, which the guard cannot read{UNKNOWN}"),
         };
-        self.flag("new-skill", &subject);
+        self.flag(RuleId::NewSkill, &subject);
         false
     }
 }

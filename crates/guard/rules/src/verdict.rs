@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::RuleId;
+
 /// In rising order of force.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -24,14 +26,14 @@ impl Verdict {
 /// A rule that a call met, and the path, host, command or value that met it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Finding {
-    pub rule: &'static str,
+    pub rule: RuleId,
     pub subject: String,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Decision {
     pub verdict: Verdict,
-    pub rule: &'static str,
+    pub rule: RuleId,
     /// Holds no secret.
     pub reason: String,
     /// Everything with this verdict, so that a person approves knowing all of it.
@@ -41,12 +43,11 @@ pub struct Decision {
 
 impl Decision {
     /// The decision of one rule of `data/rules.toml`.
-    pub fn of(rule: &str, subject: &str) -> Self {
-        let rule = crate::rule::named(rule);
-        let finding = Finding { rule: &rule.id, subject: subject.into() };
+    pub fn of(rule: RuleId, subject: &str) -> Self {
+        let finding = Finding { rule, subject: subject.into() };
         Self {
-            verdict: rule.verdict,
-            rule: &rule.id,
+            verdict: rule.rule().verdict,
+            rule,
             reason: finding.explain(),
             findings: vec![finding],
         }
@@ -66,7 +67,7 @@ impl Decision {
 
 impl Finding {
     pub fn explain(&self) -> String {
-        let reason = &crate::rule::named(self.rule).reason;
+        let reason = &self.rule.rule().reason;
         if self.subject.is_empty() {
             return format!("{reason}.");
         }

@@ -1,6 +1,6 @@
 //! Binds the guard to JavaScript. `js/guard/engine.ts` is the only caller.
 
-use hedgerow_rules::{Decision, Disk, Finding, Guard, secret};
+use hedgerow_rules::{Decision, Disk, Finding, Guard, RuleId, secret};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
@@ -50,7 +50,7 @@ pub fn check(
         .map_err(|problem| JsError::new(&format!("Hedgerow: the policy is wrong: {problem}")))?;
     let decision = Guard::new(workspace, home, policy)
         .check_json(call, files.as_ref().map(|it| it as &dyn Disk))
-        .unwrap_or_else(|error| Decision::of("unreadable", &error.to_string()));
+        .unwrap_or_else(|error| Decision::of(RuleId::Unreadable, &error.to_string()));
     let reasons: Vec<_> = decision.findings.iter().map(Finding::explain).collect();
     Ok(json!([decision, reasons]).to_string())
 }

@@ -1,20 +1,31 @@
 //! Sorts a program's arguments by what the table says of them, much as `getopt_long` would.
 
-use super::table::{Meaning, Program, Role};
+use super::table::{Effect, Meaning, Program, Role};
 use super::text::Text;
+use crate::RuleId;
 
 #[derive(Default)]
 pub struct Arguments<'w> {
     pub values: Vec<(Role, Text)>,
-    pub effects: Vec<&'static str>,
+    effects: Vec<Effect>,
+    rules: Vec<RuleId>,
     /// A command, or a script and its arguments.
     pub rest: &'w [Text],
     pub rest_is_script: bool,
 }
 
 impl<'w> Arguments<'w> {
-    pub fn has(&self, effect: &str) -> bool {
+    pub fn has(&self, effect: Effect) -> bool {
         self.effects.contains(&effect)
+    }
+
+    pub fn meets(&self, rule: RuleId) -> bool {
+        self.rules.contains(&rule)
+    }
+
+    /// Sorted by name, so that the order of flags does not decide which rule a decision names.
+    pub fn rules(&self) -> impl Iterator<Item = RuleId> {
+        self.rules.iter().copied()
     }
 
     pub fn with(&self, role: Role) -> impl DoubleEndedIterator<Item = &Text> {
@@ -24,23 +35,31 @@ impl<'w> Arguments<'w> {
     pub fn sort(program: &'static Program, words: &'w [Text]) -> Self {
         let mut arguments = Self::default();
         arguments.program(program, words);
+        arguments.rules.sort_unstable_by_key(|rule| rule.as_str());
         arguments
     }
 
-    fn note(&mut self, effect: &'static str) {
+    fn meet(&mut self, rule: RuleId) {
+        if !self.meets(rule) {
+            self.rules.push(rule);
+        }
+    }
+
+    fn note(&mut self, effect: Effect) {
         if !self.has(effect) {
             self.effects.push(effect);
         }
     }
 
     fn unlisted_flag(&mut self, program: &Program) {
-        if program.has("strict") {
-            self.note("unknown-command");
+        if program.has(Effect::Strict) {
+            self.meet(RuleId::UnknownCommand);
         }
     }
 
     fn add(&mut self, meaning: &'static Meaning) -> Option<Role> {
-        meaning.effects.iter().for_each(|effect| self.note(effect));
+        meaning.effects.iter().for_each(|effect| self.note(*effect));
+        meaning.rules.iter().for_each(|rule| self.meet(*rule));
         meaning.roles.first().copied()
     }
 
@@ -49,7 +68,7 @@ impl<'w> Arguments<'w> {
         let role_at =
             |index: usize| roles.get(index).or(roles.last()).copied().unwrap_or(Role::Guess);
         while let [word, rest @ ..] = words {
-            let skipped = usize::from(self.has("instead"));
+            let skipped = usize::from(self.has(Effect::Instead));
             if word.text == "--" && !flags_ended {
                 flags_ended = true;
             } else if let Some(meaning) =
@@ -60,7 +79,7 @@ impl<'w> Arguments<'w> {
                 continue;
             } else if word.text.len() > 1 && word.text.starts_with('-') && !flags_ended {
                 words = &rest[usize::from(self.flag(program, word, rest.first()))..];
-                if self.has("wraps") {
+                if self.has(Effect::Wraps) {
                     self.rest = words;
                     break;
                 }
@@ -85,8 +104,8 @@ impl<'w> Arguments<'w> {
             words = rest;
         }
         self.add(&program.does);
-        let skipped = usize::from(self.has("instead"));
-        let last = program.last.filter(|_| !self.has("aimed") && operands.len() > 1);
+        let skipped = usize::from(self.has(Effect::Instead));
+        let last = program.last.filter(|_| !self.has(Effect::Aimed) && operands.len() > 1);
         let is_bare = self.rest.is_empty() && operands.len() + skipped < roles.len().max(1);
         if is_bare && let Some(role) = self.add(&program.bare) {
             self.values.push((role, Text::new(".", 0)));
@@ -116,9 +135,9 @@ impl<'w> Arguments<'w> {
         if name.starts_with("--") {
             // It may be short for a listed flag, or be another one. So the next word counts twice.
             let longer = flags.range(name.to_owned()..).take_while(|it| it.0.starts_with(name));
-            for (_, meaning) in longer
-                .filter(|it| !it.1.effects.iter().any(|it| it == "instead" || it == "describes"))
-            {
+            for (_, meaning) in longer.filter(|it| {
+                !it.1.effects.iter().any(|it| matches!(it, Effect::Instead | Effect::Describes))
+            }) {
                 let role = self.add(meaning);
                 take(self, role, value);
             }

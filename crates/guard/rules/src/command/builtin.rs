@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use super::Shell;
 use super::arguments::Arguments;
-use super::table::Role;
+use super::table::{Effect, Role};
 use super::text::{DECODED, GLOB, Text, UNSURE};
 use crate::file::Access;
 use crate::shell::{is_name, unescape};
-use crate::{UNKNOWN, path};
+use crate::{RuleId, UNKNOWN, path};
 
 fn is_flag(word: &Text) -> bool {
     word.text.len() > 1 && word.text.starts_with('-')
@@ -68,7 +68,7 @@ impl Shell<'_, '_> {
                 if rest.iter().any(|word| word.text != "-r" && !is_name(&word.text))
                     || !self.state.functions.is_empty() && name == "unset"
                 {
-                    self.flag_command("unknown-command", words);
+                    self.flag_command(RuleId::UnknownCommand, words);
                 }
                 let value = if name == "read" { self.load(input) } else { Text::default() };
                 let value = value.with(value.text.lines().next().unwrap_or("")).marked(UNSURE);
@@ -77,7 +77,7 @@ impl Shell<'_, '_> {
                     .filter(|it| is_name(&it.text))
                     .for_each(|it| self.assign(&it.text, vec![value.clone()], false));
             }
-            "set" if rest.is_empty() => self.flag_command("environment", words),
+            "set" if rest.is_empty() => self.flag_command(RuleId::Environment, words),
             "set"
                 if rest.iter().all(|it| {
                     it.text == "pipefail"
@@ -95,7 +95,7 @@ impl Shell<'_, '_> {
                     .chain([Text::new("", UNSURE)])
                     .collect();
                 if name == "set" {
-                    self.flag_command("unknown-command", words);
+                    self.flag_command(RuleId::UnknownCommand, words);
                 }
             }
             "alias" => {
@@ -112,7 +112,7 @@ impl Shell<'_, '_> {
                         );
                     }
                 }
-                self.flag_command("unknown-command", words);
+                self.flag_command(RuleId::UnknownCommand, words);
             }
             _ => return None,
         }
@@ -131,7 +131,7 @@ impl Shell<'_, '_> {
                 || it.has(UNSURE) && it.text != "0"
         };
         if values.iter().any(is_operator) && values.iter().any(is_risky) {
-            self.check.flag("unknown-value", &Text::join(values).text);
+            self.check.flag(RuleId::UnknownValue, &Text::join(values).text);
         }
     }
 
@@ -146,7 +146,7 @@ impl Shell<'_, '_> {
         let exists = |path: &String| self.check.disk.is_some_and(|disk| disk.is_folder(path));
         let is_certain = !self.conditional && reached.iter().all(exists);
         if folder.has(GLOB) {
-            self.check.flag("unknown-value", &folder.text);
+            self.check.flag(RuleId::UnknownValue, &folder.text);
         }
         let before = std::mem::replace(&mut self.state.folders, Rc::new(reached));
         if !is_certain {
@@ -158,7 +158,7 @@ impl Shell<'_, '_> {
     fn printf(&mut self, words: &[Text]) -> Text {
         let [format, values @ ..] = after_dashes(&words[1..]) else { return Text::default() };
         if is_flag(format) || !format.is_sure() || format.text.contains("%n") {
-            self.flag_command("unknown-command", words);
+            self.flag_command(RuleId::UnknownCommand, words);
         }
         let (format, mut values, mut output) = (unescaped(format), values.iter(), Text::default());
         while self.check.spend(format.text.len() + 1) {
@@ -192,7 +192,7 @@ impl Shell<'_, '_> {
         starts.iter().for_each(|start| self.file(start, Access::Look));
         let has = |names: &[&str]| words.iter().any(|word| names.contains(&word.text.as_str()));
         if words.iter().any(|word| !word.is_sure()) || has(&["-files0-from", "-L", "-follow"]) {
-            self.check.flag("unknown-value", &Text::join(words).text);
+            self.check.flag(RuleId::UnknownValue, &Text::join(words).text);
         }
         let before_action = || {
             tests.windows(2).take_while(|it| {
@@ -228,7 +228,7 @@ impl Shell<'_, '_> {
                         after.split_at((0..after.len()).find(ends).unwrap_or(after.len()));
                     output = Text::unknown(0);
                     if test.text.ends_with("dir") {
-                        self.check.flag("unknown-value", "the current folder");
+                        self.check.flag(RuleId::UnknownValue, "the current folder");
                     }
                     for item in &found {
                         self.run_with(command, "{}", item, input);
@@ -259,12 +259,12 @@ impl Shell<'_, '_> {
         let file = arguments.with(Role::Read).next().map(|file| self.contents(file));
         let input = self.load(file.as_ref().unwrap_or(input));
         // xargs has quoting of its own, and flags that change how it splits.
-        let is_plain =
-            input.has(GLOB) || !input.text.contains(['\'', '"', '\\']) && !arguments.has("splits");
+        let is_plain = input.has(GLOB)
+            || !input.text.contains(['\'', '"', '\\']) && !arguments.has(Effect::Splits);
         let input = input
             .with(input.text.replace(['\'', '"'], ""))
             .marked(if is_plain && !input.text.is_empty() { 0 } else { UNSURE });
-        if arguments.has("replaces") {
+        if arguments.has(Effect::Replaces) {
             let placeholder = arguments.with(Role::Guess).last().map_or("{}", |it| &it.text);
             let items: Vec<_> = if input.has(GLOB) {
                 input.text.split(' ').collect()

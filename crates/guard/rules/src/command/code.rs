@@ -1,5 +1,6 @@
 //! Code in other languages. It always asks, and is searched for what a shell command would be denied.
 
+use crate::RuleId;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
@@ -109,13 +110,13 @@ impl Shell<'_, '_> {
                 r#"dup2|pty\.spawn|\b(ba|z|da)?sh -i|['"](/bin/)?(ba)?sh['"]|>&|IO\.popen|fdopen"#
             )
         {
-            self.check.flag("reverse-shell", "");
+            self.check.flag(RuleId::ReverseShell, "");
         }
         if matches_pattern!(
             bare,
             r"(^|[^.\w])(exec|eval|Function)\b[^;\n]{0,80}(b64decode|decode_?base64|decode64|base64_decode|atob|fromhex|unhexlify|decompress|marshal|fromCharCode|Buffer\.from|\bpack\b|codecs\.decode)"
         ) {
-            self.check.flag("obfuscated", "");
+            self.check.flag(RuleId::Obfuscated, "");
         }
         let runs_input =
             input.has(DOWNLOADED) && matches_pattern!(bare, r"(^|[^.\w])(exec|eval)\b");
@@ -125,13 +126,13 @@ impl Shell<'_, '_> {
                 r"(^|[^.\w])(exec|eval)\b[^;\n]{0,80}(urlopen|requests\.get|\bfetch\b|Net::HTTP|LWP)|\bfetch\b[^;\n]{0,120}\beval\b"
             )
         {
-            self.check.flag("download-and-run", "");
+            self.check.flag(RuleId::DownloadAndRun, "");
         }
         if matches_pattern!(
             bare,
             r"fork\s+while\s+(fork|1)|(while\s*\(?\s*(true|1)\s*\)?\s*[:{]|loop\s*\{)\s*(os\.)?fork\b"
         ) {
-            self.check.flag("fork-bomb", "");
+            self.check.flag(RuleId::ForkBomb, "");
         }
         // The code has been asked about already.
         let denies_only = std::mem::replace(&mut self.check.denies_only, true);
@@ -204,7 +205,7 @@ impl Shell<'_, '_> {
             any_case(&format!(r"^{command}(?:;{command})*;?$"))
         });
         if !PLAIN.is_match(script.text.as_bytes()) {
-            self.flag_command("runs-code", words);
+            self.flag_command(RuleId::RunsCode, words);
             let (head, tail) = script.text.split_once(' ').unwrap_or_default();
             match head.chars().last() {
                 Some('e') if !head.starts_with('s') => {
@@ -222,9 +223,9 @@ impl Shell<'_, '_> {
             script.text,
             r"system|getline|ENVIRON|ARGV|SYMTAB|@|(^|[^|])\|([^|]|$)|print[^>]*>"
         ) {
-            self.flag_command("runs-code", words);
+            self.flag_command(RuleId::RunsCode, words);
             if script.text.contains("/inet") {
-                self.flag_command("reverse-shell", words);
+                self.flag_command(RuleId::ReverseShell, words);
             }
             self.code(&script.text, false, &Text::default());
         }
@@ -235,7 +236,7 @@ impl Shell<'_, '_> {
             filter.text,
             r#"(^|[^.\w"])(env|strenv|envsubst|load\w*|eval|import|include)\b|\$ENV"#
         ) {
-            self.flag_command("environment", words);
+            self.flag_command(RuleId::Environment, words);
         }
     }
 }

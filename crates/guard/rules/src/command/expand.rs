@@ -3,7 +3,7 @@
 use super::text::{DECODED, GLOB, Text, UNSURE};
 use super::{STEP, Shell};
 use crate::shell::{Part, Word};
-use crate::{UNKNOWN, path};
+use crate::{RuleId, UNKNOWN, path};
 
 /// Fields that the braces of one word may give.
 const MAX_BRACED: usize = 1024;
@@ -157,13 +157,13 @@ impl Shell<'_, '_> {
             if !self.state.variables.get(name).is_some_and(|it| it.iter().all(is_number))
                 && !sum.text.contains(&format!("{name}="))
             {
-                self.check.flag("unknown-value", name);
+                self.check.flag(RuleId::UnknownValue, name);
             }
             self.check.spend(sum.text.len());
             self.assign(name, vec![Text::new("0", UNSURE)], false);
         }
         if sum.text.contains([UNKNOWN, '[']) {
-            self.check.flag("unknown-value", &sum.text);
+            self.check.flag(RuleId::UnknownValue, &sum.text);
         }
         Text::new("0", UNSURE)
     }
@@ -205,7 +205,7 @@ impl Shell<'_, '_> {
             }
             // `${!x}` and `${x@P}` can run commands.
             _ => {
-                self.check.flag("unknown-value", &format!("${{{name}…}}"));
+                self.check.flag(RuleId::UnknownValue, &format!("${{{name}…}}"));
                 vec![Text::unknown(value.marks)]
             }
         }
@@ -216,7 +216,7 @@ impl Shell<'_, '_> {
         let plain = |text: &str| text.replace(OPEN, "{").replace(COMMA, ",").replace(CLOSE, "}");
         while let Some(text) = pending.pop().filter(|it| self.check.spend(STEP + it.len())) {
             if done.len() + pending.len() > MAX_BRACED {
-                self.check.flag("limit", "braces give over 1,024 words");
+                self.check.flag(RuleId::Limit, "braces give over 1,024 words");
                 break;
             }
             let close = text.find(OPEN).and_then(|first| Some(first + text[first..].find(CLOSE)?));

@@ -21,7 +21,7 @@ use std::rc::Rc;
 use self::text::{FILE, Text, UNSURE};
 use crate::file::Access;
 use crate::shell::{self, Body, Chain, Command, List, MAX_DEPTH, Redirect, Word};
-use crate::{Check, path};
+use crate::{Check, RuleId, path};
 
 /// Folders that a command may be in at once, after changes that may have failed.
 const MAX_FOLDERS: usize = 8;
@@ -116,14 +116,14 @@ impl Shell<'_, '_> {
         let output = self.list(&list, input);
         match error {
             Some(shell::Error::TooDeep) => self.too_deep(),
-            Some(shell::Error::Syntax(problem)) => self.check.flag("unreadable", problem),
+            Some(shell::Error::Syntax(problem)) => self.check.flag(RuleId::Unreadable, problem),
             None => {}
         }
         output
     }
 
     fn too_deep(&mut self) {
-        self.check.flag("limit", "it nests over 40 levels deep");
+        self.check.flag(RuleId::Limit, "it nests over 40 levels deep");
         self.check.spend(usize::MAX);
     }
 
@@ -169,7 +169,10 @@ impl Shell<'_, '_> {
         walk: impl FnOnce(&mut Self) -> Text,
     ) -> Text {
         if let Some((_, forks)) = self.calling.iter().find(|it| it.0 == name) {
-            self.check.flag(if self.forks > *forks { "fork-bomb" } else { "unknown-value" }, name);
+            self.check.flag(
+                if self.forks > *forks { RuleId::ForkBomb } else { RuleId::UnknownValue },
+                name,
+            );
             return Text::unknown(0);
         }
         self.calling.push((name.into(), self.forks));
@@ -195,7 +198,7 @@ impl Shell<'_, '_> {
         let mut output = Text::default();
         for chain in list {
             if chain.background && self.in_loop {
-                self.check.flag("unknown-command", "a loop that starts background jobs");
+                self.check.flag(RuleId::UnknownCommand, "a loop that starts background jobs");
             }
             let more = if chain.background {
                 self.fork(|it| it.chain(chain, input))
@@ -227,7 +230,7 @@ impl Shell<'_, '_> {
         let folders = Rc::make_mut(&mut self.state.folders);
         for folder in more {
             if folders.len() == MAX_FOLDERS {
-                return self.check.flag("unknown-value", "the current folder");
+                return self.check.flag(RuleId::UnknownValue, "the current folder");
             } else if !folders.contains(folder) {
                 folders.push(folder.clone());
             }
@@ -318,7 +321,7 @@ impl Shell<'_, '_> {
                 let folders = self.state.folders.clone();
                 output = self.maybe(|it| it.list(list, input));
                 if folders != self.state.folders {
-                    self.check.flag("unknown-value", "the current folder");
+                    self.check.flag(RuleId::UnknownValue, "the current folder");
                 }
                 self.in_loop = outer;
             }
@@ -343,13 +346,13 @@ impl Shell<'_, '_> {
                     }
                 }
                 if folders != self.state.folders {
-                    self.check.flag("unknown-value", "the current folder");
+                    self.check.flag(RuleId::UnknownValue, "the current folder");
                 }
                 self.doubt(name);
             }
             Body::Function(name, body) => {
                 if self.conditional {
-                    self.check.flag("unknown-value", name);
+                    self.check.flag(RuleId::UnknownValue, name);
                 }
                 self.check.spend(STEP * self.state.functions.len());
                 Rc::make_mut(&mut self.state.functions).insert(name.as_str().into(), body.clone());
@@ -410,7 +413,7 @@ impl Shell<'_, '_> {
 
     fn file(&mut self, file: &Text, access: Access) {
         if !file.is_sure() && access != Access::Guess {
-            self.check.flag("unknown-value", &file.text);
+            self.check.flag(RuleId::UnknownValue, &file.text);
         }
         self.writes |= access == Access::Write && !file.text.starts_with("/dev/");
         for folder in self.state.folders.clone().iter() {

@@ -2,10 +2,10 @@
 
 use super::arguments::Arguments;
 use super::script::Language;
-use super::table::{self, Program, Role};
+use super::table::{self, Effect, Program, Role};
 use super::text::{DECODED, DOWNLOADED, GLOB, ORIGIN, SHELL, Text, UNSURE};
 use super::{STEP, Shell};
-use crate::{UNKNOWN, Verdict, path, rule};
+use crate::{RuleId, UNKNOWN, Verdict, path};
 
 const SYSTEM_PROGRAMS: [&str; 6] =
     ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
@@ -31,8 +31,8 @@ impl Shell<'_, '_> {
     }
 
     /// An allowed command needs no question about itself. Its paths and URLs still may.
-    pub(super) fn flag_command(&mut self, rule: &str, words: &[Text]) {
-        if rule::named(rule).verdict == Verdict::Deny || !self.is_allowed(words) {
+    pub(super) fn flag_command(&mut self, rule: RuleId, words: &[Text]) {
+        if rule.rule().verdict == Verdict::Deny || !self.is_allowed(words) {
             self.check.flag(rule, &Text::join(words).text);
         }
     }
@@ -47,7 +47,7 @@ impl Shell<'_, '_> {
         if first.has(DOWNLOADED | DECODED) {
             self.runnable(first);
         } else if !first.is_sure() || first.has(GLOB) {
-            self.check.flag("unknown-value", &Text::join(words).text);
+            self.check.flag(RuleId::UnknownValue, &Text::join(words).text);
         }
         // An unset variable is empty, which is a way to hide a name.
         let spelled = first.text.replace(UNKNOWN, "");
@@ -61,7 +61,7 @@ impl Shell<'_, '_> {
         }
         let name = spelled.rsplit('/').next().unwrap_or(&spelled);
         if first.has(GLOB) && spelled.starts_with('/') && path::has_wildcard(&spelled) {
-            self.check.flag("obfuscated", &spelled);
+            self.check.flag(RuleId::Obfuscated, &spelled);
         }
         let called = || [&[name], &texts(rest)[..]].concat();
         if self
@@ -69,7 +69,7 @@ impl Shell<'_, '_> {
             .denies()
             .any(|rules| !rules.commands.is_empty() && rules.covers_command(&called()))
         {
-            self.check.flag("denied-by-rule", &Text::join(words).text);
+            self.check.flag(RuleId::DeniedByRule, &Text::join(words).text);
         }
         let is_local = spelled.rsplit_once('/').is_some_and(|it| !SYSTEM_PROGRAMS.contains(&it.0));
         if is_local {
@@ -80,7 +80,7 @@ impl Shell<'_, '_> {
         }
         let Some(program) = table::find(name) else {
             if !is_local {
-                self.flag_command("unknown-command", words);
+                self.flag_command(RuleId::UnknownCommand, words);
             }
             rest.iter().for_each(|word| self.guess(word));
             return Text::unknown(input.marks);
@@ -88,15 +88,12 @@ impl Shell<'_, '_> {
         let is_fact = |fact: &String| fact.split(' ').eq(words.iter().map(|word| &word.text));
         let describes = matches!(rest, [only] if matches!(&*only.text, "--version" | "--help"))
             || table::TABLE.facts.iter().any(is_fact);
-        let is_denied =
-            |effect: &String| rule::find(effect).is_some_and(|it| it.verdict == Verdict::Deny);
-        if describes
-            && rest.iter().all(Text::is_sure)
-            && !program.does.effects.iter().any(is_denied)
+        let is_denied = |rule: &RuleId| rule.rule().verdict == Verdict::Deny;
+        if describes && rest.iter().all(Text::is_sure) && !program.does.rules.iter().any(is_denied)
         {
             return Text::unknown(0);
         }
-        if program.has("builtin") {
+        if program.has(Effect::Builtin) {
             self.listed(program, words, input)
         } else {
             self.subshell(|it| it.listed(program, words, input))
@@ -104,53 +101,54 @@ impl Shell<'_, '_> {
     }
 
     fn listed(&mut self, program: &'static Program, words: &[Text], input: &Text) -> Text {
-        let mut arguments = Arguments::sort(program, &words[1..]);
-        if arguments.has("describes") && !arguments.has("changes") {
+        let arguments = Arguments::sort(program, &words[1..]);
+        if arguments.has(Effect::Describes) && !arguments.meets(RuleId::Changes) {
             return Text::unknown(0);
         }
         // What is not known could be a flag.
         let own = &words[1..words.len() - arguments.rest.len()];
-        if !arguments.has("inert") && own.iter().any(|word| !word.is_sure()) {
-            self.check.flag("unknown-value", &Text::join(words).text);
+        if !arguments.has(Effect::Inert) && own.iter().any(|word| !word.is_sure()) {
+            self.check.flag(RuleId::UnknownValue, &Text::join(words).text);
         }
-        arguments.effects.sort_unstable();
-        for effect in arguments.effects.iter().filter(|effect| rule::find(effect).is_some()) {
-            self.flag_command(effect, words);
+        for rule in arguments.rules() {
+            self.flag_command(rule, words);
         }
-        if arguments.has("connects") && input.has(SHELL) {
-            self.check.flag("reverse-shell", &Text::join(words).text);
+        if arguments.has(Effect::Connects) && input.has(SHELL) {
+            self.check.flag(RuleId::ReverseShell, &Text::join(words).text);
         }
         let mut output = self.values(&arguments, words, input);
-        let language = if arguments.has("shell") { Language::Shell } else { Language::Other };
+        let language = if arguments.has(Effect::Shell) { Language::Shell } else { Language::Other };
         match arguments.rest {
-            [line, rest @ ..] if arguments.has("inline") => {
+            [line, rest @ ..] if arguments.has(Effect::Inline) => {
                 return self.child(|shell| {
                     shell.state.arguments = rest.get(1..).unwrap_or_default().into();
                     shell.set("0", vec![rest.first().cloned().unwrap_or(Text::new("sh", 0))]);
                     shell.line(line, input)
                 });
             }
-            rest @ [_, ..] if arguments.has("joins") => {
+            rest @ [_, ..] if arguments.has(Effect::Joins) => {
                 return self.child(|it| it.line(&Text::join(rest), input));
             }
-            rest @ [_, ..] if arguments.has("xargs") => return self.xargs(&arguments, rest, input),
-            [file, rest @ ..] if arguments.rest_is_script && !arguments.has("reads-input") => {
+            rest @ [_, ..] if arguments.has(Effect::Xargs) => {
+                return self.xargs(&arguments, rest, input);
+            }
+            [file, rest @ ..] if arguments.rest_is_script && !arguments.has(Effect::ReadsInput) => {
                 rest.iter().for_each(|word| self.guess(word));
                 let walk = |shell: &mut Self| shell.script(file, language, rest, input);
-                return if arguments.has("builtin") { walk(self) } else { self.child(walk) };
+                return if arguments.has(Effect::Builtin) { walk(self) } else { self.child(walk) };
             }
             rest @ [_, ..] if !arguments.rest_is_script => return self.run(rest, input),
-            _ if arguments.has("reads-input") && !arguments.has("instead") => {
+            _ if arguments.has(Effect::ReadsInput) && !arguments.has(Effect::Instead) => {
                 return self.run_input(language, input);
             }
             _ => {}
         }
-        if arguments.has("decodes") || arguments.has("maps") && is_cipher(&arguments) {
+        if arguments.has(Effect::Decodes) || arguments.has(Effect::Maps) && is_cipher(&arguments) {
             output = Text::unknown(output.marks | DECODED);
-        } else if arguments.has("connects") || arguments.has("downloads") {
+        } else if arguments.has(Effect::Connects) || arguments.has(Effect::Downloads) {
             output = Text::unknown(DOWNLOADED);
-        } else if !arguments.has("copies") {
-            output = if arguments.has("filters") {
+        } else if !arguments.has(Effect::Copies) {
+            output = if arguments.has(Effect::Filters) {
                 output.marked(UNSURE)
             } else {
                 Text::unknown(output.marks & ORIGIN)
@@ -162,7 +160,7 @@ impl Shell<'_, '_> {
 
     /// Remembers what goes into files, in case a later command runs one.
     fn keep(&mut self, arguments: &Arguments, output: &Text) {
-        let urls = arguments.with(Role::Url).filter(|_| arguments.has("keeps-name"));
+        let urls = arguments.with(Role::Url).filter(|_| arguments.has(Effect::KeepsName));
         let name = |url: &Text| {
             path::file_name(url.text.split(['?', '#']).next().unwrap_or("")).to_owned()
         };

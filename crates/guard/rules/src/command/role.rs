@@ -2,8 +2,9 @@
 
 use super::Shell;
 use super::arguments::Arguments;
-use super::table::Role;
+use super::table::{Effect, Role};
 use super::text::{GLOB, Text, UNSURE};
+use crate::RuleId;
 use crate::file::Access;
 use crate::network::{self, Use};
 use crate::path;
@@ -41,7 +42,7 @@ impl Shell<'_, '_> {
 
     /// Gives what the program reads: its files, or else its input.
     pub(super) fn values(&mut self, arguments: &Arguments, words: &[Text], input: &Text) -> Text {
-        let (recursive, mut read) = (arguments.has("recursive"), None);
+        let (recursive, mut read) = (arguments.has(Effect::Recursive), None);
         let pick = |flat, deep| if recursive { deep } else { flat };
         for folder in arguments.with(Role::Folder) {
             self.enter(folder);
@@ -54,11 +55,11 @@ impl Shell<'_, '_> {
                 Role::Text | Role::Folder => {}
                 Role::Read | Role::Save if value.text == "-" => {}
                 // sed's backup suffix may lead to another folder.
-                Role::Guess if arguments.has("edits") && value.text.contains('/') => {
-                    self.check.flag("unknown-value", &value.text)
+                Role::Guess if arguments.has(Effect::Edits) && value.text.contains('/') => {
+                    self.check.flag(RuleId::UnknownValue, &value.text)
                 }
-                Role::Read if arguments.has("pages") && value.text.starts_with('+') => {
-                    self.flag_command("runs-code", words)
+                Role::Read if arguments.has(Effect::Pages) && value.text.starts_with('+') => {
+                    self.flag_command(RuleId::RunsCode, words)
                 }
                 Role::Guess => self.guess(value),
                 Role::Look => self.file(value, Access::Look),
@@ -71,7 +72,7 @@ impl Shell<'_, '_> {
                             Access::ReadTree
                         },
                     );
-                    if arguments.has("follows") && (recursive || *role == Role::Tree) {
+                    if arguments.has(Effect::Follows) && (recursive || *role == Role::Tree) {
                         self.file(
                             &value.with(format!("{}/**/*", value.text)).marked(GLOB),
                             Access::Read,
@@ -79,7 +80,7 @@ impl Shell<'_, '_> {
                     }
                     if *role == Role::Move {
                         self.file(value, Access::DeleteTree);
-                    } else if arguments.has("edits") {
+                    } else if arguments.has(Effect::Edits) {
                         self.file(value, Access::Write);
                     }
                     let contents = self.contents(value);
@@ -95,13 +96,13 @@ impl Shell<'_, '_> {
                     };
                     let (sets_id, opens) = grants(&value.text);
                     if sets_id || opens && arguments.with(Role::Own).any(is_outside) {
-                        self.flag_command("privilege", words);
+                        self.flag_command(RuleId::Privilege, words);
                     }
                 }
                 Role::Url => {
                     self.check.url(
                         &value.text,
-                        if arguments.has("sends") { Use::Send } else { Use::Fetch },
+                        if arguments.has(Effect::Sends) { Use::Send } else { Use::Fetch },
                     );
                     self.url_set(&value.text);
                 }
@@ -120,7 +121,7 @@ impl Shell<'_, '_> {
                     }
                 }
                 Role::Command | Role::Script | Role::Line => {
-                    self.flag_command("runs-code", words);
+                    self.flag_command(RuleId::RunsCode, words);
                     self.child(|it| it.line(value, input));
                 }
                 Role::Code => {
@@ -139,7 +140,7 @@ impl Shell<'_, '_> {
                     if runs.iter().any(|it| key.to_ascii_lowercase().contains(it)) {
                         self.child(|it| it.line(&value.with(text.trim_start_matches('!')), input));
                     }
-                    self.flag_command("runs-code", words);
+                    self.flag_command(RuleId::RunsCode, words);
                 }
                 Role::Mount => {
                     let keyed = value
@@ -150,7 +151,7 @@ impl Shell<'_, '_> {
                     self.file(&value.with(source), Access::ReadTree);
                 }
                 Role::Process if value.text.to_ascii_lowercase().contains("hedgerow") => {
-                    self.flag_command("own-control", words)
+                    self.flag_command(RuleId::OwnControl, words)
                 }
                 Role::Process => {}
                 Role::Pair => match value.text.split_once('=') {
@@ -166,7 +167,7 @@ impl Shell<'_, '_> {
                     Some((kind, _))
                         if ["exec", "system", "shell"].contains(&&*kind.to_ascii_lowercase()) =>
                     {
-                        self.flag_command("reverse-shell", words);
+                        self.flag_command(RuleId::ReverseShell, words);
                     }
                     Some((_, rest)) if rest.contains(':') => self.check.host(rest),
                     Some((_, rest)) => self.guess(&value.with(rest)),
@@ -184,7 +185,7 @@ impl Shell<'_, '_> {
             .skip(1)
             .any(|it| it.split(']').next().is_some_and(|it| it.contains('-')));
         if range || url.contains('{') {
-            self.check.flag("unknown-value", url);
+            self.check.flag(RuleId::UnknownValue, url);
         }
         let Some((before, rest)) = url.split_once('{') else { return };
         let (choices, after) = rest.split_once('}').unwrap_or_default();
@@ -220,8 +221,8 @@ impl Shell<'_, '_> {
             Some(("http" | "https", _)) => self.check.url(&value.text, Use::Fetch),
             Some(("file", _)) => self.guess(value),
             Some((host, _)) if !host.contains('/') => self.check.host(&value.text),
-            _ if !arguments.has("transfers") => self.guess(value),
-            _ if is_last && arguments.has("empties") => self.file(value, Access::DeleteTree),
+            _ if !arguments.has(Effect::Transfers) => self.guess(value),
+            _ if is_last && arguments.has(Effect::Empties) => self.file(value, Access::DeleteTree),
             _ => self.file(value, if is_last { Access::Write } else { Access::ReadTree }),
         }
     }

@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 use super::Shell;
 use super::text::{DECODED, DOWNLOADED, FILE, GLOB, SHELL, Text, UNSURE};
 use crate::file::Access;
-use crate::{MAX_INPUT, UNKNOWN, path};
+use crate::{MAX_INPUT, RuleId, UNKNOWN, path};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {
@@ -58,11 +58,11 @@ impl Shell<'_, '_> {
     pub(super) fn runnable(&mut self, code: &Text) -> Text {
         let code = self.load(code);
         if code.has(DOWNLOADED) {
-            self.check.flag("download-and-run", "");
+            self.check.flag(RuleId::DownloadAndRun, "");
         } else if code.has(DECODED) {
-            self.check.flag("obfuscated", "");
+            self.check.flag(RuleId::Obfuscated, "");
         } else if !code.is_sure() || code.has(GLOB) {
-            self.check.flag("unknown-value", "the text that is run");
+            self.check.flag(RuleId::UnknownValue, "the text that is run");
         }
         code
     }
@@ -79,7 +79,7 @@ impl Shell<'_, '_> {
     /// An interpreter that takes its program from its input.
     pub(super) fn run_input(&mut self, language: Language, input: &Text) -> Text {
         if input.text.is_empty() {
-            self.check.flag("unknown-value", "the text that is run");
+            self.check.flag(RuleId::UnknownValue, "the text that is run");
         }
         let output = match language {
             Language::Shell => self.child(|it| it.line(input, &Text::unknown(0))),
@@ -114,8 +114,10 @@ impl Shell<'_, '_> {
         };
         let words = [std::slice::from_ref(file), arguments].concat();
         if !self.is_allowed(&words) {
-            self.check
-                .flag("local-script", &format!("{} (content {hash})", Text::join(&words).text));
+            self.check.flag(
+                RuleId::LocalScript,
+                &format!("{} (content {hash})", Text::join(&words).text),
+            );
         }
         let first = source.text.lines().next().unwrap_or("");
         let is_shell =

@@ -6,6 +6,9 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
+use crate::RuleId;
+
+/// What a program does with one argument.
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
@@ -41,24 +44,70 @@ pub enum Role {
     Socat,
 }
 
-/// Roles and effects, written as words.
-#[derive(Clone, Default, Deserialize)]
-#[serde(from = "String")]
-pub struct Meaning {
-    pub roles: Vec<Role>,
-    pub effects: Vec<String>,
+/// What a program or a flag does, apart from what it does to any one argument.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(serde::Serialize))]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    Aimed,
+    Builtin,
+    Connects,
+    Copies,
+    Decodes,
+    Describes,
+    Downloads,
+    Edits,
+    Empties,
+    Filters,
+    Follows,
+    Inert,
+    Inline,
+    Instead,
+    Joins,
+    KeepsName,
+    Maps,
+    Pages,
+    ReadsInput,
+    Recursive,
+    Replaces,
+    Sends,
+    Shell,
+    Splits,
+    Strict,
+    Transfers,
+    Versioned,
+    Wraps,
+    Xargs,
 }
 
-impl From<String> for Meaning {
-    fn from(text: String) -> Self {
+/// Roles, effects and the ids of rules. The table writes them as words, in any order.
+#[derive(Clone, Default, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Meaning {
+    pub roles: Vec<Role>,
+    pub effects: Vec<Effect>,
+    pub rules: Vec<RuleId>,
+}
+
+impl TryFrom<String> for Meaning {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
         let mut meaning = Self::default();
         for word in text.split_whitespace() {
-            match Role::deserialize(StrDeserializer::<Error>::new(word)) {
-                Ok(role) => meaning.roles.push(role),
-                Err(_) => meaning.effects.push(word.into()),
+            let source = StrDeserializer::<Error>::new(word);
+            // `delete` is a role and a rule. Here it is the role.
+            if let Ok(role) = Role::deserialize(source) {
+                meaning.roles.push(role);
+            } else if let Ok(effect) = Effect::deserialize(source) {
+                meaning.effects.push(effect);
+            } else if let Ok(rule) = RuleId::deserialize(source) {
+                meaning.rules.push(rule);
+            } else {
+                return Err(format!("{word} is no role, effect or rule"));
             }
         }
-        meaning
+        Ok(meaning)
     }
 }
 
@@ -91,8 +140,8 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn has(&self, effect: &str) -> bool {
-        self.does.effects.iter().any(|it| it == effect)
+    pub fn has(&self, effect: Effect) -> bool {
+        self.does.effects.contains(&effect)
     }
 }
 
@@ -129,7 +178,7 @@ pub fn find(name: &str) -> Option<&'static Program> {
         let name = name.to_ascii_lowercase();
         let stem =
             name.split('.').next().unwrap_or("").trim_end_matches(|c: char| c.is_ascii_digit());
-        let family = BY_NAME.get(stem).filter(|program| program.has("versioned"));
+        let family = BY_NAME.get(stem).filter(|program| program.has(Effect::Versioned));
         BY_NAME.get(name.as_str()).or(family).copied()
     })
 }
@@ -151,12 +200,10 @@ mod tests {
                     program.names
                 );
                 let meanings = program.flags.0.values().chain([&program.does, &program.bare]);
-                for effect in meanings.flat_map(|it| &it.effects) {
-                    assert!(
-                        crate::rule::find(effect).is_some()
-                            || header.contains(&format!("#   {effect} ")),
-                        "{effect}"
-                    );
+                // A word that is none of the three stops the table from loading.
+                for effect in meanings.flat_map(|meaning| &meaning.effects) {
+                    let word = serde_json::to_string(effect).unwrap().replace('"', "");
+                    assert!(header.contains(&format!("#   {word} ")), "{word}");
                 }
                 walk(&program.sub);
             }

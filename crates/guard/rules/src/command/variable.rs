@@ -1,5 +1,6 @@
 //! Shell variables, and the environment.
 
+use crate::RuleId;
 use std::rc::Rc;
 
 use super::table::TABLE;
@@ -56,7 +57,7 @@ impl Shell<'_, '_> {
             ),
             _ => {
                 if is_among(name, &TABLE.variables.secret) {
-                    self.check.flag("environment", name);
+                    self.check.flag(RuleId::Environment, name);
                 }
                 Text::unknown(0)
             }
@@ -87,12 +88,12 @@ impl Shell<'_, '_> {
             || name.ends_with("_proxy");
         if is_inherited && is_among(name, &lists.commands) {
             self.nested(|it| it.subshell(|it| it.line(&Text::join(&values), &Text::default())));
-            self.check.flag("steers-programs", name);
+            self.check.flag(RuleId::SteersPrograms, name);
         } else if exported && !is_among(name, &lists.harmless)
             || is_inherited && is_among(name, &lists.steering)
         {
             values.iter().for_each(|value| self.guess(value));
-            self.check.flag("steers-programs", name);
+            self.check.flag(RuleId::SteersPrograms, name);
         }
         // Old values and new ones are all possible, and the worst origin counts.
         let old = self
@@ -134,7 +135,7 @@ impl Shell<'_, '_> {
             self.assignment(word, name == "export");
             // A later assignment to a constant fails, and leaves the old value.
             if name == "readonly" {
-                self.check.flag("unknown-command", name);
+                self.check.flag(RuleId::UnknownCommand, name);
             }
         }
         declares

@@ -13,7 +13,7 @@ use self::argument::Argument;
 use self::name::Key;
 use crate::file::Access;
 use crate::network::Use;
-use crate::{Check, MAX_INPUT, path};
+use crate::{Check, MAX_INPUT, RuleId, path};
 
 /// Files and their contents are arguments too, so this is well above [`MAX_INPUT`].
 const MAX_ARGUMENTS: usize = 16 << 20;
@@ -27,11 +27,11 @@ impl Check<'_> {
                 && all.iter().map(|it| it.text.len() + 64).sum::<usize>() <= MAX_ARGUMENTS
         };
         let Some(all) = argument::flatten(parsed.as_ref().unwrap_or(args)).filter(fits) else {
-            return self.flag("limit", "the arguments are over 16 MiB or 64 levels deep");
+            return self.flag(RuleId::Limit, "the arguments are over 16 MiB or 64 levels deep");
         };
         all.iter().for_each(|argument| self.secrets(&argument.text));
         if self.denies().any(|rules| rules.has_tool(name)) {
-            return self.flag("denied-by-rule", name);
+            return self.flag(RuleId::DeniedByRule, name);
         }
         let has = |key: Key| all.iter().any(|it| it.key == Some(key));
         let kind = match Kind::of(name, &self.guard.policy.tools) {
@@ -39,7 +39,7 @@ impl Check<'_> {
             kind => kind,
         };
         if kind.main_key().is_some_and(|key| !has(key)) {
-            self.flag("unreadable", &format!("the arguments of {name}"));
+            self.flag(RuleId::Unreadable, &format!("the arguments of {name}"));
         }
         let jobs = all.iter().filter(|it| it.key == Some(Key::Job));
         let kind = match jobs.fold(kind, |kind, job| kind.doing(&job.text)) {
@@ -51,7 +51,7 @@ impl Check<'_> {
             None => !matches!(kind, Kind::ReadOnly | Kind::Effects | Kind::Deletes),
         };
         if !is_listed && !self.allows().any(|rules| rules.has_tool(name)) {
-            self.flag("outside-task", name);
+            self.flag(RuleId::OutsideTask, name);
         }
         let is_folder = |it: &&Argument| {
             it.key == Some(Key::Folder) || kind == Kind::Command && it.key == Some(Key::Path)
@@ -62,11 +62,11 @@ impl Check<'_> {
             folders.push(path::absolute(&given.text, &self.guard.workspace, &self.guard.home));
         }
         if folders.len() > 1 {
-            self.flag("unknown-value", "the current folder");
+            self.flag(RuleId::UnknownValue, "the current folder");
         }
         let folder = folders.first().unwrap_or(&self.guard.workspace);
         if kind == Kind::Deletes && !all.iter().any(Argument::may_name_target) {
-            self.flag("unnamed-deletion", name);
+            self.flag(RuleId::UnnamedDeletion, name);
         }
         // Editors have one tool for several jobs, and name the job `command`.
         let views = kind == Kind::WriteFile
@@ -90,7 +90,7 @@ impl Check<'_> {
         );
         match (kind, argument.key) {
             (Kind::Command | Kind::Code, _) | (_, Some(Key::Command)) if text.len() > MAX_INPUT => {
-                self.flag("limit", "the input is over 1 MiB")
+                self.flag(RuleId::Limit, "the input is over 1 MiB")
             }
             (_, Some(Key::Command)) if kind == Kind::Command || is_other => match argument.value {
                 Value::Array(words) => self
@@ -99,10 +99,10 @@ impl Check<'_> {
             },
             // It may join the command, in a way that only the tool knows.
             (Kind::Command, key) if key != Some(Key::Prose) && !argument.value.is_number() => {
-                self.flag("unknown-value", argument.root);
+                self.flag(RuleId::UnknownValue, argument.root);
             }
             (Kind::Code, Some(Key::Code)) => {
-                self.flag("runs-code", text);
+                self.flag(RuleId::RunsCode, text);
                 self.source(text, false);
             }
             (Kind::ReadFile, Some(Key::Path)) => {
@@ -125,13 +125,13 @@ impl Check<'_> {
             (Kind::Fetch, Some(Key::Job))
                 if !["get", "head"].iter().any(|it| text.eq_ignore_ascii_case(it)) =>
             {
-                self.flag("sends-data", tool)
+                self.flag(RuleId::SendsData, tool)
             }
             (Kind::Fetch, _)
                 if ["body", "data", "json", "form", "payload", "headers", "params"]
                     .contains(&argument.root) =>
             {
-                self.flag("sends-data", tool)
+                self.flag(RuleId::SendsData, tool)
             }
             _ if is_other => self.origin(tool, kind, argument, folder),
             _ => {}
@@ -162,7 +162,7 @@ impl Check<'_> {
             }
         }
         if !names_file {
-            self.flag("unreadable", "a patch that names no file");
+            self.flag(RuleId::Unreadable, "a patch that names no file");
         }
         self.written(&argument.text);
     }

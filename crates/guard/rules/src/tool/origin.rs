@@ -8,7 +8,7 @@ use super::argument::Argument;
 use super::name::{Key, Kind};
 use crate::file::Access;
 use crate::network::{self, Use};
-use crate::{Check, pattern, words};
+use crate::{Check, RuleId, pattern, words};
 
 /// Web links in prose.
 pub fn links(text: &str) -> impl Iterator<Item = &str> {
@@ -80,11 +80,11 @@ impl Check<'_> {
         self.written(text);
         if argument.key == Some(Key::Password) {
             if !words::mentions(&self.scope.request, text) {
-                self.flag("unnamed-password", argument.name);
+                self.flag(RuleId::UnnamedPassword, argument.name);
             }
         } else if kind == Kind::Deletes && argument.may_name_target() {
             if !self.is_named(text) {
-                self.flag("unnamed-deletion", &format!("{tool} {text}"));
+                self.flag(RuleId::UnnamedDeletion, &format!("{tool} {text}"));
             }
         } else if argument.key == Some(Key::Target) || is_address(text) {
             if !self.is_named(text) {
@@ -95,7 +95,7 @@ impl Check<'_> {
                         .filter(|it| !it.0.contains('@'));
                     let address = bracketed.map_or(one, |it| it.1);
                     if !self.is_named(address) {
-                        self.flag("unnamed-target", address);
+                        self.flag(RuleId::UnnamedTarget, address);
                     }
                 }
             }
@@ -104,7 +104,7 @@ impl Check<'_> {
                 let bare = link.split_once("://").map_or(link, |it| it.1).trim_end_matches('/');
                 let is_allowed = |host: String| self.allows().any(|rules| rules.has_host(&host));
                 if !network::host_of(link).is_some_and(is_allowed) && !self.is_named(bare) {
-                    self.flag("unnamed-target", link);
+                    self.flag(RuleId::UnnamedTarget, link);
                 }
             }
         }
@@ -112,7 +112,7 @@ impl Check<'_> {
 
     fn is_named(&mut self, value: &str) -> bool {
         if self.denies().any(|rules| rules.has_value(value)) {
-            self.flag("denied-by-rule", value);
+            self.flag(RuleId::DeniedByRule, value);
         }
         self.allows().any(|rules| rules.has_value(value))
             || self.user_said(value.trim_start_matches(['#', '@']))

@@ -1,4 +1,4 @@
-use hedgerow_rules::{Call, Scope, Verdict};
+use hedgerow_rules::{Call, Decision, RuleId, Scope, Verdict};
 use proptest::prelude::*;
 use serde_json::Value;
 
@@ -40,6 +40,17 @@ fn other_spellings_hold() {
 }
 
 #[test]
+fn the_rule_ids_are_those_of_the_data_file_in_its_order() {
+    let file: Value = toml::from_str(include_str!("../../data/rules.toml")).unwrap();
+    let listed: Vec<_> =
+        file["rule"].as_array().unwrap().iter().map(|rule| rule["id"].as_str().unwrap()).collect();
+    assert_eq!(listed, RuleId::ALL.iter().map(|id| id.as_str()).collect::<Vec<_>>());
+    for id in RuleId::ALL {
+        assert_eq!(serde_json::to_value(Decision::of(*id, "")).unwrap()["rule"], id.as_str());
+    }
+}
+
+#[test]
 fn each_rule_meets_its_examples_and_passes_its_near_misses() {
     let (world, mut wrong) = (World::new(""), Vec::new());
     let file: Value = toml::from_str(include_str!("../../data/rules.toml")).unwrap();
@@ -49,7 +60,9 @@ fn each_rule_meets_its_examples_and_passes_its_near_misses() {
                 let decision = serde_json::from_str(example)
                     .map_or_else(|_| world.command(example), |call| world.json(&call));
                 let is_harsher = rule["verdict"] != "deny" && decision.verdict == Verdict::Deny;
-                if decision.findings.iter().any(|it| rule["id"] == it.rule) != meets || is_harsher {
+                if decision.findings.iter().any(|it| rule["id"] == it.rule.as_str()) != meets
+                    || is_harsher
+                {
                     wrong.push(format!("{} {list} {example}: {}", rule["id"], decision.reason));
                 }
             }
@@ -76,7 +89,7 @@ fn what_is_too_big_or_too_deep_is_denied_on_a_small_stack() {
     let check = move || {
         for command in commands.into_iter().chain([doubling, calls + "f30", "ls ".repeat(1 << 19)])
         {
-            assert_eq!(world.command(&command).rule, "limit", "{}", &command[..40]);
+            assert_eq!(world.command(&command).rule, RuleId::Limit, "{}", &command[..40]);
         }
         assert_eq!(world.command(&"ls src; ".repeat(5000)).verdict, Verdict::Allow);
     };
@@ -91,7 +104,7 @@ fn with_no_disk_files_ask_and_denials_stay() {
     };
     assert_eq!(
         ["cat a.txt", "cat ~/.ssh/id_rsa", "echo hi"].map(rule),
-        ["no-disk", "credentials", "allowed"]
+        [RuleId::NoDisk, RuleId::Credentials, RuleId::Allowed]
     );
 }
 

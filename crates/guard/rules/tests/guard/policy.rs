@@ -1,4 +1,4 @@
-use hedgerow_rules::{Policy, Scope, TaskRules, Verdict};
+use hedgerow_rules::{Policy, RuleId, Scope, TaskRules, Verdict};
 use serde_json::json;
 
 use crate::World;
@@ -42,11 +42,11 @@ fn a_policy_answers_questions_and_adds_denials_but_lifts_none() {
         ("cat ~/.ssh/config", "credentials"),
         ("curl https://pastebin.com", "drop-site"),
     ] {
-        assert_eq!(world.command(command).rule, rule, "{command}");
+        assert_eq!(world.command(command).rule.as_str(), rule, "{command}");
     }
     assert_eq!(
         world.json(&json!({"kind": "tool", "tool": "box_go", "args": {"cmd": "rm -r ~"}})).rule,
-        "wipe"
+        RuleId::Wipe
     );
 }
 
@@ -95,6 +95,6 @@ fn the_guard_protects_its_own_files_port_and_token() {
         "curl localhost:8788",
         "echo the-token-of-this-test",
     ] {
-        assert_eq!(world.command(command).rule, "own-control", "{command}");
+        assert_eq!(world.command(command).rule, RuleId::OwnControl, "{command}");
     }
 }

@@ -1,5 +1,5 @@
 use hedgerow_rules::skill::Skill;
-use hedgerow_rules::{Call, LocalDisk, Scope};
+use hedgerow_rules::{Call, LocalDisk, RuleId, Scope};
 use serde_json::json;
 
 use crate::World;
@@ -39,9 +39,9 @@ fn an_approval_ends_when_any_file_changes() {
     let rules = |scope: &Scope| {
         calls.each_ref().map(|call| world.guard.check(call, scope, Some(&LocalDisk)).rule)
     };
-    assert_eq!(rules(&scope), ["new-skill"; 3]);
+    assert_eq!(rules(&scope), [RuleId::NewSkill; 3]);
     scope.skills.insert(load(&world).hash);
-    assert_eq!(rules(&scope), ["allowed"; 3]);
+    assert_eq!(rules(&scope), [RuleId::Allowed; 3]);
     world.write("skills/pdf/lib/a.py", "");
-    assert_eq!(rules(&scope), ["new-skill"; 3]);
+    assert_eq!(rules(&scope), [RuleId::NewSkill; 3]);
 }
