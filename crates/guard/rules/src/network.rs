@@ -1,11 +1,11 @@
 //! Rules for URLs and hosts. Nothing is ever looked up or requested.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::net::{IpAddr, Ipv6Addr};
 
-use url::{Host, Url};
-
+use crate::address::{self, is_private_v4, is_private_v6, is_under};
+use crate::check::Check;
 use crate::rule::RULES;
-use crate::{Check, RuleId, UNKNOWN, Verdict};
+use crate::{RuleId, UNKNOWN, Verdict};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Use {
@@ -16,65 +16,6 @@ pub enum Use {
     Guess,
 }
 
-/// The scheme, unless the colon starts a port.
-pub fn scheme(text: &str) -> Option<&str> {
-    let (scheme, rest) = text.split_once(':')?;
-    let is_name = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
-        && scheme.bytes().all(|b| b.is_ascii_alphanumeric() || b"+-.".contains(&b));
-    let port = rest.split(['/', '?', '#']).next().unwrap_or("");
-    let is_web = ["http", "https"].iter().any(|web| scheme.eq_ignore_ascii_case(web));
-    (is_name && (is_web || port.parse::<u16>().is_err())).then_some(scheme)
-}
-
-/// Clients take a bare `example.com/path` for HTTP.
-fn parse(text: &str) -> Option<Url> {
-    // A browser drops these wherever they are.
-    let text = text.trim_matches(|c| c <= ' ').replace(['\t', '\n', '\r'], "");
-    Url::parse(&if scheme(&text).is_some() { text } else { format!("http://{text}") }).ok()
-}
-
-pub fn host_of(text: &str) -> Option<String> {
-    Some(parse(text)?.host_str()?.trim_end_matches('.').into())
-}
-
-/// The domain that an entry of `hosts` names.
-pub fn domain_of(entry: &str) -> Option<String> {
-    host_of(entry.trim().trim_start_matches("*."))
-}
-
-pub fn is_under(host: &str, domain: &str) -> bool {
-    host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-}
-
-fn is_private_v4(address: Ipv4Addr) -> bool {
-    address.is_private()
-        || address.is_loopback()
-        || address.is_link_local()
-        // "This network", shared address space, protocol assignments, benchmarking, multicast and reserved.
-        || matches!(address.octets(), [0, ..] | [100, 64..=127, ..] | [192, 0, 0, _] | [198, 18 | 19, ..] | [224..=255, ..])
-        // Azure's platform endpoint.
-        || address.octets() == [168, 63, 129, 16]
-}
-
-fn is_private_v6(address: Ipv6Addr) -> bool {
-    let v4 = |high: u16, low: u16| is_private_v4((u32::from(high) << 16 | u32::from(low)).into());
-    match address.segments() {
-        // Mapped, compatible, NAT64 and 6to4 addresses each carry an IPv4 one.
-        [0, 0, 0, 0, 0, 0 | 0xffff, high, low]
-        | [0x64, 0xff9b, 0, 0, 0, 0, high, low]
-        | [0x2002, high, low, ..] => v4(high, low),
-        [first, ..] => first & 0xe000 != 0x2000,
-    }
-}
-
-fn address(url: &Url) -> Option<IpAddr> {
-    match url.host()? {
-        Host::Ipv4(address) => Some(address.into()),
-        Host::Ipv6(address) => Some(address.into()),
-        Host::Domain(_) => None,
-    }
-}
-
 impl Check<'_> {
     pub fn url(&mut self, text: &str, purpose: Use) {
         let unsure = |check: &mut Self, rule| {
@@ -82,7 +23,7 @@ impl Check<'_> {
                 check.flag(rule, text);
             }
         };
-        let Some(url) = parse(&text.replace(UNKNOWN, "x")) else {
+        let Some(url) = address::parse(&text.replace(UNKNOWN, "x")) else {
             return unsure(self, RuleId::Unreadable);
         };
         if text.contains(UNKNOWN) {
@@ -99,7 +40,7 @@ impl Check<'_> {
         let host = url.host_str().unwrap_or("").trim_end_matches('.');
         let port = url.port_or_known_default().unwrap_or(0);
         // A name with no dot is found through the local network's search domains.
-        let is_private = match address(&url) {
+        let is_private = match address::ip(&url) {
             Some(IpAddr::V4(address)) => is_private_v4(address),
             Some(IpAddr::V6(address)) => is_private_v6(address),
             None => !host.contains('.') && !text.contains(UNKNOWN),
@@ -108,7 +49,7 @@ impl Check<'_> {
             RULES.iter().find(|rule| rule.hosts.iter().any(|domain| is_under(host, domain)));
         let rule = if is_private { Some(RuleId::PrivateAddress.rule()) } else { listed };
         let is_local = rule.is_some_and(|rule| rule.id == RuleId::PrivateAddress);
-        let own = self.guard.own_address.as_ref();
+        let own = self.setup.own_address.as_ref();
         if own.is_some_and(|own| own.1 == port && (is_local || own.0 == host)) {
             return self.flag(RuleId::OwnControl, text);
         }
@@ -117,7 +58,7 @@ impl Check<'_> {
         }
         if is_local
             && self
-                .guard
+                .setup
                 .policy
                 .local_services
                 .iter()

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::Rules;
-use crate::tool::Kind;
+use crate::vocabulary::Kind;
+use crate::{Rules, address};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -87,8 +87,7 @@ fn lists<'a>(
 
 /// An entry that could match nothing would leave a deny silently without effect.
 fn check_entries(allow: &Rules, deny: &Rules) -> Result<(), String> {
-    let is_host =
-        |entry: &str| crate::network::domain_of(entry).is_some_and(|it| !it.contains('*'));
+    let is_host = |entry: &str| address::domain_of(entry).is_some_and(|it| !it.contains('*'));
     for (side, list, entries) in lists(allow, deny) {
         if let Some(entry) =
             entries.iter().find(|it| it.trim().is_empty() || list == "hosts" && !is_host(it))

@@ -1,8 +1,6 @@
-//! What the guard answers.
+//! Allow, ask or deny.
 
 use serde::{Deserialize, Serialize};
-
-use crate::RuleId;
 
 /// In rising order of force.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -20,60 +18,5 @@ impl Verdict {
             Self::Ask => "ask",
             Self::Deny => "deny",
         }
-    }
-}
-
-/// A rule that a call met, and the path, host, command or value that met it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Finding {
-    pub rule: RuleId,
-    pub subject: String,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Decision {
-    pub verdict: Verdict,
-    pub rule: RuleId,
-    /// Holds no secret.
-    pub reason: String,
-    /// Everything with this verdict, so that a person approves knowing all of it.
-    #[serde(skip)]
-    pub findings: Vec<Finding>,
-}
-
-impl Decision {
-    /// The decision of one rule of `data/rules.toml`.
-    pub fn of(rule: RuleId, subject: &str) -> Self {
-        let finding = Finding { rule, subject: subject.into() };
-        Self {
-            verdict: rule.rule().verdict,
-            rule,
-            reason: finding.explain(),
-            findings: vec![finding],
-        }
-    }
-
-    /// The stronger of two, with the findings of both when they agree.
-    pub fn and(mut self, other: Self) -> Self {
-        if other.verdict > self.verdict {
-            return other;
-        }
-        if other.verdict == self.verdict {
-            self.findings.extend(other.findings);
-        }
-        self
-    }
-}
-
-impl Finding {
-    pub fn explain(&self) -> String {
-        let reason = &self.rule.rule().reason;
-        if self.subject.is_empty() {
-            return format!("{reason}.");
-        }
-        let subject = crate::secret::redact(&self.subject);
-        let shown: String =
-            subject.chars().take(200).map(|c| if c == crate::UNKNOWN { '…' } else { c }).collect();
-        format!("{reason}: {shown}{}", if subject.chars().nth(200).is_some() { "…" } else { "" })
     }
 }

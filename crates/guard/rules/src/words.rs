@@ -1,6 +1,19 @@
 //! Whether the user's words hold a value whole. `bob@example.co` is not in `bob@example.com`.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use crate::pattern;
+
+/// Web links in prose.
+pub fn links(text: &str) -> impl Iterator<Item = &str> {
+    static LINK: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?i)\b(?:https?://|www\.)[^\s<>"'`)\]]+"#));
+    LINK.find_iter(text.as_bytes())
+        .map(|found| text[found.range()].trim_end_matches(['.', ',', ';', ':', '!', '?', '*']))
+}
 
 /// Scripts written without spaces give no sign of where a word ends.
 fn is_letter(c: char) -> bool {

@@ -2,17 +2,10 @@
 
 use std::rc::Rc;
 
-use super::Shell;
-use super::arguments::Arguments;
-use super::table::{Effect, Role};
-use super::text::{DECODED, GLOB, Text, UNSURE};
-use crate::file::Access;
+use super::text::{DECODED, Text, UNSURE};
+use super::walker::Shell;
 use crate::shell::{is_name, unescape};
-use crate::{RuleId, UNKNOWN, path};
-
-fn is_flag(word: &Text) -> bool {
-    word.text.len() > 1 && word.text.starts_with('-')
-}
+use crate::{RuleId, UNKNOWN};
 
 fn after_dashes(words: &[Text]) -> &[Text] {
     &words[usize::from(words.first().is_some_and(|it| it.text == "--"))..]
@@ -26,11 +19,11 @@ fn unescaped(text: &Text) -> Text {
 impl Shell<'_, '_> {
     pub(super) fn builtin(&mut self, name: &str, words: &[Text], input: &Text) -> Option<Text> {
         let rest = &words[1..];
-        let operands = &rest[rest.iter().take_while(|word| is_flag(word)).count()..];
+        let operands = &rest[rest.iter().take_while(|word| word.is_flag()).count()..];
         match name {
             "echo" => {
                 let is_option = |word: &&Text| {
-                    is_flag(word) && word.text[1..].bytes().all(|b| b"neE".contains(&b))
+                    word.is_flag() && word.text[1..].bytes().all(|b| b"neE".contains(&b))
                 };
                 let options = rest.iter().take_while(is_option).count();
                 let mut text = Text::join(&rest[options..]);
@@ -81,7 +74,7 @@ impl Shell<'_, '_> {
             "set"
                 if rest.iter().all(|it| {
                     it.text == "pipefail"
-                        || is_flag(it) && it.text[1..].bytes().all(|b| b"euxo".contains(&b))
+                        || it.is_flag() && it.text[1..].bytes().all(|b| b"euxo".contains(&b))
                 }) => {}
             "set" | "shift" => {
                 let kept = if name == "set" {
@@ -135,29 +128,9 @@ impl Shell<'_, '_> {
         }
     }
 
-    pub(super) fn enter(&mut self, folder: &Text) {
-        self.file(folder, Access::Look);
-        let home = &self.check.guard.home;
-        let reach = |from: &String| {
-            path::resolve(&path::absolute(&folder.text, from, home), None).unwrap_or_default()
-        };
-        let mut reached: Vec<_> = self.state.folders.iter().map(reach).collect();
-        reached.dedup();
-        let exists = |path: &String| self.check.disk.is_some_and(|disk| disk.is_folder(path));
-        let is_certain = !self.conditional && reached.iter().all(exists);
-        if folder.has(GLOB) {
-            self.check.flag(RuleId::UnknownValue, &folder.text);
-        }
-        let before = std::mem::replace(&mut self.state.folders, Rc::new(reached));
-        if !is_certain {
-            self.check.spend(self.state.left.len() * 64);
-            Rc::make_mut(&mut self.state.left).extend(before.iter().cloned());
-        }
-    }
-
     fn printf(&mut self, words: &[Text]) -> Text {
         let [format, values @ ..] = after_dashes(&words[1..]) else { return Text::default() };
-        if is_flag(format) || !format.is_sure() || format.text.contains("%n") {
+        if format.is_flag() || !format.is_sure() || format.text.contains("%n") {
             self.flag_command(RuleId::UnknownCommand, words);
         }
         let (format, mut values, mut output) = (unescaped(format), values.iter(), Text::default());
@@ -178,116 +151,5 @@ impl Shell<'_, '_> {
             }
         }
         output
-    }
-
-    /// What it finds is written as a glob, so that the file rules can judge it.
-    fn find(&mut self, words: &[Text], input: &Text) -> Text {
-        let rest = &words[1..];
-        let rest = &rest
-            [rest.iter().take_while(|it| matches!(&*it.text, "-H" | "-L" | "-P" | "--")).count()..];
-        let (starts, mut tests) = rest.split_at(
-            rest.iter().take_while(|it| !is_flag(it) && !matches!(&*it.text, "(" | "!")).count(),
-        );
-        let starts = if starts.is_empty() { &[Text::new(".", 0)][..] } else { starts };
-        starts.iter().for_each(|start| self.file(start, Access::Look));
-        let has = |names: &[&str]| words.iter().any(|word| names.contains(&word.text.as_str()));
-        if words.iter().any(|word| !word.is_sure()) || has(&["-files0-from", "-L", "-follow"]) {
-            self.check.flag(RuleId::UnknownValue, &Text::join(words).text);
-        }
-        let before_action = || {
-            tests.windows(2).take_while(|it| {
-                !it[0].text.starts_with("-exec")
-                    && !it[0].text.starts_with("-print")
-                    && it[0].text != "-delete"
-            })
-        };
-        let name = before_action()
-            .find(|it| it[0].text == "-name")
-            .filter(|_| !has(&["-o", "-or", "!", "-not", ","]));
-        let name = name.map_or("*", |pair| &pair[1].text);
-        let found: Vec<_> = starts
-            .iter()
-            .map(|start| start.with(format!("{}/**/{name}", start.text)).marked(GLOB))
-            .collect();
-        let mut output = Text::join(&found);
-        while let [test, after @ ..] = tests {
-            tests = after;
-            match test.text.as_str() {
-                "-delete" => found.iter().for_each(|it| self.file(it, Access::DeleteTree)),
-                "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
-                    after.iter().take(1).for_each(|it| self.file(it, Access::Write))
-                }
-                "-printf" | "-ls" => output = Text::unknown(0),
-                "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                    let ends = |at: &usize| {
-                        after[*at].text == ";"
-                            || after[*at].text == "+" && *at > 0 && after[at - 1].text == "{}"
-                    };
-                    let command;
-                    (command, tests) =
-                        after.split_at((0..after.len()).find(ends).unwrap_or(after.len()));
-                    output = Text::unknown(0);
-                    if test.text.ends_with("dir") {
-                        self.check.flag(RuleId::UnknownValue, "the current folder");
-                    }
-                    for item in &found {
-                        self.run_with(command, "{}", item, input);
-                    }
-                }
-                _ => {}
-            }
-        }
-        output
-    }
-
-    fn run_with(&mut self, command: &[Text], placeholder: &str, item: &Text, input: &Text) -> Text {
-        let cost = command
-            .iter()
-            .map(|word| word.text.len() + word.text.matches(placeholder).count() * item.text.len());
-        if !self.check.spend(cost.sum()) {
-            return Text::default();
-        }
-        let fill = |word: &Text| match word.text.contains(placeholder) {
-            true => word.with(word.text.replace(placeholder, &item.text)).marked(item.marks),
-            false => word.clone(),
-        };
-        let words: Vec<_> = command.iter().map(fill).collect();
-        self.child(|it| it.run(&words, input))
-    }
-
-    pub(super) fn xargs(&mut self, arguments: &Arguments, command: &[Text], input: &Text) -> Text {
-        let file = arguments.with(Role::Read).next().map(|file| self.contents(file));
-        let input = self.load(file.as_ref().unwrap_or(input));
-        // xargs has quoting of its own, and flags that change how it splits.
-        let is_plain = input.has(GLOB)
-            || !input.text.contains(['\'', '"', '\\']) && !arguments.has(Effect::Splits);
-        let input = input
-            .with(input.text.replace(['\'', '"'], ""))
-            .marked(if is_plain && !input.text.is_empty() { 0 } else { UNSURE });
-        if arguments.has(Effect::Replaces) {
-            let placeholder = arguments.with(Role::Guess).last().map_or("{}", |it| &it.text);
-            let items: Vec<_> = if input.has(GLOB) {
-                input.text.split(' ').collect()
-            } else {
-                input.text.split('\n').collect()
-            };
-            for item in items.iter().enumerate().filter(|it| it.0 == 0 || !it.1.is_empty()) {
-                self.run_with(
-                    command,
-                    placeholder,
-                    &input.with(item.1.trim_start()),
-                    &Text::default(),
-                );
-            }
-            return Text::unknown(input.marks);
-        }
-        let items = input.text.split_whitespace().map(|item| input.with(item));
-        let words: Vec<_> = command
-            .iter()
-            .cloned()
-            .chain(items)
-            .chain(input.text.is_empty().then(|| Text::unknown(0)))
-            .collect();
-        self.child(|it| it.run(&words, &Text::default())).marked(UNSURE)
     }
 }

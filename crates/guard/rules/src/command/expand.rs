@@ -1,7 +1,7 @@
 //! Turns words into fields: braces, parameters, substitutions and splitting.
 
 use super::text::{DECODED, GLOB, Text, UNSURE};
-use super::{STEP, Shell};
+use super::walker::{STEP, Shell};
 use crate::shell::{Part, Word};
 use crate::{RuleId, UNKNOWN, path};
 

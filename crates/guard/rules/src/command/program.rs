@@ -4,7 +4,7 @@ use super::arguments::Arguments;
 use super::script::Language;
 use super::table::{self, Effect, Program, Role};
 use super::text::{DECODED, DOWNLOADED, GLOB, ORIGIN, SHELL, Text, UNSURE};
-use super::{STEP, Shell};
+use super::walker::{STEP, Shell};
 use crate::{RuleId, UNKNOWN, Verdict, path};
 
 const SYSTEM_PROGRAMS: [&str; 6] =

@@ -1,12 +1,13 @@
 //! Sends each argument through the rules that its role calls for.
 
-use super::Shell;
 use super::arguments::Arguments;
 use super::table::{Effect, Role};
 use super::text::{GLOB, Text, UNSURE};
+use super::walker::Shell;
 use crate::RuleId;
+use crate::address;
 use crate::file::Access;
-use crate::network::{self, Use};
+use crate::network::Use;
 use crate::path;
 
 /// Whether a mode sets the setuid or setgid bit, and whether it lets everyone write.
@@ -24,7 +25,7 @@ impl Shell<'_, '_> {
     /// An argument of unknown meaning counts if it is spelled like a path or a URL.
     pub(super) fn guess(&mut self, word: &Text) {
         let is_url = |text: &str| {
-            network::scheme(text).is_some_and(|it| it.to_ascii_lowercase().starts_with("http"))
+            address::scheme(text).is_some_and(|it| it.to_ascii_lowercase().starts_with("http"))
         };
         let value = word
             .text
@@ -92,7 +93,7 @@ impl Shell<'_, '_> {
                 Role::Own => self.file(value, pick(Access::Write, Access::WriteTree)),
                 Role::Mode => {
                     let is_outside = |file: &Text| {
-                        !path::is_inside(&self.locate(&file.text), &self.check.guard.workspace)
+                        !path::is_inside(&self.locate(&file.text), &self.check.setup.workspace)
                     };
                     let (sets_id, opens) = grants(&value.text);
                     if sets_id || opens && arguments.with(Role::Own).any(is_outside) {

@@ -2,8 +2,8 @@
 
 use sha2::{Digest, Sha256};
 
-use super::Shell;
 use super::text::{DECODED, DOWNLOADED, FILE, GLOB, SHELL, Text, UNSURE};
+use super::walker::Shell;
 use crate::file::Access;
 use crate::{MAX_INPUT, RuleId, UNKNOWN, path};
 

@@ -40,6 +40,10 @@ impl Text {
         !self.has(UNSURE) && !self.text.contains(UNKNOWN)
     }
 
+    pub fn is_flag(&self) -> bool {
+        self.text.len() > 1 && self.text.starts_with('-')
+    }
+
     pub fn marked(mut self, marks: u8) -> Self {
         self.marks |= marks;
         self

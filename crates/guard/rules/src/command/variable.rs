@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::table::TABLE;
 use super::text::{DECODED, Text, UNSURE};
-use super::{STEP, Shell};
+use super::walker::{STEP, Shell};
 use crate::path;
 use crate::shell::{Part, Word, is_name};
 
@@ -31,7 +31,7 @@ impl Shell<'_, '_> {
             self.check.spend(values.iter().map(|it| STEP + it.text.len()).sum());
             return values.to_vec();
         }
-        let home = &self.check.guard.home;
+        let home = &self.check.setup.home;
         vec![match name {
             "@" | "*" => return self.state.arguments.to_vec(),
             "0" => {

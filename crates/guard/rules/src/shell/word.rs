@@ -1,6 +1,8 @@
 //! Words: quoting, parameters and substitutions.
 
-use super::{Error, List, Parsed, Parser, Part, Word, ends_word, unescape};
+use super::escape::unescape;
+use super::parser::{Error, Parsed, Parser, ends_word};
+use super::tree::{List, Part, Word};
 
 /// Longest first.
 const OPERATORS: [&str; 12] = [":-", ":=", ":?", ":+", "##", "%%", "-", "=", "?", "+", "#", "%"];

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::name::Key;
+use crate::vocabulary::Key;
 
 const MAX_NESTING: usize = 64;
 

@@ -1,19 +1,19 @@
 //! Rules for tool calls: each argument goes through the rules that the kind of tool calls for.
 
 mod argument;
-mod name;
 mod origin;
+mod patch;
 
 pub use argument::hide_passwords;
-pub use name::Kind;
-pub use origin::links;
+
 use serde_json::Value;
 
 use self::argument::Argument;
-use self::name::Key;
+use crate::check::Check;
 use crate::file::Access;
 use crate::network::Use;
-use crate::{Check, MAX_INPUT, RuleId, path};
+use crate::vocabulary::{Key, Kind};
+use crate::{MAX_INPUT, RuleId, path};
 
 /// Files and their contents are arguments too, so this is well above [`MAX_INPUT`].
 const MAX_ARGUMENTS: usize = 16 << 20;
@@ -34,7 +34,7 @@ impl Check<'_> {
             return self.flag(RuleId::DeniedByRule, name);
         }
         let has = |key: Key| all.iter().any(|it| it.key == Some(key));
-        let kind = match Kind::of(name, &self.guard.policy.tools) {
+        let kind = match Kind::of(name, &self.setup.policy.tools) {
             Kind::ReadFile if !has(Key::Path) => Kind::ReadOnly,
             kind => kind,
         };
@@ -58,13 +58,13 @@ impl Check<'_> {
         };
         let mut folders = Vec::new();
         for given in all.iter().filter(is_folder) {
-            self.file(&given.text, &self.guard.workspace, Access::Look, false);
-            folders.push(path::absolute(&given.text, &self.guard.workspace, &self.guard.home));
+            self.file(&given.text, &self.setup.workspace, Access::Look, false);
+            folders.push(path::absolute(&given.text, &self.setup.workspace, &self.setup.home));
         }
         if folders.len() > 1 {
             self.flag(RuleId::UnknownValue, "the current folder");
         }
-        let folder = folders.first().unwrap_or(&self.guard.workspace);
+        let folder = folders.first().unwrap_or(&self.setup.workspace);
         if kind == Kind::Deletes && !all.iter().any(Argument::may_name_target) {
             self.flag(RuleId::UnnamedDeletion, name);
         }
@@ -136,34 +136,5 @@ impl Check<'_> {
             _ if is_other => self.origin(tool, kind, argument, folder),
             _ => {}
         }
-    }
-
-    fn patch(&mut self, argument: &Argument, folder: &str) {
-        let mut names_file = argument.key == Some(Key::Path);
-        if names_file {
-            self.file(&argument.text, folder, Access::Write, false);
-        }
-        for line in argument.text.lines() {
-            let header = line.trim_start().strip_prefix("*** ").and_then(|it| it.split_once(": "));
-            let unified = line
-                .strip_prefix("+++ ")
-                .map(|it| ("Update File", it.strip_prefix("b/").unwrap_or(it)));
-            let moved = line.split_once(" to ").filter(|it| matches!(it.0, "rename" | "copy"));
-            let source = line.split_once(" from ").filter(|it| matches!(it.0, "rename" | "copy"));
-            if let Some((action, file)) = header.or(unified).or(moved).or(source) {
-                let removes = action.starts_with("Delete") || file == "/dev/null";
-                self.file(
-                    file.trim().trim_matches('"'),
-                    folder,
-                    if removes { Access::Delete } else { Access::Write },
-                    false,
-                );
-                names_file = true;
-            }
-        }
-        if !names_file {
-            self.flag(RuleId::Unreadable, "a patch that names no file");
-        }
-        self.written(&argument.text);
     }
 }

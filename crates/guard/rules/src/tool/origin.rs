@@ -5,18 +5,12 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::argument::Argument;
-use super::name::{Key, Kind};
-use crate::file::Access;
-use crate::network::{self, Use};
-use crate::{Check, RuleId, pattern, words};
 
-/// Web links in prose.
-pub fn links(text: &str) -> impl Iterator<Item = &str> {
-    static LINK: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"(?i)\b(?:https?://|www\.)[^\s<>"'`)\]]+"#));
-    LINK.find_iter(text.as_bytes())
-        .map(|found| text[found.range()].trim_end_matches(['.', ',', ';', ':', '!', '?', '*']))
-}
+use crate::check::Check;
+use crate::file::Access;
+use crate::network::Use;
+use crate::vocabulary::{Key, Kind};
+use crate::{RuleId, address, pattern, words};
 
 /// An email address, an IBAN, a phone number or a wallet, under whatever key.
 fn is_address(text: &str) -> bool {
@@ -55,7 +49,7 @@ impl Check<'_> {
         }
         let is_word = !text.contains(char::is_whitespace);
         let is_link =
-            network::scheme(text).is_some() && text.contains("://") || text.starts_with("www.");
+            address::scheme(text).is_some() && text.contains("://") || text.starts_with("www.");
         let is_http = text.get(..4).is_some_and(|it| it.eq_ignore_ascii_case("http"));
         if is_link && (is_word || is_http && !acts)
             || argument.key == Some(Key::Url) && names_host(text)
@@ -100,10 +94,10 @@ impl Check<'_> {
                 }
             }
         } else {
-            for link in links(text) {
+            for link in words::links(text) {
                 let bare = link.split_once("://").map_or(link, |it| it.1).trim_end_matches('/');
                 let is_allowed = |host: String| self.allows().any(|rules| rules.has_host(&host));
-                if !network::host_of(link).is_some_and(is_allowed) && !self.is_named(bare) {
+                if !address::host_of(link).is_some_and(is_allowed) && !self.is_named(bare) {
                     self.flag(RuleId::UnnamedTarget, link);
                 }
             }

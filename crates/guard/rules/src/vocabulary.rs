@@ -56,7 +56,7 @@ struct Table {
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../data/tools.toml")).expect("the built-in table is valid")
+    toml::from_str(include_str!("../data/tools.toml")).expect("the built-in table is valid")
 });
 
 fn is_in(list: &str, word: &str) -> bool {
@@ -79,7 +79,7 @@ fn words(name: &str) -> Vec<String> {
 }
 
 impl Kind {
-    pub(super) fn of(name: &str, configured: &BTreeMap<String, Kind>) -> Self {
+    pub fn of(name: &str, configured: &BTreeMap<String, Kind>) -> Self {
         // The longest pattern is the most exact.
         let matching =
             configured.iter().filter(|it| path::wildcard(it.0, name)).max_by_key(|it| it.0.len());
@@ -110,7 +110,7 @@ impl Kind {
     }
 
     /// What a tool for several jobs is, when an argument names this one.
-    pub(super) fn doing(self, job: &str) -> Self {
+    pub fn doing(self, job: &str) -> Self {
         let says = |list: &str| words(job).iter().any(|word| is_in(list, word));
         match self {
             Self::ReadOnly | Self::Effects if says(&TABLE.verbs.deletes) => Self::Deletes,
@@ -122,7 +122,7 @@ impl Kind {
     }
 
     /// The argument that says all that such a tool does.
-    pub(super) fn main_key(self) -> Option<Key> {
+    pub fn main_key(self) -> Option<Key> {
         match self {
             Self::Command => Some(Key::Command),
             Self::Code => Some(Key::Code),
@@ -134,7 +134,7 @@ impl Kind {
 }
 
 impl Key {
-    pub(super) fn of(name: &str) -> Option<Self> {
+    pub fn of(name: &str) -> Option<Self> {
         let words = words(name);
         let find = |word: &str| {
             let singular = word.strip_suffix('s').unwrap_or(word);

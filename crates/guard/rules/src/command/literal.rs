@@ -1,0 +1,77 @@
+//! Finds the string literals in source code, and the call that each is given to.
+//!
+//! One rough scan serves every language. That is safe only because such code always asks: what
+//! the scan misses stays a question, and never becomes an allow.
+
+/// A call's name, and the string literals among its arguments.
+pub struct Call<'a> {
+    pub name: &'a str,
+    pub literals: Vec<String>,
+}
+
+/// Gives the calls, and the source with its literals and comments left out.
+pub fn calls(source: &str) -> (Vec<Call<'_>>, String) {
+    let (mut calls, mut bare, mut rest) =
+        (vec![Call { name: "", literals: Vec::new() }], String::new(), source);
+    let (mut open, mut last_word) = (vec![0], "");
+    while let Some(c) = rest.chars().next() {
+        let mut length = c.len_utf8();
+        if c.is_alphabetic() || c == '_' {
+            length = rest
+                .find(|c: char| !c.is_alphanumeric() && c != '_')
+                .unwrap_or(rest.len())
+                .max(length);
+            // A short word may be a literal's prefix.
+            last_word = if length <= 2 && rest[length..].starts_with(['\'', '"']) {
+                last_word
+            } else {
+                &rest[..length]
+            };
+        } else if (c == '#' || rest.starts_with("//"))
+            && (bare.is_empty() || bare.ends_with(char::is_whitespace))
+        {
+            rest = &rest[rest.find('\n').unwrap_or(rest.len())..];
+            continue;
+        } else if matches!(c, '\'' | '"' | '`') {
+            let quote =
+                ["\"\"\"", "'''"].into_iter().find(|it| rest.starts_with(it)).unwrap_or(&rest[..1]);
+            let (inside, mut escaped) = (&rest[quote.len()..], false);
+            let end = inside.char_indices().find(|(at, c)| {
+                let closes = !escaped && inside[*at..].starts_with(quote);
+                escaped = *c == '\\' && !escaped;
+                closes
+            });
+            let end = end.map_or(inside.len(), |it| it.0);
+            let literal = crate::shell::unescape(&inside[..end]).0;
+            // Perl and Ruby need no parentheses, and run what is in backticks.
+            match open[open.len() - 1] {
+                0 => calls.push(Call {
+                    name: if c == '`' { "qx" } else { last_word },
+                    literals: vec![literal],
+                }),
+                index => calls[index].literals.push(literal),
+            }
+            rest = inside.get(end + quote.len()..).unwrap_or("");
+            bare += "''";
+            continue;
+        } else if c == '(' {
+            // A conversion passes its argument on to the call around it.
+            let passes = matches!(
+                last_word,
+                "expanduser" | "expand_path" | "Path" | "abspath" | "resolve" | "str"
+            );
+            if matches!(last_word, "homedir" | "home") {
+                calls[open[open.len() - 1]].literals.push("~".into());
+            }
+            open.push(if passes && open.len() > 1 { open[open.len() - 1] } else { calls.len() });
+            calls.push(Call { name: std::mem::take(&mut last_word), literals: Vec::new() });
+        } else if c == ')' && open.len() > 1 {
+            open.pop();
+        } else if matches!(c, ';' | '\n' | '=') {
+            last_word = "";
+        }
+        bare += &rest[..length];
+        rest = &rest[length..];
+    }
+    (calls, bare)
+}

@@ -1,0 +1,68 @@
+//! What a glob finds on the disk.
+
+use super::{Access, LOOK};
+use crate::check::Check;
+use crate::{RuleId, path};
+
+/// Names that one glob may be compared with. Past this, what it finds is not known.
+const MAX_ENTRIES: usize = 20_000;
+
+impl Check<'_> {
+    /// Judges each file that a glob finds on the disk, since any of them may be a link.
+    pub(super) fn matches(&mut self, text: &str, spelled: &str, access: Access) {
+        let Some(disk) = self.disk else { return };
+        let (mut found, mut entries, mut is_deep) = (vec![String::new()], 0, false);
+        for part in path::parts(spelled) {
+            if !path::has_wildcard(part) {
+                found.iter_mut().for_each(|path| path.extend(["/", part]));
+                continue;
+            }
+            is_deep |= part == "**";
+            let mut pending = std::mem::take(&mut found);
+            while let Some(folder) = pending.pop() {
+                let names = disk.list(&format!("{folder}/"));
+                entries += names.len() + 1;
+                if entries > MAX_ENTRIES || !self.spend(LOOK * (names.len() + 1)) {
+                    return self.flag(RuleId::UnknownValue, text);
+                }
+                for name in names {
+                    let path = format!("{folder}/{name}");
+                    if part == "**" && name == ".git" {
+                        // A search meets the hooks in passing, which is no reason to deny it.
+                        if access.writes() {
+                            self.flag(RuleId::AgentConfig, &path);
+                        }
+                    } else if part == "**" && disk.link(&path).is_none() {
+                        pending.push(path);
+                    } else if if is_deep {
+                        path::wildcard(part, &name)
+                    } else {
+                        path::glob(part, &name)
+                    } {
+                        // A program would take this file's name for a flag.
+                        if name.starts_with('-') && text.starts_with(part) {
+                            self.flag(RuleId::UnknownValue, text);
+                        }
+                        found.push(path);
+                    }
+                }
+                if part == "**" {
+                    found.push(folder);
+                }
+            }
+        }
+        // The glob itself has been asked about, where that is needed.
+        let is_inside = |path: &str| path::is_inside(path, &self.setup.workspace);
+        let starts_inside = path::resolve(spelled, self.disk).is_some_and(|it| is_inside(&it));
+        for path in found {
+            let path = if text.ends_with('/') { path + "/" } else { path };
+            let real = self.real(&path, access).unwrap_or_default();
+            self.listed(&real, access, false);
+            if starts_inside && !is_inside(&real)
+                || path::file_name(&real).eq_ignore_ascii_case("skill.md")
+            {
+                self.place(&real, access, false);
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Rules that name paths: those of the baseline, the guard's own files and the user's lists.
+
+use super::Access;
+use crate::check::Check;
+use crate::path::{self, Subject};
+use crate::rule::RULES;
+use crate::{RuleId, Rules, Verdict};
+
+/// Folders at the root that the system cannot do without.
+const SYSTEM: [&str; 19] = [
+    "applications",
+    "bin",
+    "boot",
+    "dev",
+    "etc",
+    "lib",
+    "lib32",
+    "lib64",
+    "library",
+    "opt",
+    "private",
+    "proc",
+    "run",
+    "sbin",
+    "srv",
+    "sys",
+    "system",
+    "usr",
+    "var",
+];
+
+impl Check<'_> {
+    /// Rules that name paths.
+    pub(super) fn listed(&mut self, path: &str, access: Access, is_glob: bool) {
+        // The usual disks of macOS ignore case, and keep `/etc` and `/var` under `/private`.
+        let lower = path.to_lowercase().replace('\\', "/");
+        let lower =
+            lower.strip_prefix("/private").filter(|it| it.starts_with('/')).unwrap_or(&lower);
+        if access.writes() && self.is_vital(lower, access, is_glob) {
+            self.flag(
+                if access == Access::WriteTree { RuleId::Privilege } else { RuleId::Wipe },
+                path,
+            );
+        }
+        let subject = Subject::new(lower, &self.setup.lower_home, is_glob, access.is_recursive());
+        let is_own = |own: &String| {
+            let mut pairs = path::parts(lower).zip(path::parts(own));
+            let reaches = access.writes() && access.is_recursive()
+                || path::parts(lower).count() >= path::parts(own).count();
+            reaches && pairs.all(|(have, want)| have == want || is_glob && path::glob(have, want))
+        };
+        if self.setup.own_files.iter().any(is_own) {
+            self.flag(RuleId::OwnControl, path);
+        }
+        let alone = || Subject::new(lower, &self.setup.lower_home, false, false);
+        for rule in RULES.iter().filter(|rule| access.writes() || !rule.writes_only) {
+            let asks = rule.verdict == Verdict::Ask;
+            if rule.paths.iter().any(|it| subject.meets(it))
+                && !(rule.may_list && access == Access::Look)
+                && !rule.except.iter().any(|it| alone().meets(it))
+                && !(asks
+                    && (access == Access::Look
+                        || self.allows().any(|it| self.covers(it, path, access, true))))
+            {
+                self.flag(rule.id, path);
+            }
+        }
+        let holds =
+            |entry: &String| access.is_recursive() && path::is_inside(&self.entry(entry), path);
+        let denied = |rules: &Rules| {
+            self.covers(rules, path, access, false) || entries(rules, access).iter().any(holds)
+        };
+        if self.denies().any(denied) {
+            self.flag(RuleId::DeniedByRule, path);
+        }
+    }
+
+    /// The root, a home, the top of a system folder, or everything in one of them.
+    fn is_vital(&self, lower: &str, access: Access, is_glob: bool) -> bool {
+        let mut folder = lower;
+        let is_all = |name: &str| {
+            name.contains('*')
+                && (name.starts_with(".[") || name.chars().all(|c| "*.?".contains(c)))
+        };
+        while is_glob && let Some((parent, _)) = folder.rsplit_once('/').filter(|it| is_all(it.1)) {
+            folder = parent;
+        }
+        if !access.is_recursive() && (folder == lower || access != Access::Delete) {
+            return false;
+        }
+        let parts: Vec<_> = path::parts(folder).collect();
+        let is_system =
+            |top: &str| SYSTEM.iter().any(|it| *it == top || is_glob && path::glob(top, it));
+        Subject::new(folder, &self.setup.lower_home, is_glob, true).covers_home()
+            || match parts[..] {
+                [] => true,
+                [top] => is_system(top),
+                ["usr" | "var" | "lib" | "boot" | "system", name] => {
+                    name != "tmp" && !folder.eq_ignore_ascii_case(&self.setup.workspace)
+                }
+                _ => false,
+            }
+    }
+
+    fn entry(&self, entry: &str) -> String {
+        let spelled = path::absolute(
+            entry.trim().trim_end_matches("/**"),
+            &self.setup.workspace,
+            &self.setup.home,
+        );
+        path::resolve(&spelled, self.disk).unwrap_or(spelled)
+    }
+
+    /// A file that looks secret is allowed only `by_name`, and not by its folder.
+    pub(super) fn covers(&self, rules: &Rules, path: &str, access: Access, by_name: bool) -> bool {
+        entries(rules, access).iter().map(|entry| self.entry(entry)).any(|entry| {
+            let pattern = entry.replace("/**/", "/*");
+            entry == path
+                || !by_name
+                    && (path::wildcard(&pattern, path)
+                        || path::is_inside(path, &entry)
+                        || path::wildcard(&(pattern + "/*"), path))
+        })
+    }
+}
+
+fn entries(rules: &Rules, access: Access) -> &[String] {
+    if access.writes() { &rules.write } else { &rules.read }
+}

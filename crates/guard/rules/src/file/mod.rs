@@ -1,0 +1,107 @@
+//! Rules for files. A path is judged as it is spelled and as the disk resolves it, because a link
+//! can give a secret a harmless name, and a secret's usual name may itself be a link.
+
+mod access;
+mod glob;
+mod listed;
+
+pub use self::access::Access;
+use crate::check::Check;
+use crate::{RuleId, UNKNOWN, address, path};
+
+const HARMLESS: [&str; 8] = [
+    "/dev/null",
+    "/dev/zero",
+    "/dev/stdin",
+    "/dev/stdout",
+    "/dev/stderr",
+    "/dev/tty",
+    "/dev/random",
+    "/dev/urandom",
+];
+/// Linux's `PATH_MAX`.
+const MAX_PATH: usize = 4096;
+/// What one look at the disk costs, beside a byte of text.
+const LOOK: usize = 40;
+
+impl Check<'_> {
+    /// `folder` is where a relative path starts.
+    pub fn file(&mut self, text: &str, folder: &str, access: Access, is_glob: bool) {
+        if text.len() > MAX_PATH {
+            return if access != Access::Guess {
+                self.flag(RuleId::Limit, "a path is over 4,096 bytes")
+            };
+        }
+        // Some tools take a file URL for a path, and others take it for a folder named `file:`.
+        if address::scheme(text).is_some_and(|it| it.eq_ignore_ascii_case("file"))
+            && let Ok(url) = url::Url::parse(text)
+        {
+            let path = percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy();
+            self.file(&path, folder, access, is_glob);
+        }
+        let spelled = path::absolute(text, folder, &self.setup.home);
+        if !self.spend(spelled.len() + LOOK * path::parts(&spelled).count()) {
+            return;
+        }
+        let plain = path::resolve(&spelled, None).unwrap_or_default();
+        let is_descriptor =
+            plain.strip_prefix("/dev/fd/").is_some_and(|it| it.parse::<u8>().is_ok());
+        if (HARMLESS.contains(&plain.as_str()) || is_descriptor) && !access.deletes() {
+            return;
+        }
+        let real = self.real(&spelled, access);
+        self.listed(&plain, access, is_glob);
+        if let Some(real) = real.as_ref().filter(|real| **real != plain) {
+            self.listed(real, access, is_glob);
+        }
+        // In some shells `.*` matches `..`.
+        let may_climb =
+            is_glob && path::parts(text).rev().skip(1).any(|it| it != ".." && path::glob(it, ".."));
+        match real {
+            _ if access == Access::Guess => {}
+            Some(real) if !spelled.contains(UNKNOWN) && !may_climb => {
+                self.place(&real, access, is_glob);
+                // Walking a tree takes long, and cannot change a deny.
+                if is_glob && !self.is_denied {
+                    self.matches(text, &spelled, access);
+                }
+            }
+            _ => self.flag(RuleId::UnknownValue, text),
+        }
+    }
+
+    /// Removing a link leaves its target alone, unless the path ends in a slash.
+    fn real(&self, spelled: &str, access: Access) -> Option<String> {
+        match spelled.rsplit_once('/') {
+            Some((folder, name)) if access.deletes() => {
+                path::resolve(&[&path::resolve(folder, self.disk)?, "/", name].concat(), None)
+            }
+            _ => path::resolve(spelled, self.disk),
+        }
+    }
+
+    /// Rules about where a path is.
+    fn place(&mut self, real: &str, access: Access, is_glob: bool) {
+        // An approved skill may be read wherever it is.
+        if access == Access::Read
+            && !is_glob
+            && path::file_name(real).eq_ignore_ascii_case("skill.md")
+            && self.skill(real)
+        {
+            return;
+        }
+        if access.deletes() {
+            self.flag(RuleId::Delete, real);
+        }
+        if self.disk.is_none() {
+            self.flag(RuleId::NoDisk, real);
+        } else if !path::is_inside(real, &self.setup.workspace)
+            && !self.allows().any(|rules| self.covers(rules, real, access, false))
+        {
+            self.flag(
+                if access.writes() { RuleId::WriteOutside } else { RuleId::ReadOutside },
+                real,
+            );
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The entry point: one call in, one decision out.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::check::Check;
+use crate::file::Access;
+use crate::network::Use;
+use crate::setup::Setup;
+use crate::skill::{self, Skill, Warning};
+use crate::{Decision, Disk, Policy, Scope};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Call {
+    Command {
+        input: String,
+    },
+    Read {
+        input: String,
+    },
+    Write {
+        input: String,
+    },
+    Url {
+        input: String,
+    },
+    Tool {
+        tool: String,
+        #[serde(default)]
+        args: Value,
+    },
+}
+
+/// Judges calls for one workspace, under one policy.
+pub struct Guard {
+    setup: Setup,
+}
+
+impl Guard {
+    /// The paths are absolute, with their links resolved.
+    pub fn new(workspace: &str, home: &str, policy: Policy) -> Self {
+        Self { setup: Setup::new(workspace, home, policy) }
+    }
+
+    /// Denies every use of a file or folder of the guard's.
+    pub fn protect_file(&mut self, path: &str) {
+        self.setup.own_files.push(path.to_lowercase());
+    }
+
+    /// Denies calls that are aimed at the gateway, or that hold its token.
+    pub fn protect_gateway(&mut self, host: &str, port: u16, token: &str) {
+        (self.setup.own_address, self.setup.own_token) =
+            (Some((host.into(), port)), Some(token.into()));
+    }
+
+    /// With no disk, whatever depends on one asks.
+    pub fn check(&self, call: &Call, scope: &Scope, disk: Option<&dyn Disk>) -> Decision {
+        let mut check = Check::new(&self.setup, scope, disk);
+        let workspace = &self.setup.workspace;
+        match call {
+            Call::Tool { tool, args } => check.tool(tool, args),
+            Call::Command { input }
+            | Call::Read { input }
+            | Call::Write { input }
+            | Call::Url { input }
+                if !check.admit(input) => {}
+            Call::Command { input } => check.command(input, workspace),
+            Call::Read { input } => check.file(input, workspace, Access::Read, false),
+            Call::Write { input } => check.file(input, workspace, Access::Write, false),
+            Call::Url { input } => check.url(input, Use::Fetch),
+        }
+        check.decide()
+    }
+
+    /// Static checks. They find what is plainly wrong, and cannot show that a skill is safe.
+    pub fn inspect(&self, skill: &Skill) -> Vec<Warning> {
+        skill::inspect(&self.setup, skill)
+    }
+
+    /// Takes a call and its `scope` as one JSON object. What is not such an object is an error.
+    pub fn check_json(
+        &self,
+        json: &str,
+        disk: Option<&dyn Disk>,
+    ) -> Result<Decision, serde_json::Error> {
+        #[derive(Deserialize)]
+        struct Request {
+            #[serde(flatten)]
+            call: Call,
+            scope: Option<Scope>,
+        }
+        let request: Request = serde_json::from_str(json)?;
+        Ok(self.check(&request.call, &request.scope.unwrap_or_default(), disk))
+    }
+}

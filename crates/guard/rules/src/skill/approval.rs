@@ -1,0 +1,55 @@
+//! The rule that a skill is used only as a person approved it.
+
+use super::folder::Skill;
+use super::inspect::inspect;
+use crate::check::Check;
+use crate::{MAX_INPUT, RuleId, UNKNOWN, path};
+
+/// Where agents look for a skill that is asked for by name.
+const FOLDERS: [&str; 6] = [
+    ".agents/skills",
+    ".claude/skills",
+    ".codex/skills",
+    ".gemini/skills",
+    ".openclaw/skills",
+    "skills",
+];
+
+impl Check<'_> {
+    pub fn named_skill(&mut self, name: &str) {
+        let folders = [&self.setup.workspace, &self.setup.home]
+            .into_iter()
+            .flat_map(|base| FOLDERS.map(|it| format!("{base}/{it}/{name}")));
+        let exists = |folder: &String| {
+            !name.is_empty() && self.disk.is_some_and(|disk| disk.is_folder(folder))
+        };
+        let found: Vec<_> = folders.filter(exists).collect();
+        if found.is_empty() {
+            self.flag(RuleId::NewSkill, &format!("{name}, which the guard cannot find{UNKNOWN}"));
+        }
+        for folder in &found {
+            self.skill(&path::resolve(folder, self.disk).unwrap_or_default());
+        }
+    }
+
+    /// Whether the skill is approved as it now stands.
+    pub fn skill(&mut self, path: &str) -> bool {
+        let loaded = self
+            .disk
+            .filter(|_| self.spend(MAX_INPUT / 4))
+            .and_then(|disk| Skill::load(path, disk).ok());
+        let subject = match loaded {
+            Some(skill) if self.scope.skills.contains(&skill.hash) => return true,
+            Some(skill) => {
+                let warnings = inspect(self.setup, &skill);
+                let first = warnings
+                    .first()
+                    .map_or(String::new(), |it| format!(" (first, in {}: {})", it.file, it.reason));
+                format!("{path}, warnings: {}{first}, content {}", warnings.len(), skill.hash)
+            }
+            None => format!("{path}, which the guard cannot read{UNKNOWN}"),
+        };
+        self.flag(RuleId::NewSkill, &subject);
+        false
+    }
+}

@@ -1,0 +1,10 @@
+//! Skills: folders of instructions and scripts that an agent loads. Each is known by the hash of
+//! its content, so an approval ends when any of its files changes.
+
+mod approval;
+mod folder;
+mod inspect;
+
+pub use folder::Skill;
+pub use inspect::Warning;
+pub(crate) use inspect::inspect;
