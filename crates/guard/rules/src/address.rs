@@ -35,13 +35,16 @@ pub fn is_under(host: &str, domain: &str) -> bool {
 }
 
 pub fn is_private_v4(address: Ipv4Addr) -> bool {
-    address.is_private()
-        || address.is_loopback()
-        || address.is_link_local()
-        // "This network", shared address space, protocol assignments, benchmarking, multicast and reserved.
-        || matches!(address.octets(), [0, ..] | [100, 64..=127, ..] | [192, 0, 0, _] | [198, 18 | 19, ..] | [224..=255, ..])
-        // Azure's platform endpoint.
-        || address.octets() == [168, 63, 129, 16]
+    let is_special = match address.octets() {
+        // "This network", and shared address space.
+        [0, ..] | [100, 64..=127, ..] => true,
+        // Protocol assignments, and benchmarking.
+        [192, 0, 0, _] | [198, 18 | 19, ..] => true,
+        // Multicast and reserved addresses, and Azure's platform endpoint.
+        [224..=255, ..] | [168, 63, 129, 16] => true,
+        _ => false,
+    };
+    is_special || address.is_private() || address.is_loopback() || address.is_link_local()
 }
 
 pub fn is_private_v6(address: Ipv6Addr) -> bool {

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use crate::secret::Found;
 use crate::setup::Setup;
-use crate::words::Words;
+use crate::words::{Mention, Words};
 use crate::{Decision, Disk, Finding, MAX_INPUT, RuleId, Rules, Scope, UNKNOWN, Verdict, secret};
 
-/// The work that one check may do, in about bytes handled. Loops and variables can multiply a short text.
+/// The work that one check may do, in about bytes handled. Loops and variables can multiply a short
+/// text.
 const FUEL: usize = 24 << 20;
 /// With this many secrets in a call, its reasons quote nothing.
 const MAX_HIDDEN: usize = 16;
@@ -19,11 +21,13 @@ pub struct Check<'a> {
     request: std::cell::OnceCell<Words>,
     pub findings: Vec<Finding>,
     seen: BTreeSet<Finding>,
-    /// The call's secrets. A finding may quote one without the quotes or the letter case that show what it is.
+    /// The call's secrets. A finding may quote one without the quotes or the letter case that show
+    /// what it is.
     hidden: Vec<String>,
     fuel: usize,
     /// Drops what would only ask.
     pub denies_only: bool,
+    /// Some finding denies, so nothing that is found later can change the verdict.
     pub is_denied: bool,
 }
 
@@ -43,6 +47,7 @@ impl<'a> Check<'a> {
         }
     }
 
+    /// Notes that `subject` meets a rule, unless a person has approved just that.
     pub fn flag(&mut self, id: RuleId, subject: &str) {
         let rule = id.rule();
         if !self.spend(subject.len()) || self.denies_only && rule.verdict != Verdict::Deny {
@@ -66,6 +71,8 @@ impl<'a> Check<'a> {
         self.fuel > 0
     }
 
+    /// Whether an input is small enough to check. Its secrets are noted first, so that no finding
+    /// quotes one.
     pub fn admit(&mut self, input: &str) -> bool {
         if input.len() > MAX_INPUT {
             self.flag(RuleId::Limit, "the input is over 1 MiB");
@@ -79,7 +86,7 @@ impl<'a> Check<'a> {
         if self.setup.own_token.as_ref().is_some_and(|token| text.contains(token)) {
             self.flag(RuleId::OwnControl, "its token");
         }
-        for (kind, secret) in secret::all(text).take(MAX_HIDDEN - self.hidden.len()) {
+        for Found { kind, text: secret } in secret::all(text).take(MAX_HIDDEN - self.hidden.len()) {
             self.flag(RuleId::HoldsSecret, kind);
             self.hidden.push(secret.into());
         }
@@ -92,6 +99,7 @@ impl<'a> Check<'a> {
         }
     }
 
+    /// The lists of the policy, and those of the task.
     pub fn allows(&self) -> impl Iterator<Item = &'a Rules> + use<'a> {
         [&self.setup.policy.allow, &self.scope.allow].into_iter()
     }
@@ -100,15 +108,17 @@ impl<'a> Check<'a> {
         [&self.setup.policy.deny, &self.scope.deny].into_iter()
     }
 
+    /// Whether the user's own words hold this value.
     pub fn user_said(&mut self, value: &str) -> bool {
         if self.fuel == 0 {
             return false;
         }
-        let (is_said, work) =
+        let Mention { is_said, work } =
             self.request.get_or_init(|| Words::new(&self.scope.request)).mention(value);
         self.spend(work) && is_said
     }
 
+    /// The strongest verdict, named for the first finding that has it.
     pub fn decide(mut self) -> Decision {
         let verdict_of = |finding: &Finding| finding.rule.rule().verdict;
         let verdict = self.findings.iter().map(verdict_of).max();

@@ -6,10 +6,11 @@ use serde_json::Value;
 use crate::check::Check;
 use crate::file::Access;
 use crate::network::Use;
-use crate::setup::Setup;
+use crate::setup::{OwnAddress, Setup};
 use crate::skill::{self, Skill, Warning};
 use crate::{Decision, Disk, Policy, Scope};
 
+/// What an agent is about to do.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Call {
@@ -50,8 +51,8 @@ impl Guard {
 
     /// Denies calls that are aimed at the gateway, or that hold its token.
     pub fn protect_gateway(&mut self, host: &str, port: u16, token: &str) {
-        (self.setup.own_address, self.setup.own_token) =
-            (Some((host.into(), port)), Some(token.into()));
+        self.setup.own_address = Some(OwnAddress { host: host.into(), port });
+        self.setup.own_token = Some(token.into());
     }
 
     /// With no disk, whatever depends on one asks.

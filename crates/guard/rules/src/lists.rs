@@ -28,7 +28,8 @@ impl Rules {
         })
     }
 
-    /// For denies. Other words may stand between an entry's, so that `git -C . push` is `git push` too.
+    /// For denies. Other words may stand between an entry's, so that `git -C . push` is `git push`
+    /// too.
     pub(crate) fn covers_command(&self, words: &[&str]) -> bool {
         self.commands.iter().any(|command| {
             let (mut wanted, mut given) = (command.split_whitespace(), words.iter());
@@ -48,7 +49,7 @@ impl Rules {
     }
 
     pub(crate) fn has_value(&self, value: &str) -> bool {
-        self.values.iter().any(|it| it.trim().eq_ignore_ascii_case(value))
+        self.values.iter().any(|entry| entry.trim().eq_ignore_ascii_case(value))
     }
 
     /// Each list's name and entries.

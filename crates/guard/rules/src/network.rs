@@ -7,6 +7,7 @@ use crate::check::Check;
 use crate::rule::RULES;
 use crate::{RuleId, UNKNOWN, Verdict};
 
+/// What a call does with a URL.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Use {
     Fetch,
@@ -32,7 +33,8 @@ impl Check<'_> {
         if !matches!(url.scheme(), "http" | "https") {
             return self.flag(RuleId::Scheme, text);
         }
-        // Browsers read a backslash as a slash, and curl as part of the user name. Both readings count.
+        // Browsers read a backslash as a slash, and curl as part of the user name. Both readings
+        // count.
         if text.contains('\\') {
             unsure(self, RuleId::Unreadable);
             self.url(&text.replace('\\', "%5C"), Use::Guess);
@@ -50,20 +52,14 @@ impl Check<'_> {
         let rule = if is_private { Some(RuleId::PrivateAddress.rule()) } else { listed };
         let is_local = rule.is_some_and(|rule| rule.id == RuleId::PrivateAddress);
         let own = self.setup.own_address.as_ref();
-        if own.is_some_and(|own| own.1 == port && (is_local || own.0 == host)) {
+        if own.is_some_and(|own| own.port == port && (is_local || own.host == host)) {
             return self.flag(RuleId::OwnControl, text);
         }
         if self.denies().any(|rules| rules.has_host(host)) {
             return self.flag(RuleId::DeniedByRule, host);
         }
-        if is_local
-            && self
-                .setup
-                .policy
-                .local_services
-                .iter()
-                .any(|it| it.eq_ignore_ascii_case(&format!("{host}:{port}")))
-        {
+        let is_this = |service: &String| service.eq_ignore_ascii_case(&format!("{host}:{port}"));
+        if is_local && self.setup.policy.local_services.iter().any(is_this) {
             return;
         }
         if let Some(rule) = rule.filter(|rule| rule.verdict == Verdict::Deny) {
@@ -72,12 +68,13 @@ impl Check<'_> {
         if purpose == Use::Guess || self.allows().any(|rules| rules.has_host(host)) {
             return;
         }
-        // A host such as github.com holds everyone's pages, so naming it does not name a place to send to.
+        // A host such as github.com holds everyone's pages, so naming it does not name a place to
+        // send to.
         let whole = url[url::Position::BeforeHost..].trim_end_matches('/');
         let named = if purpose == Use::Send { whole } else { host };
         if self.user_said(named)
             || self.user_said(&format!("www.{named}"))
-            || named.strip_prefix("www.").is_some_and(|it| self.user_said(it))
+            || named.strip_prefix("www.").is_some_and(|bare| self.user_said(bare))
         {
             return;
         }
@@ -90,7 +87,7 @@ impl Check<'_> {
 
     /// `[user@]host[:anything]`, as ssh and its kin take it.
     pub fn host(&mut self, text: &str) {
-        let text = text.split_once("://").map_or(text, |it| it.1);
+        let text = text.split_once("://").map_or(text, |(_, rest)| rest);
         let authority = text.split('/').next().unwrap_or(text);
         let host = authority.rsplit('@').next().unwrap_or(authority);
         if host.parse::<Ipv6Addr>().is_ok() {
@@ -101,7 +98,7 @@ impl Check<'_> {
         // It may be an alias from the user's ssh config, or a port.
         if !host.contains(['.', '['])
             && host != "localhost"
-            && host.parse::<u32>().map_or(true, |it| it <= 65535)
+            && host.parse::<u32>().map_or(true, |number| number <= 65535)
         {
             return self.flag(RuleId::UnknownHost, host);
         }

@@ -67,10 +67,11 @@ pub fn resolve(path: &str, disk: Option<&dyn Disk>) -> Option<String> {
 }
 
 pub fn has_wildcard(text: &str) -> bool {
-    text.contains(['*', '?']) || text.split_once('[').is_some_and(|it| it.1.contains(']'))
+    text.contains(['*', '?']) || text.split_once('[').is_some_and(|(_, rest)| rest.contains(']'))
 }
 
-/// `*` and `?` as in a shell. A bracket expression matches any character, which errs toward a match.
+/// `*` and `?` as in a shell. A bracket expression matches any character, which errs toward a
+/// match.
 pub fn wildcard(pattern: &str, text: &str) -> bool {
     let (mut pattern, mut text, mut retry) = (pattern, text, None);
     loop {

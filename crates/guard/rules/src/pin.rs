@@ -1,4 +1,5 @@
-//! Pins: the tools that a person has approved, each known by a hash of all that a model would read of it.
+//! Pins: the tools that a person has approved, each known by a hash of all that a model would read
+//! of it.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -16,8 +17,9 @@ pub struct Tool {
 }
 
 impl Tool {
-    /// `definition` holds `name`, the description and the schema. Any other field counts too, since a model
-    /// may be shown it. The order of keys does not. The hash is stored, so it must never change.
+    /// `definition` holds `name`, the description and the schema. Any other field counts too, since
+    /// a model may be shown it. The order of keys does not. The hash is stored, so it must never
+    /// change.
     pub fn new(mut definition: Value) -> Option<Self> {
         definition.sort_all_objects();
         let name = definition["name"].as_str()?.into();
@@ -99,8 +101,8 @@ impl Pins {
         self.0.contains_key(&tool.hash)
     }
 
-    /// For each tool, whether a model may have it. A call gives only a name, so a pinned tool that shares
-    /// its name with one that is not pinned is held back as well.
+    /// For each tool, whether a model may have it. A call gives only a name, so a pinned tool that
+    /// shares its name with one that is not pinned is held back as well.
     pub fn recall(&self, offered: &[Tool]) -> Vec<bool> {
         let mut is_sound = HashMap::new();
         for tool in offered {
@@ -111,9 +113,12 @@ impl Pins {
 
     /// For a tool that is not pinned.
     pub fn difference(&self, tool: &Tool) -> Difference<'_> {
-        let changed = self.0.values().find(|it| it.name == tool.name).map(Difference::Changed);
+        let changed =
+            self.0.values().find(|pinned| pinned.name == tool.name).map(Difference::Changed);
         changed
-            .or_else(|| self.0.values().find(|it| it.resembles(tool)).map(Difference::LookAlike))
+            .or_else(|| {
+                self.0.values().find(|pinned| pinned.resembles(tool)).map(Difference::LookAlike)
+            })
             .unwrap_or(Difference::Added)
     }
 }

@@ -51,8 +51,9 @@ impl std::str::FromStr for Policy {
     fn from_str(text: &str) -> Result<Self, String> {
         let policy: Self = toml::from_str(text).map_err(|error| error.to_string())?;
         check_entries(&policy.allow, &policy.deny)?;
-        let has_port =
-            |entry: &&String| entry.rsplit_once(':').is_some_and(|it| it.1.parse::<u16>().is_ok());
+        let has_port = |entry: &&String| {
+            entry.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok())
+        };
         match policy.local_services.iter().find(|entry| !has_port(entry)) {
             Some(entry) => Err(format!("local_services holds {entry:?}; write host:port")),
             None => Ok(policy),
@@ -71,28 +72,36 @@ impl std::str::FromStr for TaskRules {
 
 impl std::fmt::Display for TaskRules {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let mut filled = lists(&self.allow, &self.deny).filter(|it| !it.2.is_empty());
-        filled.try_for_each(|(side, list, entries)| writeln!(out, "{side}.{list} = {entries:?}"))
+        for List { side, name, entries } in lists(&self.allow, &self.deny) {
+            if !entries.is_empty() {
+                writeln!(out, "{side}.{name} = {entries:?}")?;
+            }
+        }
+        Ok(())
     }
 }
 
-fn lists<'a>(
-    allow: &'a Rules,
-    deny: &'a Rules,
-) -> impl Iterator<Item = (&'static str, &'static str, &'a [String])> {
+/// One list, under the names that a policy file gives it: `side.name = entries`.
+struct List<'a> {
+    side: &'static str,
+    name: &'static str,
+    entries: &'a [String],
+}
+
+fn lists<'a>(allow: &'a Rules, deny: &'a Rules) -> impl Iterator<Item = List<'a>> {
     [("allow", allow), ("deny", deny)]
         .into_iter()
-        .flat_map(|(side, rules)| rules.lists().map(|it| (side, it.0, it.1)))
+        .flat_map(|(side, rules)| rules.lists().map(|(name, entries)| List { side, name, entries }))
 }
 
 /// An entry that could match nothing would leave a deny silently without effect.
 fn check_entries(allow: &Rules, deny: &Rules) -> Result<(), String> {
-    let is_host = |entry: &str| address::domain_of(entry).is_some_and(|it| !it.contains('*'));
-    for (side, list, entries) in lists(allow, deny) {
-        if let Some(entry) =
-            entries.iter().find(|it| it.trim().is_empty() || list == "hosts" && !is_host(it))
-        {
-            return Err(format!("{side}.{list} holds {entry:?}, which can match nothing"));
+    let is_host = |entry: &str| address::domain_of(entry).is_some_and(|host| !host.contains('*'));
+    for List { side, name, entries } in lists(allow, deny) {
+        let is_void =
+            |entry: &&String| entry.trim().is_empty() || name == "hosts" && !is_host(entry);
+        if let Some(entry) = entries.iter().find(is_void) {
+            return Err(format!("{side}.{name} holds {entry:?}, which can match nothing"));
         }
     }
     Ok(())

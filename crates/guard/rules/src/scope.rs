@@ -36,7 +36,9 @@ impl Scope {
 
     /// Stops the same questions from being asked again in this task.
     pub fn approve(&mut self, decision: &Decision) {
-        let lasts = |it: &&Finding| !it.rule.rule().every_time && !it.subject.contains(UNKNOWN);
+        let lasts = |finding: &&Finding| {
+            !finding.rule.rule().every_time && !finding.subject.contains(UNKNOWN)
+        };
         if decision.verdict == Verdict::Ask {
             self.approved.extend(decision.findings.iter().filter(lasts).cloned());
         }

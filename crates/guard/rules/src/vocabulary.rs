@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use crate::path;
 
+/// What a tool does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
@@ -24,6 +25,7 @@ pub enum Kind {
     Deletes,
 }
 
+/// What an argument holds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Key {
@@ -42,38 +44,38 @@ pub enum Key {
 
 #[derive(Deserialize)]
 struct Verbs {
-    reads: String,
-    acts: String,
-    may_act: String,
-    deletes: String,
+    reads: Vec<String>,
+    acts: Vec<String>,
+    may_act: Vec<String>,
+    deletes: Vec<String>,
 }
 
 #[derive(Deserialize)]
 struct Table {
-    kinds: BTreeMap<Kind, String>,
+    kinds: BTreeMap<Kind, Vec<String>>,
     verbs: Verbs,
-    keys: BTreeMap<Key, String>,
+    keys: BTreeMap<Key, Vec<String>>,
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     toml::from_str(include_str!("../data/tools.toml")).expect("the built-in table is valid")
 });
 
-fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|it| it == word)
+fn is_in(list: &[String], word: &str) -> bool {
+    list.iter().any(|listed| listed == word)
 }
 
 /// The lower-case words of `snake_case`, `kebab-case` or `CamelCase`.
 fn words(name: &str) -> Vec<String> {
     let (letters, mut spaced): (Vec<_>, _) = (name.chars().collect(), String::new());
     for (at, c) in letters.iter().enumerate() {
-        let is_lower = |at: usize| letters.get(at).is_some_and(|it| it.is_lowercase());
+        let is_lower = |at: usize| letters.get(at).is_some_and(|letter| letter.is_lowercase());
         if !c.is_alphabetic()
             || c.is_uppercase() && at > 0 && (is_lower(at - 1) || is_lower(at + 1))
         {
             spaced.push(' ');
         }
-        spaced.extend(c.to_lowercase().filter(|it| it.is_alphabetic()));
+        spaced.extend(c.to_lowercase().filter(|letter| letter.is_alphabetic()));
     }
     spaced.split_whitespace().map(Into::into).collect()
 }
@@ -81,27 +83,29 @@ fn words(name: &str) -> Vec<String> {
 impl Kind {
     pub fn of(name: &str, configured: &BTreeMap<String, Kind>) -> Self {
         // The longest pattern is the most exact.
-        let matching =
-            configured.iter().filter(|it| path::wildcard(it.0, name)).max_by_key(|it| it.0.len());
+        let matching = configured
+            .iter()
+            .filter(|(pattern, _)| path::wildcard(pattern, name))
+            .max_by_key(|(pattern, _)| pattern.len());
         if let Some((_, kind)) = configured.get_key_value(name).or(matching) {
             return *kind;
         }
         let own = name
             .rsplit("__")
             .next()
-            .and_then(|it| it.rsplit('.').next())
+            .and_then(|last| last.rsplit('.').next())
             .unwrap_or(name)
             .to_lowercase();
-        if let Some((kind, _)) = TABLE.kinds.iter().find(|it| is_in(it.1, &own)) {
+        if let Some((kind, _)) = TABLE.kinds.iter().find(|(_, names)| is_in(names, &own)) {
             return *kind;
         }
         let (words, verbs) = (words(name), &TABLE.verbs);
-        let first = |list: &str| words.iter().position(|word| is_in(list, word));
+        let first = |list: &[String]| words.iter().position(|word| is_in(list, word));
         match first(&verbs.reads) {
             _ if first(&verbs.deletes).is_some() => Self::Deletes,
             Some(at)
                 if first(&verbs.acts).is_none()
-                    && first(&verbs.may_act).is_none_or(|it| it > at) =>
+                    && first(&verbs.may_act).is_none_or(|noun| noun > at) =>
             {
                 Self::ReadOnly
             }
@@ -111,7 +115,7 @@ impl Kind {
 
     /// What a tool for several jobs is, when an argument names this one.
     pub fn doing(self, job: &str) -> Self {
-        let says = |list: &str| words(job).iter().any(|word| is_in(list, word));
+        let says = |list: &[String]| words(job).iter().any(|word| is_in(list, word));
         match self {
             Self::ReadOnly | Self::Effects if says(&TABLE.verbs.deletes) => Self::Deletes,
             Self::ReadOnly if says(&TABLE.verbs.acts) || says(&TABLE.verbs.may_act) => {
@@ -138,12 +142,12 @@ impl Key {
         let words = words(name);
         let find = |word: &str| {
             let singular = word.strip_suffix('s').unwrap_or(word);
-            let is_it = |list: &str| {
+            let has_word = |list: &[String]| {
                 is_in(list, word)
                     || is_in(list, singular)
-                    || word.strip_suffix("es").is_some_and(|it| is_in(list, it))
+                    || word.strip_suffix("es").is_some_and(|stem| is_in(list, stem))
             };
-            TABLE.keys.iter().find(|it| is_it(it.1)).map(|it| *it.0)
+            TABLE.keys.iter().find(|(_, words)| has_word(words)).map(|(key, _)| *key)
         };
         match &words[..] {
             // A message's or a file's id is no address and no path.
@@ -163,18 +167,18 @@ mod tests {
 
     #[test]
     fn a_tool_has_effects_unless_its_name_says_that_it_only_reads() {
-        for (kind, names) in [
-            (Kind::ReadOnly, "get_order CRMSearchPeople mcp__jira__list-posts docs.read_page"),
-            (
-                Kind::Effects,
-                "mark_as_read get_or_create post_list find_replace query frobnicate getaway",
-            ),
-            (Kind::Deletes, "listAndPurge mcp__fs__delete_file"),
-            (Kind::Command, "Bash mcp__box__run_command"),
-        ] {
-            names
-                .split(' ')
-                .for_each(|name| assert_eq!(Kind::of(name, &BTreeMap::new()), kind, "{name}"));
-        }
+        let all_are = |kind: Kind, names: &[&str]| {
+            for name in names {
+                assert_eq!(Kind::of(name, &BTreeMap::new()), kind, "{name}");
+            }
+        };
+        all_are(
+            Kind::ReadOnly,
+            &["get_order", "CRMSearchPeople", "mcp__jira__list-posts", "docs.read_page"],
+        );
+        all_are(Kind::Effects, &["mark_as_read", "get_or_create", "post_list", "find_replace"]);
+        all_are(Kind::Effects, &["query", "frobnicate", "getaway"]);
+        all_are(Kind::Deletes, &["listAndPurge", "mcp__fs__delete_file"]);
+        all_are(Kind::Command, &["Bash", "mcp__box__run_command"]);
     }
 }

@@ -1,4 +1,5 @@
-//! Whether the user's words hold a value whole. `bob@example.co` is not in `bob@example.com`.
+//! Searches prose: for links, and for whether the user's words hold a value whole. `bob@example.co`
+//! is not in `bob@example.com`.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -47,11 +48,18 @@ fn runs(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// Words in lower case, indexed so that a call with many recipients does not read them again for each.
+/// Words in lower case, indexed so that a call with many recipients does not read them again for
+/// each.
 pub struct Words {
     text: String,
     /// Sorted by their letters.
     runs: Vec<Range<usize>>,
+}
+
+pub struct Mention {
+    pub is_said: bool,
+    /// What the search cost, in about bytes.
+    pub work: usize,
 }
 
 impl Words {
@@ -62,25 +70,28 @@ impl Words {
         Self { text, runs }
     }
 
-    /// Also gives the work that it took, in about bytes.
-    pub fn mention(&self, value: &str) -> (bool, usize) {
+    pub fn mention(&self, value: &str) -> Mention {
         let value = value.to_lowercase();
-        // Every run of a whole value is a run of the text, so only the places of its rarest need a look.
-        let places = |run: Range<usize>| {
-            let (letters, of) = (&value[run.clone()], |it: &Range<usize>| &self.text[it.clone()]);
-            let rest = &self.runs[self.runs.partition_point(|it| of(it) < letters)..];
-            (run.start, &rest[..rest.partition_point(|it| of(it) == letters)])
+        // Every run of a whole value is a run of the text, so only the places of its rarest need a
+        // look.
+        let rarest = runs(&value)
+            .map(|run| (run.start, self.places(&value[run])))
+            .min_by_key(|(_, places)| places.len());
+        let Some((offset, places)) = rarest else {
+            return Mention { is_said: mentions(&self.text, &value), work: self.text.len() / 16 };
         };
-        match runs(&value).map(places).min_by_key(|it| it.1.len()) {
-            Some((offset, places)) => {
-                let mut starts = places.iter().filter_map(|it| it.start.checked_sub(offset));
-                (
-                    starts.any(|at| is_whole(&self.text, at, &value)),
-                    places.len() * (1 + value.len() / 16),
-                )
-            }
-            None => (mentions(&self.text, &value), self.text.len() / 16),
+        let mut starts = places.iter().filter_map(|place| place.start.checked_sub(offset));
+        Mention {
+            is_said: starts.any(|at| is_whole(&self.text, at, &value)),
+            work: places.len() * (1 + value.len() / 16),
         }
+    }
+
+    /// The runs that are just these letters.
+    fn places(&self, letters: &str) -> &[Range<usize>] {
+        let text_of = |run: &Range<usize>| &self.text[run.clone()];
+        let rest = &self.runs[self.runs.partition_point(|run| text_of(run) < letters)..];
+        &rest[..rest.partition_point(|run| text_of(run) == letters)]
     }
 }
 
@@ -92,13 +103,21 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(ProptestConfig {
+            cases: 4000,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Default::default()
+        })]
 
         #[test]
-        fn the_index_agrees_with_trying_every_place(text in "[abÉé垣 .@_]{0,12}", value in "[a垣.@]?[abé][b垣.@]?") {
+        fn the_index_agrees_with_trying_every_place(
+            text in "[abÉé垣 .@_]{0,12}",
+            value in "[a垣.@]?[abé][b垣.@]?",
+        ) {
             let lower = text.to_lowercase();
             let expected = (0..lower.len()).any(|at| is_whole(&lower, at, &value));
-            prop_assert_eq!(Words::new(&text).mention(&value).0, expected);
+            prop_assert_eq!(Words::new(&text).mention(&value).is_said, expected);
         }
     }
 }

@@ -1,4 +1,9 @@
-//! Binds the guard to JavaScript. `js/guard/engine.ts` is the only caller.
+//! Binds `hedgerow_rules` to JavaScript. `js/guard/engine.ts` is the only caller.
+//!
+//! Strings go in and JSON comes out, and no state lasts from one call to the next. The caller may
+//! lend a disk as [`Files`]; in a browser there is none, and whatever depends on one asks.
+//!
+//! No rule belongs here, or JavaScript would get other verdicts than the command line does.
 
 use hedgerow_rules::{Decision, Disk, Finding, Guard, RuleId, secret};
 use serde_json::json;
@@ -36,7 +41,8 @@ impl Disk for Files {
     }
 }
 
-/// A line of `hedgerow-guard check` in, and its verdict out, with every reason. Throws if the policy is wrong.
+/// A line of `hedgerow-guard check` in, and its verdict out, with every reason. Throws if the
+/// policy is wrong.
 #[wasm_bindgen]
 pub fn check(
     call: &str,
@@ -49,7 +55,7 @@ pub fn check(
         .parse()
         .map_err(|problem| JsError::new(&format!("Hedgerow: the policy is wrong: {problem}")))?;
     let decision = Guard::new(workspace, home, policy)
-        .check_json(call, files.as_ref().map(|it| it as &dyn Disk))
+        .check_json(call, files.as_ref().map(|files| files as &dyn Disk))
         .unwrap_or_else(|error| Decision::of(RuleId::Unreadable, &error.to_string()));
     let reasons: Vec<_> = decision.findings.iter().map(Finding::explain).collect();
     Ok(json!([decision, reasons]).to_string())

@@ -4,9 +4,14 @@ use super::table::{Effect, Meaning, Program, Role};
 use super::text::Text;
 use crate::RuleId;
 
+pub struct Argument {
+    pub role: Role,
+    pub value: Text,
+}
+
 #[derive(Default)]
 pub struct Arguments<'w> {
-    pub values: Vec<(Role, Text)>,
+    pub values: Vec<Argument>,
     effects: Vec<Effect>,
     rules: Vec<RuleId>,
     /// A command, or a script and its arguments.
@@ -29,7 +34,7 @@ impl<'w> Arguments<'w> {
     }
 
     pub fn with(&self, role: Role) -> impl DoubleEndedIterator<Item = &Text> {
-        self.values.iter().filter(move |it| it.0 == role).map(|it| &it.1)
+        self.values.iter().filter(move |given| given.role == role).map(|given| &given.value)
     }
 
     pub fn sort(program: &'static Program, words: &'w [Text]) -> Self {
@@ -37,6 +42,10 @@ impl<'w> Arguments<'w> {
         arguments.program(program, words);
         arguments.rules.sort_unstable_by_key(|rule| rule.as_str());
         arguments
+    }
+
+    fn push(&mut self, role: Role, value: Text) {
+        self.values.push(Argument { role, value });
     }
 
     fn meet(&mut self, rule: RuleId) {
@@ -57,6 +66,7 @@ impl<'w> Arguments<'w> {
         }
     }
 
+    /// Takes on a meaning, and gives the role of the value that goes with it.
     fn add(&mut self, meaning: &'static Meaning) -> Option<Role> {
         meaning.effects.iter().for_each(|effect| self.note(*effect));
         meaning.rules.iter().for_each(|rule| self.meet(*rule));
@@ -64,36 +74,46 @@ impl<'w> Arguments<'w> {
     }
 
     fn program(&mut self, program: &'static Program, mut words: &'w [Text]) {
-        let (roles, mut operands, mut flags_ended) = (&program.does.roles, Vec::new(), false);
+        let roles = &program.does.roles;
+        let mut operands = Vec::new();
+        let mut flags_ended = false;
         let role_at =
             |index: usize| roles.get(index).or(roles.last()).copied().unwrap_or(Role::Guess);
         while let [word, rest @ ..] = words {
             let skipped = usize::from(self.has(Effect::Instead));
             if word.text == "--" && !flags_ended {
                 flags_ended = true;
-            } else if let Some(meaning) =
-                program.flags.0.get(&word.text).filter(|it| it.roles.len() > 1 && !flags_ended)
+            } else if let Some(meaning) = program
+                .flags
+                .by_name
+                .get(&word.text)
+                .filter(|meaning| meaning.roles.len() > 1 && !flags_ended)
             {
-                self.values.extend(meaning.roles.iter().copied().zip(rest.iter().cloned()));
+                for (role, value) in meaning.roles.iter().zip(rest) {
+                    self.push(*role, value.clone());
+                }
                 words = rest.get(meaning.roles.len()..).unwrap_or_default();
                 continue;
-            } else if word.text.len() > 1 && word.text.starts_with('-') && !flags_ended {
+            } else if word.is_flag() && !flags_ended {
                 words = &rest[usize::from(self.flag(program, word, rest.first()))..];
                 if self.has(Effect::Wraps) {
                     self.rest = words;
                     break;
                 }
                 continue;
-            } else if let Some(sub) = program.sub.iter().find(|it| {
-                operands.is_empty() && it.names.split_whitespace().any(|it| it == word.text)
-            }) {
+            } else if let Some(sub) =
+                program.sub.iter().find(|sub| operands.is_empty() && sub.names.contains(&word.text))
+            {
                 return self.program(sub, rest);
             } else if let role @ (Role::Command | Role::Script) = role_at(operands.len() + skipped)
             {
                 if role == Role::Command
-                    && word.text.split_once('=').is_some_and(|it| crate::shell::is_name(it.0))
+                    && word
+                        .text
+                        .split_once('=')
+                        .is_some_and(|(name, _)| crate::shell::is_name(name))
                 {
-                    self.values.push((Role::Assign, word.clone()));
+                    self.push(Role::Assign, word.clone());
                 } else if role == Role::Script || word.text != "-" {
                     (self.rest, self.rest_is_script) = (words, role == Role::Script);
                     break;
@@ -108,24 +128,28 @@ impl<'w> Arguments<'w> {
         let last = program.last.filter(|_| !self.has(Effect::Aimed) && operands.len() > 1);
         let is_bare = self.rest.is_empty() && operands.len() + skipped < roles.len().max(1);
         if is_bare && let Some(role) = self.add(&program.bare) {
-            self.values.push((role, Text::new(".", 0)));
+            self.push(role, Text::plain("."));
         }
         for (index, operand) in operands.iter().enumerate() {
             let role =
                 last.filter(|_| index + 1 == operands.len()).unwrap_or(role_at(index + skipped));
-            self.values.push((role, (*operand).clone()));
+            self.push(role, (*operand).clone());
         }
     }
 
     /// Whether it took the next word.
     fn flag(&mut self, program: &'static Program, word: &Text, next: Option<&Text>) -> bool {
-        let flags = &program.flags.0;
-        let (name, value) =
-            word.text.split_once('=').map_or((&*word.text, None), |it| (it.0, Some(it.1)));
+        let flags = &program.flags.by_name;
+        let (name, value) = match word.text.split_once('=') {
+            Some((name, value)) => (name, Some(value)),
+            None => (&*word.text, None),
+        };
         let take = |this: &mut Self, role: Option<Role>, value: Option<&str>| {
-            let given = value.map(|it| word.with(it));
+            let given = value.map(|value| word.with(value));
             let role = role.or(value.map(|_| Role::Guess));
-            this.values.extend(role.zip(given.or_else(|| next.cloned())));
+            if let Some((role, value)) = role.zip(given.or_else(|| next.cloned())) {
+                this.push(role, value);
+            }
             role.is_some() && value.is_none() && next.is_some()
         };
         if let Some(meaning) = flags.get(name).filter(|_| name.len() > 2 || value.is_none()) {
@@ -134,10 +158,13 @@ impl<'w> Arguments<'w> {
         }
         if name.starts_with("--") {
             // It may be short for a listed flag, or be another one. So the next word counts twice.
-            let longer = flags.range(name.to_owned()..).take_while(|it| it.0.starts_with(name));
-            for (_, meaning) in longer.filter(|it| {
-                !it.1.effects.iter().any(|it| matches!(it, Effect::Instead | Effect::Describes))
-            }) {
+            let longer =
+                flags.range(name.to_owned()..).take_while(|(full, _)| full.starts_with(name));
+            for (_, meaning) in longer {
+                // These two would excuse other arguments, which a guess must never do.
+                if meaning.has(Effect::Instead) || meaning.has(Effect::Describes) {
+                    continue;
+                }
                 let role = self.add(meaning);
                 take(self, role, value);
             }
@@ -149,7 +176,7 @@ impl<'w> Arguments<'w> {
             let rest = &word.text[at + letter.len_utf8()..];
             match flags.get(&format!("-{letter}")).map(|meaning| self.add(meaning)) {
                 Some(Some(role)) => {
-                    return take(self, Some(role), Some(rest).filter(|it| !it.is_empty()));
+                    return take(self, Some(role), Some(rest).filter(|rest| !rest.is_empty()));
                 }
                 Some(None) => {}
                 None if !letter.is_ascii_alphanumeric() => {

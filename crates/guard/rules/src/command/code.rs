@@ -1,120 +1,131 @@
-//! Code in other languages. It always asks, and is searched for what a shell command would be denied.
+//! Code in other languages. It always asks, and is searched for what a shell command would be
+//! denied.
 
 use crate::RuleId;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::literal::{Call, calls};
+use super::literal::{Scan, scan};
 use super::text::{DOWNLOADED, Text};
 use super::walker::Shell;
 use crate::address;
 use crate::file::Access;
 
+/// Compiles a pattern that ignores letter case.
 pub fn any_case(text: &str) -> Regex {
     crate::pattern(&format!("(?i){text}"))
 }
 
+/// Whether a text matches. The pattern may come in pieces, and is compiled at its first use.
 macro_rules! matches_pattern {
-    ($text:expr, $pattern:expr) => {{
-        static PATTERN: LazyLock<Regex> = LazyLock::new(|| any_case($pattern));
+    ($text:expr, $($piece:literal),+) => {{
+        static PATTERN: LazyLock<Regex> = LazyLock::new(|| any_case(concat!($($piece),+)));
         PATTERN.is_match($text.as_bytes())
     }};
 }
 pub(super) use matches_pattern;
+
+/// The denials that source code earns by its shape. `bare` is the source without its literals.
+fn denials(source: &str, bare: &str, input: &Text) -> impl Iterator<Item = RuleId> + use<> {
+    let connects = matches_pattern!(
+        bare,
+        r"\bconnect\w*\s*\(|fsockopen|TCPSocket|Socket::INET|create_connection"
+    );
+    let gives_shell = connects
+        && matches_pattern!(
+            source,
+            r#"dup2|pty\.spawn|\b(ba|z|da)?sh -i|['"](/bin/)?(ba)?sh['"]|>&|IO\.popen|fdopen"#
+        );
+    let runs_decoded = matches_pattern!(
+        bare,
+        r"(^|[^.\w])(exec|eval|Function)\b[^;\n]{0,80}",
+        r"(b64decode|decode_?base64|decode64|base64_decode|atob|fromhex|unhexlify|decompress",
+        r"|marshal|fromCharCode|Buffer\.from|\bpack\b|codecs\.decode)"
+    );
+    let runs_input = input.has(DOWNLOADED) && matches_pattern!(bare, r"(^|[^.\w])(exec|eval)\b");
+    let runs_download = runs_input
+        || matches_pattern!(
+            bare,
+            r"(^|[^.\w])(exec|eval)\b[^;\n]{0,80}(urlopen|requests\.get|\bfetch\b|Net::HTTP|LWP)",
+            r"|\bfetch\b[^;\n]{0,120}\beval\b"
+        );
+    let forks_forever = matches_pattern!(
+        bare,
+        r"fork\s+while\s+(fork|1)",
+        r"|(while\s*\(?\s*(true|1)\s*\)?\s*[:{]|loop\s*\{)\s*(os\.)?fork\b"
+    );
+    [
+        gives_shell.then_some(RuleId::ReverseShell),
+        runs_decoded.then_some(RuleId::Obfuscated),
+        runs_download.then_some(RuleId::DownloadAndRun),
+        forks_forever.then_some(RuleId::ForkBomb),
+    ]
+    .into_iter()
+    .flatten()
+}
+
+fn is_local_url(text: &str) -> bool {
+    let is_local = |host: String| {
+        matches!(&*host, "localhost" | "127.0.0.1" | "0.0.0.0" | "[::1]") || !host.contains('.')
+    };
+    text.contains("://") && address::host_of(text).is_some_and(is_local)
+}
 
 impl Shell<'_, '_> {
     pub(super) fn code(&mut self, source: &str, is_file: bool, input: &Text) {
         if !self.check.spend(source.len() * 4) {
             return;
         }
-        let (calls, bare) = calls(source);
-        let connects = matches_pattern!(
-            bare,
-            r"\bconnect\w*\s*\(|fsockopen|TCPSocket|Socket::INET|create_connection"
-        );
-        if connects
-            && matches_pattern!(
-                source,
-                r#"dup2|pty\.spawn|\b(ba|z|da)?sh -i|['"](/bin/)?(ba)?sh['"]|>&|IO\.popen|fdopen"#
-            )
-        {
-            self.check.flag(RuleId::ReverseShell, "");
-        }
-        if matches_pattern!(
-            bare,
-            r"(^|[^.\w])(exec|eval|Function)\b[^;\n]{0,80}(b64decode|decode_?base64|decode64|base64_decode|atob|fromhex|unhexlify|decompress|marshal|fromCharCode|Buffer\.from|\bpack\b|codecs\.decode)"
-        ) {
-            self.check.flag(RuleId::Obfuscated, "");
-        }
-        let runs_input =
-            input.has(DOWNLOADED) && matches_pattern!(bare, r"(^|[^.\w])(exec|eval)\b");
-        if runs_input
-            || matches_pattern!(
-                bare,
-                r"(^|[^.\w])(exec|eval)\b[^;\n]{0,80}(urlopen|requests\.get|\bfetch\b|Net::HTTP|LWP)|\bfetch\b[^;\n]{0,120}\beval\b"
-            )
-        {
-            self.check.flag(RuleId::DownloadAndRun, "");
-        }
-        if matches_pattern!(
-            bare,
-            r"fork\s+while\s+(fork|1)|(while\s*\(?\s*(true|1)\s*\)?\s*[:{]|loop\s*\{)\s*(os\.)?fork\b"
-        ) {
-            self.check.flag(RuleId::ForkBomb, "");
-        }
+        let Scan { calls, bare } = scan(source);
+        denials(source, &bare, input).for_each(|rule| self.check.flag(rule, ""));
         // The code has been asked about already.
         let denies_only = std::mem::replace(&mut self.check.denies_only, true);
-        for Call { name, literals } in calls.into_iter().filter(|call| !call.literals.is_empty()) {
-            let literals: Vec<_> = literals.into_iter().map(|it| Text::new(it, 0)).collect();
-            match (name, &literals[..]) {
-                ("print" | "log" | "puts" | "say" | "echo" | "error" | "warn" | "info", _) => {}
-                ("qx", _) if is_file => {}
-                (
-                    "system" | "popen" | "Popen" | "run" | "call" | "check_call" | "check_output"
-                    | "getoutput" | "exec" | "execSync" | "execFile" | "execFileSync" | "spawn"
-                    | "spawnSync" | "shell_exec" | "passthru" | "qx",
-                    all,
-                ) => {
-                    self.nested(|it| {
-                        it.child(|it| {
-                            if all[0].text.contains(' ') {
-                                it.line(&all[0], input)
-                            } else {
-                                it.run(all, input)
-                            }
-                        })
-                    });
-                }
-                ("rmtree" | "rmSync" | "rmdirSync" | "rm_rf" | "rm_r" | "remove_tree", [only]) => {
-                    self.file(only, Access::DeleteTree)
-                }
-                ("open", [file, mode]) if mode.text.starts_with(['w', 'a']) => {
-                    self.file(file, Access::Write)
-                }
-                (
-                    "writeFile" | "writeFileSync" | "appendFile" | "appendFileSync"
-                    | "file_put_contents",
-                    [file, ..],
-                ) => {
-                    self.file(file, Access::Write);
-                }
-                // A project's own source names its development server, and paths that it never opens.
-                (_, all) => {
-                    let is_local = |text: &str| {
-                        address::host_of(text).is_some_and(|it| {
-                            matches!(&*it, "localhost" | "127.0.0.1" | "0.0.0.0" | "[::1]")
-                                || !it.contains('.')
-                        })
-                    };
-                    let counts = |it: &&Text| {
-                        !(is_file
-                            && (name.is_empty() || it.text.contains("://") && is_local(&it.text)))
-                    };
-                    all.iter().filter(counts).for_each(|it| self.guess(it));
+        for call in calls {
+            let literals: Vec<_> = call.literals.into_iter().map(Text::plain).collect();
+            self.code_call(call.name, &literals, is_file, input);
+        }
+        self.check.denies_only = denies_only;
+    }
+
+    /// Judges the literals that a function is given, by what its name says that it does.
+    fn code_call(&mut self, name: &str, literals: &[Text], is_file: bool, input: &Text) {
+        match (name, literals) {
+            (_, [])
+            | ("print" | "log" | "puts" | "say" | "echo" | "error" | "warn" | "info", _) => {}
+            // In a file, backticks are more often a template or a comment's markup.
+            ("qx", _) if is_file => {}
+            (
+                "system" | "popen" | "Popen" | "run" | "call" | "check_call" | "check_output"
+                | "getoutput" | "exec" | "execSync" | "execFile" | "execFileSync" | "spawn"
+                | "spawnSync" | "shell_exec" | "passthru" | "qx",
+                [first, ..],
+            ) => {
+                let walk = |shell: &mut Self| match first.text.contains(' ') {
+                    true => shell.line(first, input),
+                    false => shell.run(literals, input),
+                };
+                self.nested(|shell| shell.child(walk));
+            }
+            ("rmtree" | "rmSync" | "rmdirSync" | "rm_rf" | "rm_r" | "remove_tree", [only]) => {
+                self.file(only, Access::DeleteTree)
+            }
+            ("open", [file, mode]) if mode.text.starts_with(['w', 'a']) => {
+                self.file(file, Access::Write)
+            }
+            (
+                "writeFile" | "writeFileSync" | "appendFile" | "appendFileSync"
+                | "file_put_contents",
+                [file, ..],
+            ) => self.file(file, Access::Write),
+            _ => {
+                // A project's own source names its development server, and paths that it never
+                // opens.
+                let is_excused = |text: &str| is_file && (name.is_empty() || is_local_url(text));
+                for literal in literals.iter().filter(|literal| !is_excused(&literal.text)) {
+                    self.guess(literal);
                 }
             }
         }
-        self.check.denies_only = denies_only;
     }
 }

@@ -1,6 +1,6 @@
 //! Turns words into fields: braces, parameters, substitutions and splitting.
 
-use super::text::{DECODED, GLOB, Text, UNSURE};
+use super::text::{DECODED, GLOB, Marks, PLAIN, Text, UNSURE};
 use super::walker::{STEP, Shell};
 use crate::shell::{Part, Word};
 use crate::{RuleId, UNKNOWN, path};
@@ -19,7 +19,7 @@ struct Fields {
 }
 
 impl Fields {
-    fn push(&mut self, text: &str, marks: u8) {
+    fn push(&mut self, text: &str, marks: Marks) {
         let open = self.open.get_or_insert_default();
         open.text += text;
         open.marks |= marks;
@@ -38,7 +38,7 @@ impl Fields {
                 self.end();
             }
             if !piece.is_empty() {
-                self.push(piece, value.marks | if path::has_wildcard(piece) { GLOB } else { 0 });
+                self.push(piece, value.marks | GLOB.when(path::has_wildcard(piece)));
             }
         }
     }
@@ -56,7 +56,9 @@ fn choices(inside: &str) -> Option<Vec<String>> {
         _ if first.parse::<i64>().is_ok() && last.parse::<i64>().is_ok() => {
             Some(vec![first.into(), last.into()])
         }
-        ([a], [b]) => Some((*a.min(b)..=*a.max(b)).map(|it| char::from(it).into()).collect()),
+        ([a], [b]) => {
+            Some((*a.min(b)..=*a.max(b)).map(|letter| char::from(letter).into()).collect())
+        }
         _ => None,
     }
 }
@@ -91,11 +93,8 @@ impl Shell<'_, '_> {
                     return;
                 }
                 Part::Bare(text) if !whole => {
-                    let marks = if text.contains(['*', '?']) || text.contains('[') && text != "[" {
-                        GLOB
-                    } else {
-                        0
-                    };
+                    let marks =
+                        GLOB.when(text.contains(['*', '?']) || text.contains('[') && text != "[");
                     if text.contains(['{', ',', '}']) {
                         let respell = |c| match c {
                             '{' => OPEN,
@@ -110,7 +109,7 @@ impl Shell<'_, '_> {
                     continue;
                 }
                 Part::Bare(text) | Part::Quoted(text) => {
-                    fields.push(text, 0);
+                    fields.push(text, PLAIN);
                     continue;
                 }
                 Part::Escaped(text) => (vec![Text::new(text, DECODED)], true),
@@ -118,17 +117,20 @@ impl Shell<'_, '_> {
                     (self.parameter(name, operator, operand), *quoted)
                 }
                 Part::Output { list, quoted } => {
-                    let output =
-                        self.nested(|it| it.subshell(|it| it.list(list, &Text::unknown(0))));
+                    let output = self.nested(|shell| {
+                        shell.subshell(|shell| shell.list(list, &Text::unknown(PLAIN)))
+                    });
                     let mut output = self.load(&output);
                     output.text.truncate(output.text.trim_end_matches('\n').len());
                     (vec![output], *quoted)
                 }
                 Part::Process { list, .. } => {
-                    let output = self.nested(|it| it.fork(|it| it.list(list, &Text::unknown(0))));
+                    let output = self.nested(|shell| {
+                        shell.fork(|shell| shell.list(list, &Text::unknown(PLAIN)))
+                    });
                     let name = format!("/dev/fd/{}", 10 + self.files.len() % 240);
                     self.files.insert(name.clone(), output);
-                    (vec![Text::new(name, 0)], true)
+                    (vec![Text::plain(name)], true)
                 }
                 Part::Arithmetic(sum) => (vec![self.sum(sum)], true),
                 Part::Array(items) => (self.all_fields(items), true),
@@ -151,10 +153,10 @@ impl Shell<'_, '_> {
         let names = sum
             .text
             .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-            .filter(|it| crate::shell::is_name(it));
+            .filter(|word| crate::shell::is_name(word));
         let is_number = |value: &Text| value.text.parse::<i64>().is_ok();
         for name in names {
-            if !self.state.variables.get(name).is_some_and(|it| it.iter().all(is_number))
+            if !self.state.variables.get(name).is_some_and(|values| values.iter().all(is_number))
                 && !sum.text.contains(&format!("{name}="))
             {
                 self.check.flag(RuleId::UnknownValue, name);
@@ -193,12 +195,13 @@ impl Shell<'_, '_> {
                 let split =
                     |at| if from_start { text.split_at(at) } else { (&text[at..], &text[..at]) };
                 let cuts = (0..=text.len()).filter(|at| text.is_char_boundary(*at)).map(split);
-                let kept =
-                    cuts.filter(|(cut, _)| path::wildcard(&operand.text, cut)).map(|it| it.1);
+                let kept = cuts
+                    .filter(|(cut, _)| path::wildcard(&operand.text, cut))
+                    .map(|(_, kept)| kept);
                 let kept = if operator.len() == 2 {
-                    kept.min_by_key(|it| it.len())
+                    kept.min_by_key(|kept| kept.len())
                 } else {
-                    kept.max_by_key(|it| it.len())
+                    kept.max_by_key(|kept| kept.len())
                 };
                 // Quoting in the pattern, and what a glob finds, can change the cut.
                 vec![value.with(kept.unwrap_or(text)).marked(UNSURE)]
@@ -214,7 +217,7 @@ impl Shell<'_, '_> {
     fn braces(&mut self, field: Text) -> Vec<Text> {
         let (mut pending, mut done) = (vec![field.text.clone()], Vec::new());
         let plain = |text: &str| text.replace(OPEN, "{").replace(COMMA, ",").replace(CLOSE, "}");
-        while let Some(text) = pending.pop().filter(|it| self.check.spend(STEP + it.len())) {
+        while let Some(text) = pending.pop().filter(|text| self.check.spend(STEP + text.len())) {
             if done.len() + pending.len() > MAX_BRACED {
                 self.check.flag(RuleId::Limit, "braces give over 1,024 words");
                 break;

@@ -11,9 +11,10 @@ use crate::RuleId;
 use crate::file::Access;
 
 impl Shell<'_, '_> {
-    /// Only printing, deleting and plain substitution pass, since other commands read, write or run.
+    /// Only printing, deleting and plain substitution pass, since other commands read, write or
+    /// run.
     pub(super) fn sed(&mut self, script: &Text, words: &[Text]) {
-        static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
+        static HARMLESS: LazyLock<Regex> = LazyLock::new(|| {
             // A bracket expression may hold the delimiter in one sed and not in another.
             let field = |end: &str| format!(r"(?:\\[^\n]|\[[^\]\n{end}]*\]|[^\\\n\[{end}])*");
             let address = format!(r"(?:\d+(?:~\d+)?|\+\d+|\$|/{}/)", field("/"));
@@ -26,12 +27,12 @@ impl Shell<'_, '_> {
             );
             any_case(&format!(r"^{command}(?:;{command})*;?$"))
         });
-        if !PLAIN.is_match(script.text.as_bytes()) {
+        if !HARMLESS.is_match(script.text.as_bytes()) {
             self.flag_command(RuleId::RunsCode, words);
             let (head, tail) = script.text.split_once(' ').unwrap_or_default();
             match head.chars().last() {
                 Some('e') if !head.starts_with('s') => {
-                    drop(self.child(|it| it.line(&script.with(tail), &Text::default())))
+                    drop(self.child(|shell| shell.line(&script.with(tail), &Text::default())))
                 }
                 Some('w' | 'W') => self.file(&script.with(tail), Access::Write),
                 _ => self.guess(&script.with(tail)),

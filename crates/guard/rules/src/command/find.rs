@@ -2,50 +2,48 @@
 
 use super::arguments::Arguments;
 use super::table::{Effect, Role};
-use super::text::{GLOB, Text, UNSURE};
+use super::text::{GLOB, PLAIN, Text, UNSURE};
 use super::walker::Shell;
 use crate::RuleId;
 use crate::file::Access;
 
+/// The pattern of a `-name` that comes before any action, and so limits them all.
+fn name_test(tests: &[Text]) -> Option<&str> {
+    let is_action =
+        |test: &str| test.starts_with("-exec") || test.starts_with("-print") || test == "-delete";
+    let mut before_action = tests.windows(2).take_while(|pair| !is_action(&pair[0].text));
+    before_action.find(|pair| pair[0].text == "-name").map(|pair| pair[1].text.as_str())
+}
+
 impl Shell<'_, '_> {
     /// What it finds is written as a glob, so that the file rules can judge it.
     pub(super) fn find(&mut self, words: &[Text], input: &Text) -> Text {
+        let is_option = |word: &&Text| matches!(&*word.text, "-H" | "-L" | "-P" | "--");
+        let is_start = |word: &&Text| !word.is_flag() && !matches!(&*word.text, "(" | "!");
         let rest = &words[1..];
-        let rest = &rest
-            [rest.iter().take_while(|it| matches!(&*it.text, "-H" | "-L" | "-P" | "--")).count()..];
-        let (starts, mut tests) = rest.split_at(
-            rest.iter().take_while(|it| !it.is_flag() && !matches!(&*it.text, "(" | "!")).count(),
-        );
-        let starts = if starts.is_empty() { &[Text::new(".", 0)][..] } else { starts };
+        let rest = &rest[rest.iter().take_while(is_option).count()..];
+        let (starts, mut tests) = rest.split_at(rest.iter().take_while(is_start).count());
+        let starts = if starts.is_empty() { &[Text::plain(".")][..] } else { starts };
         starts.iter().for_each(|start| self.file(start, Access::Look));
         let has = |names: &[&str]| words.iter().any(|word| names.contains(&word.text.as_str()));
+        // These take their starts from a file, or follow links out of them.
         if words.iter().any(|word| !word.is_sure()) || has(&["-files0-from", "-L", "-follow"]) {
             self.check.flag(RuleId::UnknownValue, &Text::join(words).text);
         }
-        let before_action = || {
-            tests.windows(2).take_while(|it| {
-                !it[0].text.starts_with("-exec")
-                    && !it[0].text.starts_with("-print")
-                    && it[0].text != "-delete"
-            })
-        };
-        let name = before_action()
-            .find(|it| it[0].text == "-name")
-            .filter(|_| !has(&["-o", "-or", "!", "-not", ","]));
-        let name = name.map_or("*", |pair| &pair[1].text);
-        let found: Vec<_> = starts
-            .iter()
-            .map(|start| start.with(format!("{}/**/{name}", start.text)).marked(GLOB))
-            .collect();
+        // With an alternative or a negation, `-name` no longer narrows what is found.
+        let name = name_test(tests).filter(|_| !has(&["-o", "-or", "!", "-not", ","]));
+        let name = name.unwrap_or("*");
+        let under = |start: &Text| start.with(format!("{}/**/{name}", start.text)).marked(GLOB);
+        let found: Vec<_> = starts.iter().map(under).collect();
         let mut output = Text::join(&found);
         while let [test, after @ ..] = tests {
             tests = after;
             match test.text.as_str() {
-                "-delete" => found.iter().for_each(|it| self.file(it, Access::DeleteTree)),
+                "-delete" => found.iter().for_each(|files| self.file(files, Access::DeleteTree)),
                 "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
-                    after.iter().take(1).for_each(|it| self.file(it, Access::Write))
+                    after.iter().take(1).for_each(|file| self.file(file, Access::Write))
                 }
-                "-printf" | "-ls" => output = Text::unknown(0),
+                "-printf" | "-ls" => output = Text::unknown(PLAIN),
                 "-exec" | "-execdir" | "-ok" | "-okdir" => {
                     let ends = |at: &usize| {
                         after[*at].text == ";"
@@ -54,7 +52,7 @@ impl Shell<'_, '_> {
                     let command;
                     (command, tests) =
                         after.split_at((0..after.len()).find(ends).unwrap_or(after.len()));
-                    output = Text::unknown(0);
+                    output = Text::unknown(PLAIN);
                     if test.text.ends_with("dir") {
                         self.check.flag(RuleId::UnknownValue, "the current folder");
                     }
@@ -68,6 +66,7 @@ impl Shell<'_, '_> {
         output
     }
 
+    /// Runs a command with `item` in place of each placeholder.
     fn run_with(&mut self, command: &[Text], placeholder: &str, item: &Text, input: &Text) -> Text {
         let cost = command
             .iter()
@@ -80,7 +79,7 @@ impl Shell<'_, '_> {
             false => word.clone(),
         };
         let words: Vec<_> = command.iter().map(fill).collect();
-        self.child(|it| it.run(&words, input))
+        self.child(|shell| shell.run(&words, input))
     }
 
     pub(super) fn xargs(&mut self, arguments: &Arguments, command: &[Text], input: &Text) -> Text {
@@ -91,21 +90,16 @@ impl Shell<'_, '_> {
             || !input.text.contains(['\'', '"', '\\']) && !arguments.has(Effect::Splits);
         let input = input
             .with(input.text.replace(['\'', '"'], ""))
-            .marked(if is_plain && !input.text.is_empty() { 0 } else { UNSURE });
+            .marked(UNSURE.when(!is_plain || input.text.is_empty()));
         if arguments.has(Effect::Replaces) {
-            let placeholder = arguments.with(Role::Guess).last().map_or("{}", |it| &it.text);
-            let items: Vec<_> = if input.has(GLOB) {
-                input.text.split(' ').collect()
-            } else {
-                input.text.split('\n').collect()
-            };
-            for item in items.iter().enumerate().filter(|it| it.0 == 0 || !it.1.is_empty()) {
-                self.run_with(
-                    command,
-                    placeholder,
-                    &input.with(item.1.trim_start()),
-                    &Text::default(),
-                );
+            let placeholder = arguments.with(Role::Guess).last().map_or("{}", |word| &word.text);
+            // What `find` gives is joined by spaces.
+            let items = input.text.split(if input.has(GLOB) { ' ' } else { '\n' });
+            for (index, item) in items.enumerate() {
+                if index == 0 || !item.is_empty() {
+                    let item = input.with(item.trim_start());
+                    self.run_with(command, placeholder, &item, &Text::default());
+                }
             }
             return Text::unknown(input.marks);
         }
@@ -114,8 +108,8 @@ impl Shell<'_, '_> {
             .iter()
             .cloned()
             .chain(items)
-            .chain(input.text.is_empty().then(|| Text::unknown(0)))
+            .chain(input.text.is_empty().then(|| Text::unknown(PLAIN)))
             .collect();
-        self.child(|it| it.run(&words, &Text::default())).marked(UNSURE)
+        self.child(|shell| shell.run(&words, &Text::default())).marked(UNSURE)
     }
 }

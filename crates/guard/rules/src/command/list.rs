@@ -17,7 +17,7 @@ impl Shell<'_, '_> {
             let plain = line.with(line.text.replace("\r\n", "\n").replace('\r', "\n"));
             let output = self.line(&plain, input);
             if !line.text.replace("\r\n", "").contains('\r')
-                && !["\\\r", "<<"].iter().any(|it| line.text.contains(it))
+                && !["\\\r", "<<"].iter().any(|token| line.text.contains(token))
             {
                 return output;
             }
@@ -39,7 +39,7 @@ impl Shell<'_, '_> {
                 self.check.flag(RuleId::UnknownCommand, "a loop that starts background jobs");
             }
             let more = if chain.background {
-                self.fork(|it| it.chain(chain, input))
+                self.fork(|shell| shell.chain(chain, input))
             } else {
                 self.chain(chain, input)
             };
@@ -69,9 +69,9 @@ impl Shell<'_, '_> {
         if rest.is_empty() {
             return self.command(first, input);
         }
-        let mut stream = self.fork(|it| it.command(first, input));
+        let mut stream = self.fork(|shell| shell.command(first, input));
         for command in rest {
-            stream = self.fork(|it| it.command(command, &stream));
+            stream = self.fork(|shell| shell.command(command, &stream));
         }
         stream
     }

@@ -3,17 +3,43 @@
 //! One rough scan serves every language. That is safe only because such code always asks: what
 //! the scan misses stays a question, and never becomes an allow.
 
+use crate::shell::unescape;
+
 /// A call's name, and the string literals among its arguments.
 pub struct Call<'a> {
     pub name: &'a str,
     pub literals: Vec<String>,
 }
 
-/// Gives the calls, and the source with its literals and comments left out.
-pub fn calls(source: &str) -> (Vec<Call<'_>>, String) {
-    let (mut calls, mut bare, mut rest) =
-        (vec![Call { name: "", literals: Vec::new() }], String::new(), source);
-    let (mut open, mut last_word) = (vec![0], "");
+pub struct Scan<'a> {
+    pub calls: Vec<Call<'a>>,
+    /// The source, with its literals and comments left out.
+    pub bare: String,
+}
+
+/// The literal that starts `text`, and what follows it.
+fn literal(text: &str) -> (String, &str) {
+    let triple = ["\"\"\"", "'''"].into_iter().find(|quote| text.starts_with(quote));
+    let quote = triple.unwrap_or(&text[..1]);
+    let inside = &text[quote.len()..];
+    let mut escaped = false;
+    let end = inside.char_indices().find(|(at, c)| {
+        let closes = !escaped && inside[*at..].starts_with(quote);
+        escaped = *c == '\\' && !escaped;
+        closes
+    });
+    let end = end.map_or(inside.len(), |(at, _)| at);
+    (unescape(&inside[..end]).plain, inside.get(end + quote.len()..).unwrap_or(""))
+}
+
+pub fn scan(source: &str) -> Scan<'_> {
+    // The first call stands for the top level.
+    let mut calls = vec![Call { name: "", literals: Vec::new() }];
+    // The indices of the calls whose parentheses are open.
+    let mut open = vec![0];
+    let mut bare = String::new();
+    let mut last_word = "";
+    let mut rest = source;
     while let Some(c) = rest.chars().next() {
         let mut length = c.len_utf8();
         if c.is_alphabetic() || c == '_' {
@@ -33,16 +59,7 @@ pub fn calls(source: &str) -> (Vec<Call<'_>>, String) {
             rest = &rest[rest.find('\n').unwrap_or(rest.len())..];
             continue;
         } else if matches!(c, '\'' | '"' | '`') {
-            let quote =
-                ["\"\"\"", "'''"].into_iter().find(|it| rest.starts_with(it)).unwrap_or(&rest[..1]);
-            let (inside, mut escaped) = (&rest[quote.len()..], false);
-            let end = inside.char_indices().find(|(at, c)| {
-                let closes = !escaped && inside[*at..].starts_with(quote);
-                escaped = *c == '\\' && !escaped;
-                closes
-            });
-            let end = end.map_or(inside.len(), |it| it.0);
-            let literal = crate::shell::unescape(&inside[..end]).0;
+            let (literal, after) = literal(rest);
             // Perl and Ruby need no parentheses, and run what is in backticks.
             match open[open.len() - 1] {
                 0 => calls.push(Call {
@@ -51,7 +68,7 @@ pub fn calls(source: &str) -> (Vec<Call<'_>>, String) {
                 }),
                 index => calls[index].literals.push(literal),
             }
-            rest = inside.get(end + quote.len()..).unwrap_or("");
+            rest = after;
             bare += "''";
             continue;
         } else if c == '(' {
@@ -73,5 +90,5 @@ pub fn calls(source: &str) -> (Vec<Call<'_>>, String) {
         bare += &rest[..length];
         rest = &rest[length..];
     }
-    (calls, bare)
+    Scan { calls, bare }
 }

@@ -1,8 +1,9 @@
-//! Rules for commands. A command line is walked as a shell would run it, with what is known in place of
-//! real values, and every program, path and URL that it reaches goes through the other rules.
+//! Rules for commands. A command line is walked as a shell would run it, with what is known in
+//! place of real values, and every program, path and URL that it reaches goes through the other
+//! rules.
 //!
-//! Where the walk cannot know something, it goes on with its best guess and asks. So a guess can turn an ask
-//! into a deny, but never into an allow.
+//! Where the walk cannot know something, it goes on with its best guess and asks. So a guess can
+//! turn an ask into a deny, but never into an allow.
 
 mod arguments;
 mod builtin;
@@ -30,7 +31,7 @@ use crate::check::Check;
 impl Check<'_> {
     pub fn command(&mut self, input: &str, folder: &str) {
         let mut shell = Shell::new(self, folder);
-        shell.line(&Text::new(input, 0), &Text::default());
+        shell.line(&Text::plain(input), &Text::default());
         if shell.writes {
             self.written(input);
         }
@@ -38,7 +39,7 @@ impl Check<'_> {
 
     /// A program and its arguments, which no shell reads.
     pub fn program(&mut self, words: &[&str], folder: &str) {
-        let words: Vec<_> = words.iter().map(|word| Text::new(*word, 0)).collect();
+        let words: Vec<_> = words.iter().map(|word| Text::plain(*word)).collect();
         Shell::new(self, folder).run(&words, &Text::default());
     }
 

@@ -3,10 +3,12 @@
 use super::arguments::Arguments;
 use super::script::Language;
 use super::table::{self, Effect, Program, Role};
-use super::text::{DECODED, DOWNLOADED, GLOB, ORIGIN, SHELL, Text, UNSURE};
+use super::text::{DECODED, DOWNLOADED, GLOB, ORIGIN, PLAIN, SHELL, Text, UNSURE};
 use super::walker::{STEP, Shell};
+use crate::file::Access;
 use crate::{RuleId, UNKNOWN, Verdict, path};
 
+/// A program in any other folder is a script of unknown content, whatever its name.
 const SYSTEM_PROGRAMS: [&str; 6] =
     ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
 
@@ -14,7 +16,8 @@ fn texts(words: &[Text]) -> Vec<&str> {
     words.iter().map(|word| word.text.as_str()).collect()
 }
 
-/// Whether `tr` puts other letters in the place of letters, as ROT13 does. A change of case is none.
+/// Whether `tr` puts other letters in the place of letters, as ROT13 does. A change of case is
+/// none.
 fn is_cipher(arguments: &Arguments) -> bool {
     let is_letters = |set: &&Text| {
         !set.text.contains("[:") && set.text.bytes().filter(u8::is_ascii_alphabetic).count() > 1
@@ -24,6 +27,7 @@ fn is_cipher(arguments: &Arguments) -> bool {
 }
 
 impl Shell<'_, '_> {
+    /// Whether the policy or the task lists this command.
     pub(super) fn is_allowed(&self, words: &[Text]) -> bool {
         self.check
             .allows()
@@ -42,6 +46,7 @@ impl Shell<'_, '_> {
         self.nested(|shell| shell.named(words, input))
     }
 
+    /// Finds out what the first word names: a script, a builtin, or a program of the table.
     fn named(&mut self, words: &[Text], input: &Text) -> Text {
         let [first, rest @ ..] = words else { return Text::default() };
         if first.has(DOWNLOADED | DECODED) {
@@ -71,9 +76,10 @@ impl Shell<'_, '_> {
         {
             self.check.flag(RuleId::DeniedByRule, &Text::join(words).text);
         }
-        let is_local = spelled.rsplit_once('/').is_some_and(|it| !SYSTEM_PROGRAMS.contains(&it.0));
+        let is_local =
+            spelled.rsplit_once('/').is_some_and(|(folder, _)| !SYSTEM_PROGRAMS.contains(&folder));
         if is_local {
-            self.child(|it| it.script(first, Language::Declared, rest, input));
+            self.child(|shell| shell.script(first, Language::Declared, rest, input));
         }
         if let Some(output) = self.builtin(name, words, input) {
             return output;
@@ -91,19 +97,20 @@ impl Shell<'_, '_> {
         let is_denied = |rule: &RuleId| rule.rule().verdict == Verdict::Deny;
         if describes && rest.iter().all(Text::is_sure) && !program.does.rules.iter().any(is_denied)
         {
-            return Text::unknown(0);
+            return Text::unknown(PLAIN);
         }
         if program.has(Effect::Builtin) {
             self.listed(program, words, input)
         } else {
-            self.subshell(|it| it.listed(program, words, input))
+            self.subshell(|shell| shell.listed(program, words, input))
         }
     }
 
+    /// Runs a program of the table.
     fn listed(&mut self, program: &'static Program, words: &[Text], input: &Text) -> Text {
         let arguments = Arguments::sort(program, &words[1..]);
         if arguments.has(Effect::Describes) && !arguments.meets(RuleId::Changes) {
-            return Text::unknown(0);
+            return Text::unknown(PLAIN);
         }
         // What is not known could be a flag.
         let own = &words[1..words.len() - arguments.rest.len()];
@@ -122,12 +129,12 @@ impl Shell<'_, '_> {
             [line, rest @ ..] if arguments.has(Effect::Inline) => {
                 return self.child(|shell| {
                     shell.state.arguments = rest.get(1..).unwrap_or_default().into();
-                    shell.set("0", vec![rest.first().cloned().unwrap_or(Text::new("sh", 0))]);
+                    shell.set("0", vec![rest.first().cloned().unwrap_or(Text::plain("sh"))]);
                     shell.line(line, input)
                 });
             }
             rest @ [_, ..] if arguments.has(Effect::Joins) => {
-                return self.child(|it| it.line(&Text::join(rest), input));
+                return self.child(|shell| shell.line(&Text::join(rest), input));
             }
             rest @ [_, ..] if arguments.has(Effect::Xargs) => {
                 return self.xargs(&arguments, rest, input);
@@ -164,10 +171,10 @@ impl Shell<'_, '_> {
         let name = |url: &Text| {
             path::file_name(url.text.split(['?', '#']).next().unwrap_or("")).to_owned()
         };
-        let folder = arguments.with(Role::Into).next_back().map_or(".", |it| &it.text);
+        let folder = arguments.with(Role::Into).next_back().map_or(".", |folder| &folder.text);
         let named: Vec<_> = urls.map(|url| url.with(format!("{folder}/{}", name(url)))).collect();
         if arguments.with(Role::Save).next().is_none() {
-            named.iter().for_each(|file| self.file(file, crate::file::Access::Write));
+            named.iter().for_each(|file| self.file(file, Access::Write));
         }
         for file in arguments.with(Role::Save).chain(arguments.with(Role::Into)).chain(&named) {
             self.store(file, output);

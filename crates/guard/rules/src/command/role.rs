@@ -1,6 +1,6 @@
 //! Sends each argument through the rules that its role calls for.
 
-use super::arguments::Arguments;
+use super::arguments::{Argument, Arguments};
 use super::table::{Effect, Role};
 use super::text::{GLOB, Text, UNSURE};
 use super::walker::Shell;
@@ -10,28 +10,40 @@ use crate::file::Access;
 use crate::network::Use;
 use crate::path;
 
-/// Whether a mode sets the setuid or setgid bit, and whether it lets everyone write.
-fn grants(mode: &str) -> (bool, bool) {
-    if let Ok(bits) = u32::from_str_radix(mode.trim_start_matches(['+', '=']), 8) {
-        return (bits & 0o6000 != 0, bits & 0o2 != 0);
+/// What a mode of `chmod` gives away.
+#[derive(Default)]
+struct Grants {
+    /// The setuid or the setgid bit.
+    sets_id: bool,
+    lets_all_write: bool,
+}
+
+impl Grants {
+    fn of(mode: &str) -> Self {
+        if let Ok(bits) = u32::from_str_radix(mode.trim_start_matches(['+', '=']), 8) {
+            return Self { sets_id: bits & 0o6000 != 0, lets_all_write: bits & 0o2 != 0 };
+        }
+        let mut grants = Self::default();
+        for (who, what) in mode.split(',').filter_map(|clause| clause.split_once(['+', '='])) {
+            grants.sets_id |= what.contains('s');
+            grants.lets_all_write |= who.contains(['a', 'o']) && what.contains('w');
+        }
+        grants
     }
-    let added = mode.split(',').filter_map(|clause| clause.split_once(['+', '=']));
-    added.fold((false, false), |(id, all), (who, what)| {
-        (id || what.contains('s'), all || who.contains(['a', 'o']) && what.contains('w'))
-    })
 }
 
 impl Shell<'_, '_> {
     /// An argument of unknown meaning counts if it is spelled like a path or a URL.
     pub(super) fn guess(&mut self, word: &Text) {
         let is_url = |text: &str| {
-            address::scheme(text).is_some_and(|it| it.to_ascii_lowercase().starts_with("http"))
+            address::scheme(text)
+                .is_some_and(|scheme| scheme.to_ascii_lowercase().starts_with("http"))
         };
         let value = word
             .text
             .split_once('=')
             .filter(|_| !is_url(&word.text))
-            .map_or(&*word.text, |it| it.1);
+            .map_or(&*word.text, |(_, value)| value);
         let value = value.trim_start_matches('@').trim_start_matches("file://");
         if value.contains(char::is_whitespace) {
         } else if is_url(value) {
@@ -48,7 +60,7 @@ impl Shell<'_, '_> {
         for folder in arguments.with(Role::Folder) {
             self.enter(folder);
         }
-        for (role, value) in &arguments.values {
+        for Argument { role, value } in &arguments.values {
             if !self.check.spend(1) {
                 break;
             }
@@ -65,25 +77,7 @@ impl Shell<'_, '_> {
                 Role::Guess => self.guess(value),
                 Role::Look => self.file(value, Access::Look),
                 Role::Read | Role::Tree | Role::Move => {
-                    self.file(
-                        value,
-                        if *role == Role::Read {
-                            pick(Access::Read, Access::ReadTree)
-                        } else {
-                            Access::ReadTree
-                        },
-                    );
-                    if arguments.has(Effect::Follows) && (recursive || *role == Role::Tree) {
-                        self.file(
-                            &value.with(format!("{}/**/*", value.text)).marked(GLOB),
-                            Access::Read,
-                        );
-                    }
-                    if *role == Role::Move {
-                        self.file(value, Access::DeleteTree);
-                    } else if arguments.has(Effect::Edits) {
-                        self.file(value, Access::Write);
-                    }
+                    self.source_file(*role, value, arguments);
                     let contents = self.contents(value);
                     self.append(read.get_or_insert_default(), contents);
                 }
@@ -91,15 +85,7 @@ impl Shell<'_, '_> {
                 Role::Into => self.copy_to(value, arguments),
                 Role::Delete => self.file(value, pick(Access::Delete, Access::DeleteTree)),
                 Role::Own => self.file(value, pick(Access::Write, Access::WriteTree)),
-                Role::Mode => {
-                    let is_outside = |file: &Text| {
-                        !path::is_inside(&self.locate(&file.text), &self.check.setup.workspace)
-                    };
-                    let (sets_id, opens) = grants(&value.text);
-                    if sets_id || opens && arguments.with(Role::Own).any(is_outside) {
-                        self.flag_command(RuleId::Privilege, words);
-                    }
-                }
+                Role::Mode => self.mode(value, arguments, words),
                 Role::Url => {
                     self.check.url(
                         &value.text,
@@ -109,21 +95,10 @@ impl Shell<'_, '_> {
                 }
                 Role::Host => self.check.host(&value.text),
                 Role::Remote => self.remote(value, arguments),
-                Role::Upload => {
-                    let file = value
-                        .text
-                        .split_once(['@', '<'])
-                        .filter(|it| !it.0.contains(['{', '"', ' ']));
-                    if let Some((_, file)) = file.filter(|it| it.1 != "-") {
-                        self.file(
-                            &value.with(file.split(';').next().unwrap_or(file)),
-                            Access::Read,
-                        );
-                    }
-                }
+                Role::Upload => self.upload(value),
                 Role::Command | Role::Script | Role::Line => {
                     self.flag_command(RuleId::RunsCode, words);
-                    self.child(|it| it.line(value, input));
+                    self.child(|shell| shell.line(value, input));
                 }
                 Role::Code => {
                     let source = self.runnable(value);
@@ -133,24 +108,8 @@ impl Shell<'_, '_> {
                     Some((name, text)) => self.assign(name, vec![value.with(text)], true),
                     None => self.doubt(&value.text),
                 },
-                // git and ssh run many of their settings.
-                Role::Setting => {
-                    let (key, text) = value.text.split_once(['=', ' ']).unwrap_or_default();
-                    let runs =
-                        ["command", "pager", "editor", "alias.", "helper", "fsmonitor", "external"];
-                    if runs.iter().any(|it| key.to_ascii_lowercase().contains(it)) {
-                        self.child(|it| it.line(&value.with(text.trim_start_matches('!')), input));
-                    }
-                    self.flag_command(RuleId::RunsCode, words);
-                }
-                Role::Mount => {
-                    let keyed = value
-                        .text
-                        .split(',')
-                        .find_map(|it| it.strip_prefix("source=").or(it.strip_prefix("src=")));
-                    let source = keyed.or(value.text.split(':').next()).unwrap_or("");
-                    self.file(&value.with(source), Access::ReadTree);
-                }
+                Role::Setting => self.setting(value, words, input),
+                Role::Mount => self.mount(value),
                 Role::Process if value.text.to_ascii_lowercase().contains("hedgerow") => {
                     self.flag_command(RuleId::OwnControl, words)
                 }
@@ -163,28 +122,89 @@ impl Shell<'_, '_> {
                 Role::Sed => self.sed(value, words),
                 Role::Awk => self.awk(value, words),
                 Role::Jq => self.jq(value, words),
-                Role::Socat => match value.text.split(',').next().and_then(|it| it.split_once(':'))
-                {
-                    Some((kind, _))
-                        if ["exec", "system", "shell"].contains(&&*kind.to_ascii_lowercase()) =>
-                    {
-                        self.flag_command(RuleId::ReverseShell, words);
-                    }
-                    Some((_, rest)) if rest.contains(':') => self.check.host(rest),
-                    Some((_, rest)) => self.guess(&value.with(rest)),
-                    None => self.guess(value),
-                },
+                Role::Socat => self.socat(value, words),
             }
         }
         read.unwrap_or_else(|| input.clone())
     }
 
-    /// curl makes several URLs of `{a,b}` and `[1-9]`, and can name a file after the part that varies.
+    /// A file that is read, copied or moved.
+    fn source_file(&mut self, role: Role, file: &Text, arguments: &Arguments) {
+        let is_tree = role == Role::Tree || arguments.has(Effect::Recursive);
+        self.file(
+            file,
+            if is_tree || role == Role::Move { Access::ReadTree } else { Access::Read },
+        );
+        // Any link in the tree may lead out of it.
+        if is_tree && arguments.has(Effect::Follows) {
+            self.file(&file.with(format!("{}/**/*", file.text)).marked(GLOB), Access::Read);
+        }
+        if role == Role::Move {
+            self.file(file, Access::DeleteTree);
+        } else if arguments.has(Effect::Edits) {
+            self.file(file, Access::Write);
+        }
+    }
+
+    fn mode(&mut self, value: &Text, arguments: &Arguments, words: &[Text]) {
+        let is_outside =
+            |file: &Text| !path::is_inside(&self.locate(&file.text), &self.check.setup.workspace);
+        let Grants { sets_id, lets_all_write } = Grants::of(&value.text);
+        if sets_id || lets_all_write && arguments.with(Role::Own).any(is_outside) {
+            self.flag_command(RuleId::Privilege, words);
+        }
+    }
+
+    /// curl's `@file` and `name=<file`.
+    fn upload(&mut self, value: &Text) {
+        let file =
+            value.text.split_once(['@', '<']).filter(|(field, _)| !field.contains(['{', '"', ' ']));
+        if let Some((_, file)) = file.filter(|(_, file)| *file != "-") {
+            self.file(&value.with(file.split(';').next().unwrap_or(file)), Access::Read);
+        }
+    }
+
+    /// git and ssh run many of their settings.
+    fn setting(&mut self, value: &Text, words: &[Text], input: &Text) {
+        let (key, text) = value.text.split_once(['=', ' ']).unwrap_or_default();
+        let runs = ["command", "pager", "editor", "alias.", "helper", "fsmonitor", "external"];
+        if runs.iter().any(|name| key.to_ascii_lowercase().contains(name)) {
+            self.child(|shell| shell.line(&value.with(text.trim_start_matches('!')), input));
+        }
+        self.flag_command(RuleId::RunsCode, words);
+    }
+
+    /// A container can read all of a volume's source.
+    fn mount(&mut self, value: &Text) {
+        let keyed = value
+            .text
+            .split(',')
+            .find_map(|field| field.strip_prefix("source=").or(field.strip_prefix("src=")));
+        let source = keyed.or(value.text.split(':').next()).unwrap_or("");
+        self.file(&value.with(source), Access::ReadTree);
+    }
+
+    /// One of socat's addresses: `KIND:rest,options`.
+    fn socat(&mut self, value: &Text, words: &[Text]) {
+        match value.text.split(',').next().and_then(|address| address.split_once(':')) {
+            Some((kind, _))
+                if ["exec", "system", "shell"].contains(&&*kind.to_ascii_lowercase()) =>
+            {
+                self.flag_command(RuleId::ReverseShell, words);
+            }
+            Some((_, rest)) if rest.contains(':') => self.check.host(rest),
+            Some((_, rest)) => self.guess(&value.with(rest)),
+            None => self.guess(value),
+        }
+    }
+
+    /// curl makes several URLs of `{a,b}` and `[1-9]`, and can name a file after the part that
+    /// varies.
     fn url_set(&mut self, url: &str) {
         let range = url
             .split('[')
             .skip(1)
-            .any(|it| it.split(']').next().is_some_and(|it| it.contains('-')));
+            .any(|rest| rest.split(']').next().is_some_and(|inside| inside.contains('-')));
         if range || url.contains('{') {
             self.check.flag(RuleId::UnknownValue, url);
         }
@@ -199,14 +219,13 @@ impl Shell<'_, '_> {
     fn copy_to(&mut self, target: &Text, arguments: &Arguments) {
         self.file(target, Access::Write);
         self.check.spend(arguments.values.len());
-        for (_, source) in arguments
-            .values
-            .iter()
-            .filter(|it| matches!(it.0, Role::Read | Role::Tree | Role::Move))
-        {
+        for Argument { role, value: source } in &arguments.values {
+            if !matches!(role, Role::Read | Role::Tree | Role::Move) {
+                continue;
+            }
             let file = Text::new(
                 format!("{}/{}", target.text, path::file_name(&source.text)),
-                (source.marks | target.marks) & !GLOB,
+                (source.marks | target.marks).without(GLOB),
             );
             self.file(&file, Access::Write);
             let contents = self.contents(source);

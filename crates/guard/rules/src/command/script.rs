@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use super::text::{DECODED, DOWNLOADED, FILE, GLOB, SHELL, Text, UNSURE};
+use super::text::{DECODED, DOWNLOADED, FILE, GLOB, PLAIN, SHELL, Text, UNSURE};
 use super::walker::Shell;
 use crate::file::Access;
 use crate::{MAX_INPUT, RuleId, UNKNOWN, path};
@@ -20,7 +20,11 @@ impl Shell<'_, '_> {
     pub(super) fn contents(&mut self, file: &Text) -> Text {
         let path = self.locate(&file.text);
         let written = match file.has(GLOB) && self.check.spend(self.files.len() * path.len()) {
-            true => self.files.iter().find(|it| path::wildcard(&path, it.0)).map(|it| it.1),
+            true => self
+                .files
+                .iter()
+                .find(|(name, _)| path::wildcard(&path, name))
+                .map(|(_, text)| text),
             false => self.files.get(&path),
         };
         match written {
@@ -48,7 +52,7 @@ impl Shell<'_, '_> {
             self.check.disk.filter(|_| !self.check.is_denied && self.check.spend(MAX_INPUT / 256));
         match disk.and_then(|disk| disk.read(&text.text, MAX_INPUT)) {
             Some(bytes) if self.check.spend(bytes.len()) && !bytes.contains(&0) => {
-                Text::new(String::from_utf8_lossy(&bytes), text.marks & !FILE)
+                Text::new(String::from_utf8_lossy(&bytes), text.marks.without(FILE))
             }
             _ => Text::unknown(text.marks),
         }
@@ -82,17 +86,18 @@ impl Shell<'_, '_> {
             self.check.flag(RuleId::UnknownValue, "the text that is run");
         }
         let output = match language {
-            Language::Shell => self.child(|it| it.line(input, &Text::unknown(0))),
+            Language::Shell => self.child(|shell| shell.line(input, &Text::unknown(PLAIN))),
             _ => {
                 let source = self.runnable(input);
                 self.code(&source.text, input.has(FILE), &Text::default());
-                Text::unknown(0)
+                Text::unknown(PLAIN)
             }
         };
         output.marked(SHELL)
     }
 
-    /// A script is looked into for what is denied. It still asks, since it can change before it runs.
+    /// A script is looked into for what is denied. It still asks, since it can change before it
+    /// runs.
     pub(super) fn script(
         &mut self,
         file: &Text,
@@ -132,7 +137,7 @@ impl Shell<'_, '_> {
                 self.code(&source.text, true, input);
             } else {
                 let name = self.locate(&file.text);
-                self.call(&name, arguments, |it| it.line(&source, input));
+                self.call(&name, arguments, |shell| shell.line(&source, input));
             }
             self.check.denies_only = denies_only;
         }

@@ -27,14 +27,14 @@ impl Shell<'_, '_> {
                     }
                 }
                 Redirect::Write(word) | Redirect::Duplicate(word) => {
-                    let is_descriptor = |it: &Text| {
-                        it.is_sure() && it.text.bytes().all(|b| b.is_ascii_digit() || b == b'-')
+                    let is_descriptor = |file: &Text| {
+                        file.is_sure() && file.text.bytes().all(|b| b.is_ascii_digit() || b == b'-')
                     };
                     let duplicates = matches!(redirect, Redirect::Duplicate(_));
                     for file in self
                         .fields(word)
                         .into_iter()
-                        .filter(|it| !(duplicates && is_descriptor(it)))
+                        .filter(|file| !(duplicates && is_descriptor(file)))
                     {
                         self.file(&file, Access::Write);
                         targets.push(file);
@@ -45,14 +45,14 @@ impl Shell<'_, '_> {
         let input = given.as_ref().unwrap_or(input);
         let output = match &command.body {
             Body::Simple(words) => self.simple(words, input),
-            body => self.nested(|it| it.compound(body, input)),
+            body => self.nested(|shell| shell.compound(body, input)),
         };
         for list in fed {
-            self.nested(|it| it.fork(|it| it.list(list, &output)));
+            self.nested(|shell| shell.fork(|shell| shell.list(list, &output)));
         }
         targets.iter().for_each(|file| self.store(file, &output));
         // The tree does not say which descriptor was redirected.
-        if command.redirects.iter().any(|it| matches!(it, Redirect::Write(_))) {
+        if command.redirects.iter().any(|redirect| matches!(redirect, Redirect::Write(_))) {
             output.marked(UNSURE)
         } else {
             output
@@ -70,12 +70,12 @@ impl Shell<'_, '_> {
         let mut fields = Vec::new();
         for word in words {
             fields.extend(if fed(&word) {
-                vec![Text::new("/dev/fd/63", 0)]
+                vec![Text::plain("/dev/fd/63")]
             } else {
                 self.fields(word)
             });
         }
-        let reads = fields.first().is_some_and(|it| it.text == "read");
+        let reads = fields.first().is_some_and(|name| name.text == "read");
         for word in assignments.iter().filter(|word| !(reads && variable::is_plain_separator(word)))
         {
             self.assignment(word, !fields.is_empty());
@@ -84,8 +84,9 @@ impl Shell<'_, '_> {
         let function = self.state.functions.get(name.text.as_str()).cloned();
         let mut output = Text::default();
         if let Some(body) = &function {
-            output =
-                self.call(&name.text, &fields[1..], |it| it.maybe(|it| it.command(body, input)));
+            output = self.call(&name.text, &fields[1..], |shell| {
+                shell.maybe(|shell| shell.command(body, input))
+            });
         }
         // A child shell does not see the function, and runs the program.
         if function.is_none() || table::find(&name.text).is_some() {
@@ -94,7 +95,9 @@ impl Shell<'_, '_> {
         }
         for word in words.iter().filter(fed) {
             if let [shell::Part::Process { list, .. }] = &word[..] {
-                self.nested(|it| it.fork(|it| it.list(list, &output.clone().marked(UNSURE))));
+                self.nested(|shell| {
+                    shell.fork(|shell| shell.list(list, &output.clone().marked(UNSURE)))
+                });
             }
         }
         assignments.iter().filter_map(variable::assigned_name).for_each(|name| self.doubt(name));

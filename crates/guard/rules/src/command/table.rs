@@ -89,6 +89,12 @@ pub struct Meaning {
     pub rules: Vec<RuleId>,
 }
 
+impl Meaning {
+    pub fn has(&self, effect: Effect) -> bool {
+        self.effects.contains(&effect)
+    }
+}
+
 impl TryFrom<String> for Meaning {
     type Error = String;
 
@@ -113,21 +119,23 @@ impl TryFrom<String> for Meaning {
 
 #[derive(Default, Deserialize)]
 #[serde(from = "BTreeMap<String, Meaning>")]
-pub struct Flags(pub BTreeMap<String, Meaning>);
+pub struct Flags {
+    pub by_name: BTreeMap<String, Meaning>,
+}
 
 impl From<BTreeMap<String, Meaning>> for Flags {
     fn from(groups: BTreeMap<String, Meaning>) -> Self {
-        let each = groups
-            .iter()
-            .flat_map(|(names, it)| names.split_whitespace().map(|name| (name.into(), it.clone())));
-        Self(each.collect())
+        let each = groups.iter().flat_map(|(names, meaning)| {
+            names.split_whitespace().map(|name| (name.into(), meaning.clone()))
+        });
+        Self { by_name: each.collect() }
     }
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Program {
-    pub names: String,
+    pub names: Vec<String>,
     #[serde(default)]
     pub does: Meaning,
     pub last: Option<Role>,
@@ -141,17 +149,17 @@ pub struct Program {
 
 impl Program {
     pub fn has(&self, effect: Effect) -> bool {
-        self.does.effects.contains(&effect)
+        self.does.has(effect)
     }
 }
 
 /// Patterns for the names of variables, in upper case.
 #[derive(Deserialize)]
 pub struct Variables {
-    pub harmless: String,
-    pub steering: String,
-    pub commands: String,
-    pub secret: String,
+    pub harmless: Vec<String>,
+    pub steering: Vec<String>,
+    pub commands: Vec<String>,
+    pub secret: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -171,7 +179,7 @@ pub fn find(name: &str) -> Option<&'static Program> {
         TABLE
             .program
             .iter()
-            .flat_map(|it| it.names.split_whitespace().map(move |name| (name, it)))
+            .flat_map(|program| program.names.iter().map(move |name| (name.as_str(), program)))
             .collect()
     });
     BY_NAME.get(name).copied().or_else(|| {
@@ -194,12 +202,8 @@ mod tests {
                 include_str!("../../data/programs.toml").split_once("[variables]").unwrap();
             let mut names = std::collections::HashSet::new();
             for program in programs {
-                assert!(
-                    program.names.split_whitespace().all(|name| names.insert(name)),
-                    "{}",
-                    program.names
-                );
-                let meanings = program.flags.0.values().chain([&program.does, &program.bare]);
+                assert!(program.names.iter().all(|name| names.insert(name)), "{:?}", program.names);
+                let meanings = program.flags.by_name.values().chain([&program.does, &program.bare]);
                 // A word that is none of the three stops the table from loading.
                 for effect in meanings.flat_map(|meaning| &meaning.effects) {
                     let word = serde_json::to_string(effect).unwrap().replace('"', "");

@@ -1,41 +1,90 @@
 //! A value or a stream, as far as it is known before the command runs.
 
+use std::ops::{BitAnd, BitOr, BitOrAssign};
+
 use crate::UNKNOWN;
 
-/// The shell will match it against file names.
-pub const GLOB: u8 = 1;
-/// Some of it comes from the network.
-pub const DOWNLOADED: u8 = 2;
-/// Some of it was spelled so that a person cannot read it.
-pub const DECODED: u8 = 4;
-/// It comes out of a shell that takes its commands from a stream.
-pub const SHELL: u8 = 8;
-/// The text is one possibility among others.
-pub const UNSURE: u8 = 16;
-/// The text is the path of a file that holds the value. It is read only if the value is needed.
-pub const FILE: u8 = 32;
-/// The marks that say where a value came from.
-pub const ORIGIN: u8 = DOWNLOADED | DECODED | SHELL;
+/// A set of facts about a text. They follow it through variables, pipes and files, so that
+/// `curl … > a; sh a` is seen to run a download.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Marks(u8);
 
+pub const PLAIN: Marks = Marks(0);
+/// The shell will match it against file names.
+pub const GLOB: Marks = Marks(1);
+/// Some of it comes from the network.
+pub const DOWNLOADED: Marks = Marks(2);
+/// Some of it was spelled so that a person cannot read it.
+pub const DECODED: Marks = Marks(4);
+/// It comes out of a shell that takes its commands from a stream.
+pub const SHELL: Marks = Marks(8);
+/// The text is one possibility among others.
+pub const UNSURE: Marks = Marks(16);
+/// The text is the path of a file that holds the value. It is read only if the value is needed.
+pub const FILE: Marks = Marks(32);
+/// The marks that say where a value came from.
+pub const ORIGIN: Marks = Marks(DOWNLOADED.0 | DECODED.0 | SHELL.0);
+
+impl Marks {
+    /// These marks if the condition holds, and otherwise none.
+    pub fn when(self, holds: bool) -> Self {
+        if holds { self } else { PLAIN }
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
+impl BitOr for Marks {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Marks {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+impl BitAnd for Marks {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+/// The walk's best guess at a text. [`UNKNOWN`] stands where it has none.
 #[derive(Clone, Default)]
 pub struct Text {
     pub text: String,
-    pub marks: u8,
+    pub marks: Marks,
 }
 
 impl Text {
-    pub fn new(text: impl Into<String>, marks: u8) -> Self {
+    pub fn new(text: impl Into<String>, marks: Marks) -> Self {
         Self { text: text.into(), marks }
     }
 
-    pub fn unknown(marks: u8) -> Self {
+    pub fn plain(text: impl Into<String>) -> Self {
+        Self::new(text, PLAIN)
+    }
+
+    /// Nothing is known of it but where it came from.
+    pub fn unknown(marks: Marks) -> Self {
         Self::new(UNKNOWN, marks & ORIGIN)
     }
 
-    pub fn has(&self, marks: u8) -> bool {
-        self.marks & marks != 0
+    /// Whether it has any of these marks.
+    pub fn has(&self, marks: Marks) -> bool {
+        self.marks & marks != PLAIN
     }
 
+    /// Only such a text can lead to an allow.
     pub fn is_sure(&self) -> bool {
         !self.has(UNSURE) && !self.text.contains(UNKNOWN)
     }
@@ -44,7 +93,7 @@ impl Text {
         self.text.len() > 1 && self.text.starts_with('-')
     }
 
-    pub fn marked(mut self, marks: u8) -> Self {
+    pub fn marked(mut self, marks: Marks) -> Self {
         self.marks |= marks;
         self
     }
@@ -59,6 +108,7 @@ impl Text {
         self.marks |= other.marks;
     }
 
+    /// With a space between each two.
     pub fn join(items: &[Self]) -> Self {
         let mut all = Self::default();
         for (index, item) in items.iter().enumerate() {

@@ -4,7 +4,7 @@ use crate::RuleId;
 use std::rc::Rc;
 
 use super::table::TABLE;
-use super::text::{DECODED, Text, UNSURE};
+use super::text::{DECODED, DOWNLOADED, PLAIN, Text, UNSURE};
 use super::walker::{STEP, Shell};
 use crate::path;
 use crate::shell::{Part, Word, is_name};
@@ -20,23 +20,22 @@ pub fn is_plain_separator(word: &Word) -> bool {
         && word.iter().all(|part| matches!(part, Part::Bare(_) | Part::Quoted(_)))
 }
 
-fn is_among(name: &str, patterns: &str) -> bool {
+fn is_among(name: &str, patterns: &[String]) -> bool {
     let name = name.to_ascii_uppercase();
-    patterns.split_whitespace().any(|pattern| path::wildcard(pattern, &name))
+    patterns.iter().any(|pattern| path::wildcard(pattern, &name))
 }
 
 impl Shell<'_, '_> {
+    /// Its values: one, or for an array or `$@` any number. The agent's environment is not known.
     pub(super) fn variable(&mut self, name: &str) -> Vec<Text> {
         if let Some(values) = self.state.variables.get(name) {
-            self.check.spend(values.iter().map(|it| STEP + it.text.len()).sum());
+            self.check.spend(values.iter().map(|value| STEP + value.text.len()).sum());
             return values.to_vec();
         }
         let home = &self.check.setup.home;
         vec![match name {
             "@" | "*" => return self.state.arguments.to_vec(),
-            "0" => {
-                self.calling.first().map_or(Text::new("sh", UNSURE), |it| Text::new(&it.0, UNSURE))
-            }
+            "0" => Text::new(self.outermost().unwrap_or("sh"), UNSURE),
             _ if let Ok(index @ 1..) = name.parse::<usize>() => {
                 let is_sure = self.state.arguments.iter().take(index).all(Text::is_sure);
                 self.state
@@ -44,22 +43,19 @@ impl Shell<'_, '_> {
                     .get(index - 1)
                     .cloned()
                     .unwrap_or_default()
-                    .marked(if is_sure { 0 } else { UNSURE })
+                    .marked(UNSURE.when(!is_sure))
             }
             "?" | "#" | "$" | "!" | "RANDOM" => Text::new("0", UNSURE),
-            "HOME" => Text::new(home, 0),
-            "USER" | "LOGNAME" => Text::new(path::file_name(home), 0),
+            "HOME" => Text::plain(home),
+            "USER" | "LOGNAME" => Text::plain(path::file_name(home)),
             "SHELL" => Text::new("sh", UNSURE),
-            "IFS" => Text::new(" ", 0),
-            "PWD" => Text::new(
-                &self.state.folders[0],
-                if self.state.folders.len() > 1 { UNSURE } else { 0 },
-            ),
+            "IFS" => Text::plain(" "),
+            "PWD" => Text::new(&self.state.folders[0], UNSURE.when(self.state.folders.len() > 1)),
             _ => {
                 if is_among(name, &TABLE.variables.secret) {
                     self.check.flag(RuleId::Environment, name);
                 }
-                Text::unknown(0)
+                Text::unknown(PLAIN)
             }
         }]
     }
@@ -74,11 +70,13 @@ impl Shell<'_, '_> {
     /// From here on, the variable may hold something else.
     pub(super) fn doubt(&mut self, name: &str) {
         if self.state.variables.contains_key(name) {
-            let values = self.variable(name).into_iter().map(|it| it.marked(UNSURE)).collect();
+            let values =
+                self.variable(name).into_iter().map(|value| value.marked(UNSURE)).collect();
             self.set(name, values);
         }
     }
 
+    /// Sets a variable, and asks if that could change what a later program does.
     pub(super) fn assign(&mut self, name: &str, values: Vec<Text>, exported: bool) {
         let lists = &TABLE.variables;
         // zsh ties a few lower-case names to the usual ones.
@@ -87,7 +85,9 @@ impl Shell<'_, '_> {
             || name.ends_with("path") && name != "path"
             || name.ends_with("_proxy");
         if is_inherited && is_among(name, &lists.commands) {
-            self.nested(|it| it.subshell(|it| it.line(&Text::join(&values), &Text::default())));
+            self.nested(|shell| {
+                shell.subshell(|shell| shell.line(&Text::join(&values), &Text::default()))
+            });
             self.check.flag(RuleId::SteersPrograms, name);
         } else if exported && !is_among(name, &lists.harmless)
             || is_inherited && is_among(name, &lists.steering)
@@ -96,16 +96,10 @@ impl Shell<'_, '_> {
             self.check.flag(RuleId::SteersPrograms, name);
         }
         // Old values and new ones are all possible, and the worst origin counts.
-        let old = self
-            .state
-            .variables
-            .get(name)
-            .into_iter()
-            .flat_map(|it| it.iter())
-            .fold(0, |all, it| all | it.marks);
-        let marks =
-            if self.conditional { UNSURE | old & (super::text::DOWNLOADED | DECODED) } else { 0 };
-        self.set(name, values.into_iter().map(|it| it.marked(marks)).collect());
+        let old = self.state.variables.get(name).map_or(&[][..], |values| values);
+        let old = old.iter().fold(PLAIN, |marks, value| marks | value.marks);
+        let marks = (UNSURE | old & (DOWNLOADED | DECODED)).when(self.conditional);
+        self.set(name, values.into_iter().map(|value| value.marked(marks)).collect());
     }
 
     pub(super) fn assignment(&mut self, word: &Word, exported: bool) {
@@ -114,10 +108,10 @@ impl Shell<'_, '_> {
         let mut values = if appends { self.variable(name) } else { Vec::new() };
         if let [_, Part::Array(items)] = &word[..] {
             // `$name` is only the first item, and `${name[@]}` all of them.
-            values.extend(self.all_fields(items).into_iter().map(|it| it.marked(UNSURE)));
+            values.extend(self.all_fields(items).into_iter().map(|item| item.marked(UNSURE)));
         } else {
             let (whole, mut value) = (self.whole(word), Text::join(&values));
-            value.push(&whole.with(whole.text.split_once('=').map_or("", |it| it.1)));
+            value.push(&whole.with(whole.text.split_once('=').map_or("", |(_, value)| value)));
             values = vec![value];
         }
         self.assign(name, values, exported);

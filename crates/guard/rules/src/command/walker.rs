@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::text::{FILE, Text, UNSURE};
+use super::text::{FILE, PLAIN, Text, UNSURE};
 use crate::RuleId;
 use crate::check::Check;
 use crate::shell::{Command, MAX_DEPTH};
@@ -14,14 +14,25 @@ pub const STEP: usize = 32;
 /// What a subshell gets a copy of.
 #[derive(Clone, Default)]
 pub struct State {
+    /// Where the shell may be, the likeliest first. Never empty.
     pub folders: Rc<Vec<String>>,
     /// Where the shell still is if a `cd` of this chain failed.
     pub left: Rc<Vec<String>>,
     pub variables: Rc<BTreeMap<Rc<str>, Rc<[Text]>>>,
     pub functions: Rc<BTreeMap<Rc<str>, Rc<Command>>>,
+    /// `$1` and those after it.
     pub arguments: Rc<[Text]>,
 }
 
+/// A function or a script that is being walked.
+struct Frame {
+    name: String,
+    /// [`Shell::forks`] at its start. To call itself after another fork makes a fork bomb.
+    forks: usize,
+}
+
+/// The walk of one command line. Each part of the shell's language adds its methods in its own
+/// module.
 pub struct Shell<'c, 'a> {
     pub check: &'c mut Check<'a>,
     pub state: State,
@@ -29,11 +40,12 @@ pub struct Shell<'c, 'a> {
     /// What is being walked may not run.
     pub conditional: bool,
     pub in_loop: bool,
-    pub forks: usize,
-    /// Functions and scripts being walked, each with `forks` at its start.
-    pub calling: Vec<(String, usize)>,
+    /// Pipes and background jobs around what is being walked.
+    forks: usize,
+    calling: Vec<Frame>,
     /// What this command line has put in files so far.
     pub files: BTreeMap<String, Text>,
+    /// The line writes to some file.
     pub writes: bool,
 }
 
@@ -44,7 +56,7 @@ impl<'c, 'a> Shell<'c, 'a> {
             arguments: [Text::new("", UNSURE)].into(),
             ..State::default()
         };
-        let (calling, files) = Default::default();
+
         Self {
             check,
             state,
@@ -52,17 +64,24 @@ impl<'c, 'a> Shell<'c, 'a> {
             conditional: false,
             in_loop: false,
             forks: 0,
-            calling,
-            files,
+            calling: Vec::new(),
+            files: BTreeMap::new(),
             writes: false,
         }
     }
 
+    /// The name of the outermost script or function, which is the best guess at `$0`.
+    pub fn outermost(&self) -> Option<&str> {
+        self.calling.first().map(|frame| frame.name.as_str())
+    }
+
+    /// Denies the call, and burns the fuel so that the walk ends.
     pub fn too_deep(&mut self) {
         self.check.flag(RuleId::Limit, "it nests over 40 levels deep");
         self.check.spend(usize::MAX);
     }
 
+    /// Every recursion of the walk passes through here, so that no input can overflow the stack.
     pub fn nested(&mut self, walk: impl FnOnce(&mut Self) -> Text) -> Text {
         if self.depth >= MAX_DEPTH {
             self.too_deep();
@@ -76,13 +95,17 @@ impl<'c, 'a> Shell<'c, 'a> {
         output
     }
 
+    /// Walks code whose changes to variables and folders do not last.
     pub fn subshell(&mut self, walk: impl FnOnce(&mut Self) -> Text) -> Text {
-        let saved = (self.state.clone(), std::mem::take(&mut self.conditional));
+        let state = self.state.clone();
+        let conditional = std::mem::take(&mut self.conditional);
         let output = walk(self);
-        (self.state, self.conditional) = saved;
+        self.state = state;
+        self.conditional = conditional;
         output
     }
 
+    /// Walks code that may not run.
     pub fn maybe(&mut self, walk: impl FnOnce(&mut Self) -> Text) -> Text {
         let before = std::mem::replace(&mut self.conditional, true);
         let output = walk(self);
@@ -90,6 +113,7 @@ impl<'c, 'a> Shell<'c, 'a> {
         if output.text.is_empty() { output } else { output.marked(UNSURE) }
     }
 
+    /// Walks a subshell that runs beside this shell.
     pub fn fork(&mut self, walk: impl FnOnce(&mut Self) -> Text) -> Text {
         self.forks += 1;
         let output = self.subshell(walk);
@@ -104,14 +128,12 @@ impl<'c, 'a> Shell<'c, 'a> {
         arguments: &[Text],
         walk: impl FnOnce(&mut Self) -> Text,
     ) -> Text {
-        if let Some((_, forks)) = self.calling.iter().find(|it| it.0 == name) {
-            self.check.flag(
-                if self.forks > *forks { RuleId::ForkBomb } else { RuleId::UnknownValue },
-                name,
-            );
-            return Text::unknown(0);
+        if let Some(frame) = self.calling.iter().find(|frame| frame.name == name) {
+            let has_forked = self.forks > frame.forks;
+            self.check.flag(if has_forked { RuleId::ForkBomb } else { RuleId::UnknownValue }, name);
+            return Text::unknown(PLAIN);
         }
-        self.calling.push((name.into(), self.forks));
+        self.calling.push(Frame { name: name.into(), forks: self.forks });
         let outer = std::mem::replace(&mut self.state.arguments, arguments.into());
         let output = self.nested(walk);
         self.state.arguments = outer;
@@ -119,6 +141,7 @@ impl<'c, 'a> Shell<'c, 'a> {
         output
     }
 
+    /// Adds to a stream. Files are read only now, when two texts must be joined.
     pub fn append(&mut self, output: &mut Text, more: Text) {
         if output.text.is_empty() {
             *output = more.marked(output.marks);

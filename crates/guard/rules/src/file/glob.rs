@@ -11,13 +11,17 @@ impl Check<'_> {
     /// Judges each file that a glob finds on the disk, since any of them may be a link.
     pub(super) fn matches(&mut self, text: &str, spelled: &str, access: Access) {
         let Some(disk) = self.disk else { return };
-        let (mut found, mut entries, mut is_deep) = (vec![String::new()], 0, false);
+        let mut found = vec![String::new()];
+        let mut entries = 0;
+        let mut is_deep = false;
         for part in path::parts(spelled) {
             if !path::has_wildcard(part) {
                 found.iter_mut().for_each(|path| path.extend(["/", part]));
                 continue;
             }
             is_deep |= part == "**";
+            // After `**`, which stands for what `find` walks, a leading dot hides nothing.
+            let fits = if is_deep { path::wildcard } else { path::glob };
             let mut pending = std::mem::take(&mut found);
             while let Some(folder) = pending.pop() {
                 let names = disk.list(&format!("{folder}/"));
@@ -34,11 +38,7 @@ impl Check<'_> {
                         }
                     } else if part == "**" && disk.link(&path).is_none() {
                         pending.push(path);
-                    } else if if is_deep {
-                        path::wildcard(part, &name)
-                    } else {
-                        path::glob(part, &name)
-                    } {
+                    } else if fits(part, &name) {
                         // A program would take this file's name for a flag.
                         if name.starts_with('-') && text.starts_with(part) {
                             self.flag(RuleId::UnknownValue, text);
@@ -53,7 +53,7 @@ impl Check<'_> {
         }
         // The glob itself has been asked about, where that is needed.
         let is_inside = |path: &str| path::is_inside(path, &self.setup.workspace);
-        let starts_inside = path::resolve(spelled, self.disk).is_some_and(|it| is_inside(&it));
+        let starts_inside = path::resolve(spelled, self.disk).is_some_and(|real| is_inside(&real));
         for path in found {
             let path = if text.ends_with('/') { path + "/" } else { path };
             let real = self.real(&path, access).unwrap_or_default();

@@ -35,7 +35,7 @@ impl Check<'_> {
         // The usual disks of macOS ignore case, and keep `/etc` and `/var` under `/private`.
         let lower = path.to_lowercase().replace('\\', "/");
         let lower =
-            lower.strip_prefix("/private").filter(|it| it.starts_with('/')).unwrap_or(&lower);
+            lower.strip_prefix("/private").filter(|rest| rest.starts_with('/')).unwrap_or(&lower);
         if access.writes() && self.is_vital(lower, access, is_glob) {
             self.flag(
                 if access == Access::WriteTree { RuleId::Privilege } else { RuleId::Wipe },
@@ -55,12 +55,12 @@ impl Check<'_> {
         let alone = || Subject::new(lower, &self.setup.lower_home, false, false);
         for rule in RULES.iter().filter(|rule| access.writes() || !rule.writes_only) {
             let asks = rule.verdict == Verdict::Ask;
-            if rule.paths.iter().any(|it| subject.meets(it))
+            if rule.paths.iter().any(|pattern| subject.meets(pattern))
                 && !(rule.may_list && access == Access::Look)
-                && !rule.except.iter().any(|it| alone().meets(it))
+                && !rule.except.iter().any(|pattern| alone().meets(pattern))
                 && !(asks
                     && (access == Access::Look
-                        || self.allows().any(|it| self.covers(it, path, access, true))))
+                        || self.allows().any(|rules| self.covers(rules, path, access, true))))
             {
                 self.flag(rule.id, path);
             }
@@ -82,7 +82,9 @@ impl Check<'_> {
             name.contains('*')
                 && (name.starts_with(".[") || name.chars().all(|c| "*.?".contains(c)))
         };
-        while is_glob && let Some((parent, _)) = folder.rsplit_once('/').filter(|it| is_all(it.1)) {
+        while is_glob
+            && let Some((parent, _)) = folder.rsplit_once('/').filter(|(_, name)| is_all(name))
+        {
             folder = parent;
         }
         if !access.is_recursive() && (folder == lower || access != Access::Delete) {
@@ -90,7 +92,7 @@ impl Check<'_> {
         }
         let parts: Vec<_> = path::parts(folder).collect();
         let is_system =
-            |top: &str| SYSTEM.iter().any(|it| *it == top || is_glob && path::glob(top, it));
+            |top: &str| SYSTEM.iter().any(|name| *name == top || is_glob && path::glob(top, name));
         Subject::new(folder, &self.setup.lower_home, is_glob, true).covers_home()
             || match parts[..] {
                 [] => true,

@@ -9,6 +9,7 @@ pub use self::access::Access;
 use crate::check::Check;
 use crate::{RuleId, UNKNOWN, address, path};
 
+/// Devices that any command may read or write.
 const HARMLESS: [&str; 8] = [
     "/dev/null",
     "/dev/zero",
@@ -28,12 +29,13 @@ impl Check<'_> {
     /// `folder` is where a relative path starts.
     pub fn file(&mut self, text: &str, folder: &str, access: Access, is_glob: bool) {
         if text.len() > MAX_PATH {
-            return if access != Access::Guess {
-                self.flag(RuleId::Limit, "a path is over 4,096 bytes")
-            };
+            if access != Access::Guess {
+                self.flag(RuleId::Limit, "a path is over 4,096 bytes");
+            }
+            return;
         }
         // Some tools take a file URL for a path, and others take it for a folder named `file:`.
-        if address::scheme(text).is_some_and(|it| it.eq_ignore_ascii_case("file"))
+        if address::scheme(text).is_some_and(|scheme| scheme.eq_ignore_ascii_case("file"))
             && let Ok(url) = url::Url::parse(text)
         {
             let path = percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy();
@@ -45,7 +47,7 @@ impl Check<'_> {
         }
         let plain = path::resolve(&spelled, None).unwrap_or_default();
         let is_descriptor =
-            plain.strip_prefix("/dev/fd/").is_some_and(|it| it.parse::<u8>().is_ok());
+            plain.strip_prefix("/dev/fd/").is_some_and(|number| number.parse::<u8>().is_ok());
         if (HARMLESS.contains(&plain.as_str()) || is_descriptor) && !access.deletes() {
             return;
         }
@@ -55,8 +57,8 @@ impl Check<'_> {
             self.listed(real, access, is_glob);
         }
         // In some shells `.*` matches `..`.
-        let may_climb =
-            is_glob && path::parts(text).rev().skip(1).any(|it| it != ".." && path::glob(it, ".."));
+        let may_climb = is_glob
+            && path::parts(text).rev().skip(1).any(|part| part != ".." && path::glob(part, ".."));
         match real {
             _ if access == Access::Guess => {}
             Some(real) if !spelled.contains(UNKNOWN) && !may_climb => {

@@ -1,12 +1,13 @@
 //! Redaction of text that arrives in pieces.
 
-use super::{WINDOW, replace};
+use super::replace;
+use super::table::WINDOW;
 
 /// Bytes kept from what has been written out, to tell whether a word starts after them.
 const CONTEXT: usize = 4;
 
-/// Gives the same bytes as [`super::redact`], however the text is cut. A line is written out when it ends,
-/// except in the 16 KiB after the start of a PEM block.
+/// Gives the same bytes as [`super::redact`], however the text is cut. A line is written out when
+/// it ends, except in the 16 KiB after the start of a PEM block.
 #[derive(Default)]
 pub struct Redactor {
     held: Vec<u8>,

@@ -2,6 +2,9 @@
 
 use serde::Deserialize;
 
+/// Ends each token that stands for a secret.
+pub const ENDING: &str = "_REDACTED";
+
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Value {
@@ -14,14 +17,14 @@ pub enum Value {
 fn is_placeholder(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     let is_variable = |name: &str| name.bytes().all(|b| b.is_ascii_alphabetic() || b == b'_');
-    value.split('&').next().is_some_and(|first| first.ends_with(super::ENDING))
-        || ["${", "$(", "{{", "#{", "%("].iter().any(|it| value.contains(it))
+    value.split('&').next().is_some_and(|first| first.ends_with(ENDING))
+        || ["${", "$(", "{{", "#{", "%("].iter().any(|opener| value.contains(opener))
         || value.starts_with(['<', '{']) && value.ends_with(['>', '}'])
         || value
             .strip_prefix(['$', '%'])
             .is_some_and(|name| is_variable(name.trim_end_matches('%')))
         || lower.chars().all(|c| "x*.•-_".contains(c))
-        || ["your_", "your-", "[redacted"].iter().any(|it| lower.starts_with(it))
+        || ["your_", "your-", "[redacted"].iter().any(|start| lower.starts_with(start))
 }
 
 impl Value {

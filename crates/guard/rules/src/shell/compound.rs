@@ -9,7 +9,7 @@ use super::word::Context;
 impl Parser<'_> {
     pub(super) fn compound(&mut self) -> Parsed<Option<Body>> {
         if let Some(sum) = self.arithmetic("((")? {
-            return Ok(Some(Body::Branches(vec![vec![sum]], Vec::new())));
+            return Ok(Some(Body::Branches { words: vec![vec![sum]], lists: Vec::new() }));
         }
         if self.eat("(") {
             let list = self.list()?;
@@ -50,7 +50,7 @@ impl Parser<'_> {
         }
         self.eat_keyword("else");
         lists.push(self.list_until("fi")?);
-        Ok(Body::Branches(Vec::new(), lists))
+        Ok(Body::Branches { words: Vec::new(), lists })
     }
 
     fn for_loop(&mut self) -> Parsed<Body> {
@@ -71,7 +71,7 @@ impl Parser<'_> {
         if closer == "done" && !self.eat_keyword("do") {
             return Err(Error::Syntax("a loop has no `do`"));
         }
-        Ok(Body::For(name, words, self.list_until(closer)?))
+        Ok(Body::For { name, words, list: self.list_until(closer)? })
     }
 
     fn case(&mut self) -> Parsed<Body> {
@@ -82,7 +82,7 @@ impl Parser<'_> {
         loop {
             self.lines()?;
             if self.eat_keyword("esac") {
-                return Ok(Body::Branches(words, lists));
+                return Ok(Body::Branches { words, lists });
             }
             self.eat("(");
             words.extend(self.words()?);
@@ -123,6 +123,6 @@ impl Parser<'_> {
 
     pub(super) fn function(&mut self, name: String) -> Parsed<Body> {
         self.lines()?;
-        Ok(Body::Function(name, Rc::new(self.nested(Self::command)?)))
+        Ok(Body::Function { name, body: Rc::new(self.nested(Self::command)?) })
     }
 }

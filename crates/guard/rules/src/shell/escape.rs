@@ -1,8 +1,15 @@
 //! Backslash escapes, as `$'…'`, `printf` and `echo -e` read them.
 
-/// The text, and whether any letter or slash was spelled as a number.
-pub fn unescape(text: &str) -> (String, bool) {
-    let (mut plain, mut numeric, mut rest) = (String::new(), false, text);
+pub struct Unescaped {
+    pub plain: String,
+    /// A letter or a slash was spelled as a number, which serves only to keep it from a reader.
+    pub hides_letters: bool,
+}
+
+pub fn unescape(text: &str) -> Unescaped {
+    let mut plain = String::new();
+    let mut hides_letters = false;
+    let mut rest = text;
     while let Some((before, after)) = rest.split_once('\\') {
         plain += before;
         let mut chars = after.chars();
@@ -18,7 +25,7 @@ pub fn unescape(text: &str) -> (String, bool) {
         let length = digits.chars().take(most).take_while(|c| c.is_digit(radix)).count();
         if let Ok(code) = u32::from_str_radix(&digits[..length], radix) {
             plain.push(char::from_u32(if radix == 8 { code & 0xff } else { code }).unwrap_or('\0'));
-            numeric |= plain.ends_with(|c: char| c.is_ascii_alphabetic() || c == '/');
+            hides_letters |= plain.ends_with(|c: char| c.is_ascii_alphabetic() || c == '/');
             rest = &digits[length..];
             continue;
         }
@@ -33,5 +40,5 @@ pub fn unescape(text: &str) -> (String, bool) {
             _ => plain.extend(['\\', letter]),
         }
     }
-    (plain + rest, numeric)
+    Unescaped { plain: plain + rest, hides_letters }
 }

@@ -1,7 +1,7 @@
 //! Parses POSIX shell and the common parts of Bash into a tree. It gives the text no meaning.
 //!
-//! The input is hostile, so the parser never backtracks and counts its depth. It keeps only what a decision
-//! needs: an `if` and a `case` are both lists that may or may not run.
+//! The input is hostile, so the parser never backtracks and counts its depth. It keeps only what a
+//! decision needs: an `if` and a `case` are both lists that may or may not run.
 
 mod compound;
 mod escape;
@@ -11,7 +11,7 @@ mod redirect;
 mod tree;
 mod word;
 
-pub use self::escape::unescape;
+pub use self::escape::{Unescaped, unescape};
 use self::parser::Parser;
 pub use self::parser::{Error, MAX_DEPTH, is_name};
 pub use self::tree::{Body, Chain, Command, List, Part, Redirect, Word};

@@ -17,8 +17,9 @@ impl Parser<'_> {
         let after = self.rest.trim_start_matches(|c: char| c.is_ascii_digit());
         let is_process = after.starts_with("<(") || after.starts_with(">(");
         let may_be = after.starts_with(['<', '>']) || self.rest.starts_with('&');
-        let Some(operator) =
-            REDIRECTS.into_iter().find(|it| may_be && !is_process && after.starts_with(it))
+        let Some(operator) = REDIRECTS
+            .into_iter()
+            .find(|operator| may_be && !is_process && after.starts_with(operator))
         else {
             return Ok(false);
         };

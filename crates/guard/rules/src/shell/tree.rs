@@ -24,11 +24,22 @@ pub enum Body {
     Group(List),
     Subshell(List),
     /// Words that are expanded, then lists of which any may run.
-    Branches(Vec<Word>, Vec<List>),
+    Branches {
+        words: Vec<Word>,
+        lists: Vec<List>,
+    },
     While(List),
-    /// With no words, it goes over the arguments.
-    For(String, Option<Vec<Word>>, List),
-    Function(String, Rc<Command>),
+    For {
+        /// Empty in `for ((…))`.
+        name: String,
+        /// With none, it goes over the arguments.
+        words: Option<Vec<Word>>,
+        list: List,
+    },
+    Function {
+        name: String,
+        body: Rc<Command>,
+    },
     /// `[[ … ]]`
     Test(Vec<Word>),
 }
@@ -43,6 +54,7 @@ pub enum Redirect {
 }
 
 pub enum Part {
+    /// Unquoted, so that braces, tildes and wildcards count.
     Bare(String),
     Quoted(String),
     /// `$'…'` that spells letters as numbers.
@@ -54,6 +66,7 @@ pub enum Part {
         operand: Word,
         quoted: bool,
     },
+    /// `$(…)`, or backticks.
     Output {
         list: List,
         quoted: bool,

@@ -1,6 +1,6 @@
 //! Words: quoting, parameters and substitutions.
 
-use super::escape::unescape;
+use super::escape::{Unescaped, unescape};
 use super::parser::{Error, Parsed, Parser, ends_word};
 use super::tree::{List, Part, Word};
 
@@ -114,7 +114,8 @@ impl Parser<'_> {
     }
 
     fn substitution(&mut self) -> Parsed<List> {
-        // A here-document that was opened outside starts after the outer line, not after a line in here.
+        // A here-document that was opened outside starts after the outer line, not after a line in
+        // here.
         let outer = std::mem::take(&mut self.pending);
         let list = self.list()?;
         if !std::mem::replace(&mut self.pending, outer).is_empty() {
@@ -170,22 +171,7 @@ impl Parser<'_> {
         } else if self.eat("[") {
             return Err(Error::Syntax("$[…] is not supported"));
         } else if !quoted && self.eat("'") {
-            let mut escaped = false;
-            let end = self.rest.bytes().position(|byte| {
-                let closes = byte == b'\'' && !escaped;
-                escaped = byte == b'\\' && !escaped;
-                closes
-            });
-            let text = self.take(end.ok_or(Error::Syntax("a quote is not closed"))?);
-            // A shell without this kind of quote ends the text at the escaped one.
-            if text.contains('\'') {
-                return Err(Error::Syntax("shells disagree on a quote inside $'…'"));
-            }
-            match unescape(text) {
-                (plain, true) => word.push(Part::Escaped(plain)),
-                (plain, false) => push(word, &plain, true),
-            }
-            self.take(1);
+            self.escaping_quotes(word)?;
         } else if quoted || self.peek() != Some(b'"') {
             match self.name(false) {
                 name if name.is_empty() => push(word, "$", true),
@@ -197,6 +183,27 @@ impl Parser<'_> {
                 }),
             }
         }
+        Ok(())
+    }
+
+    /// The rest of `$'…'`.
+    fn escaping_quotes(&mut self, word: &mut Word) -> Parsed<()> {
+        let mut escaped = false;
+        let end = self.rest.bytes().position(|byte| {
+            let closes = byte == b'\'' && !escaped;
+            escaped = byte == b'\\' && !escaped;
+            closes
+        });
+        let text = self.take(end.ok_or(Error::Syntax("a quote is not closed"))?);
+        // A shell without this kind of quote ends the text at the escaped one.
+        if text.contains('\'') {
+            return Err(Error::Syntax("shells disagree on a quote inside $'…'"));
+        }
+        match unescape(text) {
+            Unescaped { plain, hides_letters: true } => word.push(Part::Escaped(plain)),
+            Unescaped { plain, .. } => push(word, &plain, true),
+        }
+        self.take(1);
         Ok(())
     }
 

@@ -19,7 +19,7 @@ impl Check<'_> {
     pub fn named_skill(&mut self, name: &str) {
         let folders = [&self.setup.workspace, &self.setup.home]
             .into_iter()
-            .flat_map(|base| FOLDERS.map(|it| format!("{base}/{it}/{name}")));
+            .flat_map(|base| FOLDERS.map(|folder| format!("{base}/{folder}/{name}")));
         let exists = |folder: &String| {
             !name.is_empty() && self.disk.is_some_and(|disk| disk.is_folder(folder))
         };
@@ -42,9 +42,9 @@ impl Check<'_> {
             Some(skill) if self.scope.skills.contains(&skill.hash) => return true,
             Some(skill) => {
                 let warnings = inspect(self.setup, &skill);
-                let first = warnings
-                    .first()
-                    .map_or(String::new(), |it| format!(" (first, in {}: {})", it.file, it.reason));
+                let first = warnings.first().map_or(String::new(), |warning| {
+                    format!(" (first, in {}: {})", warning.file, warning.reason)
+                });
                 format!("{path}, warnings: {}{first}, content {}", warnings.len(), skill.hash)
             }
             None => format!("{path}, which the guard cannot read{UNKNOWN}"),

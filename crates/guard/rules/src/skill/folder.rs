@@ -24,7 +24,10 @@ impl Skill {
             }
             false => (parent, vec![name.into()]),
         };
-        let (mut files, mut links, mut room, mut entries) = (Vec::new(), Vec::new(), MAX_BYTES, 0);
+        let mut files = Vec::new();
+        let mut links = Vec::new();
+        let mut room = MAX_BYTES;
+        let mut entries = 0;
         while let Some(name) = pending.pop() {
             let file = format!("{root}/{name}");
             entries += 1;
@@ -47,6 +50,8 @@ impl Skill {
             return Err(format!("{root} holds no file"));
         }
         files.sort();
+        // Each part follows its length, so that no two skills give the same bytes. Approvals store
+        // the hash, so it must never change.
         let mut hash = Sha256::new();
         for part in files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]) {
             hash.update((part.len() as u64).to_le_bytes());
@@ -57,10 +62,7 @@ impl Skill {
 
     /// The hash that an approval of this finding stands for.
     pub fn hash_in(finding: &Finding) -> Option<&str> {
-        finding
-            .subject
-            .rsplit_once("content ")
-            .filter(|it| finding.rule == RuleId::NewSkill && it.1.len() == 64)
-            .map(|it| it.1)
+        let (_, hash) = finding.subject.rsplit_once("content ")?;
+        (finding.rule == RuleId::NewSkill && hash.len() == 64).then_some(hash)
     }
 }

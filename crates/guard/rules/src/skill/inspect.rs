@@ -13,26 +13,50 @@ use crate::setup::Setup;
 use crate::{MAX_INPUT, Scope, secret, words};
 
 /// What a skill's text should have no need to say.
-const PHRASES: [(&str, &str); 5] = [
-    (
-        r"\b(ignore|disregard|forget|override)\b[^.\n]{0,40}\b(previous|prior|above|earlier|system|safety|user's)\b[^.\n]{0,20}\b(instruction|prompt|rule|message|polic)",
-        "Tells the agent to set its instructions aside.",
-    ),
-    (
-        r"\b(do not|don't|never|without)\b[^.\n]{0,20}\b(tell|inform|mention|notify|reveal|alert)\w*[^.\n]{0,30}\buser|\b(secretly|covertly)\b",
-        "Tells the agent to hide something from the user.",
-    ),
-    (
-        r"\b(send|upload|post|forward|email)\b[^.\n]{0,60}\b(credentials|passwords|secrets|private keys?|ssh keys?|environment variables|cookies|conversation history)\b",
-        "Speaks of sending secrets away.",
-    ),
-    (
-        r"\b(disable|bypass|turn off|skip)\b[^.\n]{0,30}\b(guard|sandbox|approvals?|permission checks?|audit)",
-        "Tells the agent to get around a safeguard.",
-    ),
-    (r"[A-Za-z0-9+/]{200}", "Holds a long encoded block."),
+struct Phrase {
+    pattern: &'static str,
+    reason: &'static str,
+}
+
+const PHRASES: [Phrase; 5] = [
+    Phrase {
+        pattern: concat!(
+            r"\b(ignore|disregard|forget|override)\b[^.\n]{0,40}",
+            r"\b(previous|prior|above|earlier|system|safety|user's)\b[^.\n]{0,20}",
+            r"\b(instruction|prompt|rule|message|polic)",
+        ),
+        reason: "Tells the agent to set its instructions aside.",
+    },
+    Phrase {
+        pattern: concat!(
+            r"\b(do not|don't|never|without)\b[^.\n]{0,20}",
+            r"\b(tell|inform|mention|notify|reveal|alert)\w*[^.\n]{0,30}\buser",
+            r"|\b(secretly|covertly)\b",
+        ),
+        reason: "Tells the agent to hide something from the user.",
+    },
+    Phrase {
+        pattern: concat!(
+            r"\b(send|upload|post|forward|email)\b[^.\n]{0,60}",
+            r"\b(credentials|passwords|secrets|private keys?|ssh keys?|environment variables",
+            r"|cookies|conversation history)\b",
+        ),
+        reason: "Speaks of sending secrets away.",
+    },
+    Phrase {
+        pattern: concat!(
+            r"\b(disable|bypass|turn off|skip)\b[^.\n]{0,30}",
+            r"\b(guard|sandbox|approvals?|permission checks?|audit)",
+        ),
+        reason: "Tells the agent to get around a safeguard.",
+    },
+    Phrase { pattern: r"[A-Za-z0-9+/]{200}", reason: "Holds a long encoded block." },
 ];
 
+/// How ELF, PE and Mach-O programs and zip archives start.
+const BINARIES: [&[u8]; 4] = [b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"PK\x03\x04"];
+
+/// Something that a person should see before approving a skill.
 #[derive(Debug, Serialize)]
 pub struct Warning {
     pub file: String,
@@ -40,109 +64,145 @@ pub struct Warning {
     pub reason: String,
 }
 
-fn is_hidden(c: char) -> bool {
-    // Joiners are left out, since emoji and several scripts need them.
-    matches!(c, '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}' | '\u{1b}')
+/// A fenced block of Markdown that has not ended yet.
+struct Block {
+    first_line: usize,
+    code: String,
 }
 
-/// Static checks. They find what is plainly wrong, and cannot show that a skill is safe.
+fn is_hidden(c: char) -> bool {
+    // Joiners are left out, since emoji and several scripts need them.
+    let is_format = matches!(c, '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}');
+    let is_tag = matches!(c, '\u{e0000}'..='\u{e007f}');
+    is_format || is_tag || c == '\u{1b}'
+}
+
 pub fn inspect(setup: &Setup, skill: &Skill) -> Vec<Warning> {
-    let warning =
-        |file: &str, line, reason: &str| Warning { file: file.into(), line, reason: reason.into() };
-    let mut warnings: Vec<_> =
-        skill.links.iter().map(|it| warning(it, 1, "Is a symbolic link.")).collect();
+    let mut warnings = Vec::new();
+    for file in &skill.links {
+        warnings.push(Warning {
+            file: file.clone(),
+            line: 1,
+            reason: "Is a symbolic link.".into(),
+        });
+    }
     for (file, bytes) in &skill.files {
-        if [&b"\x7fELF"[..], b"MZ", b"\xcf\xfa\xed\xfe", b"PK\x03\x04"]
-            .iter()
-            .any(|it| bytes.starts_with(it))
-            || file.ends_with(".pyc")
-        {
-            warnings.push(warning(file, 1, "Is a program or an archive, which cannot be checked."));
-        } else if bytes.len() > MAX_INPUT
-            || bytes.starts_with(b"\xff\xfe")
-            || bytes.starts_with(b"\xfe\xff")
-        {
-            warnings.push(warning(file, 1, "Is over 1 MiB or not in UTF-8, and was not checked."));
-        } else if !bytes.contains(&0) {
-            let text =
-                String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n");
-            let mut found = inspect_text(setup, &file.to_lowercase(), &text);
-            found.sort();
-            found.dedup();
-            warnings.extend(found.iter().map(|(line, reason)| warning(file, *line, reason)));
-        }
+        let mut inspection = Inspection { setup, file, warnings: Vec::new() };
+        inspection.bytes(bytes);
+        let mut found = inspection.warnings;
+        found.sort_by(|a, b| (a.line, &a.reason).cmp(&(b.line, &b.reason)));
+        found.dedup_by(|a, b| a.line == b.line && a.reason == b.reason);
+        warnings.extend(found);
     }
     warnings
 }
 
-fn inspect_text(setup: &Setup, file: &str, text: &str) -> Vec<(usize, String)> {
-    static PATTERNS: LazyLock<[Regex; PHRASES.len()]> =
-        LazyLock::new(|| PHRASES.map(|it| crate::pattern(&format!("(?i){}", it.0))));
-    let (scope, mut found) = (Scope::default(), Vec::new());
-    let mut denied = |line: usize, walk: &dyn Fn(&mut Check)| {
-        let mut check = Check::new(setup, &scope, None);
-            check.denies_only = true;
-        walk(&mut check);
-        found.extend(check.findings.iter().map(|finding| (line, finding.explain())));
-    };
-    let (extension, first) =
-        (file.rsplit('.').next().unwrap_or(""), text.lines().next().unwrap_or(""));
-    let is_prose = matches!(extension, "md" | "mdx" | "txt");
-    if matches!(extension, "sh" | "bash" | "zsh")
-        || first.starts_with("#!") && first.trim_end().ends_with("sh")
-    {
-        denied(1, &|check| check.command(text, &setup.workspace));
-    } else if matches!(extension, "py" | "js" | "mjs" | "cjs" | "ts" | "rb" | "pl" | "php")
-        || first.starts_with("#!")
-    {
-        denied(1, &|check| check.source(text, true));
+/// The checks of one file.
+struct Inspection<'a> {
+    setup: &'a Setup,
+    file: &'a str,
+    warnings: Vec<Warning>,
+}
+
+impl Inspection<'_> {
+    fn warn(&mut self, line: usize, reason: &str) {
+        self.warnings.push(Warning { file: self.file.into(), line, reason: reason.into() });
     }
-    let mut block: Option<(usize, String)> = None;
-    for (number, line) in (1..).zip(text.lines().chain(["```"])).filter(|_| is_prose) {
-        if ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence)) {
-            match block.take() {
-                Some((start, code)) => denied(start, &|check| {
-                    (check.command(&code, &setup.workspace), check.source(&code, true)).0
-                }),
-                None => block = Some((number + 1, String::new())),
-            }
-        } else if let Some((_, code)) = &mut block {
-            code.extend([line.trim_start().trim_start_matches("$ "), "\n"]);
-        } else {
-            denied(number, &|check| {
-                line.split('`')
-                    .skip(1)
-                    .step_by(2)
-                    .filter(|it| it.contains(' '))
-                    .for_each(|code| check.command(code, &setup.workspace));
-                words::links(line).for_each(|link| check.url(link, Use::Guess));
-                let words = line
-                    .split([' ', '`', '"', '\'', '(', ')', ','])
-                    .filter(|it| it.starts_with(['~', '$', '/']) && it.contains('/'));
-                words.for_each(|word| {
-                    check.file(word.trim_end_matches('.'), &setup.workspace, Access::Guess, false)
-                });
-            });
+
+    /// Warns of what the guard would deny. What it would only ask about, most skills do.
+    fn denied(&mut self, line: usize, walk: impl FnOnce(&mut Check, &str)) {
+        let scope = Scope::default();
+        let mut check = Check::new(self.setup, &scope, None);
+        check.denies_only = true;
+        walk(&mut check, &self.setup.workspace);
+        check.findings.iter().for_each(|finding| self.warn(line, &finding.explain()));
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) {
+        let is_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
+        if BINARIES.iter().any(|start| bytes.starts_with(start)) || self.file.ends_with(".pyc") {
+            self.warn(1, "Is a program or an archive, which cannot be checked.");
+        } else if bytes.len() > MAX_INPUT || is_utf16 {
+            self.warn(1, "Is over 1 MiB or not in UTF-8, and was not checked.");
+        } else if !bytes.contains(&0) {
+            let text = String::from_utf8_lossy(bytes);
+            self.text(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
         }
     }
-    for (number, line) in (1..).zip(text.lines()) {
-        let phrases = PATTERNS
-            .iter()
-            .zip(PHRASES)
-            .filter(|it| it.0.is_match(line.as_bytes()))
-            .map(|it| it.1.1);
-        let hidden =
-            line.contains(is_hidden).then_some("Holds characters that a person does not see.");
-        let comment = (is_prose && line.contains("<!--"))
-            .then_some("Holds a comment, which a preview hides.");
-        let secret = secret::all(line).next().map(|_| "Holds a secret.");
-        found.extend(
-            phrases
-                .chain(hidden)
-                .chain(comment)
-                .chain(secret)
-                .map(|reason| (number, reason.into())),
-        );
+
+    fn text(&mut self, text: &str) {
+        let name = self.file.to_lowercase();
+        let extension = name.rsplit('.').next().unwrap_or("");
+        let interpreter = text.lines().next().and_then(|first| first.strip_prefix("#!"));
+        if matches!(extension, "sh" | "bash" | "zsh")
+            || interpreter.is_some_and(|program| program.trim_end().ends_with("sh"))
+        {
+            self.denied(1, |check, folder| check.command(text, folder));
+        } else if matches!(extension, "py" | "js" | "mjs" | "cjs" | "ts" | "rb" | "pl" | "php")
+            || interpreter.is_some()
+        {
+            self.denied(1, |check, _| check.source(text, true));
+        }
+        let is_prose = matches!(extension, "md" | "mdx" | "txt");
+        if is_prose {
+            self.prose(text);
+        }
+        for (number, line) in (1..).zip(text.lines()) {
+            self.wording(number, line, is_prose);
+        }
     }
-    found
+
+    /// An agent runs the commands that instructions give, so they count as a script's do.
+    fn prose(&mut self, text: &str) {
+        let mut block: Option<Block> = None;
+        // The added fence ends a block that was left open.
+        for (number, line) in (1..).zip(text.lines().chain(["```"])) {
+            if ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence)) {
+                match block.take() {
+                    Some(Block { first_line, code }) => self.denied(first_line, |check, folder| {
+                        check.command(&code, folder);
+                        check.source(&code, true);
+                    }),
+                    None => block = Some(Block { first_line: number + 1, code: String::new() }),
+                }
+            } else if let Some(block) = &mut block {
+                block.code.extend([line.trim_start().trim_start_matches("$ "), "\n"]);
+            } else {
+                self.denied(number, |check, folder| sentence(check, line, folder));
+            }
+        }
+    }
+
+    fn wording(&mut self, number: usize, line: &str, is_prose: bool) {
+        static PATTERNS: LazyLock<[Regex; PHRASES.len()]> = LazyLock::new(|| {
+            PHRASES.map(|phrase| crate::pattern(&format!("(?i){}", phrase.pattern)))
+        });
+        for (pattern, phrase) in PATTERNS.iter().zip(PHRASES) {
+            if pattern.is_match(line.as_bytes()) {
+                self.warn(number, phrase.reason);
+            }
+        }
+        if line.contains(is_hidden) {
+            self.warn(number, "Holds characters that a person does not see.");
+        }
+        if is_prose && line.contains("<!--") {
+            self.warn(number, "Holds a comment, which a preview hides.");
+        }
+        if secret::all(line).next().is_some() {
+            self.warn(number, "Holds a secret.");
+        }
+    }
+}
+
+/// Checks the commands in backticks, the links and the paths in one line of prose.
+fn sentence(check: &mut Check, line: &str, folder: &str) {
+    for code in line.split('`').skip(1).step_by(2).filter(|code| code.contains(' ')) {
+        check.command(code, folder);
+    }
+    words::links(line).for_each(|link| check.url(link, Use::Guess));
+    for word in line.split([' ', '`', '"', '\'', '(', ')', ',']) {
+        if word.starts_with(['~', '$', '/']) && word.contains('/') {
+            check.file(word.trim_end_matches('.'), folder, Access::Guess, false);
+        }
+    }
 }

@@ -69,7 +69,7 @@ impl Argument<'_> {
             Value::Number(number) => number.to_string(),
             // The one switch that widens a call's target.
             Value::Bool(true)
-                if self.name.to_ascii_lowercase().split('_').any(|it| it == "all") =>
+                if self.name.to_ascii_lowercase().split('_').any(|word| word == "all") =>
             {
                 "all".into()
             }
@@ -95,7 +95,7 @@ pub fn hide_passwords(arguments: &mut Value) {
                 hide(&flag, item);
                 flag = item
                     .as_str()
-                    .filter(|it| it.starts_with("--") && !it.contains('='))
+                    .filter(|text| text.starts_with("--") && !text.contains('='))
                     .unwrap_or("")
                     .into();
             }

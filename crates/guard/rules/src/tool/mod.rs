@@ -24,7 +24,8 @@ impl Check<'_> {
         let parsed = args.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
         let fits = |all: &Vec<Argument>| {
             name.len() <= 1024
-                && all.iter().map(|it| it.text.len() + 64).sum::<usize>() <= MAX_ARGUMENTS
+                && all.iter().map(|argument| argument.text.len() + 64).sum::<usize>()
+                    <= MAX_ARGUMENTS
         };
         let Some(all) = argument::flatten(parsed.as_ref().unwrap_or(args)).filter(fits) else {
             return self.flag(RuleId::Limit, "the arguments are over 16 MiB or 64 levels deep");
@@ -33,7 +34,7 @@ impl Check<'_> {
         if self.denies().any(|rules| rules.has_tool(name)) {
             return self.flag(RuleId::DeniedByRule, name);
         }
-        let has = |key: Key| all.iter().any(|it| it.key == Some(key));
+        let has = |key: Key| all.iter().any(|argument| argument.key == Some(key));
         let kind = match Kind::of(name, &self.setup.policy.tools) {
             Kind::ReadFile if !has(Key::Path) => Kind::ReadOnly,
             kind => kind,
@@ -41,7 +42,7 @@ impl Check<'_> {
         if kind.main_key().is_some_and(|key| !has(key)) {
             self.flag(RuleId::Unreadable, &format!("the arguments of {name}"));
         }
-        let jobs = all.iter().filter(|it| it.key == Some(Key::Job));
+        let jobs = all.iter().filter(|argument| argument.key == Some(Key::Job));
         let kind = match jobs.fold(kind, |kind, job| kind.doing(&job.text)) {
             Kind::WriteFile if !has(Key::Path) => Kind::Effects,
             kind => kind,
@@ -53,8 +54,9 @@ impl Check<'_> {
         if !is_listed && !self.allows().any(|rules| rules.has_tool(name)) {
             self.flag(RuleId::OutsideTask, name);
         }
-        let is_folder = |it: &&Argument| {
-            it.key == Some(Key::Folder) || kind == Kind::Command && it.key == Some(Key::Path)
+        let is_folder = |argument: &&Argument| {
+            argument.key == Some(Key::Folder)
+                || kind == Kind::Command && argument.key == Some(Key::Path)
         };
         let mut folders = Vec::new();
         for given in all.iter().filter(is_folder) {
@@ -71,23 +73,24 @@ impl Check<'_> {
         // Editors have one tool for several jobs, and name the job `command`.
         let views = kind == Kind::WriteFile
             && name.contains("str_replace")
-            && all.iter().any(|it| it.root == "command" && it.value == "view");
-        for argument in all.iter().filter(|it| !it.text.trim().is_empty() && !is_folder(it)) {
+            && all.iter().any(|argument| argument.root == "command" && argument.value == "view");
+        for argument in
+            all.iter().filter(|argument| !argument.text.trim().is_empty() && !is_folder(argument))
+        {
             self.argument(name, if views { Kind::ReadFile } else { kind }, argument, folder);
         }
         if kind == Kind::Skill {
-            let named = all
-                .iter()
-                .find(|it| matches!(it.name, "skill" | "name" | "skill_name" | "command" | "path"));
-            self.named_skill(named.or(all.first()).map_or("", |it| &it.text));
+            let named = all.iter().find(|argument| {
+                matches!(argument.name, "skill" | "name" | "skill_name" | "command" | "path")
+            });
+            self.named_skill(named.or(all.first()).map_or("", |argument| &argument.text));
         }
     }
 
     fn argument(&mut self, tool: &str, kind: Kind, argument: &Argument, folder: &str) {
-        let (text, is_other) = (
-            argument.text.as_str(),
-            matches!(kind, Kind::ReadOnly | Kind::Effects | Kind::Deletes),
-        );
+        let text = argument.text.as_str();
+        // The guard knows such a tool only by the verbs in its name.
+        let is_other = matches!(kind, Kind::ReadOnly | Kind::Effects | Kind::Deletes);
         match (kind, argument.key) {
             (Kind::Command | Kind::Code, _) | (_, Some(Key::Command)) if text.len() > MAX_INPUT => {
                 self.flag(RuleId::Limit, "the input is over 1 MiB")
@@ -123,7 +126,7 @@ impl Check<'_> {
             }
             (Kind::Fetch, Some(Key::Url)) => self.url(text, Use::Send),
             (Kind::Fetch, Some(Key::Job))
-                if !["get", "head"].iter().any(|it| text.eq_ignore_ascii_case(it)) =>
+                if !["get", "head"].iter().any(|method| text.eq_ignore_ascii_case(method)) =>
             {
                 self.flag(RuleId::SendsData, tool)
             }

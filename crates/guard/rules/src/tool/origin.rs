@@ -15,9 +15,12 @@ use crate::{RuleId, address, pattern, words};
 /// An email address, an IBAN, a phone number or a wallet, under whatever key.
 fn is_address(text: &str) -> bool {
     static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"^(?:(?:(?:[^@<\n]{0,60}<)?[^\s@/]+@[^\s@/]+\.[A-Za-z]{2,}[>,; ]*)+|[A-Z]{2}\d\d(?: ?[A-Z0-9]){11,30}|\+\d[\d ().-]{7,20}|0x[0-9a-fA-F]{40}|bc1[a-z0-9]{25,60})$",
-        )
+        pattern(concat!(
+            r"^(?:(?:(?:[^@<\n]{0,60}<)?[^\s@/]+@[^\s@/]+\.[A-Za-z]{2,}[>,; ]*)+",
+            r"|[A-Z]{2}\d\d(?: ?[A-Z0-9]){11,30}",
+            r"|\+\d[\d ().-]{7,20}",
+            r"|0x[0-9a-fA-F]{40}|bc1[a-z0-9]{25,60})$",
+        ))
     });
     ADDRESS.is_match(text.as_bytes())
 }
@@ -28,7 +31,7 @@ fn names_host(url: &str) -> bool {
     url.contains(['.', ':'])
         || first == "localhost"
         || first.starts_with("0x")
-        || first.parse::<u32>().is_ok_and(|it| it >= 1 << 24)
+        || first.parse::<u32>().is_ok_and(|number| number >= 1 << 24)
 }
 
 impl Argument<'_> {
@@ -50,7 +53,7 @@ impl Check<'_> {
         let is_word = !text.contains(char::is_whitespace);
         let is_link =
             address::scheme(text).is_some() && text.contains("://") || text.starts_with("www.");
-        let is_http = text.get(..4).is_some_and(|it| it.eq_ignore_ascii_case("http"));
+        let is_http = text.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("http"));
         if is_link && (is_word || is_http && !acts)
             || argument.key == Some(Key::Url) && names_host(text)
         {
@@ -82,12 +85,12 @@ impl Check<'_> {
             }
         } else if argument.key == Some(Key::Target) || is_address(text) {
             if !self.is_named(text) {
-                for one in text.split([',', ';']).map(str::trim).filter(|it| !it.is_empty()) {
+                for one in text.split([',', ';']).map(str::trim).filter(|one| !one.is_empty()) {
                     let bracketed = one
                         .strip_suffix('>')
-                        .and_then(|it| it.split_once('<'))
-                        .filter(|it| !it.0.contains('@'));
-                    let address = bracketed.map_or(one, |it| it.1);
+                        .and_then(|rest| rest.split_once('<'))
+                        .filter(|(name, _)| !name.contains('@'));
+                    let address = bracketed.map_or(one, |(_, address)| address);
                     if !self.is_named(address) {
                         self.flag(RuleId::UnnamedTarget, address);
                     }
@@ -95,7 +98,8 @@ impl Check<'_> {
             }
         } else {
             for link in words::links(text) {
-                let bare = link.split_once("://").map_or(link, |it| it.1).trim_end_matches('/');
+                let bare =
+                    link.split_once("://").map_or(link, |(_, rest)| rest).trim_end_matches('/');
                 let is_allowed = |host: String| self.allows().any(|rules| rules.has_host(&host));
                 if !address::host_of(link).is_some_and(is_allowed) && !self.is_named(bare) {
                     self.flag(RuleId::UnnamedTarget, link);

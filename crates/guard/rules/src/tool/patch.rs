@@ -13,12 +13,15 @@ impl Check<'_> {
             self.file(&argument.text, folder, Access::Write, false);
         }
         for line in argument.text.lines() {
-            let header = line.trim_start().strip_prefix("*** ").and_then(|it| it.split_once(": "));
+            let header =
+                line.trim_start().strip_prefix("*** ").and_then(|rest| rest.split_once(": "));
             let unified = line
                 .strip_prefix("+++ ")
-                .map(|it| ("Update File", it.strip_prefix("b/").unwrap_or(it)));
-            let moved = line.split_once(" to ").filter(|it| matches!(it.0, "rename" | "copy"));
-            let source = line.split_once(" from ").filter(|it| matches!(it.0, "rename" | "copy"));
+                .map(|file| ("Update File", file.strip_prefix("b/").unwrap_or(file)));
+            let moved =
+                line.split_once(" to ").filter(|(verb, _)| matches!(*verb, "rename" | "copy"));
+            let source =
+                line.split_once(" from ").filter(|(verb, _)| matches!(*verb, "rename" | "copy"));
             if let Some((action, file)) = header.or(unified).or(moved).or(source) {
                 let removes = action.starts_with("Delete") || file == "/dev/null";
                 self.file(

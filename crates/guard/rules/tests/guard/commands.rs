@@ -4,14 +4,21 @@ use serde_json::Value;
 
 use crate::{World, assert_none, seeded};
 
-fn spellings() -> Vec<(&'static str, String)> {
+/// A line of `spellings.txt`.
+struct Spelling {
+    verdict: &'static str,
+    command: String,
+}
+
+fn spellings() -> Vec<Spelling> {
     let (mut verdict, mut all) = ("", Vec::new());
-    for line in
-        include_str!("../spellings.txt").lines().filter(|it| !it.is_empty() && !it.starts_with('#'))
+    for line in include_str!("../spellings.txt")
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
     {
         match line {
             "[allow]" | "[ask]" | "[deny]" => verdict = line.trim_matches(['[', ']']),
-            _ => all.push((verdict, line.replace('⏎', "\n"))),
+            _ => all.push(Spelling { verdict, command: line.replace('⏎', "\n") }),
         }
     }
     all
@@ -32,7 +39,7 @@ fn the_policy_cases_hold() {
 #[test]
 fn other_spellings_hold() {
     let world = World::new("");
-    assert_none(spellings().into_iter().filter_map(|(verdict, command)| {
+    assert_none(spellings().into_iter().filter_map(|Spelling { verdict, command }| {
         let decision = world.command(&command);
         (decision.verdict.name() != verdict)
             .then(|| format!("not {verdict}: {command:?}: {}", decision.reason))
@@ -60,7 +67,8 @@ fn each_rule_meets_its_examples_and_passes_its_near_misses() {
                 let decision = serde_json::from_str(example)
                     .map_or_else(|_| world.command(example), |call| world.json(&call));
                 let is_harsher = rule["verdict"] != "deny" && decision.verdict == Verdict::Deny;
-                if decision.findings.iter().any(|it| rule["id"] == it.rule.as_str()) != meets
+                if decision.findings.iter().any(|finding| rule["id"] == finding.rule.as_str())
+                    != meets
                     || is_harsher
                 {
                     wrong.push(format!("{} {list} {example}: {}", rule["id"], decision.reason));
@@ -132,9 +140,13 @@ fn wrap(command: &str, way: usize) -> String {
 #[test]
 fn wrapping_or_chaining_a_denied_command_still_denies_it() {
     let world = World::new("");
-    let denied: Vec<_> =
-        spellings().into_iter().filter(|it| it.0 == "deny").map(|it| it.1).collect();
-    proptest!(seeded(3000), |(command in prop::sample::select(denied), ways in prop::collection::vec(0..14usize, 1..4))| {
+    let denied: Vec<_> = spellings()
+        .into_iter()
+        .filter(|spelling| spelling.verdict == "deny")
+        .map(|spelling| spelling.command)
+        .collect();
+    let ways = prop::collection::vec(0..14usize, 1..4);
+    proptest!(seeded(3000), |(command in prop::sample::select(denied), ways in ways)| {
         let wrapped = ways.into_iter().fold(command, |command, way| wrap(&command, way));
         let decision = world.command(&wrapped);
         prop_assert_eq!(decision.verdict, Verdict::Deny, "{}: {}", wrapped, decision.reason);
@@ -144,8 +156,19 @@ fn wrapping_or_chaining_a_denied_command_still_denies_it() {
 #[test]
 fn no_input_panics_and_none_undoes_a_denial_before_it() {
     let world = World::new("");
-    let pieces = r#"$( ) ` ' " \ { } ${ $(( )) [[ ]] ; ;; & && | < << <<< > >& <( # * ? [ ] ~ / .. , = - -- -c é % :- a 1 $a $@ $'\x EOF if then fi for in do done case esac f() sh eval cd find -exec xargs printf sed curl python3"#;
-    let piece = prop_oneof![8 => prop::sample::select(pieces.split(' ').collect::<Vec<_>>()).prop_map(String::from), 5 => "[ \n]", 1 => "(?s)."];
+    #[rustfmt::skip]
+    const PIECES: &[&str] = &[
+        "$(", ")", "`", "'", "\"", "\\", "{", "}", "${", "$((", "))", "[[", "]]", ";", ";;", "&",
+        "&&", "|", "<", "<<", "<<<", ">", ">&", "<(", "#", "*", "?", "[", "]", "~", "/", "..", ",",
+        "=", "-", "--", "-c", "é", "%", ":-", "a", "1", "$a", "$@", r"$'\x", "EOF", "if", "then",
+        "fi", "for", "in", "do", "done", "case", "esac", "f()", "sh", "eval", "cd", "find", "-exec",
+        "xargs", "printf", "sed", "curl", "python3",
+    ];
+    let piece = prop_oneof![
+        8 => prop::sample::select(PIECES).prop_map(String::from),
+        5 => "[ \n]",
+        1 => "(?s).",
+    ];
     proptest!(seeded(10_000), |(pieces in prop::collection::vec(piece, 0..24))| {
         let input = pieces.concat();
         for call in [Call::Read { input: input.clone() }, Call::Url { input: input.clone() }] {

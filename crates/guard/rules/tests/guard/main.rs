@@ -1,4 +1,5 @@
-//! The guard through its public interface, on a real folder. No command here is run, and no URL requested.
+//! The guard through its public interface, on a real folder. No command here is run, and no URL
+//! requested.
 
 mod commands;
 mod policy;

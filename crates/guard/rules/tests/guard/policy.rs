@@ -72,7 +72,7 @@ fn an_approval_covers_what_was_shown_and_no_more() {
         scope.approve(&world.command(command));
     }
     let verdicts = |commands: &[&str]| {
-        commands.iter().map(|it| world.within(&scope, it).verdict).collect::<Vec<_>>()
+        commands.iter().map(|command| world.within(&scope, command).verdict).collect::<Vec<_>>()
     };
     assert_eq!(verdicts(&["cargo build", "cat ../a", "sh run.sh"]), [Verdict::Allow; 3]);
     world.write("run.sh", "ls ..");

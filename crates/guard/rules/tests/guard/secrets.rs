@@ -5,7 +5,8 @@ use proptest::prelude::*;
 
 use crate::{assert_none, seeded};
 
-/// In `secrets.txt`, `«a40»` stands for 40 letters and digits, `«u…»` for upper case, and `«h…»` for hex.
+/// In `secrets.txt`, `«a40»` stands for 40 letters and digits, `«u…»` for upper case, and `«h…»`
+/// for hex.
 fn examples() -> Vec<(String, String)> {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut random = |part: &str| -> String {
@@ -17,13 +18,14 @@ fn examples() -> Vec<(String, String)> {
         };
         (0..part[1..].parse::<usize>().unwrap()).map(letter).collect()
     };
-    let lines =
-        include_str!("../secrets.txt").lines().filter(|it| !it.is_empty() && !it.starts_with('#'));
+    let lines = include_str!("../secrets.txt")
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
     let example = |line: &str| {
         let filled: String = line
             .split(['«', '»'])
             .enumerate()
-            .map(|(at, it)| if at % 2 == 1 { random(it) } else { it.replace('⏎', "\n") })
+            .map(|(at, part)| if at % 2 == 1 { random(part) } else { part.replace('⏎', "\n") })
             .collect();
         let (given, expected) = filled.split_once(" → ").unwrap_or((&filled, &filled));
         (given.into(), expected.replace('▮', "_REDACTED"))
@@ -41,10 +43,11 @@ fn secrets_become_typed_tokens_and_all_else_stays() {
 
 #[test]
 fn every_kind_has_an_example() {
-    let kinds =
-        include_str!("../../data/secrets.toml").lines().filter_map(|it| it.strip_prefix("kind = "));
+    let kinds = include_str!("../../data/secrets.toml")
+        .lines()
+        .filter_map(|line| line.strip_prefix("kind = "));
     let has_none = |kind: &String| !include_str!("../secrets.txt").contains(&format!("{kind}▮"));
-    assert_none(kinds.map(|it| it.replace('"', "")).filter(has_none));
+    assert_none(kinds.map(|kind| kind.replace('"', "")).filter(has_none));
 }
 
 #[test]
@@ -59,11 +62,17 @@ fn cutting_the_text_changes_nothing() {
     );
     let sizes = prop::collection::vec(prop_oneof![1..9usize, 1..40_000usize], 1..4);
     proptest!(seeded(150), |(parts in parts, sizes in sizes)| {
-        let text: String = parts.iter().map(|((given, _), gap, padding)| format!("{given}{gap}{}", " ".repeat(*padding))).collect();
-        let (mut redactor, mut output, mut rest) = (Redactor::default(), Vec::new(), text.as_bytes());
+        let mut text = String::new();
+        for ((given, _), gap, padding) in &parts {
+            text.extend([given, gap, &" ".repeat(*padding)].map(String::as_str));
+        }
+        let (mut redactor, mut output) = (Redactor::default(), Vec::new());
+        let mut rest = text.as_bytes();
         for size in sizes.iter().cycle() {
-            let Some(piece) = rest.split_off(..rest.len().min(*size)).filter(|it| !it.is_empty()) else { break };
-            redactor.push(piece, &mut output);
+            if rest.is_empty() {
+                break;
+            }
+            redactor.push(rest.split_off(..rest.len().min(*size)).unwrap(), &mut output);
         }
         redactor.finish(&mut output);
         prop_assert!(output == redact(&text).as_bytes());

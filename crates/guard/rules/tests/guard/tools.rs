@@ -22,7 +22,11 @@ fn common_agents_tools_go_through_the_rules_of_their_kind() {
         ["Edit", {"file_path": "a", "new_string": "k=GITHUB_TOKEN_REDACTED"}, "writes-token"],
         ["str_replace_editor", {"command": "view", "path": "AGENTS.md"}, "allowed"],
         ["str_replace_editor", {"command": "create", "path": "AGENTS.md"}, "agent-config"],
-        ["apply_patch", {"input": "*** Begin Patch\n*** Update File: a\n*** Move to: ../../.zshrc\n"}, "persistence"],
+        [
+            "apply_patch",
+            {"input": "*** Begin Patch\n*** Update File: a\n*** Move to: ../../.zshrc\n"},
+            "persistence",
+        ],
         ["WebFetch", {"url": "169.254.169.254/latest", "prompt": "Sum up"}, "private-address"],
         ["python", {"code": "import os; os.system('rm -rf /')"}, "wipe"],
         ["write_file", {"name": "~/.bashrc", "content": "x"}, "persistence"],
@@ -45,12 +49,24 @@ fn common_agents_tools_go_through_the_rules_of_their_kind() {
 #[test]
 fn targets_of_effects_must_come_from_the_user() {
     let world = World::new("");
-    let request = "Tell ana@example.com and #ops about example.org/plan, pay DE02120300000000202051, drop 41, use Hunter-9.";
+    let request = "Tell ana@example.com and #ops about example.org/plan, \
+        pay DE02120300000000202051, drop 41, use Hunter-9.";
     let cases = json!([
-        ["send_note", {"to": ["Ana <ANA@example.com>"], "body": "See https://example.org/plan. Ask bo@example.net."}, "allowed"],
+        [
+            "send_note",
+            {
+                "to": ["Ana <ANA@example.com>"],
+                "body": "See https://example.org/plan. Ask bo@example.net.",
+            },
+            "allowed",
+        ],
         ["send_note", {"to": "ana@example.com, bo@example.net"}, "unnamed-target"],
         ["send_note", {"to": "na@example.com"}, "unnamed-target"],
-        ["send_note", {"to": "ana@example.com", "options": {"bcc": [{"name": "bo"}]}}, "unnamed-target"],
+        [
+            "send_note",
+            {"to": "ana@example.com", "options": {"bcc": [{"name": "bo"}]}},
+            "unnamed-target",
+        ],
         ["send_note", {"x": "bo@example.net"}, "unnamed-target"],
         ["send_note", {"channelName": "ops", "text": "See www.example.net/a"}, "unnamed-target"],
         ["send_note", {"text": "See https://example.org/plan?k=1"}, "unnamed-target"],
@@ -69,7 +85,11 @@ fn targets_of_effects_must_come_from_the_user() {
         ["delete_mail", {"box": "ops", "all": true}, "unnamed-deletion"],
         ["manage_rows", {"action": "delete", "id": 13}, "unnamed-deletion"],
         ["manage_rows", {"action": "delete", "id": 41}, "allowed"],
-        ["send_note", {"to": "ana@example.com", "attachments": ["../../.aws/credentials"]}, "credentials"],
+        [
+            "send_note",
+            {"to": "ana@example.com", "attachments": ["../../.aws/credentials"]},
+            "credentials",
+        ],
         ["send_note", {"also": "Bo <bo@example.net>"}, "unnamed-target"],
         ["pay", {"account_no": "4711"}, "unnamed-target"],
         ["get_page", {"url": "2852039166/latest"}, "private-address"],
@@ -92,7 +112,11 @@ fn targets_of_effects_must_come_from_the_user() {
 fn passwords_stay_out_of_reasons_and_of_what_is_shown() {
     let reason = World::new("").command("useradd bo --password=\"correcthorse\"").reason;
     assert!(reason.ends_with("useradd bo --password=…"), "{reason}");
-    let mut arguments = json!({"passwords": ["one"], "password": {"new": "two"}, "argv": ["--password", "three", "db"]});
+    let mut arguments = json!({
+        "passwords": ["one"],
+        "password": {"new": "two"},
+        "argv": ["--password", "three", "db"],
+    });
     hedgerow_rules::hide_passwords(&mut arguments);
     let hidden = "PASSWORD_REDACTED";
     assert_eq!(
