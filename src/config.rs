@@ -4,7 +4,9 @@ use alloc::{boxed::Box, string::String};
 
 use hedgerow_core::builtin::{self, Purposes};
 use hedgerow_core::field::{self, Field, FieldError, Json, Problem, UNKNOWN_KEY};
+use hedgerow_core::language;
 use hedgerow_core::markup::Placement;
+use hedgerow_core::notice::Notice;
 use hedgerow_core::place::IGNORED;
 use hedgerow_core::snapshot::Snapshot;
 use hedgerow_core::text::{append, contains, join, parts};
@@ -20,6 +22,8 @@ pub struct Config {
     pub enabled: bool,
     pub snapshot: Snapshot,
     pub purposes: Purposes,
+    /// The built-in notice's template in other languages, from `build` or a collector.
+    translations: JsValue,
     pub placement: Placement,
     /// The owner's word that no framework will hydrate the page.
     pub is_static: bool,
@@ -48,6 +52,7 @@ impl Config {
             enabled: true,
             snapshot: builtin::snapshot(),
             purposes: Purposes::ALL,
+            translations: JsValue::UNDEFINED,
             placement: Placement::Hidden,
             is_static: false,
             excluded: join(&[IGNORED]),
@@ -118,13 +123,21 @@ impl Config {
         })
     }
 
+    /// The words that a page in this language shows for a notice.
+    pub fn word(&self, notice: &Notice, page_language: &str) -> String {
+        let tag = language::normalize(page_language);
+        let translation = dom::get(&self.translations, language::primary(&tag)).as_string();
+        self.purposes.word(notice, translation.as_deref())
+    }
+
     fn set(&mut self, field: &Field<Js>, root: Option<&Element>) -> Result<(), Problem> {
         match field.key {
             "enabled" => self.enabled = field.flag()?,
             "snapshot" => self.snapshot = Snapshot::read(field)?,
             "notices" => self.snapshot.add(field)?,
             "purposes" => self.purposes = Purposes::read(field)?,
-            "placement" => self.placement = Placement::ALL[field.choice(Placement::NAMES)?],
+            "translations" => self.translations = field.value().0.clone(),
+            "placement" => self.placement = Placement::ALL[field.choice(&Placement::NAMES)?],
             "static" => self.is_static = field.flag()?,
             "exclude" => append(&mut self.excluded, &[",", selector(field, root)?]),
             "excludePaths" => field
@@ -155,7 +168,7 @@ impl Config {
     fn set_veil(&mut self, field: &Field<Js>, root: Option<&Element>) -> Result<(), Problem> {
         match field.key {
             "selector" => self.veil = join(&[selector(field, root)?]),
-            "mode" => self.veil_mode = Mode::ALL[field.choice(Mode::NAMES)?],
+            "mode" => self.veil_mode = Mode::ALL[field.choice(&Mode::NAMES)?],
             _ => return Err(UNKNOWN_KEY),
         }
         Ok(())

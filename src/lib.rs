@@ -68,9 +68,10 @@ pub fn start(
         return JsValue::UNDEFINED;
     }
 
-    let (id, text) = notice::choose(runtime, config);
+    let choice = notice::choose(runtime, config);
+    let id = choice.id;
     let settled = config.is_static || script.is_some_and(|script| runs_alone(runtime, &script));
-    let keeper = Keeper::start(runtime, config, text, settled);
+    let keeper = Keeper::start(runtime, config, choice, settled);
     let veil = Veil::start(runtime, config, settled);
     let reporter = Reporter::start(runtime, config, id);
     route::watch(runtime, config, move || {

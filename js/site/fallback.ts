@@ -1,7 +1,6 @@
 // Where WebAssembly may not run: one built-in notice under <body>, from the module's own data files.
 
-import brief from "../../crates/site/core/data/notices/brief.txt";
-import purposes from "../../crates/site/core/data/purposes.txt";
+import template from "../../crates/site/core/data/notices/en.txt";
 import unseen from "../../crates/site/core/data/unseen.txt";
 import type { Config } from "./types.ts";
 
@@ -23,10 +22,12 @@ export function placeFallback(
     console.warn(
       `Hedgerow: only a basic notice is placed. Add 'wasm-unsafe-eval' to script-src, or else default-src. ${cause}`,
     );
-    const all = purposes.trim().split("\n");
-    const chosen = all.filter((line) => `${config.purposes}`.includes(line.replace(/=.*/, "")));
-    const list = (chosen.length ? chosen : all).map((line) => line.replace(/.*=/, ""));
-    notice.textContent = brief.trim().replace("*; *", list.join("; "));
+    // A line that starts with a purpose and `=` is for that purpose alone.
+    const lines = template.trim().split("\n");
+    const isChosen = (line: string): boolean => `${config.purposes}`.includes(line.replace(/=.*/, ""));
+    const keepsAll = !lines.some(isChosen);
+    const kept = lines.filter((line) => keepsAll || !line.includes("=") || isChosen(line));
+    notice.textContent = kept.map((line) => line.replace(/.*=/, "")).join(" ");
     for (const name of ["inert", "data-nosnippet", "data-pagefind-ignore"])
       notice.setAttribute(name, "");
     notice.style.cssText = unseen.replaceAll(";", "!important;");

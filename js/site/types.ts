@@ -5,6 +5,10 @@ export interface Notice {
   text: string;
   /** Relative to the other weights. Defaults to 1. */
   weight?: number;
+  /** A language tag such as `de`. A page picks among the notices that suit its `<html lang>` best. */
+  lang?: string;
+  /** Where in the main text it goes. Defaults to `early`. */
+  position?: "early" | "beside" | "last";
 }
 
 /** The notices on offer, and how often to pick each. */

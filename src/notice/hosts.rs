@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use hedgerow_core::place::{self, Host};
+use hedgerow_core::place::{self, Host, Position};
 use js_sys::{Array, RegExp};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Node};
@@ -14,8 +14,14 @@ use crate::dom;
 const TRIES: usize = 5;
 
 /// Offers rendered hosts, best first, until one is taken.
-pub fn offer(body: &Element, config: &Config, take: impl Fn(&Element) -> bool) -> bool {
+pub fn offer(
+    body: &Element,
+    config: &Config,
+    position: Position,
+    take: impl Fn(&Element) -> bool,
+) -> bool {
     let spaces = dom::pattern(r"\s+");
+    let contact = (position == Position::Beside).then(|| first_contact(body)).flatten();
     let (elements, parents, mut hosts) = (Array::new(), Array::new(), Vec::new());
     for &(paragraph, selector) in &[(true, place::PARAGRAPH), (false, place::BLOCK)] {
         if !paragraph && !place::wants_blocks(&hosts) {
@@ -43,12 +49,17 @@ pub fn offer(body: &Element, config: &Config, take: impl Fn(&Element) -> bool) -
                 in_side: dom::within(&element, place::SIDE),
                 has_children: dom::has(&element, "firstElementChild"),
                 has_id: element.has_attribute("id"),
+                follows_contact: contact.as_ref().is_some_and(|contact| {
+                    let ahead =
+                        Node::DOCUMENT_POSITION_PRECEDING | Node::DOCUMENT_POSITION_CONTAINED_BY;
+                    element.compare_document_position(contact) & ahead != 0
+                }),
             });
             elements.push(&element);
         }
     }
     let mut tries = TRIES;
-    for index in place::rank(&hosts) {
+    for index in place::rank(&hosts, position) {
         let element: Element = elements.get(index as u32).unchecked_into();
         if dom::get_number(&element.get_bounding_client_rect(), "width") > 1.0 {
             tries -= 1;
@@ -60,6 +71,14 @@ pub fn offer(body: &Element, config: &Config, take: impl Fn(&Element) -> bool) -
         }
     }
     false
+}
+
+/// The first text that holds an `@`, scripts and styles aside.
+fn first_contact(body: &Element) -> Option<Node> {
+    dom::select(body, ":not(script,style,noscript,textarea)").find_map(|element| {
+        dom::children(&element)
+            .find(|node| dom::is_text(node) && dom::js_text(node).includes("@", 0))
+    })
 }
 
 /// The length that [`Host::text`] asks for.

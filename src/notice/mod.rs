@@ -9,6 +9,7 @@ use core::cell::{Cell, OnceCell};
 
 use hedgerow_core::markup::{self, Placement};
 use hedgerow_core::notice::Notice;
+use hedgerow_core::place::{Position, SURELY_READ};
 use hedgerow_core::snapshot::CONTROL;
 use hedgerow_core::text::join;
 use wasm_bindgen::prelude::*;
@@ -24,20 +25,31 @@ const CALM: f64 = 1000.0;
 /// notice on sight, or that changes all the time and offers no host, costs next to nothing.
 const MAX_STRIKES: u32 = 15;
 
-/// The id and the words of this load's notice. The control arm has no words.
-pub fn choose(runtime: &Runtime, config: &'static Config) -> (&'static str, String) {
+/// This load's notice.
+pub struct Choice {
+    pub id: &'static str,
+    /// Empty for the control arm.
+    text: String,
+    position: Position,
+}
+
+pub fn choose(runtime: &Runtime, config: &'static Config) -> Choice {
     let (mut rng, snapshot) = (runtime.rng(), &config.snapshot);
-    let mut picked = snapshot.pick(&mut rng);
+    let language = dom::get_text(&runtime.root(), "lang");
+    let mut picked = snapshot.pick(&mut rng, &language);
     match dom::select(&runtime.root(), markup::RENDERED).next() {
-        None if snapshot.holds_out(&mut rng) => return (CONTROL, String::new()),
+        None if snapshot.holds_out(&mut rng) => {
+            return Choice { id: CONTROL, text: String::new(), position: Position::Early };
+        }
         // The app's own notice stays, so a visit meets that wording alone and is credited to it.
         Some(own) if !own.has_attribute("class") => {
-            let is_shown = |notice: &&Notice| says(&own, &config.purposes.word(notice));
+            let is_shown = |notice: &&Notice| says(&own, &config.word(notice, &language));
             picked = snapshot.notices().iter().find(is_shown).unwrap_or(picked);
         }
         _ => {}
     }
-    (picked.id().as_str(), config.purposes.word(picked))
+    let text = config.word(picked, &language);
+    Choice { id: picked.id().as_str(), text, position: picked.position() }
 }
 
 fn says(element: &Element, text: &str) -> bool {
@@ -48,6 +60,7 @@ pub struct Keeper {
     runtime: &'static Runtime,
     config: &'static Config,
     text: String,
+    position: Position,
     under_body: Element,
     in_text: Element,
     /// No framework can still hydrate the page.
@@ -63,13 +76,14 @@ impl Keeper {
     pub fn start(
         runtime: &'static Runtime,
         config: &'static Config,
-        text: String,
+        Choice { text, position, .. }: Choice,
         settled: bool,
     ) -> &'static Self {
         let keeper = leak(Self {
             runtime,
             config,
             text,
+            position,
             under_body: dom::create(&runtime.document, "span"),
             in_text: dom::create(&runtime.document, "span"),
             settled: Cell::new(settled),
@@ -132,8 +146,8 @@ impl Keeper {
                 if !self.text.is_empty() && !route::is_excluded(self.runtime, self.config) =>
             {
                 self.drop_clones(&body);
-                self.place_under_body(&body);
                 let searching = self.wants_text_copy() && !self.place_in_text(&body);
+                self.place_under_body(&body);
                 self.watch(&self.under_body);
                 self.watch(&self.in_text);
                 if searching {
@@ -164,14 +178,20 @@ impl Keeper {
         if dom::same(&dom::get(copy, "parentNode"), body) {
             return;
         }
-        // First is best, because agents cut long pages short. But React 18 fails to hydrate a whole
-        // document that has a stranger anywhere but at the end of `<body>`.
+        // Last is best: models heed what they read just before they answer, and React 18 fails to
+        // hydrate a whole document that has a stranger anywhere else in `<body>`. But agents cut
+        // long pages short, and would miss the only copy there.
         let fits = |next: &JsValue| layout::try_insert(self.runtime, body, copy, next);
         let first = dom::get(body, "firstElementChild");
-        let fits_early = || fits(&first) || fits(&dom::get(&first, "nextElementSibling"));
-        if !(self.settled.get() && fits_early()
+        let fits_early = || {
+            self.settled.get() && (fits(&first) || fits(&dom::get(&first, "nextElementSibling")))
+        };
+        let would_be_cut =
+            !self.in_text.is_connected() && dom::js_text(body).length() > SURELY_READ;
+        if !(would_be_cut && fits_early()
             || fits(&JsValue::NULL)
-            || fits(&dom::get(body, "lastElementChild")))
+            || fits(&dom::get(body, "lastElementChild"))
+            || fits_early())
         {
             dom::append(body, copy);
         }
@@ -182,7 +202,7 @@ impl Keeper {
         // The space keeps the notice from running into the host's last word.
         self.dress(copy, self.config.placement.in_text(), &join(&[" ", &self.text]));
         copy.is_connected()
-            || hosts::offer(body, self.config, |host| {
+            || hosts::offer(body, self.config, self.position, |host| {
                 layout::try_insert(self.runtime, host, copy, &JsValue::NULL)
             })
     }

@@ -21,7 +21,7 @@ use std::path::PathBuf;
 pub use disk::Native;
 pub use disk::{Disk, Kind};
 pub use options::{Arguments, Config};
-pub use page::text_of;
+pub use page::{language_of, text_of};
 pub use site::{Host, build};
 pub use summary::Summary;
 

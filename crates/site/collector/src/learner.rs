@@ -1,7 +1,11 @@
 //! One site's notices and its bandit.
 
+use std::collections::HashMap;
+
 use hedgerow_core::bandit::{Bandit, Rates};
-use hedgerow_core::notice::Notice;
+use hedgerow_core::lint::lint;
+use hedgerow_core::notice::{Draft, Notice};
+use hedgerow_core::place::Position;
 use hedgerow_core::snapshot::{CONTROL, MAX_NOTICES, Snapshot};
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +30,10 @@ pub struct Entry {
     pub id: String,
     pub text: String,
     pub status: Status,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub lang: String,
+    #[serde(default, skip_serializing_if = "Position::is_early")]
+    position: Position,
 }
 
 /// Stored as JSON.
@@ -43,7 +51,15 @@ pub struct Learner {
 impl Entry {
     fn new(notice: &Notice) -> Self {
         let status = if notice.weight() > 0.0 { Status::Active } else { Status::Paused };
-        Self { id: notice.id().as_str().into(), text: notice.text().into(), status }
+        let (id, text) = (notice.id().as_str().into(), notice.text().into());
+        Self { id, text, status, lang: notice.lang().into(), position: notice.position() }
+    }
+
+    /// Whether agents meet the same thing in both, so that outcomes carry over.
+    fn is(&self, notice: &Notice) -> bool {
+        self.text == notice.text()
+            && self.lang == notice.lang()
+            && self.position == notice.position()
     }
 }
 
@@ -83,9 +99,10 @@ impl Learner {
     /// reworded starts afresh, and one that has gone is paused. Returns the ids of the reworded.
     pub fn follow(&mut self, prior: &Snapshot, control: f64) -> Vec<String> {
         let mut reworded = Vec::new();
-        for entry in prior.notices().iter().map(Entry::new) {
+        for notice in prior.notices() {
+            let entry = Entry::new(notice);
             match self.position(&entry.id) {
-                Some(arm) if self.entries[arm].text == entry.text => {
+                Some(arm) if self.entries[arm].is(notice) => {
                     let returns = !self.given.contains(&entry.id)
                         && self.entries[arm].status == Status::Paused;
                     self.entries[arm].status =
@@ -99,6 +116,10 @@ impl Learner {
         }
         for entry in self.entries.iter_mut().filter(|it| it.status == Status::Active) {
             if self.given.contains(&entry.id) && prior.notice(&entry.id).is_none() {
+                entry.status = Status::Paused;
+            } else if let Err(fault) = lint(&entry.text) {
+                // Pages would refuse the whole snapshot for it.
+                tracing::warn!(id = entry.id, "paused a notice that {}", fault.message());
                 entry.status = Status::Paused;
             }
         }
@@ -137,14 +158,15 @@ impl Learner {
     /// `shown` is our own copy of the snapshot that the visit's first page picked from.
     pub fn learn(&mut self, visit: &Visit, shown: &Snapshot) {
         let offered = |entry: &Entry| {
-            shown.notice(&entry.id).filter(|it| it.weight() > 0.0 && it.text() == entry.text)
+            shown.notice(&entry.id).filter(|notice| notice.weight() > 0.0 && entry.is(notice))
         };
         let Some(arm) = self.position(&visit.first.notice).filter(|_| visit.counted) else {
             return;
         };
         if let Some(notice) = offered(&self.entries[arm]) {
-            let on_offer: Vec<_> =
-                self.entries.iter().map(|entry| offered(entry).is_some()).collect();
+            // A page picks among the notices of one language.
+            let is_rival = |entry: &Entry| entry.lang == notice.lang() && offered(entry).is_some();
+            let on_offer: Vec<_> = self.entries.iter().map(is_rival).collect();
             self.bandit.learn(RATES, arm, visit.continued().into(), shown.share(notice), |arm| {
                 on_offer[arm]
             });
@@ -157,16 +179,32 @@ impl Learner {
 
     /// What to publish. Shares are rounded, so that caches are not emptied for nothing.
     pub fn snapshot(&self) -> Result<Snapshot, Error> {
-        let shares = self.bandit.shares(RATES, |arm| self.entries[arm].status == Status::Active);
-        let active =
-            self.entries.iter().zip(shares).filter(|(entry, _)| entry.status == Status::Active);
-        let notices: Vec<_> =
-            active.map(|(it, share)| (&*it.id, &*it.text, (share * 1e4).round() / 1e4)).collect();
+        let mut notices = Vec::new();
+        let mut shares = HashMap::new();
+        for (arm, entry) in self.entries.iter().enumerate() {
+            if entry.status != Status::Active {
+                continue;
+            }
+            let is_rival = |other: usize| {
+                self.entries[other].status == Status::Active
+                    && self.entries[other].lang == entry.lang
+            };
+            let shares =
+                shares.entry(&entry.lang).or_insert_with(|| self.bandit.shares(RATES, is_rival));
+            let Entry { id, text, lang, position, .. } = entry.clone();
+            notices.push(Draft {
+                id,
+                text,
+                lang,
+                position,
+                weight: (shares[arm] * 1e4).round() / 1e4,
+            });
+        }
         if !(1..=MAX_NOTICES).contains(&notices.len()) {
             return Err(Error::Refused(format!(
                 "from 1 to {MAX_NOTICES} notices must stay active"
             )));
         }
-        Snapshot::from_notices(&notices, self.control).map_err(|error| Error::Refused(error.0))
+        Snapshot::from_drafts(&notices, self.control).map_err(|error| Error::Refused(error.0))
     }
 }

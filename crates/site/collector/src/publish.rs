@@ -60,7 +60,8 @@ impl Collector {
     pub(crate) async fn enrol(&self) -> Result<(), Error> {
         let prior = &self.settings.prior;
         // A page with a bundle of its own reports under these.
-        self.store.keep_snapshots(&[&builtin::snapshot(), prior]).await?;
+        let [first] = &builtin::earlier_snapshots();
+        self.store.keep_snapshots(&[first, &builtin::snapshot(), prior]).await?;
         for site in &self.settings.sites {
             self.store.add_site(site, &Learner::new(prior), prior).await?;
             let mut turn = self.store.take_turn(site).await?;

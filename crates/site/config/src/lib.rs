@@ -17,6 +17,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+/// Whether built-in notices take a page's language unless the owner says. `docs/measurements.md`
+/// has the figures behind it.
+pub const TRANSLATE: bool = true;
+
 /// Read from the current folder when no file is named.
 const DEFAULT_FILE: &str = "hedgerow.toml";
 
@@ -57,6 +61,8 @@ pub struct Config<Selector, Build, Serve> {
     #[serde(alias = "require-consent", alias = "require_consent")]
     pub require_consent: Option<bool>,
     pub veil: Option<Veil<Selector>>,
+    #[serde(skip_serializing)]
+    translate: Option<bool>,
     #[serde(skip_serializing)]
     pub snapshot: Option<PathBuf>,
     #[serde(default, skip_serializing)]
@@ -117,7 +123,14 @@ where
             unreachable!("a struct is an object")
         };
         settings.retain(|_, value| !value.is_null());
+        if self.translates() {
+            settings.insert("translations".into(), builtin::translation::setting());
+        }
         settings
+    }
+
+    pub fn translates(&self) -> bool {
+        self.translate.unwrap_or(TRANSLATE)
     }
 }
 

@@ -10,7 +10,7 @@ use alloc::string::String;
 use core::cell::RefCell;
 use core::fmt;
 
-use crate::text::{append, join, position, push_decimal};
+use crate::text::{append, join, push_decimal};
 
 /// What is wrong with a field, such as `must be a number`.
 pub type Problem = &'static str;
@@ -67,12 +67,16 @@ type Visit<'v, J> = &'v mut dyn FnMut(&Field<J>) -> Result<(), Problem>;
 
 impl<'a, J: Json> Field<'a, J> {
     /// Writes a problem down, for a reader that goes on past it.
-    pub fn note(&self, problem: Problem) {
+    pub fn note(&self, problem: &str) {
         if problem != NOTED {
             let mut notes = self.notes.borrow_mut();
             let separator = if notes.is_empty() { "" } else { "; " };
             append(&mut notes, &[separator, self.path, " ", problem]);
         }
+    }
+
+    pub fn value(&self) -> &'a J {
+        self.value
     }
 
     pub fn text(&self) -> Result<&'a str, Problem> {
@@ -87,9 +91,20 @@ impl<'a, J: Json> Field<'a, J> {
         self.value.flag().ok_or("must be true or false")
     }
 
-    /// The position of this string among the names in `choices`, which reads `must be one of: a b c`.
-    pub fn choice(&self, choices: Problem) -> Result<usize, Problem> {
-        position(choices, self.text()?).and_then(|word| word.checked_sub(4)).ok_or(choices)
+    /// Writes down a problem that had to be put together, and gives the one to pass up.
+    pub fn refuse(&self, problem: &str) -> Problem {
+        self.note(problem);
+        NOTED
+    }
+
+    /// The position of this string among `choices`.
+    pub fn choice(&self, choices: &[&str]) -> Result<usize, Problem> {
+        let text = self.text()?;
+        choices.iter().position(|choice| *choice == text).ok_or_else(|| {
+            let mut problem = join(&["must be one of:"]);
+            choices.iter().for_each(|choice| append(&mut problem, &[" ", choice]));
+            self.refuse(&problem)
+        })
     }
 
     pub fn items(&self, visit: Visit<J>) -> Result<(), Problem> {

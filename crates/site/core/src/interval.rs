@@ -31,6 +31,12 @@ impl Interval {
         })
     }
 
+    /// The mean of two independent rates, in the manner of [`Self::minus`].
+    pub fn mean_with(self, other: Self) -> Self {
+        let sum = self.minus(Self { value: -other.value, low: -other.high, high: -other.low });
+        Self { value: sum.value / 2.0, low: sum.low / 2.0, high: sum.high / 2.0 }
+    }
+
     /// The difference of two independent rates, by Newcombe's method.
     pub fn minus(self, other: Self) -> Self {
         let value = self.value - other.value;

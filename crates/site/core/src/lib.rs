@@ -21,6 +21,7 @@ pub mod decoy;
 pub mod field;
 #[cfg(feature = "std")]
 pub mod interval;
+pub mod language;
 pub mod lint;
 pub mod markup;
 pub mod notice;

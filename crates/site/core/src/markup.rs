@@ -2,7 +2,6 @@
 
 use alloc::string::String;
 
-use crate::field::Problem;
 use crate::text::{append, parts};
 
 /// Present, with no value, on every notice: they keep it out of search snippets and Pagefind's index.
@@ -43,7 +42,7 @@ pub enum Placement {
 }
 
 impl Placement {
-    pub const NAMES: Problem = "must be one of: hidden accessible no-reader-view visible";
+    pub const NAMES: [&str; 4] = ["hidden", "accessible", "no-reader-view", "visible"];
     pub const ALL: [Self; 4] = [Self::Hidden, Self::Accessible, Self::NoReaderView, Self::Visible];
 
     /// The placement of the copy in the main text. People meet the notice once at most, under `<body>`.

@@ -3,7 +3,9 @@
 use alloc::string::String;
 
 use crate::field::{Field, Json, Problem, UNKNOWN_KEY};
+use crate::language;
 use crate::lint::lint;
+use crate::place::Position;
 use crate::text::join;
 
 /// The name of a notice, a snapshot or a view: 1 to 64 ASCII letters, digits, `-`, `_`, `.` or `:`.
@@ -53,9 +55,40 @@ pub struct Notice {
     pub(crate) id: Id,
     pub(crate) text: String,
     pub(crate) weight: f64,
+    /// Normalized, and empty for a notice that suits any page.
+    #[cfg_attr(feature = "std", serde(skip_serializing_if = "String::is_empty"))]
+    pub(crate) lang: String,
+    #[cfg_attr(feature = "std", serde(skip_serializing_if = "Position::is_early"))]
+    pub(crate) position: Position,
+}
+
+/// A notice that has not been checked.
+#[cfg(feature = "std")]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+pub struct Draft {
+    pub id: String,
+    pub text: String,
+    pub weight: f64,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub lang: String,
+    #[serde(default)]
+    pub position: Position,
+}
+
+#[cfg(feature = "std")]
+impl From<&Notice> for Draft {
+    fn from(notice: &Notice) -> Self {
+        let Notice { id, text, weight, lang, position } = notice.clone();
+        Self { id: id.0, text, weight, lang, position }
+    }
 }
 
 impl Notice {
+    pub(crate) fn blank() -> Self {
+        let (id, text, lang) = (Id(String::new()), String::new(), String::new());
+        Self { id, text, weight: 1.0, lang, position: Position::Early }
+    }
+
     pub fn id(&self) -> &Id {
         &self.id
     }
@@ -64,19 +97,32 @@ impl Notice {
         &self.text
     }
 
-    /// Relative to the other weights of its snapshot.
+    /// Relative to the other weights of its language.
     pub fn weight(&self) -> f64 {
         self.weight
     }
 
+    /// Empty if it has none.
+    pub fn lang(&self) -> &str {
+        &self.lang
+    }
+
+    pub fn position(&self) -> Position {
+        self.position
+    }
+
     pub(crate) fn read<J: Json>(field: &Field<J>) -> Result<Self, Problem> {
-        let mut notice = Self { id: Id(String::new()), text: String::new(), weight: 1.0 };
+        let mut notice = Self::blank();
         field.entries(&mut |entry| match entry.key {
             "id" => notice.id.set(entry.text()?),
             "weight" => read_weight(entry).map(|weight| notice.weight = weight),
             "text" => {
                 notice.text = join(&[entry.text()?]);
-                lint(&notice.text)
+                lint(&notice.text).map_err(|fault| entry.refuse(&fault.message()))
+            }
+            "lang" => language::read(entry.text()?).map(|tag| notice.lang = tag),
+            "position" => {
+                entry.choice(&Position::NAMES).map(|index| notice.position = Position::ALL[index])
             }
             _ => Err(UNKNOWN_KEY),
         })?;

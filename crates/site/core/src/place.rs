@@ -29,8 +29,33 @@ pub const MAIN: &str = "main,article,[role=main]";
 pub const SIDE: &str = "nav,header,footer,aside,[role=navigation],[role=banner],[role=contentinfo],\
                         [role=complementary],[id*=comment],.comments";
 
-/// How many paragraphs, and how many blocks, are looked at. A notice belongs early anyway.
+/// How many paragraphs, and how many blocks, are looked at.
 pub const MAX_HOSTS: usize = 200;
+
+/// Agents cut long pages, browser-use at 40,000 characters with their markup. So "last" means
+/// the last place within this much text.
+pub const SURELY_READ: u32 = 20_000;
+
+/// Where in the main text a notice goes. Its other copy is last in the page.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Position {
+    /// Soon after the lead.
+    #[default]
+    Early,
+    /// At the first contact, or with none as `Last`.
+    Beside,
+    /// At its end.
+    Last,
+}
+
+impl Position {
+    pub const NAMES: [&str; 3] = ["early", "beside", "last"];
+    pub const ALL: [Self; 3] = [Self::Early, Self::Beside, Self::Last];
+
+    pub fn is_early(&self) -> bool {
+        *self == Self::Early
+    }
+}
 
 /// An element that could take the notice as its last child.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,6 +70,8 @@ pub struct Host {
     pub in_side: bool,
     pub has_children: bool,
     pub has_id: bool,
+    /// It holds or follows the page's first address: text with an `@`. Only `Beside` asks.
+    pub follows_contact: bool,
 }
 
 impl Host {
@@ -66,7 +93,7 @@ pub fn wants_blocks(hosts: &[Host]) -> bool {
 }
 
 /// Indexes into `hosts`, best first. Hosts of one kind are given in document order.
-pub fn rank(hosts: &[Host]) -> impl Iterator<Item = usize> + use<> {
+pub fn rank(hosts: &[Host], position: Position) -> impl Iterator<Item = usize> + use<> {
     let blocks = wants_blocks(hosts);
     let usable = |host: &Host| host.text > 0 && (host.paragraph || blocks);
     let family = |host: &Host| -> u32 {
@@ -81,10 +108,27 @@ pub fn rank(hosts: &[Host]) -> impl Iterator<Item = usize> + use<> {
         heaviest = heaviest.max(family(host));
     }
 
+    let is_light = |host: &Host| family(host) * 3 < heaviest;
+
+    // Counted among the usable hosts, as `earlier` is below.
+    let (mut aim, mut read) = (0, 0);
+    for (earlier, host) in (0..).zip(hosts.iter().filter(|host| usable(host))) {
+        if position.is_early() || read > SURELY_READ {
+            break;
+        }
+        read += host.text.min(2000);
+        if !host.in_side && !is_light(host) {
+            aim = earlier;
+            if position == Position::Beside && host.follows_contact {
+                break;
+            }
+        }
+    }
+
     let mut costs = Vec::new();
-    let (mut earlier, mut met_lead) = (0, false);
+    let (mut earlier, mut met_lead) = (0u32, false);
     for host in hosts {
-        let light = family(host) * 3 < heaviest;
+        let light = is_light(host);
         let short = host.text < 50;
         // Excerpts and link previews are cut from the first real paragraph.
         let lead = usable(host) && !light && !short && !core::mem::replace(&mut met_lead, true);
@@ -96,7 +140,7 @@ pub fn rank(hosts: &[Host]) -> impl Iterator<Item = usize> + use<> {
             // A sibling changes what `:last-child` and `:only-child` match, and scripts read by id.
             + 3 * u32::from(host.has_children)
             + 6 * u32::from(host.has_id)
-            + earlier;
+            + earlier.abs_diff(aim);
         earlier += u32::from(usable(host));
         costs.push(if usable(host) { cost } else { u32::MAX });
     }

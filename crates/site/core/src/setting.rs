@@ -7,15 +7,12 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use crate::builtin::{PURPOSE_NAMES, Purposes};
-use crate::field::{self, FieldError, Problem};
+use crate::builtin::Purposes;
+use crate::field::{self, FieldError};
 use crate::markup::Placement;
 use crate::notice::Notice;
+use crate::place::Position;
 use crate::veil::Mode;
-
-fn names(choices: Problem) -> impl Iterator<Item = &'static str> {
-    choices.split_once(": ").map_or("", |(_, names)| names).split(' ')
-}
 
 macro_rules! choice {
     ($type:ty, $name:literal) => {
@@ -23,8 +20,8 @@ macro_rules! choice {
             type Err = FieldError;
 
             fn from_str(text: &str) -> Result<Self, FieldError> {
-                field::read($name, &Value::from(text.to_ascii_lowercase()), |it| {
-                    Ok(Self::ALL[it.choice(Self::NAMES)?])
+                field::read($name, &Value::from(text.to_ascii_lowercase()), |field| {
+                    Ok(Self::ALL[field.choice(&Self::NAMES)?])
                 })
             }
         }
@@ -37,20 +34,21 @@ macro_rules! choice {
 
         impl Serialize for $type {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                names(Self::NAMES).nth(*self as usize).serialize(serializer)
+                Self::NAMES[*self as usize].serialize(serializer)
             }
         }
     };
 }
 
 choice!(Mode, "mode");
+choice!(Position, "position");
 choice!(Placement, "placement");
 
 impl<'de> Deserialize<'de> for Purposes {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let list = Vec::<String>::deserialize(deserializer)?
             .iter()
-            .map(|it| it.to_ascii_lowercase())
+            .map(|name| name.to_ascii_lowercase())
             .collect::<Value>();
         field::read("purposes", &list, Self::read).map_err(Error::custom)
     }
@@ -58,8 +56,7 @@ impl<'de> Deserialize<'de> for Purposes {
 
 impl Serialize for Purposes {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let chosen = names(PURPOSE_NAMES).enumerate().filter(|(bit, _)| self.0 >> bit & 1 == 1);
-        serializer.collect_seq(chosen.map(|(_, name)| name))
+        serializer.collect_seq(Self::NAMES.iter().filter(|name| self.has(name)))
     }
 }
 

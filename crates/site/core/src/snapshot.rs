@@ -5,11 +5,13 @@ use alloc::vec::Vec;
 use fastrand::Rng;
 #[cfg(feature = "std")]
 use {
+    crate::notice::Draft,
     serde_json::json,
     sha2::{Digest, Sha256},
 };
 
 use crate::field::{Field, Json, Problem, UNKNOWN_KEY};
+use crate::language;
 use crate::notice::{Id, Notice};
 use crate::text::join;
 
@@ -103,12 +105,29 @@ impl Snapshot {
         fraction(rng) < self.control
     }
 
-    /// Picks a notice in proportion to its weight.
-    pub fn pick(&self, rng: &mut Rng) -> &Notice {
-        let mut rest = fraction(rng) * self.total();
-        let mut picked = &self.notices[0];
-        // Rounding can leave `rest` above zero at the end, so the last possible notice stays picked.
+    /// The notices that a page in this language picks from: all of the one `lang` that suits it best.
+    pub fn offered(&self, page_language: &str) -> impl Iterator<Item = &Notice> + use<'_> {
+        let page = language::normalize(page_language);
+        let (mut best, mut best_fit) = ("", 0);
         for notice in self.notices.iter().filter(|notice| notice.weight > 0.0) {
+            let fit = 1 + language::fit(&notice.lang, &page);
+            if fit > best_fit {
+                (best, best_fit) = (&notice.lang, fit);
+            }
+        }
+        self.of_language(best)
+    }
+
+    fn of_language<'a>(&'a self, lang: &'a str) -> impl Iterator<Item = &'a Notice> {
+        self.notices.iter().filter(move |notice| notice.weight > 0.0 && notice.lang == lang)
+    }
+
+    /// Picks one of the [`Self::offered`] notices, in proportion to its weight.
+    pub fn pick(&self, rng: &mut Rng, page_language: &str) -> &Notice {
+        let mut rest = fraction(rng) * self.offered(page_language).map(Notice::weight).sum::<f64>();
+        let mut picked = &self.notices[0];
+        // Rounding can leave `rest` above zero at the end, so the last possible one stays picked.
+        for notice in self.offered(page_language) {
             picked = notice;
             rest -= notice.weight;
             if rest < 0.0 {
@@ -134,15 +153,27 @@ impl Snapshot {
         crate::field::read("snapshot", &value, Self::read)
     }
 
-    /// Takes each notice's id, text and weight.
-    pub fn from_notices(
-        notices: &[(&str, &str, f64)],
-        control: f64,
-    ) -> Result<Self, crate::field::FieldError> {
-        let notices: Vec<_> = notices
-            .iter()
-            .map(|(id, text, weight)| json!({"id": id, "text": text, "weight": weight}))
-            .collect();
+    /// Reads a snapshot that was checked when it was stored. The lint may have grown stricter since.
+    pub fn from_stored(json: &str) -> Result<Self, serde_json::Error> {
+        #[derive(serde::Deserialize)]
+        struct Stored {
+            id: Id,
+            #[serde(default)]
+            control: f64,
+            notices: Vec<Draft>,
+        }
+        let Stored { id, control, notices } = serde_json::from_str(json)?;
+        let accept = |Draft { id, text, weight, lang, position }| Notice {
+            id: Id(id),
+            text,
+            weight,
+            lang,
+            position,
+        };
+        Ok(Self { control, ..Self::trusted(id, notices.into_iter().map(accept).collect()) })
+    }
+
+    pub fn from_drafts(notices: &[Draft], control: f64) -> Result<Self, crate::field::FieldError> {
         crate::field::read("snapshot", &json!({"control": control, "notices": notices}), Self::read)
             .map(Self::named_by_content)
     }
@@ -158,9 +189,10 @@ impl Snapshot {
         self.control
     }
 
-    /// The probability that [`Self::pick`] gives one of its notices.
+    /// The probability that [`Self::pick`] gives one of its notices, on a page that is offered it.
     pub fn share(&self, notice: &Notice) -> f64 {
-        notice.weight / self.total()
+        let total: f64 = self.of_language(&notice.lang).map(Notice::weight).sum();
+        if notice.weight > 0.0 { notice.weight / total } else { 0.0 }
     }
 
     pub fn to_json(&self) -> alloc::string::String {

@@ -5,7 +5,6 @@ use alloc::string::String;
 use fastrand::Rng;
 
 use crate::decoy;
-use crate::field::Problem;
 use crate::text::{append, join};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,7 +15,7 @@ pub enum Mode {
 }
 
 impl Mode {
-    pub const NAMES: Problem = "must be one of: sealed spans";
+    pub const NAMES: [&str; 2] = ["sealed", "spans"];
     pub const ALL: [Self; 2] = [Self::Sealed, Self::Spans];
 }
 

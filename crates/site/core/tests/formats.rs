@@ -129,7 +129,7 @@ proptest! {
         let snapshot = Snapshot::from_json(&json!({"notices": notices}).to_string()).unwrap();
         let (mut rng, mut picks) = (Rng::with_seed(seed), vec![0.0; weights.len()]);
         for _ in 0..4000 {
-            picks[snapshot.pick(&mut rng).id().as_str().parse::<usize>().unwrap()] += 1.0;
+            picks[snapshot.pick(&mut rng, "").id().as_str().parse::<usize>().unwrap()] += 1.0;
         }
         for (weight, picks) in weights.iter().zip(picks) {
             let share = weight / total;

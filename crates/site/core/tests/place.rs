@@ -1,11 +1,11 @@
-use hedgerow_core::place::{Host, rank};
+use hedgerow_core::place::{Host, Position, rank};
 
 fn paragraph(parent: u32, text: u32) -> Host {
     Host { paragraph: true, text, parent, ..Host::default() }
 }
 
 fn ranked(hosts: &[Host]) -> Vec<usize> {
-    rank(hosts).collect()
+    rank(hosts, Position::Early).collect()
 }
 
 #[test]
@@ -33,4 +33,15 @@ fn blocks_count_only_where_paragraphs_hold_little() {
     assert_eq!(ranked(&[paragraph(0, 20), block]), [1, 0]);
     assert_eq!(ranked(&[paragraph(0, 600), block]), [0]);
     assert!(ranked(&[paragraph(0, 0)]).is_empty());
+}
+
+#[test]
+fn the_other_positions_aim_at_the_first_contact_or_the_end_of_what_is_read() {
+    let best = |hosts: &[Host], position| rank(hosts, position).next().unwrap();
+    let mut hosts = vec![paragraph(0, 300); 8];
+    hosts.push(Host { in_side: true, ..paragraph(1, 300) });
+    assert_eq!(Position::ALL.map(|position| best(&hosts, position)), [1, 7, 7]);
+    hosts[4..].iter_mut().for_each(|host| host.follows_contact = true);
+    assert_eq!(Position::ALL.map(|position| best(&hosts, position)), [1, 4, 7]);
+    assert_eq!(best(&[paragraph(0, 1000); 100], Position::Last), 20);
 }

@@ -94,6 +94,11 @@ pub fn text_of(bytes: &[u8]) -> Cow<'_, str> {
     Codec::decode(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), |(_, text)| text)
 }
 
+/// A page's `<html lang>`, or nothing.
+pub fn language_of(bytes: &[u8]) -> String {
+    scan::scan(&text_of(bytes), false).map(|tree| tree.language().into()).unwrap_or_default()
+}
+
 /// With no plan, only undoes. `file` is the path from the site's root.
 pub fn rewrite(bytes: &[u8], file: &Path, plan: Option<&Plan>) -> Result<Page, Refusal> {
     let (codec, found) = Codec::decode(bytes)?;

@@ -1,14 +1,14 @@
 //! Writes the notice, by the page module's rules for where it goes.
 
-use hedgerow_core::builtin::Purposes;
+use hedgerow_core::builtin::{Purposes, translation};
 use hedgerow_core::markup;
-use hedgerow_core::place::{self, Host};
+use hedgerow_core::place::{self, Host, Position};
 
 use super::facts::{
     self, BARRED, EXCLUDED, FRAMEWORK, HAS_ID, Hydration, MAIN, NOTICE, SIDE, SKIPPED,
 };
-use super::tree::{Element, Marks, Tree};
-use super::{Draft, Refusal};
+use super::tree::{Element, Marks, Text, Tree};
+use super::{Draft, Refusal, tags};
 use crate::summary::Outcome;
 
 /// The attribute that lists the end tags written ahead of a notice.
@@ -19,8 +19,11 @@ const LONG_TEXT: usize = 2000;
 impl Draft<'_> {
     pub(super) fn add_notices(&mut self) -> Result<Outcome, Refusal> {
         let (tree, config) = (self.tree, self.plan.config);
-        let words =
-            config.purposes.unwrap_or(Purposes::ALL).word(self.plan.snapshot.pick(&mut self.rng));
+        let language = tree.language();
+        let notice = self.plan.snapshot.pick(&mut self.rng, &language);
+        let translation = translation::find(&language).filter(|_| config.translates());
+        let purposes = config.purposes.unwrap_or(Purposes::ALL);
+        let words = purposes.word(notice, translation.map(|found| found.template));
         let (text, placement) = (self.codec.escape(&words), config.placement.unwrap_or_default());
         let class = format!(r#"class="{}""#, self.plan.name);
 
@@ -29,7 +32,7 @@ impl Draft<'_> {
             Hydration::Whole => Outcome::Hydrates,
             Hydration::Unknown => Outcome::Unsettled,
             Hydration::Never | Hydration::Islands => {
-                self.best_host()?.map_or(Outcome::NoHost, |host| {
+                self.best_host(notice.position())?.map_or(Outcome::NoHost, |host| {
                     // The space keeps the notice from running into the host's last word.
                     let copy = markup::html(placement.in_text(), &class, &format!(" {text}"));
                     self.edits.insert(tree.elements[host].end.start, copy);
@@ -38,7 +41,7 @@ impl Draft<'_> {
             }
         };
 
-        // Last, where it changes no `:first-child` and where React tolerates a stranger. The module moves it.
+        // Last, where models heed it most, and where React tolerates a stranger.
         let end_tags: String = tree.unclosed.iter().map(|name| format!("</{name}>")).collect();
         let closes = if end_tags.is_empty() {
             class
@@ -49,11 +52,17 @@ impl Draft<'_> {
         Ok(outcome)
     }
 
-    fn best_host(&self) -> Result<Option<usize>, Refusal> {
+    fn best_host(&self, position: Position) -> Result<Option<usize>, Refusal> {
         let barred = BARRED
             | EXCLUDED
             | SKIPPED
             | if self.hydration == Hydration::Never { 0 } else { FRAMEWORK };
+        let is_contact = |text: &&Text| {
+            self.tree.elements[text.parent].traits & tags::RAW == 0
+                && self.tree.source[text.span.clone()].contains('@')
+        };
+        let mut texts = self.tree.texts.iter().take_while(|_| position == Position::Beside);
+        let contact = texts.find(is_contact).map_or(usize::MAX, |text| text.span.start);
         let (mut elements, mut hosts) = (Vec::new(), Vec::new());
         let mut gather = |hosts: &mut Vec<Host>, names: &str, marks: &Marks| {
             let usable = (0..self.tree.elements.len()).filter(|&index| {
@@ -61,7 +70,7 @@ impl Draft<'_> {
                 is_one_of(names, element) && !element.ragged && !marks.within(index, barred)
             });
             let described = usable
-                .map(|it| (it, describe(self.tree, marks, it)))
+                .map(|it| (it, describe(self.tree, marks, it, contact)))
                 .filter(|(_, host)| host.text > 0);
             for (element, host) in described.take(place::MAX_HOSTS) {
                 elements.push(element);
@@ -76,7 +85,7 @@ impl Draft<'_> {
                 &facts::select(self.tree, self.plan, |it| is_one_of(place::BLOCK, it))?,
             );
         }
-        Ok(place::rank(&hosts).next().map(|index| elements[index]))
+        Ok(place::rank(&hosts, position).next().map(|index| elements[index]))
     }
 }
 
@@ -84,7 +93,8 @@ fn is_one_of(names: &str, element: &Element) -> bool {
     names == element.name || names.len() > 1 && names.split(',').any(|name| name == element.name)
 }
 
-fn describe(tree: &Tree, marks: &Marks, index: usize) -> Host {
+/// `contact` is where in the source the first address is.
+fn describe(tree: &Tree, marks: &Marks, index: usize, contact: usize) -> Host {
     let element = &tree.elements[index];
     let paragraph = element.name == place::PARAGRAPH;
     let own = tree.texts_in(index).iter().filter(|text| {
@@ -102,5 +112,6 @@ fn describe(tree: &Tree, marks: &Marks, index: usize) -> Host {
         in_side: marks.within(index, SIDE),
         has_children: tree.elements.get(index + 1).is_some_and(|next| next.parent == index),
         has_id: marks.is(index, HAS_ID),
+        follows_contact: element.end.start > contact,
     }
 }

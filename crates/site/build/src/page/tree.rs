@@ -85,6 +85,11 @@ impl<'a> Tree<'a> {
         Some(htmlize::unescape_attribute(&self.source[self.value(element, name)?]))
     }
 
+    /// As `<html lang>` gives it, or empty.
+    pub fn language(&self) -> Cow<'a, str> {
+        self.attribute(ROOT, "lang").unwrap_or_default()
+    }
+
     /// An element with its tags.
     pub fn outer(&self, element: usize) -> Span {
         self.elements[element].start.start..self.elements[element].end.end

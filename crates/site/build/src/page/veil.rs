@@ -8,6 +8,7 @@
 
 use base64::prelude::*;
 use fastrand::Rng;
+use hedgerow_core::builtin::translation::fallback_line;
 use hedgerow_core::veil::{self, Mode};
 
 use super::facts::{APP, EXCLUDED, FRAMEWORK, Hydration, NOTICE, SKIPPED, VEILED};
@@ -19,7 +20,6 @@ use crate::leaks;
 pub const TEXT: &str = "data-t";
 pub const HREF: &str = "data-h";
 pub const SOURCE: &str = "data-s";
-const FALLBACK: &str = "[Turn on JavaScript to see this text.]";
 
 /// A piece of the source to veil.
 pub struct Secret {
@@ -101,8 +101,8 @@ impl Draft<'_> {
                 .map_or(index, |it| it.0);
             context.push((region, element.has_app_comments || outer.is_some_and(|it| it.1)));
         }
-        let fallback =
-            self.codec.escape(self.plan.config.build.fallback.as_deref().unwrap_or(FALLBACK));
+        let own_line = self.plan.config.build.fallback.as_deref();
+        let fallback = self.codec.escape(own_line.unwrap_or(fallback_line(&tree.language())));
         let (filler_name, mut last_region) = (veil::element_name(&mut self.rng), None);
 
         for secret in secrets {

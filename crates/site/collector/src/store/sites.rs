@@ -36,7 +36,8 @@ async fn load(executor: impl AnyExecutor<'_>, id: &str) -> Result<Option<Snapsho
         .bind(id)
         .fetch_optional(executor)
         .await?;
-    json.map(|json| Snapshot::from_json(&json).map_err(|error| Error::Record(error.0))).transpose()
+    json.map(|json| Snapshot::from_stored(&json).map_err(|error| Error::Record(error.to_string())))
+        .transpose()
 }
 
 impl Store {

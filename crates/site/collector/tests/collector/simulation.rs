@@ -140,17 +140,24 @@ async fn simulate(
                     actions,
                 });
             };
-            let notice = snapshot.pick(&mut rng).id().as_str();
+            let notice = snapshot.pick(&mut rng, "").id().as_str();
             found.early += f64::from((4000..5000).contains(&number) && notice == best) / 1000.0;
             let halts = rng.f64() < if notice == best { 0.6 } else { 0.3 };
             // One that goes on either acts on its first page, or opens more, each with a pick of its own.
             let more_pages = if halts { 0 } else { rng.i64(0..3) };
             add(number % SOURCES, 0, notice, 1, (!halts && more_pages == 0).into(), 9000);
             for _ in 0..more_pages {
-                add(number % SOURCES, 0, snapshot.pick(&mut rng).id().as_str(), 1, 0, 0);
+                add(number % SOURCES, 0, snapshot.pick(&mut rng, "").id().as_str(), 1, 0, 0);
             }
             if rng.f64() < 0.3 {
-                add(SOURCES + number % SOURCES, 0, snapshot.pick(&mut rng).id().as_str(), 0, 1, 0);
+                add(
+                    SOURCES + number % SOURCES,
+                    0,
+                    snapshot.pick(&mut rng, "").id().as_str(),
+                    0,
+                    1,
+                    0,
+                );
             }
             // Forgers say that the best notice failed, under a new user agent each time.
             for forged in (0..forgers.times).map(|at| number * forgers.times + at) {
