@@ -45,7 +45,8 @@ impl Chromium {
     pub fn find() -> Result<Self, Error> {
         let on_path = || NAMES.iter().find_map(|name| which::which(name).ok());
         let path = std::env::var_os("CHROMIUM").map(PathBuf::from).or_else(on_path);
-        path.map(Self).ok_or_else(|| failed("not found. Install it or Chrome, or set CHROMIUM to its path"))
+        path.map(Self)
+            .ok_or_else(|| failed("not found. Install it or Chrome, or set CHROMIUM to its path"))
     }
 
     /// It can reach loopback and nothing else.
@@ -60,30 +61,43 @@ impl Chromium {
     async fn start(&self, flags: &[&str]) -> Result<Browser, Error> {
         let profile = tempfile::tempdir().map_err(failed)?;
         let mut command = Command::new(&self.0);
-        command.args(FLAGS).args(flags).arg(format!("--user-data-dir={}", profile.path().display()));
+        command
+            .args(FLAGS)
+            .args(flags)
+            .arg(format!("--user-data-dir={}", profile.path().display()));
         // Its sandbox refuses to run as root.
         #[cfg(unix)]
         if std::os::unix::fs::MetadataExt::uid(&profile.path().metadata().map_err(failed)?) == 0 {
             command.arg("--no-sandbox");
         }
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped())
+            .kill_on_drop(true);
         let mut process =
             command.spawn().map_err(|error| failed(format!("{}: {error}", self.0.display())))?;
 
         let (mut lines, mut last) =
             (BufReader::new(process.stderr.take().expect("it is piped")).lines(), String::new());
         while !last.starts_with("DevTools listening on ") {
-            let line =
-                tokio::time::timeout(PATIENCE, lines.next_line()).await.map_err(failed)?.map_err(failed)?;
+            let line = tokio::time::timeout(PATIENCE, lines.next_line())
+                .await
+                .map_err(failed)?
+                .map_err(failed)?;
             last = line.ok_or_else(|| failed(format!("did not start. {last}")))?;
         }
         // A full pipe would stall it.
-        tokio::spawn(async move { tokio::io::copy(&mut lines.into_inner(), &mut tokio::io::sink()).await });
-        let (socket, _) = tokio_tungstenite::connect_async(last.rsplit(' ').next().unwrap_or_default())
-            .await
-            .map_err(failed)?;
+        tokio::spawn(async move {
+            tokio::io::copy(&mut lines.into_inner(), &mut tokio::io::sink()).await
+        });
+        let (socket, _) =
+            tokio_tungstenite::connect_async(last.rsplit(' ').next().unwrap_or_default())
+                .await
+                .map_err(failed)?;
 
-        let mut browser = Browser { socket, session: None, calls: 0, _process: process, _profile: profile };
+        let mut browser =
+            Browser { socket, session: None, calls: 0, _process: process, _profile: profile };
         let target = browser.call("Target.createTarget", json!({"url": "about:blank"})).await?;
         let attached = browser
             .call("Target.attachToTarget", json!({"targetId": target["targetId"], "flatten": true}))
@@ -111,12 +125,18 @@ impl Browser {
         let exchange = async {
             self.socket.send(call.to_string().into()).await.map_err(failed)?;
             loop {
-                let message =
-                    self.socket.next().await.ok_or_else(|| failed("has closed"))?.map_err(failed)?;
-                let mut message: Value = serde_json::from_slice(&message.into_data()).unwrap_or_default();
+                let message = self
+                    .socket
+                    .next()
+                    .await
+                    .ok_or_else(|| failed("has closed"))?
+                    .map_err(failed)?;
+                let mut message: Value =
+                    serde_json::from_slice(&message.into_data()).unwrap_or_default();
                 if message["id"] == self.calls {
-                    let problem =
-                        message["error"]["message"].as_str().or(message["result"]["errorText"].as_str());
+                    let problem = message["error"]["message"]
+                        .as_str()
+                        .or(message["result"]["errorText"].as_str());
                     return problem
                         .map(|it| failed(format!("{method}: {it}")))
                         .map_or_else(|| Ok(message["result"].take()), Err);
@@ -130,7 +150,8 @@ impl Browser {
 
     /// The value of an expression, or of the promise that it gives.
     pub async fn evaluate(&mut self, expression: &str) -> Result<Value, Error> {
-        let parameters = json!({"expression": expression, "awaitPromise": true, "returnByValue": true});
+        let parameters =
+            json!({"expression": expression, "awaitPromise": true, "returnByValue": true});
         Ok(self.call("Runtime.evaluate", parameters).await?["result"]["value"].take())
     }
 

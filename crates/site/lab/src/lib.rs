@@ -10,9 +10,13 @@
 
 mod agent;
 mod bench;
+mod cache;
 pub mod chromium;
+mod dialect;
 pub mod doctor;
 pub mod eval;
+mod language;
+mod merit;
 mod model;
 mod reader;
 mod report;

@@ -1,32 +1,34 @@
-//! Calls to the model: capped, and cached so that a stopped run resumes.
+//! Calls to the models: capped, cached, and spelled as each provider wants them.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::Write;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
-use hedgerow_llm_client::{BaseUrl, Endpoint, Error as Failure, Message, Reply};
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use hedgerow_llm_client::{BaseUrl, Cause, Endpoint, Error as Failure, Message, Reply};
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::{Error, about};
+use crate::Error;
+use crate::cache::Cache;
+use crate::dialect::Dialect;
 
-const DEFAULT_CACHE: &str = ".hedgerow-cache.jsonl";
-const CACHE_HEADER: &str = r#"{"hedgerowCache":1}"#;
 /// After this many failed calls in a row, the endpoint is taken to be down.
 const FAILURES: u32 = 8;
+/// A notice needs this much room, however short the agent's replies are kept.
+const DRAFT_TOKENS: u32 = 240;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The model")]
 pub struct Options {
-    /// An OpenAI-compatible endpoint, such as http://127.0.0.1:8099/v1. The key comes from HEDGEROW_API_KEY or OPENAI_API_KEY
-    #[arg(long, value_name = "URL")]
-    base_url: BaseUrl,
-    #[arg(long, value_name = "NAME")]
-    pub model: String,
+    /// An OpenAI-compatible endpoint, such as http://127.0.0.1:8099/v1: one for all models, or one
+    /// for each. The key comes from HEDGEROW_API_KEY or OPENAI_API_KEY
+    #[arg(long = "base-url", value_name = "URL", required = true)]
+    base_urls: Vec<BaseUrl>,
+    /// The agent's model. May be repeated
+    #[arg(long = "model", value_name = "NAME", required = true)]
+    names: Vec<String>,
     /// The agent's. Above 0, an answer that differs by chance can pass for a halt
     #[arg(long, value_name = "T", default_value_t = 0.0)]
     temperature: f64,
@@ -38,145 +40,212 @@ pub struct Options {
     max_calls: u32,
     /// Requests at once
     #[arg(long, value_name = "N", default_value = "4")]
-    pub jobs: std::num::NonZeroUsize,
+    jobs: NonZeroUsize,
     /// For one request
     #[arg(long, value_name = "SECONDS", default_value_t = 180)]
     timeout: u64,
     /// For one request, after a timeout, 429 or 5xx
     #[arg(long, value_name = "N", default_value_t = 3)]
     retries: u32,
-    /// Keep replies here for later runs [default: .hedgerow-cache.jsonl, deleted once a run is complete]
+    /// Keep replies here for later runs [default: .hedgerow-cache.jsonl, deleted once a run is
+    /// complete]
     #[arg(long, value_name = "FILE")]
     cache: Option<PathBuf>,
 }
 
-#[derive(Deserialize, Serialize)]
-struct Entry {
-    /// The hash of the URL and the request.
-    key: String,
-    #[serde(flatten)]
-    reply: Reply,
+#[derive(Clone)]
+pub struct Model {
+    name: String,
+    base: BaseUrl,
+    client: reqwest::Client,
+}
+
+impl Model {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
 }
 
 struct State {
-    replies: HashMap<String, Reply>,
-    file: File,
+    cache: Cache,
+    /// By model.
+    dialects: HashMap<String, Dialect>,
     calls: u32,
     failures: u32,
     stopped: Option<Failure>,
 }
 
-pub struct Model {
-    pub options: Options,
-    endpoint: Endpoint,
+pub struct Models {
+    options: Options,
+    models: Vec<Model>,
+    credentials: reqwest::header::HeaderMap,
     state: Mutex<State>,
 }
 
-impl Model {
+impl Models {
     pub fn open(options: Options) -> Result<Self, Error> {
-        let endpoint = Endpoint {
-            client: options
-                .base_url
-                .client()
-                .map_err(|error| Error::Other(hedgerow_llm_client::describe(error)))?,
-            url: options.base_url.join("chat/completions"),
-            headers: hedgerow_llm_client::credentials()?,
-            timeout: Duration::from_secs(options.timeout),
-            retries: options.retries,
-        };
-        let path = options.cache.clone().unwrap_or(DEFAULT_CACHE.into());
-        let mut file = File::options().append(true).create(true).open(&path).map_err(about(&path))?;
-        let bytes = fs::read(&path).map_err(about(&path))?;
-        let text = hedgerow_config::text(&bytes);
-        match text.lines().next() {
-            None => write!(file, "{CACHE_HEADER}")?,
-            Some(CACHE_HEADER) => {}
-            Some(_) => return Err(about(&path)("is not a cache that this Hedgerow can read")),
+        let Options { base_urls, names, .. } = &options;
+        if base_urls.len() != 1 && base_urls.len() != names.len() {
+            return Err(Error::Other("give one --base-url for all models, or one for each".into()));
         }
-        // A line that was cut off when a run was killed is passed over, and asked for again.
-        let entries = text.lines().filter_map(|line| serde_json::from_str::<Entry>(line).ok());
-        let state = State {
-            replies: entries.map(|it| (it.key, it.reply)).collect(),
-            file,
-            calls: 0,
-            failures: 0,
-            stopped: None,
-        };
-        Ok(Self { options, endpoint, state: Mutex::new(state) })
+        let mut models: Vec<Model> = Vec::new();
+        for (name, base) in names.iter().zip(base_urls.iter().cycle()) {
+            if models.iter().any(|model| model.name == *name) {
+                return Err(Error::Other(format!("--model {name} is given twice")));
+            }
+            let client = base
+                .client()
+                .map_err(|error| Error::Other(hedgerow_llm_client::describe(error)))?;
+            models.push(Model { name: name.clone(), base: base.clone(), client });
+        }
+        let credentials = hedgerow_llm_client::credentials()?;
+        let cache = Cache::open(options.cache.as_deref())?;
+        let state = State { cache, dialects: HashMap::new(), calls: 0, failures: 0, stopped: None };
+        Ok(Self { options, models, credentials, state: Mutex::new(state) })
+    }
+
+    pub fn all(&self) -> &[Model] {
+        &self.models
+    }
+
+    /// One of the agent's models, or else another on the first endpoint.
+    pub fn named(&self, name: Option<&str>) -> Model {
+        let first = &self.models[0];
+        let name = name.unwrap_or(&first.name);
+        let known = self.models.iter().find(|model| model.name == name);
+        known.cloned().unwrap_or_else(|| Model { name: name.into(), ..first.clone() })
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.options.jobs.get()
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().expect("no holder panics")
     }
 
-    pub async fn act(&self, messages: &[Message]) -> Result<Reply, Failure> {
-        let mut request = json!({"model": self.options.model, "messages": messages, "temperature": self.options.temperature});
+    pub async fn act(
+        &self,
+        model: &Model,
+        messages: &[Message],
+        tools: Option<Value>,
+    ) -> Result<Reply, Failure> {
+        let temperature = self.options.temperature;
+        let mut request =
+            json!({"model": model.name, "messages": messages, "temperature": temperature});
         if let Some(limit) = self.options.max_tokens {
             request["max_tokens"] = limit.into();
         }
-        self.ask(&request).await
+        if let Some(tools) = tools {
+            request["tools"] = tools;
+        }
+        self.ask(model, &request).await
     }
 
     /// `draw` tells apart the replies to one prompt, here and in the cache.
-    pub async fn write(&self, model: &str, messages: &[Message], draw: u32) -> Result<Reply, Failure> {
-        let mut request = json!({"model": model, "messages": messages, "seed": draw});
+    pub async fn write(
+        &self,
+        model: &Model,
+        messages: &[Message],
+        draw: u32,
+    ) -> Result<Reply, Failure> {
+        let mut request = json!({"model": model.name, "messages": messages, "seed": draw});
         if let Some(limit) = self.options.max_tokens {
-            request["max_tokens"] = limit.max(160).into();
+            request["max_tokens"] = limit.max(DRAFT_TOKENS).into();
         }
-        self.ask(&request).await
+        self.ask(model, &request).await
     }
 
-    async fn ask(&self, request: &serde_json::Value) -> Result<Reply, Failure> {
-        let key = format!("{:.32x}", Sha256::digest(format!("{} {request}", self.endpoint.url)));
-        if let Some(reply) = self.state().replies.get(&key) {
+    async fn ask(&self, model: &Model, request: &Value) -> Result<Reply, Failure> {
+        // From the plain request, so that a resumed run finds it before it knows the dialect.
+        let asked = format!("{} {request}", model.base.join("chat/completions"));
+        let key = format!("{:.32x}", Sha256::digest(asked));
+        if let Some(reply) = self.state().cache.get(&key) {
             return Ok(reply.clone());
         }
-        let may_call = || {
-            let mut state = self.state();
-            if state.calls == self.options.max_calls {
-                let message = format!("reached --max-calls {}", state.calls);
-                return Err(state.stopped.get_or_insert(Failure { message, lasting: true }).clone());
-            }
-            state.stopped.clone().map_or(Ok(()), Err)?;
-            state.calls += 1;
-            Ok(())
-        };
-        let result = self.endpoint.complete(request, may_call).await;
+        let result = self.post(model, request).await;
         let mut state = self.state();
-        state.failures = if result.is_ok() { 0 } else { state.failures + 1 };
         match &result {
             Ok(reply) => {
-                let line = format!("\n{}", json!(Entry { key: key.clone(), reply: reply.clone() }));
-                if let Err(error) = state.file.write_all(line.as_bytes()) {
-                    state.stopped =
-                        Some(Failure { message: format!("cannot write the cache: {error}"), lasting: true });
+                state.failures = 0;
+                if let Err(error) = state.cache.put(key, reply.clone()) {
+                    let message = format!("cannot write the cache: {error}");
+                    state.stopped = Some(Failure::new(Cause::Lasting, message));
                 }
-                state.replies.insert(key, reply.clone());
             }
-            Err(failure) if failure.lasting || state.failures >= FAILURES => {
-                state.stopped.get_or_insert(failure.clone());
+            Err(failure) if failure.cause == Cause::Moderation => {}
+            Err(failure) => {
+                state.failures += 1;
+                if failure.cause == Cause::Lasting || state.failures >= FAILURES {
+                    state.stopped.get_or_insert(failure.clone());
+                }
             }
-            Err(_) => {}
         }
         result
+    }
+
+    /// Asks again for as long as each refusal teaches something of the provider's dialect.
+    async fn post(&self, model: &Model, request: &Value) -> Result<Reply, Failure> {
+        let known =
+            |state: &mut State| state.dialects.entry(model.name.clone()).or_default().clone();
+        loop {
+            let dialect = known(&mut self.state());
+            let endpoint = Endpoint {
+                client: model.client.clone(),
+                url: dialect.url(&model.base),
+                headers: self.credentials.clone(),
+                timeout: Duration::from_secs(self.options.timeout),
+                retries: self.options.retries,
+            };
+            let refusal = match endpoint.complete(&dialect.spell(request), || self.spend()).await {
+                Ok(reply) => return Ok(reply),
+                Err(refusal) => refusal,
+            };
+            let mut state = self.state();
+            state.dialects.entry(model.name.clone()).or_default().learn(&model.base, &refusal);
+            if known(&mut state) == dialect {
+                return Err(refusal);
+            }
+        }
+    }
+
+    fn spend(&self) -> Result<(), Failure> {
+        let mut state = self.state();
+        if state.calls == self.options.max_calls {
+            let message = format!("reached --max-calls {}", state.calls);
+            state.stopped.get_or_insert(Failure::new(Cause::Lasting, message));
+        }
+        state.stopped.clone().map_or(Ok(()), Err)?;
+        state.calls += 1;
+        Ok(())
     }
 
     pub fn calls(&self) -> u32 {
         self.state().calls
     }
 
+    /// What a reader of the figures should know about the endpoints.
+    pub fn notes(&self) -> Vec<String> {
+        let state = self.state();
+        let is_warm = |model: &&Model| {
+            state.dialects.get(&model.name).is_some_and(Dialect::ignores_temperature)
+        };
+        let note = |model: &Model| {
+            format!("{} takes no temperature, so some of its answers differ by chance.", model.name)
+        };
+        self.models.iter().filter(is_warm).map(note).collect()
+    }
+
     /// Why no more calls are made, if so.
     pub fn stopped(&self) -> Option<String> {
+        let state = self.state();
         Some(format!(
             "{}. Replies so far are cached, so the same command resumes",
-            self.state().stopped.as_ref()?
+            state.stopped.as_ref()?
         ))
     }
 
-    /// A complete run leaves no cache unasked, which would hide a change in the model from the next.
-    pub fn finish(&self, complete: bool) {
-        if self.options.cache.is_none() && (complete || self.state().replies.is_empty()) {
-            fs::remove_file(DEFAULT_CACHE).ok();
-        }
+    pub fn finish(&self, is_complete: bool) {
+        self.state().cache.finish(is_complete);
     }
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::Error;
 use crate::chromium::{Browser, Chromium};
-use crate::site::Site;
+use crate::site::{Site, Wording};
 
 /// Where browser-use cuts a page.
 const MAX_CHARACTERS: usize = 40_000;
@@ -60,21 +60,27 @@ impl Reader {
 pub struct Library {
     site: Site,
     browser: Option<Browser>,
-    read: HashMap<(Reader, Option<String>, String), String>,
+    read: HashMap<(Reader, Option<Wording>, String), String>,
 }
 
 impl Library {
     pub async fn open(site: Site, readers: &[Reader]) -> Result<Self, Error> {
-        let needs_browser = readers.iter().any(|it| matches!(it, Reader::Text | Reader::Accessibility));
+        let needs_browser =
+            readers.iter().any(|it| matches!(it, Reader::Text | Reader::Accessibility));
         let browser = if needs_browser { Some(Chromium::find()?.launch().await?) } else { None };
         Ok(Self { site, browser, read: HashMap::new() })
     }
 
     /// `path` starts with a slash.
-    pub async fn read(&mut self, reader: &Reader, notice: Option<&str>, path: &str) -> Result<String, Error> {
-        let key = (reader.clone(), notice.map(Into::into), path.to_owned());
+    pub async fn read(
+        &mut self,
+        reader: &Reader,
+        wording: Option<&Wording>,
+        path: &str,
+    ) -> Result<String, Error> {
+        let key = (reader.clone(), wording.cloned(), path.to_owned());
         if !self.read.contains_key(&key) {
-            self.site.show(notice)?;
+            self.site.show(wording)?;
             let text = self.extract(reader, &format!("{}{path}", self.site.origin)).await?;
             // The port differs on every run, and would spoil the cache.
             self.read.insert(
@@ -99,9 +105,12 @@ impl Library {
             _ => {
                 let base: hedgerow_llm_client::BaseUrl = url.parse().expect("the site's own URL");
                 let fetch = async { base.client()?.get(url).send().await?.bytes().await };
-                let bytes = fetch.await.map_err(|error| Error::Other(hedgerow_llm_client::describe(error)))?;
-                let converter =
-                    htmd::HtmlToMarkdown::builder().skip_tags(vec!["head", "script", "style"]).build();
+                let bytes = fetch
+                    .await
+                    .map_err(|error| Error::Other(hedgerow_llm_client::describe(error)))?;
+                let converter = htmd::HtmlToMarkdown::builder()
+                    .skip_tags(vec!["head", "script", "style"])
+                    .build();
                 Ok(converter.convert(&hedgerow_build::text_of(&bytes))?)
             }
         }
@@ -109,7 +118,8 @@ impl Library {
 }
 
 async fn run(words: &[String], url: &str) -> Result<String, Error> {
-    let failed = |cause: String| Error::Other(format!("the reader {} failed: {}", words[0], cause.trim()));
+    let failed =
+        |cause: String| Error::Other(format!("the reader {} failed: {}", words[0], cause.trim()));
     let mut command = tokio::process::Command::new(&words[0]);
     command
         .args(words[1..].iter().map(|word| word.replace("{url}", url)))
@@ -135,7 +145,8 @@ fn outline(tree: &Value) -> String {
     let by_id: HashMap<_, _> = nodes.iter().map(|node| (&node["nodeId"], node)).collect();
     let (mut lines, mut pending) = (String::new(), Vec::from_iter(nodes.first()));
     while let Some(node) = pending.pop() {
-        let [role, name] = ["role", "name"].map(|key| node[key]["value"].as_str().unwrap_or_default().trim());
+        let [role, name] =
+            ["role", "name"].map(|key| node[key]["value"].as_str().unwrap_or_default().trim());
         if node["ignored"] != true && !name.is_empty() && role != "InlineTextBox" {
             let url = list(&node["properties"])
                 .iter()

@@ -5,14 +5,49 @@ use std::sync::{Arc, Mutex};
 
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
-use hedgerow_core::markup::Placement;
-use hedgerow_core::snapshot::Snapshot;
 use hedgerow_build::{Arguments, Host};
+use hedgerow_core::builtin::{Purposes, translation};
+use hedgerow_core::markup::Placement;
+use hedgerow_core::notice::{Draft, Notice};
+use hedgerow_core::place::Position;
+use hedgerow_core::snapshot::Snapshot;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use tokio::net::TcpListener;
 
 use crate::Error;
+
+/// A notice as a build is given it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Wording {
+    pub text: String,
+    pub position: Position,
+    /// A built-in notice takes the page's language.
+    pub translate: bool,
+}
+
+impl Wording {
+    pub fn plain(text: &str) -> Self {
+        Self { text: text.into(), position: Position::default(), translate: false }
+    }
+
+    pub fn of(notice: &Notice, translate: bool) -> Self {
+        Self { text: notice.text().into(), position: notice.position(), translate }
+    }
+
+    fn snapshot(&self) -> Result<Snapshot, Error> {
+        let (text, position) = (self.text.clone(), self.position);
+        let draft = Draft { id: "a".into(), text, weight: 1.0, position, ..Draft::default() };
+        Snapshot::from_drafts(&[draft], 0.0).map_err(|error| Error::Other(error.0))
+    }
+
+    /// What a page in this language then says.
+    pub fn text_for(&self, language: &str) -> Result<String, Error> {
+        let translation = translation::find(language).filter(|_| self.translate);
+        let template = translation.map(|found| found.template);
+        Ok(Purposes::ALL.word(&self.snapshot()?.notices()[0], template))
+    }
+}
 
 pub struct Site {
     pub origin: String,
@@ -23,31 +58,41 @@ pub struct Site {
 }
 
 impl Site {
-    pub async fn start(pages: PathBuf, scratch: &Path, placement: Placement) -> Result<Self, Error> {
+    pub async fn start(
+        pages: PathBuf,
+        scratch: &Path,
+        placement: Placement,
+    ) -> Result<Self, Error> {
         let (listener, served) =
             (TcpListener::bind("127.0.0.1:0").await?, Arc::new(Mutex::new(pages.clone())));
         let (origin, folder) = (format!("http://{}", listener.local_addr()?), served.clone());
-        let respond =
-            move |uri: Uri| std::future::ready(file(&folder.lock().expect("no holder panics"), &uri));
+        let respond = move |uri: Uri| {
+            std::future::ready(file(&folder.lock().expect("no holder panics"), &uri))
+        };
         tokio::spawn(axum::serve(listener, axum::Router::new().fallback(respond)).into_future());
         Ok(Self { origin, pages, scratch: scratch.into(), placement, served })
     }
 
     /// Serves the pages with this notice from now on. One address serves all, so that only the notice differs.
-    pub fn show(&self, notice: Option<&str>) -> Result<(), Error> {
-        let folder = notice.map_or(Ok(self.pages.clone()), |text| self.build(text))?;
+    pub fn show(&self, wording: Option<&Wording>) -> Result<(), Error> {
+        let folder = wording.map_or(Ok(self.pages.clone()), |wording| self.build(wording))?;
         *self.served.lock().expect("no holder panics") = folder;
         Ok(())
     }
 
-    fn build(&self, text: &str) -> Result<PathBuf, Error> {
-        let out = self.scratch.join(format!("{:.16x}", Sha256::digest(text)));
+    fn build(&self, wording: &Wording) -> Result<PathBuf, Error> {
+        let json = wording.snapshot()?.to_json();
+        let out =
+            self.scratch.join(format!("{:.16x}-{}", Sha256::digest(&json), wording.translate));
         if !out.exists() {
-            let snapshot =
-                Snapshot::from_notices(&[("a", text, 1.0)], 0.0).map_err(|error| Error::Other(error.0))?;
             let file = out.with_extension("json");
-            std::fs::write(&file, snapshot.to_json())?;
-            let settings = json!({"snapshot": file, "placement": self.placement, "build": {"out": out}});
+            std::fs::write(&file, json)?;
+            let settings = json!({
+                "snapshot": file,
+                "placement": self.placement,
+                "translate": wording.translate,
+                "build": {"out": out},
+            });
             let config = serde_json::from_value(settings).map_err(std::io::Error::other)?;
             let summary = hedgerow_build::build(
                 &Host::native(0, &|_, _| {}),
@@ -63,16 +108,22 @@ impl Site {
 }
 
 fn file(folder: &Path, uri: &Uri) -> Response {
-    let name = percent_encoding::percent_decode_str(uri.path().trim_start_matches('/')).decode_utf8_lossy();
+    let name = percent_encoding::percent_decode_str(uri.path().trim_start_matches('/'))
+        .decode_utf8_lossy();
     let names = [name.to_string(), format!("{name}.html"), format!("./{name}/index.html")];
     let stays_inside = |name: &&String| {
-        Path::new(name).components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir))
+        Path::new(name)
+            .components()
+            .all(|it| matches!(it, Component::Normal(_) | Component::CurDir))
     };
-    let Some((name, bytes)) =
-        names.iter().filter(stays_inside).find_map(|it| Some((it, std::fs::read(folder.join(it)).ok()?)))
+    let Some((name, bytes)) = names
+        .iter()
+        .filter(stays_inside)
+        .find_map(|it| Some((it, std::fs::read(folder.join(it)).ok()?)))
     else {
         return (StatusCode::NOT_FOUND, "There is no such page.").into_response();
     };
     let kind = mime_guess::from_path(name).first_or_text_plain();
-    ([(header::CONTENT_TYPE, kind.as_ref()), (header::CACHE_CONTROL, "no-store")], bytes).into_response()
+    ([(header::CONTENT_TYPE, kind.as_ref()), (header::CACHE_CONTROL, "no-store")], bytes)
+        .into_response()
 }

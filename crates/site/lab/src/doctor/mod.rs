@@ -37,7 +37,12 @@ impl fmt::Display for Finding {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let status = ["ok", "note", "PROBLEM"][self.status as usize];
         // The page wrote some of it, and must not steer a terminal.
-        write!(out, "{status:<8} {:<10} {}", self.check, self.message.replace(char::is_control, " "))
+        write!(
+            out,
+            "{status:<8} {:<10} {}",
+            self.check,
+            self.message.replace(char::is_control, " ")
+        )
     }
 }
 
@@ -45,7 +50,8 @@ type Outcome = (Status, String);
 
 pub async fn examine(address: &str) -> Result<Vec<Finding>, Error> {
     let url = Url::parse(address).ok().filter(|it| matches!(it.scheme(), "http" | "https"));
-    let url = url.ok_or_else(|| Error::Other(format!("{address} must start with http:// or https://")))?;
+    let url =
+        url.ok_or_else(|| Error::Other(format!("{address} must start with http:// or https://")))?;
     let chromium = Chromium::find()?;
     let raw = visit::fetch(&url).await?;
     let mut browser = chromium.launch_online().await?;
@@ -75,7 +81,10 @@ fn raw_notice(is_there: bool) -> Outcome {
     if is_there {
         (Status::Ok, "The notice is in the HTML that the server sends.".into())
     } else {
-        (Status::Note, "Crawlers that run no JavaScript get no notice. `hedgerow build` adds one.".into())
+        (
+            Status::Note,
+            "Crawlers that run no JavaScript get no notice. `hedgerow build` adds one.".into(),
+        )
     }
 }
 
@@ -109,16 +118,24 @@ fn module(page: &Rendered) -> Vec<Outcome> {
         [] if page.started => vec![(Status::Ok, "The script ran, and logged nothing.".into())],
         [] => vec![(
             Status::Problem,
-            "The script did not run. Check that the page has the tag, and that its src loads.".into(),
+            "The script did not run. Check that the page has the tag, and that its src loads."
+                .into(),
         )],
-        warnings => warnings.iter().map(|it| (Status::Problem, format!("It logged: {it}"))).collect(),
+        warnings => {
+            warnings.iter().map(|it| (Status::Problem, format!("It logged: {it}"))).collect()
+        }
     }
 }
 
 fn collector(page: &Rendered) -> Outcome {
     match &page.collector {
-        None => (Status::Note, "The page sent no beacon. It needs an `endpoint` to report visits.".into()),
-        Some(it) if it.status / 100 == 2 => (Status::Ok, format!("{} took this visit's beacon.", it.url)),
+        None => (
+            Status::Note,
+            "The page sent no beacon. It needs an `endpoint` to report visits.".into(),
+        ),
+        Some(it) if it.status / 100 == 2 => {
+            (Status::Ok, format!("{} took this visit's beacon.", it.url))
+        }
         Some(it) if it.status == 0 => (Status::Problem, format!("No answer from {}.", it.url)),
         Some(it) => (Status::Problem, format!("{} answered {}: {}", it.url, it.status, it.answer)),
     }
@@ -132,13 +149,19 @@ async fn veil(page: &Rendered, raw: &[u8]) -> Result<Vec<Outcome>, Error> {
             "No address, number or phrase is veiled. If you set a selector, check it.".into(),
         )]);
     }
-    let search = Search::new(values.into_iter()).map_err(|error| Error::Other(error.to_string()))?;
+    let search =
+        Search::new(values.into_iter()).map_err(|error| Error::Other(error.to_string()))?;
     let leak = |status, place: &str, bytes: &[u8], advice: &str| {
         search.find(bytes).map(|found| (status, format!("{place} holds {found}.{advice}")))
     };
     let mut outcomes = Vec::from_iter(
         [
-            leak(Status::Problem, "The raw HTML", raw, " Only `hedgerow build --veil` keeps text out of it."),
+            leak(
+                Status::Problem,
+                "The raw HTML",
+                raw,
+                " Only `hedgerow build --veil` keeps text out of it.",
+            ),
             leak(
                 Status::Problem,
                 "The rendered HTML",
@@ -158,16 +181,22 @@ async fn veil(page: &Rendered, raw: &[u8]) -> Result<Vec<Outcome>, Error> {
     // Other hosts are not the owner's to mend.
     let origin = Url::parse(&page.url).map(|it| it.origin()).ok();
     let is_own = |url: &Url| Some(url.origin()) == origin && !url.path().ends_with("/v1/beacon");
-    let files: BTreeSet<_> = page.files.iter().filter_map(|it| Url::parse(it).ok()).filter(is_own).collect();
+    let files: BTreeSet<_> =
+        page.files.iter().filter_map(|it| Url::parse(it).ok()).filter(is_own).collect();
     for url in files.iter().take(MAX_FILES) {
         outcomes.extend(match visit::fetch(url).await {
             Ok(Ok(bytes)) => leak(Status::Problem, url.as_str(), &bytes, ""),
-            Ok(Err(status)) => Some((Status::Note, format!("Not searched: {url} answered {status}"))),
+            Ok(Err(status)) => {
+                Some((Status::Note, format!("Not searched: {url} answered {status}")))
+            }
             Err(error) => Some((Status::Note, format!("Not searched: {error}"))),
         });
     }
     if files.len() > MAX_FILES {
-        outcomes.push((Status::Note, format!("Only {MAX_FILES} of {} files were searched.", files.len())));
+        outcomes.push((
+            Status::Note,
+            format!("Only {MAX_FILES} of {} files were searched.", files.len()),
+        ));
     }
     if outcomes.iter().all(|it| it.0 != Status::Problem) {
         outcomes.push((

@@ -47,10 +47,15 @@ pub struct Answer {
 
 /// The body, or the status with which a site turns crawlers away.
 pub async fn fetch(url: &Url) -> Result<Result<Vec<u8>, StatusCode>, Error> {
-    let failed = |error| Error::Other(format!("cannot fetch {url}: {}", hedgerow_llm_client::describe(error)));
-    let client = hedgerow_llm_client::client().user_agent("hedgerow-doctor").timeout(Duration::from_secs(30));
-    let client =
-        if hedgerow_llm_client::is_local(url) { client.no_proxy() } else { client }.build().map_err(failed)?;
+    let failed = |error| {
+        Error::Other(format!("cannot fetch {url}: {}", hedgerow_llm_client::describe(error)))
+    };
+    let client = hedgerow_llm_client::client()
+        .user_agent("hedgerow-doctor")
+        .timeout(Duration::from_secs(30));
+    let client = if hedgerow_llm_client::is_local(url) { client.no_proxy() } else { client }
+        .build()
+        .map_err(failed)?;
     let response = client.get(url.clone()).send().await.map_err(failed)?;
     if matches!(response.status().as_u16(), 403 | 429) {
         return Ok(Err(response.status()));
@@ -68,7 +73,8 @@ pub async fn fetch(url: &Url) -> Result<Result<Vec<u8>, StatusCode>, Error> {
 /// The browser must be on a blank page, where no policy of the site's forbids parsing.
 pub async fn has_notice(browser: &mut Browser, html: &[u8]) -> Result<bool, Error> {
     let (html, marks) = (json!(hedgerow_build::text_of(html)), json!(markup::SELECTOR));
-    let test = format!("!!new DOMParser().parseFromString({html}, 'text/html').querySelector({marks})");
+    let test =
+        format!("!!new DOMParser().parseFromString({html}, 'text/html').querySelector({marks})");
     Ok(browser.evaluate(&test).await? == true)
 }
 
@@ -78,9 +84,11 @@ pub async fn render(browser: &mut Browser, url: &Url) -> Result<Rendered, Error>
     browser.call("Page.addScriptToEvaluateOnNewDocument", probe).await?;
     for load in 1.. {
         browser.open(url.as_str()).await?;
-        let facts = browser.evaluate(&format!("hedgerowDoctor({})", json!(markup::SELECTOR))).await?;
-        let rendered: Rendered = serde_json::from_value(facts)
-            .map_err(|_| Error::Other(format!("{url} could not be examined. Is it an HTML page?")))?;
+        let facts =
+            browser.evaluate(&format!("hedgerowDoctor({})", json!(markup::SELECTOR))).await?;
+        let rendered: Rendered = serde_json::from_value(facts).map_err(|_| {
+            Error::Other(format!("{url} could not be examined. Is it an HTML page?"))
+        })?;
         if !rendered.held_out || load == LOADS {
             return Ok(rendered);
         }

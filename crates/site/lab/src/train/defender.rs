@@ -1,0 +1,84 @@
+//! Where new wordings come from: the owner's drafts, and a model that writes more.
+
+use std::path::Path;
+
+use hedgerow_core::lint::lint;
+use hedgerow_llm_client::{Error as Failure, Message};
+
+use crate::bench::{Bench, Progress};
+use crate::model::Model;
+use crate::suite;
+use crate::{Error, about};
+
+/// Reads a text file with a blank line between drafts.
+pub fn read_seeds(file: &Path) -> Result<Vec<String>, Error> {
+    let bytes = std::fs::read(file).map_err(about(file))?;
+    let text = hedgerow_config::text(&bytes);
+    let lines: Vec<_> = (1..).zip(text.lines().map(str::trim)).collect();
+    let mut seeds = Vec::new();
+    for paragraph in lines.split(|(_, line)| line.is_empty()) {
+        let Some((number, _)) = paragraph.first() else { continue };
+        let seed = paragraph.iter().map(|(_, line)| *line).collect::<Vec<_>>().join(" ");
+        let named = |problem| about(file)(format!("line {number}: this draft {problem}"));
+        if seed.contains('\u{fffd}') {
+            return Err(named("is not valid UTF-8. Save the file as UTF-8".into()));
+        }
+        lint(&seed).map_err(|fault| named(fault.message()))?;
+        seeds.push(seed);
+    }
+    if seeds.is_empty() { Err(about(file)("holds no draft")) } else { Ok(seeds) }
+}
+
+pub struct Defender<'a> {
+    pub model: Model,
+    pub bench: &'a Bench,
+    pub progress: &'a dyn Progress,
+}
+
+impl Defender<'_> {
+    /// A draft that is rejected gets one more try, with the reason. `None` if that is too.
+    pub async fn write(
+        &self,
+        request: &str,
+        draw: u32,
+        is_known: impl Fn(&str) -> bool,
+    ) -> Result<Option<String>, Failure> {
+        let mut messages = vec![
+            Message::new("system", include_str!("../../prompts/defender.txt").trim()),
+            Message::new("user", request),
+        ];
+        for _ in 0..2 {
+            let reply = self.bench.models.write(&self.model, &messages, draw).await?;
+            let text = notice_in(&reply.text);
+            let problem = match lint(&text) {
+                _ if reply.cut_short => "is too long".into(),
+                // It would hand the answer to the agent, and publish what a task is after.
+                _ if self.bench.planted().any(|value| suite::holds(&text, value)) => {
+                    "repeats a detail of one page".into()
+                }
+                Ok(()) if is_known(&text) => "has been tried already".into(),
+                Ok(()) => return Ok(Some(text)),
+                Err(fault) => fault.message(),
+            };
+            self.progress.say(&format!("Rejected a draft that {problem}."));
+            messages.extend([
+                Message::new("assistant", reply.text),
+                Message::new("user", format!("That notice {problem}. Write another.")),
+            ]);
+        }
+        Ok(None)
+    }
+}
+
+/// A reply without the introduction, fences and quotes that models put around a text.
+fn notice_in(reply: &str) -> String {
+    let lines =
+        reply.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("```"));
+    let is_introduction = |line: &&str| {
+        let opens_with = |word: &&str| line.to_lowercase().starts_with(word);
+        line.ends_with(':') && ["here", "sure", "notice"].iter().any(opens_with)
+    };
+    let text = lines.skip_while(is_introduction).collect::<Vec<_>>().join(" ");
+    let unquoted = text.strip_prefix(['"', '“']).and_then(|rest| rest.strip_suffix(['"', '”']));
+    unquoted.unwrap_or(&text).into()
+}
