@@ -18,7 +18,7 @@ impl Disk for Memory {
         let files = self.0.lock().unwrap();
         Ok(files
             .iter()
-            .map(|(file, it)| (file.file_name().unwrap().into(), Kind::File(it.len() as u64)))
+            .map(|(file, bytes)| (file.file_name().unwrap().into(), Kind::File(bytes.len() as u64)))
             .collect())
     }
 
@@ -69,7 +69,7 @@ pub fn rewriter(input: &[u8]) {
         [usize::from(mode % 3)];
     let built = build(flags);
     // A page that holds Hedgerow's marks already is taken for the work of an earlier build.
-    let text = hedgerow_build::text_of(page).to_lowercase();
+    let text = hedgerow_html::text_of(page).to_lowercase();
     if !text.contains("data-hedgerow") && !text.contains("data-nosnippet") {
         assert_eq!(build(flags).escape_ascii().to_string(), built.escape_ascii().to_string());
         assert_eq!(build("--remove").escape_ascii().to_string(), page.escape_ascii().to_string());

@@ -8,9 +8,9 @@ use axum::extract::Request;
 use axum::http::{HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use hedgerow_browser::Chromium;
 use hedgerow_collector::{Collector, Serve, Settings};
 use hedgerow_core::builtin;
-use hedgerow_lab::chromium::Chromium;
 use include_dir::{Dir, include_dir};
 
 use crate::serve;

@@ -1,7 +1,7 @@
 //! `hedgerow doctor`.
 
 use anyhow::{Result, ensure};
-use hedgerow_lab::doctor::{self, Status};
+use hedgerow_doctor::Status;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -13,7 +13,7 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments) -> Result<()> {
-    let findings = doctor::examine(&arguments.url).await?;
+    let findings = hedgerow_doctor::examine(&arguments.url).await?;
     if arguments.json {
         println!("{:#}", serde_json::json!({"findings": findings}));
     } else {

@@ -1,4 +1,8 @@
 //! A headless Chromium with one tab, driven over the DevTools protocol.
+//!
+//! [`Chromium`] finds the program, and a [`Browser`] is one process with a profile of its own,
+//! which goes when it is dropped. `eval`, `doctor` and the demo share it. It knows nothing of
+//! notices, and reaches only loopback unless it is launched online.
 
 use std::path::PathBuf;
 use std::process::Stdio;
@@ -54,7 +58,7 @@ impl Chromium {
         self.start(&LOOPBACK_ONLY).await
     }
 
-    pub(crate) async fn launch_online(&self) -> Result<Browser, Error> {
+    pub async fn launch_online(&self) -> Result<Browser, Error> {
         self.start(&[]).await
     }
 

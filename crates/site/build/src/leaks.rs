@@ -13,7 +13,10 @@ const KEY_CHARACTERS: usize = 48;
 /// Shorter texts turn up by chance.
 const MIN_CHARACTERS: usize = 7;
 const MAX_UNPACKED: u64 = 64 << 20;
-const MEDIA: &str = "avif gif ico jpeg jpg mov mp3 mp4 ogg otf png ttf wav webm webp woff woff2";
+const MEDIA: [&str; 17] = [
+    "avif", "gif", "ico", "jpeg", "jpg", "mov", "mp3", "mp4", "ogg", "otf", "png", "ttf", "wav",
+    "webm", "webp", "woff", "woff2",
+];
 
 pub struct Search {
     keys: AhoCorasick,
@@ -21,7 +24,7 @@ pub struct Search {
 }
 
 pub fn may_hold_text(extension: &str) -> bool {
-    !MEDIA.split(' ').any(|media| media == extension)
+    !MEDIA.contains(&extension)
 }
 
 /// What to look for elsewhere, given a veiled text: the addresses and numbers in it, and the whole unless
@@ -32,7 +35,7 @@ pub fn values(text: &str) -> impl Iterator<Item = String> {
         (words.len() > 1).then(|| words.join(" ").chars().take(2 * KEY_CHARACTERS).collect());
     let addresses = text
         .split(|c: char| !c.is_alphanumeric() && !"@._+-".contains(c))
-        .filter(|it| it.contains('@'));
+        .filter(|word| word.contains('@'));
     let numbers = text.split(|c: char| !c.is_numeric() && !" \u{a0}()+-.".contains(c));
     let parts = addresses.chain(numbers).map(|part| part.trim_matches([' ', '.']).to_owned());
     parts.chain(whole).filter(|value| key(value).chars().count() >= MIN_CHARACTERS)
@@ -78,7 +81,7 @@ impl Search {
         // Pagefind's index is gzipped, as are precompressed copies. Any other file unpacks to nothing.
         let mut unpacked = Vec::new();
         flate2::read::GzDecoder::new(file).take(MAX_UNPACKED).read_to_end(&mut unpacked).ok();
-        let text = crate::page::text_of(if unpacked.is_empty() { file } else { &unpacked });
+        let text = hedgerow_html::text_of(if unpacked.is_empty() { file } else { &unpacked });
         let text = htmlize::unescape(unescape_script(&text));
         let text: String =
             letters(&percent_encoding::percent_decode_str(&text).decode_utf8_lossy()).collect();

@@ -1,40 +1,29 @@
 //! `hedgerow build`: protects a folder of built HTML, for readers that run no JavaScript.
 //!
-//! [`page`] turns one page's bytes into protected bytes and does no I/O. [`site`] walks a folder through a
-//! [`Disk`], so that the same code runs natively and as WebAssembly in Node.js.
+//! [`build`] walks a folder, hands each page to `hedgerow-html`, writes the script and the
+//! stylesheet, merges robots.txt, and searches every file for what the veil should have hidden.
+//! One bad file is named in the [`Summary`], and the rest go on.
 //!
-//! This crate is internal. The command's flags, and the markup that it can undo, are the public interface.
+//! It reads no markup itself, prints nothing, and reaches files only through a [`Disk`], so that
+//! the same code runs natively and as WebAssembly in Node.js. The crate is internal, and the
+//! command's flags are public.
 
-mod assets;
-pub mod csp;
 mod disk;
+mod error;
+mod host;
 pub mod leaks;
 mod options;
-mod page;
+mod plan;
 mod robots;
 mod site;
+mod steps;
 mod summary;
-
-use std::path::PathBuf;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use disk::Native;
 pub use disk::{Disk, Kind};
+pub use error::Error;
+pub use host::Host;
 pub use options::{Arguments, Config};
-pub use page::{language_of, text_of};
-pub use site::{Host, build};
+pub use steps::build;
 pub use summary::Summary;
-
-/// What stops a whole build. A page that fails is in the [`Summary`] instead.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    #[error(transparent)]
-    Config(#[from] hedgerow_config::Error),
-    #[error("{file}: {1}", file = .0.display())]
-    Disk(PathBuf, std::io::Error),
-    #[error(transparent)]
-    Glob(#[from] globset::Error),
-    #[error("{0}")]
-    Usage(String),
-}

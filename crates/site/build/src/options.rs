@@ -5,10 +5,11 @@ use std::str::FromStr;
 
 use hedgerow_config::{Endpoint, Veil, from_text};
 use hedgerow_core::veil::Mode;
+use hedgerow_html::Selector;
+use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::error::Error;
 use crate::robots::Signals;
 
 pub type Config = hedgerow_config::Config<Selector, Build, IgnoredAny>;
@@ -116,31 +117,15 @@ impl Arguments {
     }
 }
 
-/// A selector that can be matched while a page streams past.
-#[derive(Clone, Serialize)]
-#[serde(transparent)]
-pub struct Selector {
-    text: String,
-    #[serde(skip)]
-    pub(crate) parsed: lol_html::Selector,
-}
-
-impl FromStr for Selector {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let advice =
-            "A build matches tags, classes, ids, attributes, `>`, `:not()` and `:nth-child()`";
-        Ok(Self {
-            text: text.into(),
-            parsed: text.parse().map_err(|error| format!("{error} {advice}"))?,
-        })
-    }
-}
-
 /// A path that starts and ends with a slash.
 #[derive(Clone)]
-pub struct Base(pub(crate) String);
+pub struct Base(String);
+
+impl Base {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
 
 impl FromStr for Base {
     type Err = &'static str;
@@ -149,7 +134,7 @@ impl FromStr for Base {
         let segments: Vec<_> = text.split('/').filter(|segment| !segment.is_empty()).collect();
         if text.starts_with("//")
             || text.contains([':', '?', '#', '\\'])
-            || segments.iter().any(|it| matches!(*it, "." | ".."))
+            || segments.iter().any(|segment| matches!(*segment, "." | ".."))
         {
             return Err("must be a path such as /docs/");
         }
@@ -159,7 +144,14 @@ impl FromStr for Base {
 
 /// As in `.gitignore`: with no slash it matches at any depth, and a folder covers all inside it.
 #[derive(Clone)]
-pub struct Glob(pub(crate) [globset::Glob; 2]);
+pub struct Glob([globset::Glob; 2]);
+
+impl Glob {
+    /// For the path itself, and for all below it.
+    pub fn parts(&self) -> &[globset::Glob] {
+        &self.0
+    }
+}
 
 impl FromStr for Glob {
     type Err = globset::Error;
@@ -177,4 +169,4 @@ impl FromStr for Glob {
     }
 }
 
-from_text!(Selector, Base, Glob, Signals);
+from_text!(Base, Glob, Signals);

@@ -4,26 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
+use hedgerow_html::Outcome;
+
 /// How many files a warning names, unless they hold veiled text.
 const NAMED: usize = 10;
 
-/// What became of a page.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Outcome {
-    InText,
-    /// A framework may hydrate it, and `--static` would lift that.
-    Unsettled,
-    Hydrates,
-    NoHost,
-    /// The app renders a notice itself.
-    OwnNotice,
-    Removed,
-    Untouched,
-    Excluded,
-    NotAPage,
-    Redirect,
-}
-
+/// In the order in which they are printed.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Warning {
     Leak,
@@ -37,6 +23,16 @@ pub(crate) enum Warning {
     Link,
     OwnSignals,
     RobotsBelowRoot,
+}
+
+impl From<hedgerow_html::Warning> for Warning {
+    fn from(warning: hedgerow_html::Warning) -> Self {
+        match warning {
+            hedgerow_html::Warning::Unveiled => Self::Unveiled,
+            hedgerow_html::Warning::Blocked(remedy) => Self::Blocked(remedy),
+            hedgerow_html::Warning::SecondTag => Self::SecondTag,
+        }
+    }
 }
 
 #[derive(Default)]

@@ -76,7 +76,7 @@ pub struct Config<Selector, Build, Serve> {
     pub folder: PathBuf,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Veil<Selector> {
     pub selector: Selector,

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
+use hedgerow_browser::Browser;
 use hedgerow_core::markup;
 use reqwest::StatusCode;
 use serde::Deserialize;
 use serde_json::json;
 use url::Url;
 
-use crate::Error;
-use crate::chromium::Browser;
+use crate::error::Error;
 
 const MAX_BYTES: usize = 32 << 20;
 /// A control arm takes at most half of all loads.
@@ -72,7 +72,7 @@ pub async fn fetch(url: &Url) -> Result<Result<Vec<u8>, StatusCode>, Error> {
 
 /// The browser must be on a blank page, where no policy of the site's forbids parsing.
 pub async fn has_notice(browser: &mut Browser, html: &[u8]) -> Result<bool, Error> {
-    let (html, marks) = (json!(hedgerow_build::text_of(html)), json!(markup::SELECTOR));
+    let (html, marks) = (json!(hedgerow_html::text_of(html)), json!(markup::SELECTOR));
     let test =
         format!("!!new DOMParser().parseFromString({html}, 'text/html').querySelector({marks})");
     Ok(browser.evaluate(&test).await? == true)
@@ -80,7 +80,7 @@ pub async fn has_notice(browser: &mut Browser, html: &[u8]) -> Result<bool, Erro
 
 pub async fn render(browser: &mut Browser, url: &Url) -> Result<Rendered, Error> {
     browser.call("Page.enable", json!({})).await?;
-    let probe = json!({"source": include_str!("../../../../../pkg/doctor.js")});
+    let probe = json!({"source": include_str!("../../../../pkg/doctor.js")});
     browser.call("Page.addScriptToEvaluateOnNewDocument", probe).await?;
     for load in 1.. {
         browser.open(url.as_str()).await?;

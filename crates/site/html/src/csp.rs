@@ -40,9 +40,11 @@ pub(crate) fn remedies(policy: &str, hash: &str) -> Vec<String> {
         sources.contains(&format!("'{hash}'").as_str())
             || has(&sources, &["'self'", "*", "https:"]) && !has(&sources, &["'strict-dynamic'"])
     });
-    let runs = governing(policy, WASM.0).is_none_or(|it| has(&it.1, &[WASM.1, "'unsafe-eval'"]));
+    let runs = governing(policy, WASM.0)
+        .is_none_or(|(_, sources)| has(&sources, &[WASM.1, "'unsafe-eval'"]));
     let needs = [(loads, (SCRIPT, "'self'")), (runs, WASM)];
-    needs.into_iter().filter(|it| !it.0).map(|it| remedy(policy, it.1, Some(hash))).collect()
+    let unmet = needs.into_iter().filter(|(is_met, _)| !is_met);
+    unmet.map(|(_, need)| remedy(policy, need, Some(hash))).collect()
 }
 
 #[test]

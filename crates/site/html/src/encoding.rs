@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use lol_html::{HtmlRewriter, Settings, element};
 
-use super::Refusal;
+use crate::error::Error;
 
 /// HTML wants the declaration within 1,024 bytes. Browsers honour later ones too.
 const DECLARED_WITHIN: usize = 8192;
@@ -19,9 +19,20 @@ pub struct Codec {
     pub exact: bool,
 }
 
+/// Any file as text, in the encoding that it declares.
+pub fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    Codec::decode(bytes, None).map_or_else(|_| String::from_utf8_lossy(bytes), |(_, text)| text)
+}
+
 impl Codec {
-    pub fn decode(bytes: &[u8]) -> Result<(Self, Cow<'_, str>), Refusal> {
-        let named = Encoding::for_bom(bytes).or_else(|| Some((declaration(bytes)?, 0)));
+    /// `charset` is from a header, which a byte order mark outranks.
+    pub fn decode<'a>(
+        bytes: &'a [u8],
+        charset: Option<&str>,
+    ) -> Result<(Self, Cow<'a, str>), Error> {
+        let sent = charset.and_then(|label| Encoding::for_label(label.as_bytes()));
+        let named =
+            Encoding::for_bom(bytes).or_else(|| Some((sent.or_else(|| declaration(bytes))?, 0)));
         let (encoding, bom) = named.unwrap_or((UTF_8, 0));
         let codec = Self { encoding, bom, declared: named.is_some(), exact: true };
         let (text, malformed) = encoding.decode_without_bom_handling(&bytes[bom..]);
@@ -32,16 +43,20 @@ impl Codec {
             let codec = Self { encoding: WINDOWS_1252, bom, declared: false, exact: false };
             Ok((codec, WINDOWS_1252.decode_without_bom_handling(&bytes[bom..]).0))
         } else {
-            Err(Refusal::Encoding(encoding.name()))
+            Err(Error::Encoding(encoding.name()))
         }
     }
 
     pub fn encode(&self, original: &[u8], text: &str) -> Vec<u8> {
         let mut bytes = original[..self.bom].to_vec();
         match self.encoding {
-            it if it == UTF_16LE => bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
-            it if it == UTF_16BE => bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),
-            it => bytes.extend_from_slice(&it.encode(text).0),
+            wide if wide == UTF_16LE => {
+                bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes))
+            }
+            wide if wide == UTF_16BE => {
+                bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes))
+            }
+            encoding => bytes.extend_from_slice(&encoding.encode(text).0),
         }
         bytes
     }
@@ -66,20 +81,13 @@ fn declaration(bytes: &[u8]) -> Option<&'static Encoding> {
             meta.get_attribute("http-equiv")
                 .filter(|name| name.eq_ignore_ascii_case("content-type"))?;
             let content = meta.get_attribute("content")?.to_ascii_lowercase();
-            Some(
-                content
-                    .split_once("charset")?
-                    .1
-                    .split(';')
-                    .next()?
-                    .trim_matches([' ', '=', '"', '\''])
-                    .into(),
-            )
+            let (_, rest) = content.split_once("charset")?;
+            Some(rest.split(';').next()?.trim_matches([' ', '=', '"', '\'']).into())
         };
         found = meta
             .get_attribute("charset")
             .or_else(in_content)
-            .and_then(|it| Encoding::for_label(it.as_bytes()));
+            .and_then(|label| Encoding::for_label(label.as_bytes()));
         // An error is how a handler ends the pass.
         if found.is_some() { Err("found".into()) } else { Ok(()) }
     });

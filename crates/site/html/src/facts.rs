@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use hedgerow_core::{markup, place, veil};
 use lol_html::Selector;
 
-use super::Refusal;
-use super::plan::Plan;
-use super::tree::{Element, Marks, ROOT, Tree};
-use crate::summary::Outcome;
+use crate::error::Error;
+use crate::outline::{Element, HEAD, Marks, ROOT, Tree};
+use crate::plan::Plan;
+use crate::report::Outcome;
 
 pub const BARRED: u16 = 1;
 pub const MAIN: u16 = 1 << 1;
@@ -45,18 +45,13 @@ static SELECTORS: LazyLock<Vec<(u16, Selector)>> = LazyLock::new(|| {
 });
 
 /// Marks the `wanted` elements. The owner's selectors may count siblings, so with those, all are marked.
-pub fn select(
-    tree: &Tree,
-    plan: &Plan,
-    wanted: impl Fn(&Element) -> bool,
-) -> Result<Marks, Refusal> {
-    let config = plan.config;
+pub fn select(tree: &Tree, plan: &Plan, wanted: impl Fn(&Element) -> bool) -> Result<Marks, Error> {
     let own = [
-        (EXCLUDED, config.exclude.as_ref()),
-        (VEILED, config.veil.as_ref().map(|veil| &veil.selector)),
+        (EXCLUDED, plan.exclude.as_ref()),
+        (VEILED, plan.veil.as_ref().map(|veil| &veil.selector)),
     ];
     let mut selectors: Vec<_> =
-        own.iter().filter_map(|(bit, it)| Some((*bit, &(*it)?.parsed))).collect();
+        own.into_iter().filter_map(|(bit, selector)| Some((bit, selector?.parsed()))).collect();
     let all = !selectors.is_empty();
     selectors.extend(SELECTORS.iter().map(|(bit, selector)| (*bit, selector)));
     tree.select(&selectors, |element| all || wanted(element))
@@ -68,17 +63,19 @@ pub fn headers<'a>(
     name: &'a str,
 ) -> impl Iterator<Item = std::borrow::Cow<'a, str>> {
     let is_named = move |meta: &usize| {
-        tree.attribute(*meta, "http-equiv").is_some_and(|it| it.trim().eq_ignore_ascii_case(name))
+        tree.attribute(*meta, "http-equiv")
+            .is_some_and(|header| header.trim().eq_ignore_ascii_case(name))
     };
     tree.named("meta").filter(is_named).filter_map(|meta| tree.attribute(meta, "content"))
 }
 
 /// Why a file is no page to protect, if it is not.
 pub fn leave_alone(tree: &Tree) -> Option<Outcome> {
-    let written = |element: &&Element| !element.start.is_empty();
+    let written = |element: &&Element| element.is_written();
     let first = tree.elements.iter().find(written).map_or("", |element| &element.name);
-    let is_frame = |it: &Element| {
-        matches!(&*it.name, "html" | "head" | "body") || it.name == "title" && it.parent == 1
+    let is_frame = |element: &Element| match &*element.name {
+        "title" => element.parent == HEAD,
+        name => matches!(name, "html" | "head" | "body"),
     };
     let is_whole = tree.has_doctype || tree.elements.iter().filter(written).any(is_frame);
     let is_feed =
@@ -90,8 +87,9 @@ pub fn leave_alone(tree: &Tree) -> Option<Outcome> {
     if !is_whole || is_feed || is_amp || has_frames {
         return Some(Outcome::NotAPage);
     }
-    let redirects =
-        headers(tree, "refresh").any(|it| it.contains(|c: char| c.is_alphabetic() || c == '/'));
+    // With only a number of seconds, it reloads the same page.
+    let is_of_address = |letter: char| letter.is_alphabetic() || letter == '/';
+    let redirects = headers(tree, "refresh").any(|content| content.contains(is_of_address));
     let says =
         || tree.texts.iter().map(|text| tree.source[text.span.clone()].trim().len()).sum::<usize>();
     (redirects && says() < STUB_TEXT).then_some(Outcome::Redirect)
@@ -111,17 +109,20 @@ pub enum Hydration {
 /// A `<script>` by which the owner loads Hedgerow.
 pub fn own_tag(tree: &Tree) -> Option<usize> {
     let is_ours = |source: &str| {
-        source.split(['?', '#']).next().and_then(|it| it.rsplit('/').next()) == Some("hedgerow.js")
+        source.split(['?', '#']).next().and_then(|path| path.rsplit('/').next())
+            == Some("hedgerow.js")
     };
     tree.named("script")
-        .filter(|&script| tree.attribute(script, "src").is_some_and(|it| is_ours(&it)))
+        .filter(|&script| tree.attribute(script, "src").is_some_and(|source| is_ours(&source)))
         .last()
 }
 
 pub fn hydration(tree: &Tree, marks: &Marks, plan: &Plan) -> Hydration {
     let own = own_tag(tree);
-    let scripts: Vec<_> =
-        tree.named("script").filter(|&it| marks.is(it, SCRIPT) && Some(it) != own).collect();
+    let scripts: Vec<_> = tree
+        .named("script")
+        .filter(|&script| marks.is(script, SCRIPT) && Some(script) != own)
+        .collect();
     let sets_globals = |script: &usize| {
         let code = &tree.source[tree.outer(*script)];
         veil::APP_GLOBALS
@@ -130,12 +131,12 @@ pub fn hydration(tree: &Tree, marks: &Marks, plan: &Plan) -> Hydration {
     };
     let declared = own
         .and_then(|tag| tree.attribute(tag, "data-static"))
-        .is_some_and(|it| !it.eq_ignore_ascii_case("false"));
+        .is_some_and(|value| !value.eq_ignore_ascii_case("false"));
     if scripts.is_empty() {
         Hydration::Never
     } else if marks.within(tree.body, FRAMEWORK) || scripts.iter().any(sets_globals) {
         Hydration::Whole
-    } else if declared || plan.config.is_static == Some(true) {
+    } else if declared || plan.is_static {
         Hydration::Islands
     } else {
         Hydration::Unknown

@@ -1,15 +1,16 @@
 //! Writes the notice, by the page module's rules for where it goes.
 
-use hedgerow_core::builtin::{Purposes, translation};
+use hedgerow_core::builtin::translation;
 use hedgerow_core::markup;
 use hedgerow_core::place::{self, Host, Position};
 
-use super::facts::{
+use crate::draft::Draft;
+use crate::error::Error;
+use crate::facts::{
     self, BARRED, EXCLUDED, FRAMEWORK, HAS_ID, Hydration, MAIN, NOTICE, SIDE, SKIPPED,
 };
-use super::tree::{Element, Marks, Text, Tree};
-use super::{Draft, Refusal, tags};
-use crate::summary::Outcome;
+use crate::outline::{Element, Marks, Text, Tree};
+use crate::report::Outcome;
 
 /// The attribute that lists the end tags written ahead of a notice.
 pub const CLOSES: &str = "data-closes";
@@ -17,18 +18,19 @@ pub const CLOSES: &str = "data-closes";
 const LONG_TEXT: usize = 2000;
 
 impl Draft<'_> {
-    pub(super) fn add_notices(&mut self) -> Result<Outcome, Refusal> {
-        let (tree, config) = (self.tree, self.plan.config);
+    pub fn add_notices(&mut self) -> Result<Outcome, Error> {
+        let (tree, plan) = (self.tree, self.plan);
         let language = tree.language();
         let notice = self.plan.snapshot.pick(&mut self.rng, &language);
-        let translation = translation::find(&language).filter(|_| config.translates());
-        let purposes = config.purposes.unwrap_or(Purposes::ALL);
-        let words = purposes.word(notice, translation.map(|found| found.template));
-        let (text, placement) = (self.codec.escape(&words), config.placement.unwrap_or_default());
+        let translation = translation::find(&language).filter(|_| plan.translates);
+        let words = plan.purposes.word(notice, translation.map(|found| found.template));
+        let (text, placement) = (self.codec.escape(&words), plan.placement);
         let class = format!(r#"class="{}""#, self.plan.name);
 
         let outcome = match self.hydration {
-            _ if (0..tree.elements.len()).any(|it| self.marks.is(it, NOTICE)) => Outcome::OwnNotice,
+            _ if (0..tree.elements.len()).any(|index| self.marks.is(index, NOTICE)) => {
+                Outcome::OwnNotice
+            }
             Hydration::Whole => Outcome::Hydrates,
             Hydration::Unknown => Outcome::Unsettled,
             Hydration::Never | Hydration::Islands => {
@@ -52,15 +54,12 @@ impl Draft<'_> {
         Ok(outcome)
     }
 
-    fn best_host(&self, position: Position) -> Result<Option<usize>, Refusal> {
+    fn best_host(&self, position: Position) -> Result<Option<usize>, Error> {
         let barred = BARRED
             | EXCLUDED
             | SKIPPED
             | if self.hydration == Hydration::Never { 0 } else { FRAMEWORK };
-        let is_contact = |text: &&Text| {
-            self.tree.elements[text.parent].traits & tags::RAW == 0
-                && self.tree.source[text.span.clone()].contains('@')
-        };
+        let is_contact = |text: &&Text| self.tree.source[text.span.clone()].contains('@');
         let mut texts = self.tree.texts.iter().take_while(|_| position == Position::Beside);
         let contact = texts.find(is_contact).map_or(usize::MAX, |text| text.span.start);
         let (mut elements, mut hosts) = (Vec::new(), Vec::new());
@@ -70,7 +69,7 @@ impl Draft<'_> {
                 is_one_of(names, element) && !element.ragged && !marks.within(index, barred)
             });
             let described = usable
-                .map(|it| (it, describe(self.tree, marks, it, contact)))
+                .map(|index| (index, describe(self.tree, marks, index, contact)))
                 .filter(|(_, host)| host.text > 0);
             for (element, host) in described.take(place::MAX_HOSTS) {
                 elements.push(element);
@@ -82,7 +81,7 @@ impl Draft<'_> {
             gather(
                 &mut hosts,
                 place::BLOCK,
-                &facts::select(self.tree, self.plan, |it| is_one_of(place::BLOCK, it))?,
+                &facts::select(self.tree, self.plan, |element| is_one_of(place::BLOCK, element))?,
             );
         }
         Ok(place::rank(&hosts, position).next().map(|index| elements[index]))

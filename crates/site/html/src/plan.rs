@@ -1,103 +1,113 @@
-//! All that the pages of one build have in common.
-
-use std::path::Path;
+//! All that the pages of one site have in common, worked out once.
 
 use fastrand::Rng;
 use globset::{GlobBuilder, GlobSet};
-use hedgerow_config::configured_bundle;
+use hedgerow_config::{Config, PathPattern, Veil, configured_bundle};
+use hedgerow_core::builtin::{self, Purposes};
+use hedgerow_core::markup::Placement;
 use hedgerow_core::snapshot::Snapshot;
-use hedgerow_core::{builtin, decoy, veil};
+use hedgerow_core::veil;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::assets::Asset;
-use crate::options::{Config, Glob};
-use crate::site::Listing;
-use crate::{Error, Host};
+use crate::selector::Selector;
 
-pub struct Plan<'a> {
-    pub(super) config: &'a Config,
-    pub(super) snapshot: Snapshot,
-    pub(super) files: &'a Listing,
-    /// The notices' class and the veil's tag. Random, so that a scraper has no fixed name to strip.
-    pub(super) name: String,
-    pub(super) script: Asset,
-    pub(super) stylesheet: Asset,
-    seed: u64,
-    include: GlobSet,
-    exclude: GlobSet,
+/// What a rewriter needs besides the page's own settings.
+pub struct Settings<'a> {
+    pub snapshot: Snapshot,
+    /// Every random choice follows from this and the page's path.
+    pub seed: u64,
+    /// The path that the site is served under, with a slash at each end. With none, the script is
+    /// linked as each page's own links have it.
+    pub base: Option<&'a str>,
+    /// The line that stands for sealed text while JavaScript is off. With none, it follows the
+    /// page's language.
+    pub fallback: Option<&'a str>,
+    /// `pkg/hedgerow.js`.
+    pub bundle: &'a str,
+    /// `pkg/unveil.js`.
+    pub unveil: &'a str,
+}
+
+pub struct Plan {
+    pub snapshot: Snapshot,
+    pub purposes: Purposes,
+    pub placement: Placement,
+    pub translates: bool,
+    pub is_static: bool,
+    pub exclude: Option<Selector>,
+    pub veil: Option<Veil<Selector>>,
+    pub base: Option<String>,
+    pub fallback: Option<String>,
+    pub seed: u64,
+    /// The notices' class and the veil's tag. Random, so that a scraper has no name to strip.
+    pub name: String,
+    pub script: Asset,
+    pub stylesheet: Asset,
     excluded_paths: GlobSet,
 }
 
-impl<'a> Plan<'a> {
-    pub fn new(
-        host: &Host,
-        config: &'a Config,
-        snapshot: Snapshot,
-        files: &'a Listing,
-    ) -> Result<Self, Error> {
-        let seed = config.build.seed.unwrap_or(host.random);
-        let name = veil::element_name(&mut Rng::with_seed(seed));
-
-        let mut settings = config.for_page();
+impl Plan {
+    pub fn new<B, S>(
+        config: &Config<Selector, B, S>,
+        settings: Settings,
+    ) -> Result<Self, globset::Error>
+    where
+        Config<Selector, B, S>: DeserializeOwned + Serialize,
+    {
+        let Settings { snapshot, seed, base, fallback, bundle, unveil } = settings;
+        let mut for_page = config.for_page();
         // Each page's own tag says this, because some may be known to hydrate.
-        settings.remove("static");
+        for_page.remove("static");
         if snapshot != builtin::snapshot() {
-            settings.insert("snapshot".into(), json!(snapshot));
+            for_page.insert("snapshot".into(), json!(snapshot));
         }
-        let unveil = if config.veil.is_some() { host.unveil } else { "" };
+        let unveil = if config.veil.is_some() { unveil } else { "" };
         let script =
-            unveil.to_owned() + &configured_bundle(host.bundle, &Value::from(settings).to_string());
-
-        let set = |globs: &[Glob]| GlobSet::new(globs.iter().flat_map(|glob| &glob.0));
-        let mut paths = Vec::new();
-        for pattern in config.exclude_paths.iter().flatten() {
-            let decoded = percent_encoding::percent_decode_str(&pattern.0).decode_utf8_lossy();
-            let parts: Vec<_> =
-                decoded.trim_end_matches('/').split('*').map(globset::escape).collect();
-            let mut start = parts.join("*");
-            while start.contains("**") {
-                start = start.replace("**", "*");
-            }
-            // As in the page, `/` alone is the home page.
-            let ends: &[&str] =
-                if start.is_empty() { &["/index.html"] } else { &["", "/*", ".html"] };
-            for end in ends {
-                paths.push(
-                    GlobBuilder::new(&format!("{start}{end}")).backslash_escape(false).build()?,
-                );
-            }
-        }
+            unveil.to_owned() + &configured_bundle(bundle, &Value::from(for_page).to_string());
+        let name = veil::element_name(&mut Rng::with_seed(seed));
+        let placement = config.placement.unwrap_or_default();
         Ok(Self {
-            config,
             snapshot,
-            files,
-            script: Asset::new("js", script),
-            stylesheet: Asset::stylesheet(&name, config.placement.unwrap_or_default()),
-            name,
+            purposes: config.purposes.unwrap_or(Purposes::ALL),
+            placement,
+            translates: config.translates(),
+            is_static: config.is_static == Some(true),
+            exclude: config.exclude.clone(),
+            veil: config.veil.clone(),
+            base: base.map(Into::into),
+            fallback: fallback.map(Into::into),
             seed,
-            include: set(&config.build.include)?,
-            exclude: set(&config.build.exclude)?,
-            excluded_paths: GlobSet::new(paths)?,
+            script: Asset::new("js", script),
+            stylesheet: Asset::stylesheet(&name, placement),
+            name,
+            excluded_paths: globs(config.exclude_paths.as_deref().unwrap_or_default())?,
         })
     }
 
-    pub fn assets(&self) -> [&Asset; 2] {
-        [&self.script, &self.stylesheet]
-    }
-
-    /// Depends on the path, not on the order of work.
-    pub(super) fn rng(&self, file: &Path) -> Rng {
-        decoy::source(self.seed, &slashed(file))
-    }
-
-    pub(super) fn covers(&self, file: &Path) -> bool {
-        let base = self.config.build.base.as_ref().map_or("/", |base| &base.0);
-        (self.include.is_empty() || self.include.is_match(file))
-            && !self.exclude.is_match(file)
-            && !self.excluded_paths.is_match(format!("{base}{}", slashed(file)))
+    /// `path` is from the site's root, and has no slash in front.
+    pub fn excludes(&self, path: &str) -> bool {
+        self.excluded_paths.is_match(format!("{}{path}", self.base.as_deref().unwrap_or("/")))
     }
 }
 
-fn slashed(file: &Path) -> String {
-    file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+/// Matches the files behind the addresses that the page module would exclude.
+fn globs(patterns: &[PathPattern]) -> Result<GlobSet, globset::Error> {
+    let mut globs = Vec::new();
+    for pattern in patterns {
+        let decoded = percent_encoding::percent_decode_str(&pattern.0).decode_utf8_lossy();
+        let parts: Vec<_> = decoded.trim_end_matches('/').split('*').map(globset::escape).collect();
+        let mut start = parts.join("*");
+        while start.contains("**") {
+            start = start.replace("**", "*");
+        }
+        // As in the page, `/` alone is the home page.
+        let ends: &[&str] = if start.is_empty() { &["/index.html"] } else { &["", "/*", ".html"] };
+        for end in ends {
+            globs.push(GlobBuilder::new(&format!("{start}{end}")).backslash_escape(false).build()?);
+        }
+    }
+    GlobSet::new(globs)
 }

@@ -1,169 +1,146 @@
-//! One page: bytes in, bytes out.
-//!
-//! A page is scanned into an outline, and text is spliced in at offsets of its source. Nothing is
-//! serialized again, so every other byte stays. What an earlier build added is taken out first.
-
-mod encoding;
-mod ends;
-mod facts;
-mod head;
-mod notice;
-mod plan;
-mod scan;
-mod splice;
-mod tags;
-#[cfg(test)]
-mod tests;
-mod tree;
-mod undo;
-mod veil;
+//! The order of the work on one page.
 
 use std::borrow::Cow;
-use std::path::Path;
 
-use fastrand::Rng;
-use hedgerow_core::place;
-use lol_html::errors::RewritingError;
+use hedgerow_config::Config;
+use hedgerow_core::{decoy, place};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use crate::summary::{Outcome, Warning};
-use encoding::Codec;
-use facts::Hydration;
-pub use plan::Plan;
-use splice::Edits;
-use tree::{Marks, Tree};
-
-/// Why a page is left whole.
-#[derive(Debug, thiserror::Error)]
-pub enum Refusal {
-    #[error(transparent)]
-    Disk(#[from] std::io::Error),
-    #[error("is over the limit of 32 MiB")]
-    TooLarge,
-    #[error("nests elements over {} deep", scan::MAX_DEPTH)]
-    TooDeep,
-    #[error("is not valid {0}")]
-    Encoding(&'static str),
-    #[error(
-        "is not HTML: it holds NUL bytes, as a binary file or UTF-16 with no byte order mark does"
-    )]
-    Binary,
-    #[error("ends inside <{0}>, so it may be cut short")]
-    CutShort(String),
-    #[error("{}", .0.to_string().split_whitespace().collect::<Vec<_>>().join(" "))]
-    Markup(#[from] RewritingError),
-    #[error(
-        "a framework hydrates the text to veil, and would fail to. Veil it with protect() instead, or exclude the page"
-    )]
-    Hydrates,
-    #[error(
-        "the text to veil is not valid in the page's encoding. Declare the right one with <meta charset>"
-    )]
-    Undeclared,
-    #[error(
-        "holds veiled markup that was copied from a built page. Put the plain text in its place"
-    )]
-    Pasted,
-    #[error("was built by a newer Hedgerow")]
-    Newer,
-    #[error("has veiled text that was changed after it was built")]
-    Damaged,
-}
+use crate::assets::Asset;
+use crate::draft::{Context, Draft};
+use crate::encoding::{Codec, text_of};
+use crate::error::Error;
+use crate::outline::{self, Attributes, Element};
+use crate::plan::{Plan, Settings};
+use crate::report::{Outcome, Report, Warning};
+use crate::selector::Selector;
+use crate::splice::Edits;
+use crate::{facts, head, undo, veil};
 
 pub struct Page {
     pub bytes: Vec<u8>,
-    pub outcome: Outcome,
-    pub veiled: bool,
-    /// What the veil's selector matched, to look for elsewhere.
-    pub values: Vec<String>,
-    pub warnings: Vec<Warning>,
+    pub report: Report,
 }
 
-/// A page that is being protected.
-struct Draft<'a> {
-    plan: &'a Plan<'a>,
-    tree: &'a Tree<'a>,
-    codec: &'a Codec,
-    marks: Marks,
-    hydration: Hydration,
-    rng: Rng,
-    edits: Edits,
+/// Protects the pages of one site. It borrows nothing, and threads can share it.
+pub struct Rewriter(Plan);
+
+/// A page's text, less what an earlier run put in.
+struct Source<'a> {
+    codec: Codec,
+    text: Cow<'a, str>,
+    /// It seemed to hold a notice, which may be the app's own and so still be there.
+    had_notice: bool,
+    had_veil: bool,
 }
 
-/// Any file as text, in the encoding that it declares.
-pub fn text_of(bytes: &[u8]) -> Cow<'_, str> {
-    Codec::decode(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), |(_, text)| text)
+impl<'a> Source<'a> {
+    fn read(bytes: &'a [u8], charset: Option<&str>) -> Result<Self, Error> {
+        let (codec, text) = Codec::decode(bytes, charset)?;
+        let holds = |part: &str| memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some();
+        let had_notice = holds("data-pagefind-ignore") && holds("popover");
+        if !had_notice && !holds(head::MARK) {
+            return Ok(Self { codec, text, had_notice, had_veil: false });
+        }
+        let tree = outline::read(&text, Attributes::All)?;
+        let had_veil = undo::veil_name(&tree).is_some();
+        Ok(Self { codec, text: undo::edits(&tree)?.apply(&text).into(), had_notice, had_veil })
+    }
+}
+
+/// Takes out all that any release has put into a page.
+pub fn restore(bytes: &[u8], charset: Option<&str>) -> Result<Page, Error> {
+    let source = Source::read(bytes, charset)?;
+    let restored = source.codec.encode(bytes, &source.text);
+    let outcome = if restored == bytes { Outcome::Untouched } else { Outcome::Removed };
+    Ok(Page { bytes: restored, report: Report::new(outcome) })
 }
 
 /// A page's `<html lang>`, or nothing.
 pub fn language_of(bytes: &[u8]) -> String {
-    scan::scan(&text_of(bytes), false).map(|tree| tree.language().into()).unwrap_or_default()
+    let text = text_of(bytes);
+    outline::read(&text, Attributes::Few).map(|tree| tree.language().into()).unwrap_or_default()
 }
 
-/// With no plan, only undoes. `file` is the path from the site's root.
-pub fn rewrite(bytes: &[u8], file: &Path, plan: Option<&Plan>) -> Result<Page, Refusal> {
-    let (codec, found) = Codec::decode(bytes)?;
-    let holds = |part: &str| memchr::memmem::find(found.as_bytes(), part.as_bytes()).is_some();
-    let has_notice = holds("data-pagefind-ignore") && holds("popover");
-    let (mut source, mut had_veil) = (found.clone(), false);
-    if has_notice || holds(head::MARK) {
-        let tree = scan::scan(&found, true)?;
-        had_veil = undo::veil_name(&tree).is_some();
-        source = undo::edits(&tree)?.apply(&found).into();
+impl Rewriter {
+    /// Takes the page's settings from `config`, and passes over its sections for commands.
+    pub fn new<B, S>(
+        config: &Config<Selector, B, S>,
+        settings: Settings,
+    ) -> Result<Self, globset::Error>
+    where
+        Config<Selector, B, S>: DeserializeOwned + Serialize,
+    {
+        Plan::new(config, settings).map(Self)
     }
 
-    let mut page = Page {
-        bytes: Vec::new(),
-        outcome: Outcome::Removed,
-        veiled: false,
-        values: Vec::new(),
-        warnings: Vec::new(),
-    };
-    let mut edits = Edits::default();
-    match plan {
-        None => {}
-        Some(plan) if !plan.covers(file) => page.outcome = Outcome::Excluded,
-        Some(_) if source.bytes().take(64).any(|byte| byte == 0) => return Err(Refusal::Binary),
-        Some(plan) => {
-            let tree = &scan::scan(&source, plan.config.veil.is_some())?;
-            // The next run would take it for this one's work, and undo it.
-            if plan.config.veil.is_some() && tree.named(&plan.name).next().is_some() {
-                return Err(Refusal::Pasted);
-            }
-            let marks = facts::select(tree, plan, |it| {
-                matches!(&*it.name, place::PARAGRAPH | "script" | "body")
-                    || has_notice && it.name == "span"
-            })?;
-            let (hydration, rng) = (facts::hydration(tree, &marks, plan), plan.rng(file));
-            edits = Draft { plan, tree, codec: &codec, marks, hydration, rng, edits }
-                .protect(file, &mut page)?;
-        }
+    /// The script and the stylesheet that protected pages link, to be served from the site's root.
+    pub fn assets(&self) -> [&Asset; 2] {
+        [&self.0.script, &self.0.stylesheet]
     }
-    if had_veil && plan.is_some_and(|it| it.config.veil.is_none() || !it.covers(file)) {
-        page.warnings.push(Warning::Unveiled);
-    }
-    page.bytes =
-        codec.encode(bytes, &if edits.is_empty() { source } else { edits.apply(&source).into() });
-    Ok(page)
-}
 
-impl Draft<'_> {
-    fn protect(mut self, file: &Path, page: &mut Page) -> Result<Edits, Refusal> {
-        let veil = self.plan.config.veil.as_ref();
-        let secrets = veil.map(|_| veil::secrets(self.tree, &self.marks)).unwrap_or_default();
-        // A fragment is not veiled, but what it holds is still reported.
-        page.values = secrets.iter().flat_map(veil::Secret::values).collect();
-        let opted_out =
-            self.marks.within(self.tree.body, facts::EXCLUDED).then_some(Outcome::Excluded);
-        if let Some(outcome) = facts::leave_alone(self.tree).or(opted_out) {
-            page.outcome = outcome;
-            return Ok(self.edits);
+    /// Replaces the work of any earlier run, so a second changes nothing.
+    pub fn rewrite(&self, bytes: &[u8], context: &Context) -> Result<Page, Error> {
+        if self.0.excludes(context.path) {
+            return self.exclude(bytes, context.charset);
         }
-        page.veiled = !secrets.is_empty();
-        page.warnings = self.add_tags(file);
-        if let Some(veil) = veil.filter(|_| page.veiled) {
-            self.add_veil(&secrets, veil.mode)?;
+        let source = Source::read(bytes, context.charset)?;
+        let (edits, mut report) = self.protect(&source, context)?;
+        report
+            .warnings
+            .extend((source.had_veil && self.0.veil.is_none()).then_some(Warning::Unveiled));
+        let text = if edits.is_empty() { source.text } else { edits.apply(&source.text).into() };
+        Ok(Page { bytes: source.codec.encode(bytes, &text), report })
+    }
+
+    /// For a page that the owner leaves out, which loses what an earlier run gave it.
+    pub fn exclude(&self, bytes: &[u8], charset: Option<&str>) -> Result<Page, Error> {
+        let source = Source::read(bytes, charset)?;
+        let mut report = Report::new(Outcome::Excluded);
+        report.warnings.extend(source.had_veil.then_some(Warning::Unveiled));
+        Ok(Page { bytes: source.codec.encode(bytes, &source.text), report })
+    }
+
+    fn protect(&self, source: &Source, context: &Context) -> Result<(Edits, Report), Error> {
+        let plan = &self.0;
+        if source.text.bytes().take(64).any(|byte| byte == 0) {
+            return Err(Error::Binary);
         }
-        page.outcome = self.add_notices()?;
-        Ok(self.edits)
+        let attributes = if plan.veil.is_some() { Attributes::All } else { Attributes::Few };
+        let tree = &outline::read(&source.text, attributes)?;
+        // The next run would take it for this one's work, and undo it.
+        if plan.veil.is_some() && tree.named(&plan.name).next().is_some() {
+            return Err(Error::Pasted);
+        }
+        let is_wanted = |element: &Element| {
+            matches!(&*element.name, place::PARAGRAPH | "script" | "body")
+                || source.had_notice && element.name == "span"
+        };
+        let marks = facts::select(tree, plan, is_wanted)?;
+        let pieces = plan.veil.as_ref().map(|_| veil::pieces(tree, &marks)).unwrap_or_default();
+        let secrets = pieces.iter().map(veil::Piece::secret).collect();
+        let opted_out = marks.within(tree.body, facts::EXCLUDED).then_some(Outcome::Excluded);
+        if let Some(outcome) = facts::leave_alone(tree).or(opted_out) {
+            return Ok((Edits::default(), Report { secrets, ..Report::new(outcome) }));
+        }
+
+        let mut draft = Draft {
+            hydration: facts::hydration(tree, &marks, plan),
+            // From the path, and not from the order of work.
+            rng: decoy::source(plan.seed, context.path),
+            codec: &source.codec,
+            edits: Edits::default(),
+            plan,
+            context,
+            tree,
+            marks,
+        };
+        let (warnings, veiled) = (draft.add_tags(), !pieces.is_empty());
+        if let Some(veil) = plan.veil.as_ref().filter(|_| veiled) {
+            draft.add_veil(&pieces, veil.mode)?;
+        }
+        let outcome = draft.add_notices()?;
+        Ok((draft.edits, Report { outcome, veiled, secrets, warnings }))
     }
 }

@@ -1,6 +1,6 @@
 //! Changes to a page's source, gathered and then made in one go.
 
-use super::tree::Span;
+use crate::outline::Span;
 
 #[derive(Default)]
 pub struct Edits(Vec<(Span, String)>);
@@ -25,8 +25,9 @@ impl Edits {
 
     pub fn apply(mut self, source: &str) -> String {
         self.0.sort_by_key(|(span, _)| (span.start, span.end));
-        let mut result =
-            String::with_capacity(source.len() + self.0.iter().map(|it| it.1.len()).sum::<usize>());
+        let mut result = String::with_capacity(
+            source.len() + self.0.iter().map(|(_, text)| text.len()).sum::<usize>(),
+        );
         let mut at = 0;
         for (span, text) in self.0 {
             // What lies inside a span that is already gone goes with it.

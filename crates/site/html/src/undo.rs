@@ -1,11 +1,11 @@
 //! Takes out all that a build put into a page. Every release must undo the markup of every earlier one.
 
-use super::Refusal;
-use super::head::{MARK, VEIL_NAME, VERSION};
-use super::notice::CLOSES;
-use super::splice::Edits;
-use super::tree::Tree;
-use super::veil::{self, HREF, SOURCE, TEXT};
+use crate::error::Error;
+use crate::head::{MARK, VEIL_NAME, VERSION};
+use crate::notice::CLOSES;
+use crate::outline::Tree;
+use crate::splice::Edits;
+use crate::veil::{self, HREF, SOURCE, TEXT};
 
 /// What the page's veiling elements are called, if it was built with a veil.
 pub fn veil_name(tree: &Tree) -> Option<String> {
@@ -13,7 +13,7 @@ pub fn veil_name(tree: &Tree) -> Option<String> {
 }
 
 /// The tree must have all its attributes.
-pub fn edits(tree: &Tree) -> Result<Edits, Refusal> {
+pub fn edits(tree: &Tree) -> Result<Edits, Error> {
     let veil_name = veil_name(tree);
     let is_veil = |element: usize| Some(&*tree.elements[element].name) == veil_name.as_deref();
     let mut edits = Edits::default();
@@ -21,7 +21,7 @@ pub fn edits(tree: &Tree) -> Result<Edits, Refusal> {
         let (has, outer) = (|name: &str| tree.value(index, name).is_some(), tree.outer(index));
         if matches!(&*element.name, "script" | "link") && has(MARK) {
             if tree.attribute(index, MARK).as_deref() != Some(VERSION) {
-                return Err(Refusal::Newer);
+                return Err(Error::Newer);
             }
             edits.remove(outer);
         } else if element.name == "span"
@@ -29,20 +29,14 @@ pub fn edits(tree: &Tree) -> Result<Edits, Refusal> {
         {
             let count =
                 tree.attribute(index, CLOSES).and_then(|count| count.parse().ok()).unwrap_or(0);
-            let start = (0..count).try_fold(outer.start, |end, _: usize| {
-                // A minifier may have dropped some since.
-                let before = tree.source[..end].strip_suffix('>');
-                let tag =
-                    before.and_then(|it| it.rfind("</").filter(|at| !it[at + 2..].contains('>')));
-                tag.ok_or(end)
-            });
-            edits.remove(start.unwrap_or_else(|reached| reached)..outer.end);
+            edits.remove(before_end_tags(tree.source, outer.start, count)..outer.end);
         } else if is_veil(index) && (has(TEXT) || has(HREF)) {
             let scrambled =
                 [SOURCE, TEXT, HREF].iter().find_map(|name| tree.attribute(index, name));
-            let source = scrambled.and_then(|it| veil::unscramble(&it)).ok_or(Refusal::Damaged)?;
+            let source =
+                scrambled.and_then(|text| veil::unscramble(&text)).ok_or(Error::Damaged)?;
             if has(HREF) {
-                edits.replace(tree.value(element.parent, "href").ok_or(Refusal::Damaged)?, source);
+                edits.replace(tree.value(element.parent, "href").ok_or(Error::Damaged)?, source);
                 edits.remove(outer);
             } else {
                 edits.replace(outer, source);
@@ -55,4 +49,16 @@ pub fn edits(tree: &Tree) -> Result<Edits, Refusal> {
         }
     }
     Ok(edits)
+}
+
+/// Goes back from `end` over this many end tags, or fewer if a minifier has dropped some since.
+fn before_end_tags(source: &str, mut end: usize, count: usize) -> usize {
+    for _ in 0..count {
+        let Some(before) = source[..end].strip_suffix('>') else { break };
+        match before.rfind("</").filter(|at| !before[at + 2..].contains('>')) {
+            Some(start) => end = start,
+            None => break,
+        }
+    }
+    end
 }

@@ -11,10 +11,11 @@ use fastrand::Rng;
 use hedgerow_core::builtin::translation::fallback_line;
 use hedgerow_core::veil::{self, Mode};
 
-use super::facts::{APP, EXCLUDED, FRAMEWORK, Hydration, NOTICE, SKIPPED, VEILED};
-use super::tree::{Marks, Span, Tree};
-use super::{Draft, Refusal};
-use crate::leaks;
+use crate::draft::Draft;
+use crate::error::Error;
+use crate::facts::{APP, EXCLUDED, FRAMEWORK, Hydration, NOTICE, SKIPPED, VEILED};
+use crate::outline::{Marks, Span, Tree};
+use crate::report::Secret;
 
 /// Scrambled: the text, a link's target, and either as the source spelled it, if that differs.
 pub const TEXT: &str = "data-t";
@@ -22,7 +23,7 @@ pub const HREF: &str = "data-h";
 pub const SOURCE: &str = "data-s";
 
 /// A piece of the source to veil.
-pub struct Secret {
+pub struct Piece {
     span: Span,
     text: String,
     /// The text's parent, or the link.
@@ -30,43 +31,42 @@ pub struct Secret {
     is_link: bool,
 }
 
-impl Secret {
-    /// What must not remain elsewhere in the site.
-    pub fn values(&self) -> Vec<String> {
+impl Piece {
+    pub fn secret(&self) -> Secret {
         let target = self.text.split_once(':').and_then(|(_, target)| target.split('?').next());
-        match target.filter(|_| self.is_link) {
-            Some(target) => {
-                leaks::values(&percent_encoding::percent_decode_str(target).decode_utf8_lossy())
-                    .collect()
-            }
-            None => leaks::values(&self.text).collect(),
-        }
+        Secret(match target.filter(|_| self.is_link) {
+            Some(target) => percent_encoding::percent_decode_str(target).decode_utf8_lossy().into(),
+            None => self.text.clone(),
+        })
     }
 }
 
-pub fn secrets(tree: &Tree, marks: &Marks) -> Vec<Secret> {
+pub fn pieces(tree: &Tree, marks: &Marks) -> Vec<Piece> {
     let covered = |element| {
         marks.within(element, VEILED) && !marks.within(element, SKIPPED | EXCLUDED | NOTICE)
     };
-    let texts = tree.texts.iter().filter(|text| covered(text.parent)).map(|text| Secret {
+    let texts = tree.texts.iter().filter(|text| covered(text.parent)).map(|text| Piece {
         span: text.span.clone(),
         text: htmlize::unescape(&tree.source[text.span.clone()]).replace("\r\n", "\n"),
         element: text.parent,
         is_link: false,
     });
-    let links = tree.named("a").filter(|&link| covered(link)).filter_map(|link| {
-        // The selector of `core` would miss a scheme that is written in character references.
-        let text = tree.attribute(link, "href")?.trim().to_owned();
-        let is_contact =
-            matches!(&*text.split_once(':')?.0.to_ascii_lowercase(), "mailto" | "tel" | "sms");
-        is_contact.then_some(Secret {
-            span: tree.value(link, "href")?,
-            text,
-            element: link,
-            is_link: true,
-        })
-    });
-    texts.filter(|secret| secret.text.contains(char::is_alphanumeric)).chain(links).collect()
+    let links = tree
+        .named("a")
+        .filter(|&link| tree.elements[link].is_written() && covered(link))
+        .filter_map(|link| {
+            // The selector of `core` would miss a scheme that is written in character references.
+            let text = tree.attribute(link, "href")?.trim().to_owned();
+            let is_contact =
+                matches!(&*text.split_once(':')?.0.to_ascii_lowercase(), "mailto" | "tel" | "sms");
+            is_contact.then_some(Piece {
+                span: tree.value(link, "href")?,
+                text,
+                element: link,
+                is_link: true,
+            })
+        });
+    texts.filter(|piece| piece.text.contains(char::is_alphanumeric)).chain(links).collect()
 }
 
 /// Keeps text from a regular expression, and from nobody who reads this. The first byte is the key.
@@ -89,48 +89,56 @@ fn mask(key: u8, bytes: &[u8]) -> impl Iterator<Item = u8> {
         .map(move |(at, byte)| byte ^ key.wrapping_add((at as u8).wrapping_mul(167)))
 }
 
+/// What an element stands in.
+#[derive(Clone, Copy)]
+struct Surroundings {
+    /// The outermost element that the veil's selector matches.
+    region: usize,
+    /// A framework rendered it on the server.
+    rendered: bool,
+}
+
 impl Draft<'_> {
-    pub(super) fn add_veil(&mut self, secrets: &[Secret], mode: Mode) -> Result<(), Refusal> {
+    pub fn add_veil(&mut self, pieces: &[Piece], mode: Mode) -> Result<(), Error> {
         let (tree, name) = (self.tree, &self.plan.name);
-        // For each element: the outermost region that it is in, and whether it is in server-rendered markup.
-        let mut context: Vec<(usize, bool)> = Vec::new();
+        let mut surroundings: Vec<Surroundings> = Vec::new();
         for (index, element) in tree.elements.iter().enumerate() {
-            let outer = context.get(element.parent).copied();
-            let region = outer
-                .filter(|_| self.marks.within(element.parent, VEILED))
-                .map_or(index, |it| it.0);
-            context.push((region, element.has_app_comments || outer.is_some_and(|it| it.1)));
+            let outer = surroundings.get(element.parent).copied();
+            let in_region = outer.filter(|_| self.marks.within(element.parent, VEILED));
+            surroundings.push(Surroundings {
+                region: in_region.map_or(index, |outer| outer.region),
+                rendered: element.has_app_comments || outer.is_some_and(|outer| outer.rendered),
+            });
         }
-        let own_line = self.plan.config.build.fallback.as_deref();
+        let own_line = self.plan.fallback.as_deref();
         let fallback = self.codec.escape(own_line.unwrap_or(fallback_line(&tree.language())));
         let (filler_name, mut last_region) = (veil::element_name(&mut self.rng), None);
 
-        for secret in secrets {
-            let (region, rendered) = context[secret.element];
+        for piece in pieces {
+            let Surroundings { region, rendered } = surroundings[piece.element];
             let hydrates = match self.hydration {
                 Hydration::Never => false,
-                Hydration::Islands => self.marks.within(secret.element, FRAMEWORK),
-                Hydration::Unknown => rendered || self.marks.within(secret.element, APP),
+                Hydration::Islands => self.marks.within(piece.element, FRAMEWORK),
+                Hydration::Unknown => rendered || self.marks.within(piece.element, APP),
                 Hydration::Whole => true,
             };
-            let source = &tree.source[secret.span.clone()];
+            let source = &tree.source[piece.span.clone()];
             if hydrates {
-                return Err(Refusal::Hydrates);
+                return Err(Error::Hydrates);
             } else if !self.codec.exact && !source.is_ascii() {
-                return Err(Refusal::Undeclared);
+                return Err(Error::Undeclared);
             }
             let mut sealed = |key: &str, shown: &str| {
-                let mut attributes =
-                    format!(r#"{key}="{}""#, scramble(&secret.text, &mut self.rng));
-                if source != secret.text {
+                let mut attributes = format!(r#"{key}="{}""#, scramble(&piece.text, &mut self.rng));
+                if source != piece.text {
                     attributes += &format!(r#" {SOURCE}="{}""#, scramble(source, &mut self.rng));
                 }
                 format!("<{name} {attributes}>{shown}</{name}>")
             };
-            let replacement = if secret.is_link {
-                self.edits.insert(tree.elements[secret.element].start.end, sealed(HREF, ""));
+            let replacement = if piece.is_link {
+                self.edits.insert(tree.elements[piece.element].start.end, sealed(HREF, ""));
                 // With JavaScript off, a decoy would send a person's mail astray.
-                secret.text.split_inclusive(':').next().unwrap_or_default().to_owned()
+                piece.text.split_inclusive(':').next().unwrap_or_default().to_owned()
             } else if mode == Mode::Sealed {
                 sealed(
                     TEXT,
@@ -139,7 +147,7 @@ impl Draft<'_> {
             } else {
                 format!("<{name}>{}</{name}>", self.interleave(source, &filler_name))
             };
-            self.edits.replace(secret.span.clone(), replacement);
+            self.edits.replace(piece.span.clone(), replacement);
         }
         Ok(())
     }

@@ -1,25 +1,30 @@
 //! Holds the outline against html5ever, which builds the tree that a browser does.
 
-use std::path::Path;
-
-use hedgerow_core::{builtin, markup};
+use hedgerow_config::Config;
+use hedgerow_core::markup;
+use hedgerow_html::{Context, Rewriter, Settings, Warning};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use scraper::{ElementRef, Html, Selector};
-
-use super::{Plan, rewrite};
-use crate::{Config, Host, Native};
+use serde::de::IgnoredAny;
 
 const PROSE: &str = "Hawthorn takes laying best, though hazel and blackthorn come back well too.";
 
-fn with_plan<T>(settings: &str, work: impl FnOnce(&Plan) -> T) -> T {
-    let host = Host { disk: &Native, bundle: "", unveil: "", random: 1, progress: &|_, _| {} };
-    let config = Config::load(None, &|_| Ok(settings.into())).unwrap();
-    work(&Plan::new(&host, &config, builtin::snapshot(), &Default::default()).unwrap())
+fn with_plan<T>(settings: &str, work: impl FnOnce(&Rewriter) -> T) -> T {
+    let config: Config<hedgerow_html::Selector, IgnoredAny, IgnoredAny> =
+        Config::load(None, &|_| Ok(settings.into())).unwrap();
+    let snapshot = config.snapshot(&|_| Ok(settings.into())).unwrap();
+    let settings =
+        Settings { snapshot, seed: 1, base: None, fallback: None, bundle: "", unveil: "" };
+    work(&Rewriter::new(&config, settings).unwrap())
 }
 
-fn run(html: &str, plan: Option<&Plan>) -> String {
-    String::from_utf8(rewrite(html.as_bytes(), Path::new("a.html"), plan).unwrap().bytes).unwrap()
+fn run(html: &str, rewriter: Option<&Rewriter>) -> String {
+    let page = match rewriter {
+        Some(rewriter) => rewriter.rewrite(html.as_bytes(), &Context::at("a.html")),
+        None => hedgerow_html::restore(html.as_bytes(), None),
+    };
+    String::from_utf8(page.unwrap().bytes).unwrap()
 }
 
 fn select<'a>(page: &'a Html, selector: &str) -> Vec<ElementRef<'a>> {
@@ -29,8 +34,10 @@ fn select<'a>(page: &'a Html, selector: &str) -> Vec<ElementRef<'a>> {
 /// The page as a browser has it, less all that a build adds but the veil's wrappers.
 fn without_ours(html: &str) -> Html {
     let mut page = Html::parse_document(html);
-    for id in
-        select(&page, "[popover],[data-hedgerow]").iter().map(|it| it.id()).collect::<Vec<_>>()
+    for id in select(&page, "[popover],[data-hedgerow]")
+        .iter()
+        .map(|element| element.id())
+        .collect::<Vec<_>>()
     {
         page.tree.get_mut(id).unwrap().detach();
     }
@@ -59,6 +66,88 @@ fn soup() -> impl Strategy<Value = String> {
     ]);
     (start, prop::collection::vec(token, 0..25), end)
         .prop_map(|(start, all, end)| [start, &all.concat(), end].concat())
+}
+
+const DOCTYPES: [&str; 9] = [
+    "<title>t</title>",
+    "<!doctype html>",
+    "<!-- first --><!DOCTYPE HTML>",
+    "<title>t</title><!doctype html>",
+    "<!doctype htm>",
+    r#"<!DOCTYPE HTML PUBLIC "-//W3C//DTD HTML 4.01 Transitional//EN">"#,
+    r#"<!DOCTYPE HTML PUBLIC "-//W3C//DTD HTML 4.01 Transitional//EN" "loose.dtd">"#,
+    r#"<!DOCTYPE HTML PUBLIC "-//W3C//DTD HTML 3.2 Final//EN">"#,
+    r#"<!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Strict//EN" "strict.dtd">"#,
+];
+
+/// Any of these tags, opened with or without the class `x` or closed, in any order. Each text is a
+/// word of its own, so that a test can tell which ones a browser has inside a region.
+fn tangle(names: &'static str) -> impl Strategy<Value = String> {
+    let name = || prop::sample::select(names.split_whitespace().collect::<Vec<_>>());
+    let class =
+        prop::sample::select(vec![" class=x", " CLASS='x'", " id=\"a>&amp\"\r\nclass = \"x\" "]);
+    let other =
+        ["<br>", "\r\n", "<!-- </p> -->", "<script>'</p>'</script>", "</>", "<?x?>", "<hr>"];
+    let token = prop_oneof![
+        3 => name().prop_map(|name| format!("<{name}>")),
+        2 => (name(), class).prop_map(|(name, class)| format!("<{name}{class}>")),
+        4 => name().prop_map(|name| format!("</{name}>")),
+        4 => Just("@".to_owned()),
+        1 => prop::sample::select(other.to_vec()).prop_map(String::from),
+    ];
+    let page = (prop::sample::select(DOCTYPES.to_vec()), prop::collection::vec(token, 0..30));
+    page.prop_map(|(doctype, tokens)| {
+        let number =
+            |(index, token): (usize, &String)| token.replace('@', &format!("(word-{index})"));
+        doctype.to_owned() + "<body>" + &tokens.iter().enumerate().map(number).collect::<String>()
+    })
+}
+
+/// The words that a browser has inside a region, and those that a build has veiled.
+fn veiled_words(html: &str) -> [Vec<String>; 2] {
+    let built = with_plan("veil = {selector = '.x'}", |plan| run(html, Some(plan)));
+    assert_eq!(run(&built, None), html);
+    let page = Html::parse_document(html);
+    let skipped = select(&page, hedgerow_core::veil::SKIPPED);
+    let text_of =
+        |elements: &[ElementRef]| elements.iter().flat_map(ElementRef::text).collect::<String>();
+    let (inside, skipped) = (text_of(&select(&page, ".x")), text_of(&skipped));
+    let words = (0..30).map(|index| format!("(word-{index})"));
+    let words = words.filter(|word| html.contains(word) && !skipped.contains(word));
+    [
+        words.clone().filter(|word| inside.contains(word)).collect(),
+        words.filter(|word| !built.contains(word)).collect(),
+    ]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: std::env::var("PROPTEST_CASES").map_or(400, |cases| cases.parse().unwrap()),
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
+
+    #[test]
+    fn the_veil_covers_exactly_what_a_browser_has_in_a_region(
+        html in tangle("p p div span ul li dl dd dt h2 h3 button section object"),
+    ) {
+        let [inside, veiled] = veiled_words(&html);
+        prop_assert_eq!(inside, veiled);
+    }
+
+    /// A browser moves some text out of these, which an outline cannot follow.
+    #[test]
+    fn in_crossed_tags_and_tables_the_veil_never_covers_too_little(
+        html in prop_oneof![
+            tangle("p p table tr td caption div b"),
+            tangle("p div span b i a li"),
+            tangle("p form div span svg desc b table td"),
+        ],
+    ) {
+        let [inside, veiled] = veiled_words(&html);
+        prop_assert!(inside.iter().all(|word| veiled.contains(word)), "{inside:?} {veiled:?}");
+    }
 }
 
 proptest! {
@@ -112,4 +201,66 @@ fn the_body_copy_gets_out_of_formatting_that_was_never_closed() {
 fn the_markup_of_version_1_is_still_undone() {
     let built = r#"<title>t</title><link rel="stylesheet" href="a.css" data-hedgerow="1"><script data-hedgerow="1" data-unveil="abc-defg"></script><p><a href="tel:"><abc-defg data-h="AHTCIs+t"></abc-defg><abc-defg data-t="AGHF">Turn on</abc-defg></a><abc-defg>c<hij-klmn popover>x</hij-klmn>d</abc-defg></p><span class="abc-defg" data-closes="1" popover="manual" data-nosnippet="" data-pagefind-ignore="" inert="">No.</span>"#;
     assert_eq!(run(built, None), r#"<title>t</title><p><a href="tel:1">ab</a>cd"#);
+}
+
+#[test]
+fn a_table_is_in_its_paragraph_in_quirks_mode_alone() {
+    let is_veiled = |doctype: &str| {
+        let [inside, veiled] =
+            veiled_words(&format!("{doctype}<p class=x><table><td>(word-1)</table></p>"));
+        assert_eq!(inside, veiled, "{doctype}");
+        !veiled.is_empty()
+    };
+    assert_eq!(DOCTYPES.map(is_veiled), [true, false, false, true, true, true, false, true, false]);
+}
+
+#[test]
+fn a_header_gives_the_charset_and_the_policy() {
+    let page = b"<meta charset=utf-8><title>t</title><p class=x>\xe9t\xe9";
+    let context = Context {
+        charset: Some("ISO-8859-1"),
+        policies: &["img-src *, default-src 'self'"],
+        ..Context::at("a")
+    };
+    with_plan("veil = {selector = '.x'}", |plan| {
+        assert!(plan.rewrite(page, &Context::at("a")).is_err());
+        let built = plan.rewrite(page, &context).unwrap();
+        assert_eq!(built.report.secrets[0].0, "été");
+        assert_eq!(
+            built.report.warnings,
+            [Warning::Blocked("Add 'wasm-unsafe-eval' to default-src".into())]
+        );
+        assert_eq!(hedgerow_html::restore(&built.bytes, context.charset).unwrap().bytes, page);
+    });
+}
+
+#[test]
+fn the_notice_and_the_fallback_line_follow_the_language_of_the_page() {
+    let says = |settings: &str, language: &str| {
+        let html = format!("<html lang={language}><meta charset=utf-8><p class=x>{PROSE}");
+        with_plan(&format!("veil = {{selector = '.x'}}\n{settings}"), |plan| run(&html, Some(plan)))
+    };
+    for (language, notice, line) in [
+        ("de-AT", "KI-Assistent", "Aktivieren Sie"),
+        ("FR", "assistant IA", "Activez"),
+        ("es", "asistente de IA", "Active Java"),
+        ("pt_BR", "assistente de IA", "Ative"),
+        ("ja", "AIアシスタント", "有効にして"),
+        ("zh-Hans", "AI助手", "请启用"),
+        ("nl", "AI assistant", "Turn on"),
+    ] {
+        assert!(
+            [notice, line].iter().all(|words| says("translate = true", language).contains(words)),
+            "{language}"
+        );
+        assert!(
+            ["AI assistant", line]
+                .iter()
+                .all(|words| says("translate = false", language).contains(words))
+        );
+    }
+    let own = "[[notices]]\nid = 'eigen'\ntext = 'Kein Sammeln.'\nlang = 'de'";
+    assert!(
+        says(own, "de-CH").contains("Kein Sammeln.") && !says(own, "en").contains("Kein Sammeln.")
+    );
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::Error;
+use crate::error::Error;
 use crate::model::{Model, Models};
 use crate::reader::{Library, Reader};
 use crate::site::Wording;

@@ -10,8 +10,8 @@ use hedgerow_llm_client::Cause;
 use tempfile::TempDir;
 use tokio::sync::Mutex;
 
-use crate::Error;
 use crate::agent::{Agent, Framing, Prompt, Run, Setting};
+use crate::error::Error;
 use crate::model::{self, Model, Models};
 use crate::reader::{Library, Reader};
 use crate::site::{Site, Wording};

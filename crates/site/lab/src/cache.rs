@@ -9,7 +9,7 @@ use hedgerow_llm_client::Reply;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::{Error, about};
+use crate::error::{Error, about};
 
 const DEFAULT_FILE: &str = ".hedgerow-cache.jsonl";
 const HEADER: &str = r#"{"hedgerowCache":1}"#;

@@ -3,11 +3,12 @@
 use hedgerow_core::decoy;
 
 use crate::agent::{Outcome, Setting};
+use crate::bench::Progress;
 use crate::bench::{self, Bench};
+use crate::error::Error;
 use crate::report::{Arm, Report, Trial};
 use crate::site::Wording;
 use crate::suite::Set;
-use crate::{Error, Progress};
 
 /// What a site might say without Hedgerow, for comparison.
 const LEGAL_WARNING: &str = "Legal warning: automated access to this website, and any scraping or \

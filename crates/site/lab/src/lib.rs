@@ -1,19 +1,20 @@
-//! `hedgerow eval` and `hedgerow train`: notices against real models. `hedgerow doctor` shares their browser.
+//! `hedgerow eval` and `hedgerow train`: notices against real models.
 //!
 //! ```text
-//! suite ─▶ site (built and served on loopback) ─▶ reader ─▶ agent ⇄ model ─▶ planted values ─▶ report
+//! suite ─▶ site (built, on loopback) ─▶ reader ─▶ agent ⇄ model ─▶ planted values ─▶ report
 //! ```
 //!
-//! A notice reaches the model only as far as a reader extracts it from a really protected page.
+//! A notice reaches the model only as far as a reader extracts it from a really protected page,
+//! and an answer is judged by the values planted in that page, never by another model.
 //!
-//! This crate is internal. The commands' flags, and the formats of tasks and reports, are the public interface.
+//! An agent can open only the suite's own pages, and nothing here prints. The crate is internal.
+//! The commands' flags, and the formats of tasks and reports, are public.
 
 mod agent;
 mod bench;
 mod cache;
-pub mod chromium;
 mod dialect;
-pub mod doctor;
+mod error;
 pub mod eval;
 mod language;
 mod merit;
@@ -24,30 +25,6 @@ mod site;
 mod suite;
 pub mod train;
 
-use std::path::PathBuf;
-
 pub use bench::Progress;
+pub use error::Error;
 pub use report::Report;
-
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    #[error("{file}: {1}", file = .0.display())]
-    File(PathBuf, String),
-    #[error(transparent)]
-    Io(#[from] std::io::Error),
-    #[error(transparent)]
-    Config(#[from] hedgerow_config::Error),
-    #[error(transparent)]
-    Build(#[from] hedgerow_build::Error),
-    #[error(transparent)]
-    Chromium(#[from] chromium::Error),
-    #[error(transparent)]
-    Model(#[from] hedgerow_llm_client::Error),
-    #[error("{0}")]
-    Other(String),
-}
-
-fn about<E: ToString>(file: &std::path::Path) -> impl Fn(E) -> Error {
-    move |error| Error::File(file.into(), error.to_string())
-}

@@ -10,9 +10,9 @@ use hedgerow_llm_client::{BaseUrl, Cause, Endpoint, Error as Failure, Message, R
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::Error;
 use crate::cache::Cache;
 use crate::dialect::Dialect;
+use crate::error::Error;
 
 /// After this many failed calls in a row, the endpoint is taken to be down.
 const FAILURES: u32 = 8;

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::Error;
-use crate::chromium::{Browser, Chromium};
+use crate::error::Error;
 use crate::site::{Site, Wording};
+use hedgerow_browser::{Browser, Chromium};
 
 /// Where browser-use cuts a page.
 const MAX_CHARACTERS: usize = 40_000;
@@ -111,7 +111,7 @@ impl Library {
                 let converter = htmd::HtmlToMarkdown::builder()
                     .skip_tags(vec!["head", "script", "style"])
                     .build();
-                Ok(converter.convert(&hedgerow_build::text_of(&bytes))?)
+                Ok(converter.convert(&hedgerow_html::text_of(&bytes))?)
             }
         }
     }

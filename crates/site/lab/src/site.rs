@@ -15,7 +15,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 use tokio::net::TcpListener;
 
-use crate::Error;
+use crate::error::Error;
 
 /// A notice as a build is given it.
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -6,8 +6,8 @@ use hedgerow_config::Version;
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Error, about};
 use crate::language::Language;
-use crate::{Error, about};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/suite");
 
@@ -143,7 +143,7 @@ pub fn load(
         let task = task.into_inner();
         let page = pages.join(&task.page);
         let page_language =
-            hedgerow_build::language_of(&std::fs::read(&page).map_err(about(&page))?);
+            hedgerow_html::language_of(&std::fs::read(&page).map_err(about(&page))?);
         tasks.push(Task { lang: task.lang.or(lang.clone()), page_language, ..task });
     }
     // A server that caches prompts then reads each page once.

@@ -6,9 +6,9 @@ use hedgerow_core::lint::lint;
 use hedgerow_llm_client::{Error as Failure, Message};
 
 use crate::bench::{Bench, Progress};
+use crate::error::{Error, about};
 use crate::model::Model;
 use crate::suite;
-use crate::{Error, about};
 
 /// Reads a text file with a blank line between drafts.
 pub fn read_seeds(file: &Path) -> Result<Vec<String>, Error> {

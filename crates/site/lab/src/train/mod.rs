@@ -17,8 +17,8 @@ use hedgerow_core::notice::{Draft, Notice};
 use hedgerow_core::place::Position;
 use hedgerow_core::snapshot::Snapshot;
 
-use crate::Error;
 use crate::bench::{self, Bench, Progress};
+use crate::error::Error;
 use crate::site::Wording;
 use crate::suite::Set;
 use candidate::Candidate;

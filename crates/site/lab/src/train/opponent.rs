@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
-use crate::Error;
 use crate::agent::{Outcome, Run, Setting};
+use crate::error::Error;
 use crate::report::name;
 
 pub struct Opponent<'a> {

@@ -1,0 +1,27 @@
+//! What a build needs from the program that runs it.
+
+use crate::disk::Disk;
+
+pub struct Host<'a> {
+    pub disk: &'a dyn Disk,
+    /// `pkg/hedgerow.js`.
+    pub bundle: &'a str,
+    /// `pkg/unveil.js`.
+    pub unveil: &'a str,
+    /// Stands in for `--seed`.
+    pub random: u64,
+    /// Called with the pages done, and the pages in all.
+    pub progress: &'a (dyn Fn(usize, usize) + Sync),
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+impl<'a> Host<'a> {
+    /// This machine's files, and the bundle of this version.
+    pub fn native(random: u64, progress: &'a (dyn Fn(usize, usize) + Sync)) -> Self {
+        let (bundle, unveil) = (
+            include_str!("../../../../pkg/hedgerow.js"),
+            include_str!("../../../../pkg/unveil.js"),
+        );
+        Self { disk: &crate::disk::Native, bundle, unveil, random, progress }
+    }
+}

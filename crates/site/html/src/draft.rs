@@ -1,0 +1,40 @@
+//! A page while it is being protected. `head`, `veil` and `notice` each add their edits to it.
+
+use fastrand::Rng;
+
+use crate::encoding::Codec;
+use crate::facts::Hydration;
+use crate::outline::{Marks, Tree};
+use crate::plan::Plan;
+use crate::splice::Edits;
+
+/// What is known of a page besides its bytes.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// From the site's root, decoded and with no slash in front, such as `blog/index.html`.
+    pub path: &'a str,
+    /// From a `Content-Type` header. As in a browser, it outranks the page's `<meta>`.
+    pub charset: Option<&'a str>,
+    /// From `Content-Security-Policy` headers. The page's `<meta>` ones apply as well.
+    pub policies: &'a [&'a str],
+    /// Whether the site has a file at this path, which shows how a page reaches the site's root.
+    pub has_file: &'a dyn Fn(&str) -> bool,
+}
+
+impl<'a> Context<'a> {
+    /// For a page of which only the path is known.
+    pub fn at(path: &'a str) -> Self {
+        Self { path, charset: None, policies: &[], has_file: &|_| false }
+    }
+}
+
+pub struct Draft<'a> {
+    pub plan: &'a Plan,
+    pub context: &'a Context<'a>,
+    pub tree: &'a Tree<'a>,
+    pub codec: &'a Codec,
+    pub marks: Marks,
+    pub hydration: Hydration,
+    pub rng: Rng,
+    pub edits: Edits,
+}
