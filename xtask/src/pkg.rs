@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use sha2::{Digest, Sha256};
 use xshell::{Shell, cmd};
 
@@ -27,6 +27,8 @@ const SOURCES: &[&str] = &[
     "crates/site/wasm/src",
     "crates/site/build/Cargo.toml",
     "crates/site/build/src",
+    "crates/site/html/Cargo.toml",
+    "crates/site/html/src",
     "js",
     "package-lock.json",
     "src",
@@ -36,11 +38,13 @@ const SOURCES: &[&str] = &[
     "www/tools.ts",
     "xtask/src/pkg.rs",
 ];
+/// Before raising this, check that each unstable option below still does what its comment says.
+const COMPILER: &str = "1.95.0";
 const PAGE: &str = "hedgerow";
 const RECORD: &str = "pkg/sources.sha256";
 
 /// For the page module alone. `core` and `alloc` are compiled with it, so that a panic is a bare trap and no
-/// message or path is shipped. These options are unstable: check them when the toolchain changes.
+/// message or path is shipped. These options are unstable.
 const OWN_CORE: [&str; 2] = ["-Zbuild-std=core,alloc", "-Zbuild-std-features=optimize_for_size"];
 const BARE_TRAPS: [&str; 2] = ["-Zunstable-options", "-Cpanic=immediate-abort"];
 /// A small stack after the data, so that the instance starts with one page of memory and addresses stay
@@ -54,6 +58,12 @@ const PAGE_LAYOUT: [&str; 5] = [
 ];
 
 pub fn build(sh: &Shell) -> Result<()> {
+    let compiler = cmd!(sh, "rustc --version").read()?;
+    ensure!(
+        compiler.starts_with(&format!("rustc {COMPILER} ")),
+        "pkg/ is built with unstable options that were checked on Rust {COMPILER} alone, and this \
+         is {compiler}. Run: rustup run --install {COMPILER} cargo xtask pkg"
+    );
     tools::for_builds(sh)?;
     cmd!(sh, "rustup component add rust-src").run()?;
     let out = "target/pkg/bindgen";
@@ -98,9 +108,13 @@ fn bind(sh: &Shell, module: &str, out: &str) -> Result<()> {
     // wrapping every import, which is smaller. Rust's prebuilt `core` turns them on, whatever our flags say.
     let mut bytes =
         sh.read_binary_file(format!("target/pkg/wasm32-unknown-unknown/{module}.wasm"))?;
-    let on = b"+\x0freference-types";
-    if let Some(at) = bytes.windows(on.len()).rposition(|window| window == on) {
-        bytes[at] = b'-';
+    let feature = b"\x0freference-types";
+    let at = bytes.windows(feature.len()).rposition(|window| window == feature);
+    match at.map(|at| &mut bytes[at - 1]) {
+        Some(switch @ (b'+' | b'-')) => *switch = b'-',
+        // The page module has a `core` of its own, built without them.
+        None if module.ends_with(PAGE) => {}
+        _ => bail!("{module}.wasm no longer lists its features as this expects"),
     }
     let input = format!("{out}/{}.wasm", module.rsplit('/').next().unwrap_or(module));
     sh.write_file(&input, bytes)?;

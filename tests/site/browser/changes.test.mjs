@@ -94,3 +94,21 @@ for (const mode of ["sealed", "spans"]) {
     });
   }
 }
+
+test("a trap in the module gives the page its text back, and logs one line", async () => {
+  const page = await world.open(html(STAFF, tag("sealed")));
+  assert.doesNotMatch(await scraped(page), /Write to ada/);
+  // The next string that goes into the module claims 3 GiB. Rust traps when it is asked for that.
+  await page.evaluate(`{
+    const { encode } = TextEncoder.prototype;
+    TextEncoder.prototype.encode = () => {
+      TextEncoder.prototype.encode = encode;
+      return { length: 3 * 2 ** 30 };
+    };
+    plain.append(" and new@larkspur.test") }`);
+  await until(() => page.logs.length);
+  assert.match(await scraped(page), /Write to ada.lovelace@larkspur.test today and new@larkspur/);
+  assert.equal(await page.getAttribute("#mail", "href"), `mailto:${ADDRESS}?subject=Hi`);
+  assert.equal(page.logs.length, 1);
+  assert.match(page.logs[0], /^Hedgerow: stopped by RuntimeError/);
+});

@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { sqliteFile, startCollector } from "../harness/collector.ts";
 import { violations } from "../../harness/person.ts";
 import { startHedgerow, until } from "../../harness/server.ts";
+import { sqliteFile, startCollector } from "../harness/collector.ts";
 import { ARTICLE, html, NOTICE, parents, setUp } from "./fixture.mjs";
 
 const world = setUp();

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { sqliteFile, startCollector, TOKEN } from "../harness/collector.ts";
 import { violations } from "../../harness/person.ts";
 import { startHedgerow, until } from "../../harness/server.ts";
+import { sqliteFile, startCollector, TOKEN } from "../harness/collector.ts";
 import { setUp } from "./fixture.mjs";
 
 const world = setUp();

@@ -8,8 +8,8 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { after, test } from "node:test";
 import { chromiumPath } from "../../harness/browser.ts";
-import { sqliteFile, startCollector } from "../harness/collector.ts";
 import { BINARY, built, folderWith, startSite, TAG } from "../../harness/server.ts";
+import { sqliteFile, startCollector } from "../harness/collector.ts";
 
 const site = await startSite();
 after(site.close);
