@@ -1,0 +1,26 @@
+//! Runs the targets in `fuzz/`.
+
+use anyhow::{Context, Result};
+use xshell::{Shell, cmd};
+
+/// Our code has no `unsafe`, so no sanitizer is used, and the stable toolchain will do.
+const BUILD: [&str; 4] = [
+    "--sanitizer=none",
+    "--features=libfuzzer-sys",
+    "--target-dir=target/fuzz",
+    "--codegen-units=16",
+];
+const LIMITS: [&str; 4] =
+    ["-max_total_time=600", "-timeout=10", "-max_len=4096", "-print_final_stats=1"];
+
+pub fn run(sh: &Shell, chosen: &[&str]) -> Result<()> {
+    let all =
+        cmd!(sh, "cargo fuzz list").read().context("run: cargo install --locked cargo-fuzz")?;
+    for target in all.lines().filter(|name| chosen.is_empty() || chosen.contains(name)) {
+        let corpus = sh.create_dir(format!("fuzz/corpus/{target}"))?;
+        cmd!(sh, "cargo fuzz run {BUILD...} {target} {corpus} fuzz/seeds/{target} -- {LIMITS...}")
+            .env("CARGO_PROFILE_RELEASE_LTO", "off")
+            .run()?;
+    }
+    Ok(())
+}
