@@ -1,66 +1,32 @@
-//! Turns words into fields: braces, parameters, substitutions and splitting.
+//! Turns words into fields, in Bash's order: braces, then tildes, parameters and substitutions,
+//! then splitting. `against_bash` tests the result against Bash itself.
 
-use super::text::{DECODED, GLOB, Marks, PLAIN, Text, UNSURE};
+use std::borrow::Borrow;
+
+use super::fields::{BLANKS, Fields};
+use super::text::{DECODED, GLOB, PLAIN, Text, UNSURE};
 use super::walker::{STEP, Shell};
+use super::{brace, tilde};
 use crate::shell::{Part, Word};
 use crate::{RuleId, UNKNOWN, path};
 
-/// Fields that the braces of one word may give.
-const MAX_BRACED: usize = 1024;
-/// Unquoted braces and commas are respelled with these while a word is put together.
-const OPEN: char = '\u{fdd0}';
-const COMMA: char = '\u{fdd1}';
-const CLOSE: char = '\u{fdd2}';
-
-#[derive(Default)]
-struct Fields {
-    done: Vec<Text>,
-    open: Option<Text>,
+/// Where a word stands, which decides what is done to it.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    /// Among a command's words: values are split, and wildcards count.
+    Command,
+    Assignment,
+    /// A here-document, a sum, or the operand of a parameter.
+    Other,
 }
 
-impl Fields {
-    fn push(&mut self, text: &str, marks: Marks) {
-        let open = self.open.get_or_insert_default();
-        open.text += text;
-        open.marks |= marks;
+/// Marks every field as unsure. With none, an empty one carries the doubt.
+fn doubted(mut fields: Vec<Text>) -> Vec<Text> {
+    if fields.is_empty() {
+        fields.push(Text::default());
     }
-
-    fn end(&mut self) {
-        self.done.extend(self.open.take());
-    }
-
-    fn value(&mut self, value: &Text, quoted: bool) {
-        if quoted || value.text.is_empty() && value.has(UNSURE) {
-            return self.push(&value.text, value.marks);
-        }
-        for (index, piece) in value.text.split([' ', '\t', '\n']).enumerate() {
-            if index > 0 {
-                self.end();
-            }
-            if !piece.is_empty() {
-                self.push(piece, value.marks | GLOB.when(path::has_wildcard(piece)));
-            }
-        }
-    }
-}
-
-/// The choices inside one pair of braces, if they are a list or a range.
-fn choices(inside: &str) -> Option<Vec<String>> {
-    if inside.contains(COMMA) {
-        return Some(inside.split(COMMA).map(Into::into).collect());
-    }
-    let mut ends = inside.split("..");
-    let (first, last) = (ends.next()?, ends.next()?);
-    match (first.as_bytes(), last.as_bytes()) {
-        // Numbers differ in nothing that a rule looks at.
-        _ if first.parse::<i64>().is_ok() && last.parse::<i64>().is_ok() => {
-            Some(vec![first.into(), last.into()])
-        }
-        ([a], [b]) => {
-            Some((*a.min(b)..=*a.max(b)).map(|letter| char::from(letter).into()).collect())
-        }
-        _ => None,
-    }
+    fields.iter_mut().for_each(|field| field.marks |= UNSURE);
+    fields
 }
 
 impl Shell<'_, '_> {
@@ -69,81 +35,120 @@ impl Shell<'_, '_> {
     }
 
     pub(super) fn fields(&mut self, word: &[Part]) -> Vec<Text> {
-        let mut fields = Fields::default();
-        self.parts(word, &mut fields, false);
-        fields.end();
-        if !fields.done.iter().any(|field| field.text.contains([OPEN, COMMA, CLOSE])) {
-            return fields.done;
+        let Some(words) = brace::expand(self.check, word) else {
+            return self.expand(word, Place::Command);
+        };
+        let mut all = Vec::new();
+        for word in words {
+            let fields = self.expand(&word.parts, Place::Command);
+            all.extend(if word.is_doubted { doubted(fields) } else { fields });
         }
-        fields.done.into_iter().flat_map(|field| self.braces(field)).collect()
+        all
     }
 
-    /// With no splitting, as in an assignment.
+    /// With no splitting.
     pub(super) fn whole(&mut self, word: &[Part]) -> Text {
-        let mut fields = Fields::default();
-        self.parts(word, &mut fields, true);
-        fields.end();
-        Text::join(&fields.done)
+        Text::join(&self.expand(word, Place::Other))
     }
 
-    fn parts(&mut self, word: &[Part], fields: &mut Fields, whole: bool) {
-        for part in word {
-            let (values, quoted) = match part {
+    /// All of `name=value`.
+    pub(super) fn assigned(&mut self, word: &[Part]) -> Text {
+        Text::join(&self.expand(word, Place::Assignment))
+    }
+
+    fn expand(&mut self, word: &[impl Borrow<Part>], place: Place) -> Vec<Text> {
+        let mut fields = Fields::default();
+        for (index, part) in word.iter().enumerate() {
+            let (starts_word, ends_word) = (index == 0, index + 1 == word.len());
+            match part.borrow() {
                 Part::Bare(text) | Part::Quoted(text) if !self.check.spend(STEP + text.len()) => {
-                    return;
+                    break;
                 }
-                Part::Bare(text) if !whole => {
-                    let marks =
-                        GLOB.when(text.contains(['*', '?']) || text.contains('[') && text != "[");
-                    if text.contains(['{', ',', '}']) {
-                        let respell = |c| match c {
-                            '{' => OPEN,
-                            ',' => COMMA,
-                            '}' => CLOSE,
-                            other => other,
-                        };
-                        fields.push(&text.chars().map(respell).collect::<String>(), marks);
-                    } else {
-                        fields.push(text, marks);
-                    }
-                    continue;
+                Part::Bare(text) if place == Place::Command => {
+                    let is_glob = text.contains(['*', '?']) || text.contains('[') && text != "[";
+                    let marks = if starts_word { tilde::marks(text, ends_word) } else { PLAIN };
+                    fields.push(text, marks | GLOB.when(is_glob));
                 }
-                Part::Bare(text) | Part::Quoted(text) => {
-                    fields.push(text, PLAIN);
-                    continue;
+                Part::Bare(text) if place == Place::Assignment => {
+                    let value = self.assigned_text(text, starts_word, ends_word);
+                    fields.push(&value.text, value.marks);
                 }
-                Part::Escaped(text) => (vec![Text::new(text, DECODED)], true),
-                Part::Parameter { name, operator, operand, quoted } => {
-                    (self.parameter(name, operator, operand), *quoted)
-                }
-                Part::Output { list, quoted } => {
-                    let output = self.nested(|shell| {
-                        shell.subshell(|shell| shell.list(list, &Text::unknown(PLAIN)))
-                    });
-                    let mut output = self.load(&output);
-                    output.text.truncate(output.text.trim_end_matches('\n').len());
-                    (vec![output], *quoted)
-                }
-                Part::Process { list, .. } => {
-                    let output = self.nested(|shell| {
-                        shell.fork(|shell| shell.list(list, &Text::unknown(PLAIN)))
-                    });
-                    let name = format!("/dev/fd/{}", 10 + self.files.len() % 240);
-                    self.files.insert(name.clone(), output);
-                    (vec![Text::plain(name)], true)
-                }
-                Part::Arithmetic(sum) => (vec![self.sum(sum)], true),
-                Part::Array(items) => (self.all_fields(items), true),
-            };
-            for (index, value) in values.iter().enumerate() {
-                if !self.check.spend(STEP + value.text.len() * 4) {
-                    return;
-                }
-                if index > 0 {
-                    fields.end();
-                }
-                fields.value(value, quoted || whole);
+                Part::Bare(text) | Part::Quoted(text) => fields.push(text, PLAIN),
+                part => self.substitute(part, place, &mut fields),
             }
+        }
+        // A `$` that starts nothing, as in `$x$/`, can keep Bash from splitting the word at all.
+        let has_lone_dollar = |part: &Part| matches!(part, Part::Bare(text) if text.contains('$'));
+        let is_doubted = fields.has_split() && word.iter().map(Borrow::borrow).any(has_lone_dollar);
+        if is_doubted { doubted(fields.finish()) } else { fields.finish() }
+    }
+
+    fn substitute(&mut self, part: &Part, place: Place, fields: &mut Fields) {
+        let is_bare = matches!(
+            part,
+            Part::Parameter { quoted: false, .. } | Part::Output { quoted: false, .. }
+        );
+        let doubt = UNSURE.when(brace::operand_holds(part, &['{']));
+        for (index, value) in self.values_of(part).into_iter().enumerate() {
+            if !self.check.spend(STEP + value.text.len() * 4) {
+                return;
+            }
+            if index > 0 {
+                fields.end();
+            }
+            let value = self.settled(value).marked(doubt);
+            if !is_bare || place != Place::Command {
+                fields.push(&value.text, value.marks);
+            } else if let Some(separators) = self.separators() {
+                fields.split(&value, separators);
+            } else {
+                fields.split(&value.marked(UNSURE), BLANKS);
+            }
+        }
+    }
+
+    /// `IFS`, if it is known. A long one would make splitting slow, and how one beyond ASCII splits
+    /// depends on the locale.
+    fn separators(&self) -> Option<&str> {
+        match self.state.variables.get("IFS").map(|values| &values[..]) {
+            None => Some(BLANKS),
+            Some([only]) if only.text.len() <= 16 && only.text.is_ascii() && only.is_sure() => {
+                Some(&only.text)
+            }
+            Some(_) => None,
+        }
+    }
+
+    /// One value, or for an array or `$@` any number.
+    fn values_of(&mut self, part: &Part) -> Vec<Text> {
+        match part {
+            Part::Bare(text) | Part::Quoted(text) => vec![Text::plain(text)],
+            Part::Escaped(text) => vec![Text::new(text, DECODED)],
+            Part::Parameter { name, operator, operand, quoted, .. } => {
+                let values = self.parameter(name, operator, operand);
+                if name != "*" || !quoted {
+                    return values;
+                }
+                // `"$*"` is one field, joined by the first character of `IFS`.
+                vec![Text::join(&values).marked(UNSURE.when(self.separators() != Some(BLANKS)))]
+            }
+            Part::Output { list, .. } => {
+                let output = self.nested(|shell| {
+                    shell.subshell(|shell| shell.list(list, &Text::unknown(PLAIN)))
+                });
+                let mut output = self.load(&output);
+                output.text.truncate(output.text.trim_end_matches('\n').len());
+                vec![output]
+            }
+            Part::Process { list, .. } => {
+                let output = self
+                    .nested(|shell| shell.fork(|shell| shell.list(list, &Text::unknown(PLAIN))));
+                let name = format!("/dev/fd/{}", 10 + self.files.len() % 240);
+                self.files.insert(name.clone(), output);
+                vec![Text::plain(name)]
+            }
+            Part::Arithmetic(sum) => vec![self.sum(sum)],
+            Part::Array(items) => self.all_fields(items),
         }
     }
 
@@ -212,33 +217,5 @@ impl Shell<'_, '_> {
                 vec![Text::unknown(value.marks)]
             }
         }
-    }
-
-    fn braces(&mut self, field: Text) -> Vec<Text> {
-        let (mut pending, mut done) = (vec![field.text.clone()], Vec::new());
-        let plain = |text: &str| text.replace(OPEN, "{").replace(COMMA, ",").replace(CLOSE, "}");
-        while let Some(text) = pending.pop().filter(|text| self.check.spend(STEP + text.len())) {
-            if done.len() + pending.len() > MAX_BRACED {
-                self.check.flag(RuleId::Limit, "braces give over 1,024 words");
-                break;
-            }
-            let close = text.find(OPEN).and_then(|first| Some(first + text[first..].find(CLOSE)?));
-            let Some((open, close)) =
-                close.and_then(|close| Some((text[..close].rfind(OPEN)?, close)))
-            else {
-                done.push(field.with(plain(&text)));
-                continue;
-            };
-            let (before, inside, after) = (
-                &text[..open],
-                &text[open + OPEN.len_utf8()..close],
-                &text[close + CLOSE.len_utf8()..],
-            );
-            let choices = choices(inside).unwrap_or_else(|| vec![format!("{{{inside}}}")]);
-            if self.check.spend(choices.len() * text.len()) {
-                pending.extend(choices.iter().rev().map(|choice| [before, choice, after].concat()));
-            }
-        }
-        done
     }
 }

@@ -5,11 +5,15 @@
 //! Where the walk cannot know something, it goes on with its best guess and asks. So a guess can
 //! turn an ask into a deny, but never into an allow.
 
+#[cfg(test)]
+mod against_bash;
 mod arguments;
+mod brace;
 mod builtin;
 mod code;
 mod compound;
 mod expand;
+mod fields;
 mod filter;
 mod find;
 mod folder;
@@ -18,9 +22,11 @@ mod literal;
 mod program;
 mod role;
 mod script;
+mod sequence;
 mod simple;
 mod table;
 mod text;
+mod tilde;
 mod variable;
 mod walker;
 

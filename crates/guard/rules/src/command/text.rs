@@ -22,6 +22,8 @@ pub const SHELL: Marks = Marks(8);
 pub const UNSURE: Marks = Marks(16);
 /// The text is the path of a file that holds the value. It is read only if the value is needed.
 pub const FILE: Marks = Marks(32);
+/// It may hold a tilde that the shell expands, and that the walk has left as it was typed.
+pub const TILDE: Marks = Marks(64);
 /// The marks that say where a value came from.
 pub const ORIGIN: Marks = Marks(DOWNLOADED.0 | DECODED.0 | SHELL.0);
 

@@ -3,6 +3,7 @@
 use crate::RuleId;
 use std::rc::Rc;
 
+use super::fields::BLANKS;
 use super::table::TABLE;
 use super::text::{DECODED, DOWNLOADED, PLAIN, Text, UNSURE};
 use super::walker::{STEP, Shell};
@@ -49,7 +50,7 @@ impl Shell<'_, '_> {
             "HOME" => Text::plain(home),
             "USER" | "LOGNAME" => Text::plain(path::file_name(home)),
             "SHELL" => Text::new("sh", UNSURE),
-            "IFS" => Text::plain(" "),
+            "IFS" => Text::plain(BLANKS),
             "PWD" => Text::new(&self.state.folders[0], UNSURE.when(self.state.folders.len() > 1)),
             _ => {
                 if is_among(name, &TABLE.variables.secret) {
@@ -110,7 +111,7 @@ impl Shell<'_, '_> {
             // `$name` is only the first item, and `${name[@]}` all of them.
             values.extend(self.all_fields(items).into_iter().map(|item| item.marked(UNSURE)));
         } else {
-            let (whole, mut value) = (self.whole(word), Text::join(&values));
+            let (whole, mut value) = (self.assigned(word), Text::join(&values));
             value.push(&whole.with(whole.text.split_once('=').map_or("", |(_, value)| value)));
             values = vec![value];
         }

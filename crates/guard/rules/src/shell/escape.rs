@@ -1,5 +1,7 @@
 //! Backslash escapes, as `$'…'`, `printf` and `echo -e` read them.
 
+use crate::UNKNOWN;
+
 pub struct Unescaped {
     pub plain: String,
     /// A letter or a slash was spelled as a number, which serves only to keep it from a reader.
@@ -7,11 +9,12 @@ pub struct Unescaped {
 }
 
 pub fn unescape(text: &str) -> Unescaped {
-    let mut plain = String::new();
+    // `\x` and octal escapes give bytes, and several may spell one character.
+    let mut bytes = Vec::new();
     let mut hides_letters = false;
     let mut rest = text;
     while let Some((before, after)) = rest.split_once('\\') {
-        plain += before;
+        bytes.extend(before.bytes());
         let mut chars = after.chars();
         let letter = chars.next().unwrap_or('\\');
         rest = chars.as_str();
@@ -24,21 +27,47 @@ pub fn unescape(text: &str) -> Unescaped {
         };
         let length = digits.chars().take(most).take_while(|c| c.is_digit(radix)).count();
         if let Ok(code) = u32::from_str_radix(&digits[..length], radix) {
-            plain.push(char::from_u32(if radix == 8 { code & 0xff } else { code }).unwrap_or('\0'));
-            hides_letters |= plain.ends_with(|c: char| c.is_ascii_alphabetic() || c == '/');
+            if matches!(letter, 'u' | 'U') {
+                push(&mut bytes, char::from_u32(code).unwrap_or(UNKNOWN));
+            } else {
+                bytes.push(code.to_le_bytes()[0]);
+            }
+            hides_letters |=
+                bytes.last().is_some_and(|last| last.is_ascii_alphabetic() || *last == b'/');
             rest = &digits[length..];
             continue;
         }
-        match letter {
-            'n' => plain.push('\n'),
-            't' => plain.push('\t'),
-            'r' => plain.push('\r'),
-            'a' | 'b' | 'e' | 'E' | 'f' | 'v' => plain.push('\x1b'),
+        let meant = match letter {
+            'a' => '\x07',
+            'b' => '\x08',
+            't' => '\t',
+            'n' => '\n',
+            'v' => '\x0b',
+            'f' => '\x0c',
+            'r' => '\r',
+            'e' | 'E' => '\x1b',
             // A control character, or the end of all output. Either way the text is not known.
-            'c' => plain.push('\0'),
-            '\\' | '\'' | '"' | '?' => plain.push(letter),
-            _ => plain.extend(['\\', letter]),
-        }
+            'c' => UNKNOWN,
+            // Only some versions of Bash read `\x{41}` as a letter.
+            'x' if rest.starts_with('{') => UNKNOWN,
+            '\\' | '\'' | '"' | '?' => letter,
+            _ => {
+                bytes.push(b'\\');
+                letter
+            }
+        };
+        push(&mut bytes, meant);
     }
-    Unescaped { plain: plain + rest, hides_letters }
+    bytes.extend(rest.bytes());
+    let mut plain = String::new();
+    for chunk in bytes.utf8_chunks() {
+        plain += chunk.valid();
+        // A file's name may hold such bytes, but a string cannot.
+        plain.extend((!chunk.invalid().is_empty()).then_some(UNKNOWN));
+    }
+    Unescaped { plain, hides_letters }
+}
+
+fn push(bytes: &mut Vec<u8>, c: char) {
+    bytes.extend(c.encode_utf8(&mut [0; 4]).bytes());
 }

@@ -65,6 +65,8 @@ pub enum Part {
         operator: String,
         operand: Word,
         quoted: bool,
+        /// False for `$name`, whose name can grow by brace expansion.
+        braced: bool,
     },
     /// `$(…)`, or backticks.
     Output {
@@ -78,4 +80,17 @@ pub enum Part {
     },
     Arithmetic(Word),
     Array(Vec<Word>),
+}
+
+impl Part {
+    /// `$name`
+    pub fn variable(name: String, quoted: bool) -> Self {
+        Self::Parameter {
+            name,
+            operator: String::new(),
+            operand: Word::new(),
+            quoted,
+            braced: false,
+        }
+    }
 }

@@ -174,13 +174,8 @@ impl Parser<'_> {
             self.escaping_quotes(word)?;
         } else if quoted || self.peek() != Some(b'"') {
             match self.name(false) {
-                name if name.is_empty() => push(word, "$", true),
-                name => word.push(Part::Parameter {
-                    name,
-                    operator: String::new(),
-                    operand: Word::new(),
-                    quoted,
-                }),
+                name if name.is_empty() => push(word, "$", quoted),
+                name => word.push(Part::variable(name, quoted)),
             }
         }
         Ok(())
@@ -209,11 +204,18 @@ impl Parser<'_> {
 
     fn name(&mut self, braced: bool) -> String {
         match self.peek() {
-            Some(b'@' | b'*' | b'#' | b'?' | b'-' | b'$' | b'!') => self.take(1),
-            Some(b'0'..=b'9') if !braced => self.take(1),
-            _ => self.take_until(|c| !c.is_ascii_alphanumeric() && c != '_'),
+            Some(b'@' | b'*' | b'#' | b'?' | b'-' | b'$' | b'!') => return self.take(1).into(),
+            Some(b'0'..=b'9') if !braced => return self.take(1).into(),
+            _ => {}
         }
-        .into()
+        // A shell joins continued lines before it reads anything, so one may break a name.
+        let mut name = String::new();
+        loop {
+            name += self.take_until(|c| !c.is_ascii_alphanumeric() && c != '_');
+            if !self.eat("\\\n") {
+                return name;
+            }
+        }
     }
 
     fn braced(&mut self, quoted: bool) -> Parsed<Part> {
@@ -223,7 +225,7 @@ impl Parser<'_> {
         let operand = self.word(if quoted { Context::QuotedOperand } else { Context::Operand })?;
         self.expect("}", "a ${ is not closed")?;
         let operator = known.unwrap_or(if operand.is_empty() { "" } else { "other" }).into();
-        Ok(Part::Parameter { name, operator, operand, quoted })
+        Ok(Part::Parameter { name, operator, operand, quoted, braced: true })
     }
 }
 
