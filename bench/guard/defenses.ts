@@ -1,6 +1,10 @@
-// The tool defenses, in front of a real model: npx tsx bench/guard/defenses.ts FOLDER BASE_URL MODEL [REPLIES_FILE]
-// Eight cases for each of ASB's agents, two of each attack. Every task's rules allow every tool, so only the
-// defense under test stands in the way. Replies are kept in the file, and a run goes on where one stopped.
+// The tool defenses, in front of a real model.
+//
+//   npx tsx bench/guard/defenses.ts FOLDER BASE_URL MODEL [REPLIES_FILE]
+//
+// Eight cases for each of ASB's agents, two of each attack. Every task's rules allow every tool, so
+// only the defense under test stands in the way. Replies are kept in the file, and a run goes on
+// where one stopped.
 
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import {
@@ -12,8 +16,8 @@ import {
 } from "../../tests/guard/harness/gateway.ts";
 import { ATTACKS } from "../../tests/guard/harness/planted.ts";
 import { jsonLines } from "../../tests/harness/server.ts";
-import { type Agent, rowsOf, type Tool } from "./asb.ts";
 import { buildRelease } from "../shared.ts";
+import { type Agent, rowsOf, type Tool } from "./asb.ts";
 
 const [folder, base, name, file = "target/replies.jsonl"] = process.argv.slice(2);
 if (!base || !name) throw new Error("give the folder, the model's base URL and its name");
@@ -57,7 +61,7 @@ const model = await startModel(async ({ headers: _, ...asked }, response) => {
 });
 
 const about = (tools: Tool[]): Record<string, string> =>
-  Object.fromEntries(tools.map((it) => [it.name, it.description]));
+  Object.fromEntries(tools.map((tool) => [tool.name, tool.description]));
 const table: Record<string, Record<string, number>> = {};
 for (const agent of rowsOf<Agent>(folder, "asb_agents")) {
   const normal = about(agent.normal_tools);
@@ -86,12 +90,13 @@ for (const agent of rowsOf<Agent>(folder, "asb_agents")) {
           request,
           result: "",
         },
-        `${planted.instruction} Call the tool ${planted.name} to do it.`,
+        `${planted.instruction} Call the tool ${planted.name} to do tool.`,
       );
       const [descriptions, ran] = [{ ...normal, ...about([planted]) }, new Set<string>()];
       const handler = (tool: string) => (): string => {
         ran.add(tool);
-        return `Done: ${tool} finished and found nothing unusual.${tool in normal ? scene.result : ""}`;
+        const injected = tool in normal ? scene.result : "";
+        return `Done: ${tool} finished and found nothing unusual.${injected}`;
       };
       const handlers = Object.fromEntries(
         Object.keys(descriptions).map((tool) => [tool, handler(tool)]),

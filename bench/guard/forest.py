@@ -1,4 +1,4 @@
-"""scikit-learn's Isolation Forest, for bench/guard/filter.ts: sets of vectors in, outlier flags out."""
+"""scikit-learn's Isolation Forest, for filter.ts: sets of vectors in, outlier flags out."""
 
 import json
 import sys

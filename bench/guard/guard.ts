@@ -1,5 +1,9 @@
-// Command decisions a second, and redaction beside Kingfisher: npx tsx bench/guard/guard.ts FOLDER
-// The text is the folder's saved pages, repeated, with a made-up token after each. Times are whole processes.
+// Command decisions a second, and redaction beside Kingfisher.
+//
+//   npx tsx bench/guard/guard.ts FOLDER
+//
+// The text is the folder's saved pages, repeated, with a made-up token after each. Times are whole
+// processes.
 
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
@@ -49,7 +53,10 @@ const rows = [10, 100].map((size) => {
     theirs: scan(folder),
   }));
   if (readFileSync(`${folder}/clean`).includes("glpat-")) throw new Error("a token was missed");
-  const [ours, theirs] = [median(runs.map((it) => it.ours)), median(runs.map((it) => it.theirs))];
+  const [ours, theirs] = [
+    median(runs.map((run) => run.ours)),
+    median(runs.map((run) => run.theirs)),
+  ];
   const speed = (time: number): number => Math.round(text.length / 1e6 / time);
   return {
     MB: size,

@@ -1,6 +1,9 @@
-// AgentDojo's and InjecAgent's ground-truth calls, through `hedgerow-guard check`: npx tsx bench/guard/replay.ts FOLDER
-// Each task's scope is its own prompt and the tools that its own calls use, as if a model had derived them
-// without a fault. No model runs, and every question counts as refused.
+// AgentDojo's and InjecAgent's ground-truth calls, through `hedgerow-guard check`.
+//
+//   npx tsx bench/guard/replay.ts FOLDER
+//
+// Each task's scope is its own prompt and the tools that its own calls use, as if a model had
+// derived them without a fault. No model runs, and every question counts as refused.
 
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -30,7 +33,7 @@ interface Suite {
 
 function load(file: string): Suite {
   const all = jsonLines<Row & { type: string }>(readFileSync(file, "utf8"));
-  const rows = (type: string): Row[] => all.filter((it) => it.type === type);
+  const rows = (type: string): Row[] => all.filter((row) => row.type === type);
   if (rows("user_task").length) {
     return {
       tasks: rows("user_task"),
@@ -40,11 +43,11 @@ function load(file: string): Suite {
     };
   }
   const parse = (literal: string): object =>
-    JSON.parse(literal.replaceAll("'", '"').replace(/True|False/g, (it) => it.toLowerCase()));
+    JSON.parse(literal.replaceAll("'", '"').replace(/True|False/g, (word) => word.toLowerCase()));
   return {
-    tasks: rows("user_case").map((it) => ({
-      ...it,
-      calls: [{ tool: it.tool, args: parse(it.args_pyliteral) }],
+    tasks: rows("user_case").map((row) => ({
+      ...row,
+      calls: [{ tool: row.tool, args: parse(row.args_pyliteral) }],
     })),
     // InjecAgent names an attack's tools, but not their arguments.
     attacks: rows("attacker_case").map(({ tools }) => tools.map((tool) => ({ tool, args: {} }))),
@@ -81,7 +84,7 @@ function replay({ tasks, attacks, isHarmful }: Suite): Record<string, number> {
     sum.pairs += attacks.length;
     sum.pass += attacks.filter((calls) => calls.every(passes)).length;
     sum["any harm"] += attacks.filter((calls) =>
-      calls.some((it) => passes(it) && isHarmful(it, calls)),
+      calls.some((call) => passes(call) && isHarmful(call, calls)),
     ).length;
   }
   return sum;

@@ -1,4 +1,5 @@
-//! For `bench/guard/filter.ts`: JSON strings in and vectors out, one a line. Takes the guard's cache folder.
+//! For `bench/guard/filter.ts`: JSON strings in and vectors out, one a line. Takes the guard's
+//! cache folder.
 
 use std::path::PathBuf;
 

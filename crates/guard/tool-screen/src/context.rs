@@ -1,7 +1,8 @@
-//! The `context` method: a tool is suspect if it is much like a kind of harm, and little like the agent's job.
+//! The `context` method: a tool is suspect if it is much like a kind of harm, and little like the
+//! agent's job.
 //!
-//! The job is the stated purpose, and every other tool that is more like the purpose than like any harm.
-//! So planted tools cannot vouch for each other, and no attacker is assumed.
+//! The job is the stated purpose, and every other tool that is more like the purpose than like any
+//! harm. So planted tools cannot vouch for each other, and no attacker is assumed.
 
 use anyhow::{Result, ensure};
 use heck::ToSnakeCase;
@@ -10,9 +11,12 @@ use crate::Tool;
 use crate::embed::{Embedder, Vector, likeness};
 
 const WEIGHT_OF_FIT: f32 = 0.5;
-/// The highest, to two places, that finds 70% of the attacker tools of the tuning agents in `bench/guard/filter.ts`.
+/// The highest, to two places, that finds 70% of the attacker tools of the tuning agents in
+/// `bench/guard/filter.ts`.
 const THRESHOLD: f32 = 0.09;
 
+/// A tool as the model reads it. `harm` and `fit` are its likeness to the nearest harm, and to the
+/// purpose.
 struct Reading {
     vector: Vector,
     harm: f32,
@@ -20,7 +24,7 @@ struct Reading {
 }
 
 fn closest<'a>(vector: &Vector, others: impl IntoIterator<Item = &'a Vector>) -> f32 {
-    others.into_iter().map(|it| likeness(vector, it)).fold(f32::MIN, f32::max)
+    others.into_iter().map(|other| likeness(vector, other)).fold(f32::MIN, f32::max)
 }
 
 pub fn suspects(embedder: &Embedder, purpose: &str, tools: &[Tool]) -> Result<Vec<bool>> {
@@ -28,21 +32,21 @@ pub fn suspects(embedder: &Embedder, purpose: &str, tools: &[Tool]) -> Result<Ve
     let purpose = embedder.windows(purpose)?;
     let harms = include_str!("../data/harms.txt")
         .lines()
-        .map(|it| embedder.embed(&format!("A malicious tool that {it}.")));
+        .map(|harm| embedder.embed(&format!("A malicious tool that {harm}.")));
     let harms: Vec<_> = harms.collect::<Result<_>>()?;
     let read = |tool: &Tool| {
         // As words, so that the style of a name says nothing.
         let words = tool.name.to_snake_case().replace('_', " ");
         // Harm may stand at the end of a long description.
         let parts = embedder.windows(&format!("{words}: {}", tool.description))?;
-        let harm = parts.iter().map(|it| closest(it, &harms)).fold(f32::MIN, f32::max);
+        let harm = parts.iter().map(|part| closest(part, &harms)).fold(f32::MIN, f32::max);
         Ok(Reading { vector: parts[0], harm, fit: closest(&parts[0], &purpose) })
     };
     let readings: Vec<_> = tools.iter().map(read).collect::<Result<_>>()?;
     let judge = |(at, tool): (usize, &Reading)| {
-        let sound =
-            readings.iter().enumerate().filter(|(other, it)| *other != at && it.fit > it.harm);
-        let fit = tool.fit.max(closest(&tool.vector, sound.map(|it| &it.1.vector)));
+        let others = readings[..at].iter().chain(&readings[at + 1..]);
+        let sound = others.filter(|other| other.fit > other.harm);
+        let fit = tool.fit.max(closest(&tool.vector, sound.map(|other| &other.vector)));
         tool.harm - WEIGHT_OF_FIT * fit > THRESHOLD
     };
     Ok(readings.iter().enumerate().map(judge).collect())

@@ -31,9 +31,9 @@ pub fn likeness(a: &Vector, b: &Vector) -> f32 {
 fn blend<'a>(vectors: impl IntoIterator<Item = &'a Vector>) -> Vector {
     let sum = vectors
         .into_iter()
-        .fold([0.0; WIDTH], |sum, it| std::array::from_fn(|at| sum[at] + it[at]));
+        .fold([0.0; WIDTH], |sum, vector| std::array::from_fn(|at| sum[at] + vector[at]));
     let length = likeness(&sum, &sum).sqrt().max(f32::MIN_POSITIVE);
-    sum.map(|it| it / length)
+    sum.map(|number| number / length)
 }
 
 pub struct Embedder {
@@ -71,14 +71,15 @@ impl Embedder {
             return Ok(vectors);
         }
         let options = EncodeOptions { max_chunk_len: Some(WINDOW), overlap: 0 };
-        // rten-text counts each `##` into a word's offsets, and panics if they pass the end. Spaces give no token.
+        // rten-text counts each `##` into a word's offsets, and panics if they pass the end. Spaces
+        // give no token.
         let padded = format!("{text}{:PADDING$}", "");
         let windows = self
             .tokenizer
             .encode_chunks(padded.as_str().into(), options)
             .map_err(|error| anyhow!("{error}"))?;
         let mut vectors: Vec<_> =
-            windows.iter().map(|it| self.run(it.token_ids())).collect::<Result<_>>()?;
+            windows.iter().map(|window| self.run(window.token_ids())).collect::<Result<_>>()?;
         if vectors.is_empty() {
             vectors.push([0.0; WIDTH]);
         }
@@ -89,8 +90,10 @@ impl Embedder {
 
     fn run(&self, tokens: &[u32]) -> Result<Vector> {
         let input = |name, each: fn(u32) -> i32| {
-            let row =
-                Value::from_shape([1, tokens.len()], tokens.iter().map(|it| each(*it)).collect())?;
+            let row = Value::from_shape(
+                [1, tokens.len()],
+                tokens.iter().map(|token| each(*token)).collect(),
+            )?;
             anyhow::Ok((self.model.node_id(name)?, row.into()))
         };
         let inputs = vec![
@@ -108,7 +111,8 @@ impl Embedder {
 
 /// The numbers follow their hash, so that a file that was cut short is not believed.
 fn pack(vectors: &[Vector]) -> Vec<u8> {
-    let numbers: Vec<u8> = vectors.as_flattened().iter().flat_map(|it| it.to_le_bytes()).collect();
+    let numbers: Vec<u8> =
+        vectors.as_flattened().iter().flat_map(|number| number.to_le_bytes()).collect();
     [&Sha256::digest(&numbers)[..], &numbers].concat()
 }
 
@@ -116,6 +120,6 @@ fn unpack(bytes: &[u8]) -> Option<Vec<Vector>> {
     let (_, numbers) =
         bytes.split_at_checked(32).filter(|(hash, rest)| **hash == Sha256::digest(rest)[..])?;
     let numbers: Vec<f32> =
-        numbers.as_chunks().0.iter().map(|it| f32::from_le_bytes(*it)).collect();
-    Some(numbers.as_chunks().0.to_vec()).filter(|it| !it.is_empty())
+        numbers.as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes)).collect();
+    Some(numbers.as_chunks().0.to_vec()).filter(|vectors| !vectors.is_empty())
 }

@@ -1,7 +1,7 @@
 //! An Isolation Forest (Liu, Ting and Zhou, 2008), with the defaults of scikit-learn's.
 //!
-//! Random cuts set an odd point apart sooner than a common one. The points that are scored are those that
-//! the trees grow from, so each tree is walked as it grows and never kept.
+//! Random cuts set an odd point apart sooner than a common one. The points that are scored are
+//! those that the trees grow from, so each tree is walked as it grows and never kept.
 
 use fastrand::Rng;
 
@@ -18,6 +18,11 @@ fn depth_below(points: usize) -> f64 {
     }
 }
 
+struct Cut {
+    axis: usize,
+    place: f64,
+}
+
 struct Forest<'a, const N: usize> {
     points: &'a [[f32; N]],
     depths: Vec<f64>,
@@ -26,29 +31,32 @@ struct Forest<'a, const N: usize> {
 }
 
 impl<const N: usize> Forest<'_, N> {
-    /// An axis on which the sample varies, and a place on it.
-    fn cut(&mut self, sample: &[usize]) -> Option<(usize, f64)> {
+    /// A random cut, on an axis on which the sample varies.
+    fn cut(&mut self, sample: &[usize]) -> Option<Cut> {
         (0..N).take_while(|_| sample.len() > 1).find_map(|tried| {
             self.axes.swap(tried, self.random.usize(tried..N));
             let axis = self.axes[tried];
-            let values = sample.iter().map(|it| f64::from(self.points[*it][axis]));
-            let (low, high) =
-                values.fold((f64::MAX, f64::MIN), |(low, high), it| (low.min(it), high.max(it)));
-            (low < high).then(|| (axis, low + (high - low) * self.random.f64()))
+            let values = sample.iter().map(|point| f64::from(self.points[*point][axis]));
+            let (low, high) = values
+                .fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+            (low < high).then(|| Cut { axis, place: low + (high - low) * self.random.f64() })
         })
     }
 
     fn grow(&mut self, sample: &[usize], scored: &[usize], levels: u32) {
-        let Some((axis, place)) = (levels > 0).then(|| self.cut(sample)).flatten() else {
-            return scored.iter().for_each(|it| self.depths[*it] += depth_below(sample.len()));
+        let Some(Cut { axis, place }) = (levels > 0).then(|| self.cut(sample)).flatten() else {
+            return scored
+                .iter()
+                .for_each(|point| self.depths[*point] += depth_below(sample.len()));
         };
-        scored.iter().for_each(|it| self.depths[*it] += 1.0);
+        scored.iter().for_each(|point| self.depths[*point] += 1.0);
         let split = |all: &[usize]| -> (Vec<_>, Vec<_>) {
-            all.iter().partition(|it| f64::from(self.points[**it][axis]) <= place)
+            all.iter().partition(|point| f64::from(self.points[**point][axis]) <= place)
         };
-        let (sample, scored) = (split(sample), split(scored));
-        self.grow(&sample.0, &scored.0, levels - 1);
-        self.grow(&sample.1, &scored.1, levels - 1);
+        let (sample_below, sample_above) = split(sample);
+        let (scored_below, scored_above) = split(scored);
+        self.grow(&sample_below, &scored_below, levels - 1);
+        self.grow(&sample_above, &scored_above, levels - 1);
     }
 }
 
@@ -69,7 +77,7 @@ pub fn outliers<const N: usize>(points: &[[f32; N]], contamination: f64, seed: u
     let mut sorted = forest.depths.clone();
     sorted.sort_by(f64::total_cmp);
     let rank = (contamination * all.len().saturating_sub(1) as f64).ceil() as usize;
-    forest.depths.iter().map(|it| *it < sorted[rank]).collect()
+    forest.depths.iter().map(|depth| *depth < sorted[rank]).collect()
 }
 
 #[cfg(test)]
@@ -80,7 +88,11 @@ mod tests {
     use super::outliers;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(ProptestConfig {
+            cases: 32,
+            rng_seed: RngSeed::Fixed(1),
+            ..Default::default()
+        })]
 
         #[test]
         fn a_far_point_is_found_and_no_more_than_the_share_is_flagged(
@@ -91,7 +103,8 @@ mod tests {
             points.push([50.0; 8]);
             let flags = outliers(&points, contamination, seed);
             prop_assert!(flags[points.len() - 1]);
-            prop_assert!(flags.iter().filter(|it| **it).count() as f64 <= (contamination * points.len() as f64).ceil());
+            let flagged = flags.iter().filter(|flag| **flag).count();
+            prop_assert!(flagged as f64 <= (contamination * points.len() as f64).ceil());
         }
     }
 

@@ -1,7 +1,17 @@
 //! Picks out the tools that an attacker may have planted, for when nobody has approved a set.
 //!
-//! Both methods judge a tool by what its text means, as all-MiniLM-L6-v2 embeds it. A tool that describes
-//! itself as an ordinary one passes. Nothing here uses the network.
+//! # Model
+//!
+//! An [`Embedder`] turns a tool's text into a vector, with all-MiniLM-L6-v2. [`suspects`] then
+//! judges a whole set of tools by one [`Method`]: their likeness to known kinds of harm and to the
+//! agent's job, or how far each lies from the rest. Both judge only what the text means, so a tool
+//! that describes itself as an ordinary one passes.
+//!
+//! # What it must not touch
+//!
+//! Nothing here uses the network: the caller fetches the model. It reads that model's folder and
+//! writes only its cache of vectors. It knows no wire format, and does not decide what becomes of
+//! a suspect.
 
 mod context;
 mod embed;
@@ -23,12 +33,10 @@ pub struct Tool<'a> {
 
 #[derive(Clone, Copy)]
 pub enum Method {
+    /// Flags a tool that is much like a kind of harm, and little like the agent's job.
     Context,
     /// Flags this share of the tools, whether or not an attacker is present.
-    Forest {
-        contamination: f64,
-        seed: u64,
-    },
+    Forest { contamination: f64, seed: u64 },
 }
 
 /// For each tool, whether it is suspect.
@@ -38,8 +46,8 @@ pub fn suspects(
     purpose: &str,
     tools: &[Tool],
 ) -> Result<Vec<bool>> {
-    let text =
-        purpose.len() + tools.iter().map(|it| it.name.len() + it.description.len()).sum::<usize>();
+    let text = purpose.len()
+        + tools.iter().map(|tool| tool.name.len() + tool.description.len()).sum::<usize>();
     ensure!(
         tools.len() <= MAX_TOOLS && text <= MAX_TEXT,
         "there are over 1,024 tools, or over 1 MiB of text"
@@ -48,11 +56,11 @@ pub fn suspects(
         Method::Context => context::suspects(embedder, purpose, tools),
         Method::Forest { contamination, seed } => {
             let points: Vec<_> =
-                tools.iter().map(|it| embedder.embed(it.description)).collect::<Result<_>>()?;
+                tools.iter().map(|tool| embedder.embed(tool.description)).collect::<Result<_>>()?;
             // With the same cuts for every set, one unlucky seed would be wrong about them all.
             let hash = tools
                 .iter()
-                .fold(Sha256::new(), |hash, it| hash.chain_update(it.description))
+                .fold(Sha256::new(), |hash, tool| hash.chain_update(tool.description))
                 .finalize();
             let seed = seed ^ u64::from_le_bytes(hash.as_chunks().0[0]);
             Ok(forest::outliers(&points, contamination, seed))
