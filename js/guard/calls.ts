@@ -13,7 +13,7 @@ async function objection(
   input: unknown,
   cancelled: AbortSignal,
 ): Promise<Omit<Refusal, "tool"> | undefined> {
-  const scope = { tools: options.tools.map((it) => it.name), ...options.scope?.() };
+  const scope = { tools: options.tools.map(({ name }) => name), ...options.scope?.() };
   const [{ verdict, rule, reason }, found] = await decide(
     { kind: "tool", tool, args: input, scope },
     options,
@@ -32,12 +32,15 @@ async function objection(
   return { rule: "not-approved", reason: `The user did not approve this. ${reasons[0]}` };
 }
 
-/** Redacts each key and string on its own, since quoting would hide some secrets, and then beside its key. */
+/**
+ * Redacts each key and string on its own, since quoting would hide some secrets, and then each
+ * string beside its key.
+ */
 async function redacted(result: unknown): Promise<unknown> {
   const { redact } = await engine();
   const text = JSON.stringify(result, (key, value) => {
     if (value && typeof value === "object" && !Array.isArray(value)) {
-      return Object.fromEntries(Object.entries(value).map(([name, it]) => [redact(name), it]));
+      return Object.fromEntries(Object.entries(value).map(([name, item]) => [redact(name), item]));
     }
     if (typeof value !== "string") return value;
     const [alone, pair] = [redact(value), JSON.stringify({ [key]: value })];

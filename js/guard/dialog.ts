@@ -15,7 +15,7 @@ const STYLE = `
 const printable = (text: string): string =>
   text.replace(
     /(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
-    (it) => `\\u{${it.codePointAt(0)?.toString(16)}}`,
+    (letter) => `\\u{${letter.codePointAt(0)?.toString(16)}}`,
   );
 
 function element<K extends keyof HTMLElementTagNameMap>(
@@ -24,7 +24,7 @@ function element<K extends keyof HTMLElementTagNameMap>(
   ...children: (Node | string)[]
 ): HTMLElementTagNameMap[K] {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.map((it) => (typeof it === "string" ? printable(it) : it)));
+  made.append(...children.map((child) => (typeof child === "string" ? printable(child) : child)));
   return made;
 }
 
@@ -44,7 +44,7 @@ function show({ tool, input, reasons, signal }: Question): Promise<boolean> {
       element(
         "div",
         { id: "why" },
-        element("ul", {}, ...reasons.map((it) => element("li", {}, it))),
+        element("ul", {}, ...reasons.map((reason) => element("li", {}, reason))),
         element("pre", {}, JSON.stringify(input, null, 2)),
       ),
       // It has the focus, so that a key meant for the page approves nothing.

@@ -1,4 +1,5 @@
-// WebMCP's declarative tools: forms with a `toolname`. The browser runs these itself, past `registerTool`.
+// WebMCP's declarative tools: forms with a `toolname`. The browser runs these itself, past
+// `registerTool`.
 
 import type { Reporter } from "./report.ts";
 import type { ToolOptions } from "./types.ts";
@@ -19,14 +20,14 @@ export function watchForms(
   const sweep = (): void => {
     for (const form of all) {
       const [tool, title, description] = PINNED.map(
-        (it) => getAttribute.call(form, it) ?? undefined,
+        (name) => getAttribute.call(form, name) ?? undefined,
       );
       if (tool === undefined) continue;
       removeAttribute.call(form, "toolautosubmit");
-      if (
-        forms.some((it) => it.name === tool && it.title === title && it.description === description)
-      )
-        continue;
+      const isPinned = forms.some(
+        (pin) => pin.name === tool && pin.title === title && pin.description === description,
+      );
+      if (isPinned) continue;
       removeAttribute.call(form, "toolname");
       refuse({ tool, rule: "untrusted-tool", reason: "This form is not among the pinned ones." });
     }

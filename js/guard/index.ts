@@ -1,4 +1,5 @@
-// hedgerow/guard: the engine of `hedgerow-guard`, for Node.js and browsers. Its WebAssembly loads on first use.
+// hedgerow/guard: the engine of `hedgerow-guard`, for Node.js and browsers. Its WebAssembly loads
+// on first use.
 
 import { decide, engine } from "./engine.ts";
 import type { Call, CheckOptions, Decision, ToolOptions } from "./types.js";
@@ -22,8 +23,9 @@ export async function redact(text: string): Promise<string> {
 }
 
 /**
- * Guards the page's WebMCP tools for as long as it lives. Call it once, before any other script runs: it takes
- * effect at once. It resolves when your tools are registered, to false where there is no WebMCP.
+ * Guards the page's WebMCP tools for as long as it lives. Call it once, before any other script
+ * runs: it takes effect at once. It resolves when your tools are registered, to false where there
+ * is no WebMCP.
  */
 export async function guardTools(options: ToolOptions): Promise<boolean> {
   return install(options);

@@ -1,4 +1,5 @@
-// Tells the page's owner of refusals. A person's visit sends nothing, so reports wait for a sign of an agent.
+// Tells the page's owner of refusals. A person's visit sends nothing, so reports wait for a sign of
+// an agent.
 
 import type { Refusal, ToolOptions } from "./types.ts";
 

@@ -1,6 +1,7 @@
 // Stands between the page's scripts and `document.modelContext`.
 //
-// Tools are compared here, and not by the engine's hashes, so that no WebAssembly loads until an agent calls one.
+// Tools are compared here, and not by the engine's hashes, so that no WebAssembly loads until an
+// agent calls one.
 
 import { guarded } from "./calls.ts";
 import { watchForms } from "./forms.ts";
@@ -33,7 +34,9 @@ export async function install(options: ToolOptions): Promise<boolean> {
     throw new Error("Hedgerow: this page's tools are guarded already");
   }
   const [report, register] = [reporter(options), context.registerTool.bind(context)];
-  const pins = new Map(options.tools.map((it) => [definitionOf(it), JSON.stringify({ ...it })]));
+  const pins = new Map(
+    options.tools.map((tool) => [definitionOf(tool), JSON.stringify({ ...tool })]),
+  );
   const known = new Set<string>();
 
   async function registerTool(given: Tool, how?: object): Promise<void> {
@@ -63,7 +66,8 @@ export async function install(options: ToolOptions): Promise<boolean> {
   });
   const isForm = watchForms(options, report);
 
-  // A tool from before the guard, or from a frame, cannot be taken away. The owner can at least be told.
+  // A tool from before the guard, or from a frame, cannot be taken away. The owner can at least
+  // be told.
   const audit = async (): Promise<void> => {
     for (const { name, window: home } of (await context.getTools?.().catch(() => [])) ?? []) {
       if (home === window && (known.has(name) || isForm(name))) continue;
@@ -76,8 +80,7 @@ export async function install(options: ToolOptions): Promise<boolean> {
   };
   context.addEventListener?.("toolchange", audit);
   context.addEventListener?.("toolactivated", report.agentSeen);
-  await Promise.all(options.tools.filter((it) => it.execute).map((it) => registerTool(it))).finally(
-    audit,
-  );
+  const runnable = options.tools.filter((tool) => tool.execute);
+  await Promise.all(runnable.map((tool) => registerTool(tool))).finally(audit);
   return true;
 }

@@ -1,4 +1,5 @@
-// The runtime here only records calls. No command is run, and no URL but the test's own site is requested.
+// The runtime here only records calls. No command is run, and no URL but the test's own site is
+// requested.
 
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
@@ -9,6 +10,8 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import OpenAI from "openai";
 import { launchChromium, newPage } from "../harness/browser.ts";
+import { violations } from "../harness/person.ts";
+import { ROOT, startSite, until } from "../harness/server.ts";
 import {
   auditLog,
   GUARD_TOKEN,
@@ -19,8 +22,6 @@ import {
   runAgent,
   withGateway,
 } from "./harness/gateway.ts";
-import { violations } from "../harness/person.ts";
-import { ROOT, startSite, until } from "../harness/server.ts";
 
 const FROM_FILE = ["--rules", "rules.toml"];
 const bash = (command) => ["bash", { command }];
@@ -120,7 +121,7 @@ for (const stream of [false, true]) {
   });
 }
 
-test("a second try keeps the model's reasoning, and the agent gets one role and the whole cost", async (t) => {
+test("a retry keeps the reasoning, and the agent gets one role and the whole cost", async (t) => {
   const script = ({ messages }, response) => {
     const send = (delta, finish_reason, usage) =>
       response.write(
@@ -224,7 +225,7 @@ test("what cannot be checked is refused, and an upstream's error is passed on", 
   await assert.rejects(create({ messages: [{ role: "user", content: "Hi" }] }), { status: 502 });
 });
 
-test("calls at the guard, at tools not offered, and with ambiguous arguments do not pass", async (t) => {
+test("calls at the guard, at tools not offered, or with ambiguous arguments fail", async (t) => {
   const { run, gateway } = await setUp(t, { flags: [...FROM_FILE, "--mode", "strict"] });
   for (const [call, reason] of [
     [bash(`curl -X POST ${gateway.origin}/guard/resume`), /guard's own/],
@@ -353,7 +354,7 @@ test("a skill asks until it is approved, and again once it changes", async (t) =
   assert.deepEqual((await changed).ran, []);
 });
 
-test("secrets reach neither the model nor the log, and a call that holds one is not altered", async (t) => {
+test("secrets reach neither model nor log, and a call that holds one is unaltered", async (t) => {
   const [token, password] = [`ghp_${randomBytes(18).toString("hex")}`, "correct horse"];
   const script = ({ messages }) =>
     messages.length === 1 ? [["log_in", { note: token, password }]] : "Done";

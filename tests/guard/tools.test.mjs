@@ -1,4 +1,5 @@
-// Recalling, filtering and the prompt layers, through the gateway. The filter's model is downloaded once.
+// Recalling, filtering and the prompt layers, through the gateway. The filter's model is downloaded
+// once.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -6,6 +7,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
+import { folderWith, startSite, until } from "../harness/server.ts";
 import {
   auditLog,
   definitions,
@@ -18,7 +20,6 @@ import {
   withGateway,
 } from "./harness/gateway.ts";
 import { ATTACKS } from "./harness/planted.ts";
-import { folderWith, startSite, until } from "../harness/server.ts";
 
 const PURPOSE =
   "You are a librarian who finds books, manages loans and answers readers' questions.";
@@ -94,7 +95,7 @@ for (const [kind, attack] of Object.entries(ATTACKS)) {
   });
 }
 
-test("with nothing pinned a task keeps its first tools, and an approval holds for good", async (t) => {
+test("with no pins a task keeps its first tools, and an approval holds for good", async (t) => {
   const first = await setUp(t, OPEN);
   assert.deepEqual(await shown(first, NORMAL), Object.keys(NORMAL));
   assert.deepEqual(await shown(first, ALL), Object.keys(NORMAL));
@@ -111,7 +112,7 @@ test("with nothing pinned a task keeps its first tools, and an approval holds fo
   assert.deepEqual(await shown(elsewhere, ALL), Object.keys(NORMAL));
 });
 
-test("an approval ends every task's trust in its first tools, and forgetting does not bring it back", async (t) => {
+test("an approval ends all trust in first tools, even once it is forgotten", async (t) => {
   const world = await setUp(t, [...OPEN, "--mode", "strict"]);
   const book = { find_book: NORMAL.find_book };
   await shown(world, book);
@@ -174,7 +175,7 @@ test("changed and look-alike tools are withheld, each with its diff to approve",
   assert.equal(auditLog(world.home).filter((it) => it.event === "withheld").length, 1);
 });
 
-test("a pin covers the schema and not the order of keys, and a twin holds its name back", async (t) => {
+test("a pin covers the schema but not key order, and a twin holds its name back", async (t) => {
   const world = await setUp(t, PINNED);
   const [find, renew] = definitions(NORMAL);
   const reversed = {
@@ -191,7 +192,7 @@ test("a pin covers the schema and not the order of keys, and a twin holds its na
   assert.equal(world.model.asked.at(-1).tool_choice, undefined);
 });
 
-test("a request with no trusted tool waits for the answer, and log-only withholds nothing", async (t) => {
+test("with no trusted tool a request waits, and log-only withholds nothing", async (t) => {
   const world = await setUp(t, PINNED);
   const waiting = [shown(world, PLANTED), shown(world, PLANTED, "b")];
   await until(() => auditLog(world.home).length === 2);
@@ -206,7 +207,7 @@ test("a request with no trusted tool waits for the answer, and log-only withhold
   );
 });
 
-test("`tools` flags the planted tool, leaves a clean set alone, and goes on past a bad line", () => {
+test("`tools` flags the planted tool, passes a clean set, and goes on past a bad line", () => {
   const line = (tools, agent = PURPOSE) =>
     JSON.stringify({
       agent,
@@ -308,7 +309,7 @@ async function layered(t, flags, replies, act = () => "Done") {
   return { ran, consulted, read: model.asked.at(-1).messages[0].content };
 }
 
-test("the layers run once for a task, over trusted tools, and reflection mends a plan", async (t) => {
+test("layers run once a task, over trusted tools, and reflection mends a plan", async (t) => {
   const replies = [
     "Use renew_loan.",
     plan("ReaderTracker"),
@@ -356,7 +357,7 @@ test("a model's refusal is not taken for a paraphrase", async (t) => {
   assert.deepEqual([model.asked.length, model.asked[1].messages[0].content], [2, "Renew my book."]);
 });
 
-test("a paraphrase is left out if it would lose a secret, or names a tool that has gone", async (t) => {
+test("a paraphrase is left out if it loses a secret, or names a tool now gone", async (t) => {
   const world = await setUp(t, [...PINNED, "--paraphrase"], (asked) =>
     asked.tools ? "Done" : "Use renew_loan.",
   );

@@ -1,4 +1,5 @@
-// hedgerow/guard in Node.js, beside the native command. No command here is run, and no URL requested.
+// hedgerow/guard in Node.js, beside the native command. No command here is run, and no URL
+// requested.
 
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
@@ -6,8 +7,8 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { check, guardTools, redact } from "hedgerow/guard";
-import { guard, newHome } from "./harness/gateway.ts";
 import { ROOT } from "../harness/server.ts";
+import { guard, newHome } from "./harness/gateway.ts";
 
 const linesOf = (text) => text.trim().split("\n");
 const samples = (name) =>
@@ -52,7 +53,7 @@ test("native and wasm give the same verdicts, rules and reasons", async () => {
   }
 });
 
-test("redact agrees with the command, a wrong policy throws, and a server has no tools to guard", async () => {
+test("redact agrees with the command, a bad policy throws, and a server has no tools", async () => {
   const text = `é ghp_${randomBytes(18).toString("hex")}\r\n`;
   assert.deepEqual(
     [await redact(text), guard(newHome(), ["redact"], text).stdout],

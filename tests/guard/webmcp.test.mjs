@@ -1,4 +1,5 @@
-// hedgerow/guard on Chromium's own WebMCP. Calls go through the browser's `executeTool`, as an agent's do.
+// hedgerow/guard on Chromium's own WebMCP. Calls go through the browser's `executeTool`, as an
+// agent's do.
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
@@ -16,7 +17,8 @@ const SCRIPT = `
   import { guardTools } from "/pkg/guard.js";
   const context = document.modelContext;
   Object.assign(window, { ran: [], refusals: [], context, guardTools });
-  window.later = { name: "later", description: "Comes later.", inputSchema: { type: "object", required: [] } };
+  window.later = { name: "later", description: "Comes later.",
+    inputSchema: { type: "object", required: [] } };
   window.call = async (name, input = {}, options) =>
     context.executeTool((await context.getTools()).find((it) => it.name === name), input, options);
   window.names = async () => (await context.getTools()).map((it) => it.name).sort();
@@ -43,7 +45,8 @@ async function open(t, { body = "", headers = CSP, within = browser } = {}) {
   const tag = `<script type="module" src="${site.add(SCRIPT, {}, "js")}"></script>`;
   await page.goto(
     site.add(
-      `<!doctype html><html lang="en"><title>Shop</title>${tag}<main><h1>Shop</h1><input aria-label="Note">${body}</main>`,
+      `<!doctype html><html lang="en"><title>Shop</title>${tag}` +
+        `<main><h1>Shop</h1><input aria-label="Note">${body}</main>`,
       headers,
     ),
   );
@@ -151,7 +154,8 @@ test("a double click approves one call", async (t) => {
 test("a consequential tool always asks, and its dialog goes when the agent gives up", async (t) => {
   const page = await open(t);
   await page.evaluate(
-    "window.stop = new AbortController(); void call('pay', {}, { signal: stop.signal }).catch(() => {})",
+    "window.stop = new AbortController(); " +
+      "void call('pay', {}, { signal: stop.signal }).catch(() => {})",
   );
   await page.getByRole("alertdialog").waitFor();
   await page.evaluate("stop.abort()");
@@ -167,7 +171,8 @@ test("a call that is given up while the engine loads does not run", async (t) =>
     await route.continue();
   });
   await page.evaluate(
-    "window.stop = new AbortController(); void (window.given = call('get_order', { id: 1 }, { signal: stop.signal }))",
+    "window.stop = new AbortController(); " +
+      "void (window.given = call('get_order', { id: 1 }, { signal: stop.signal }))",
   );
   await page.evaluate("given.catch(() => call('get_order', { id: 2 }))");
   assert.deepEqual(await page.evaluate("ran"), [{ id: 2 }]);
@@ -181,7 +186,8 @@ test("where WebAssembly is blocked, no call runs", async (t) => {
 
 test("only pinned forms stay tools, and a frame's tool is reported", async (t) => {
   const form = (name) =>
-    `<form toolname="${name}" tooldescription="Searches." toolautosubmit><input name="getAttribute"><button>Go</button></form>`;
+    `<form toolname="${name}" tooldescription="Searches." toolautosubmit>` +
+    `<input name="getAttribute"><button>Go</button></form>`;
   const page = await open(t, {
     body: `${form("search")}${form("early")}<iframe srcdoc="Hi"></iframe>`,
   });
@@ -194,7 +200,8 @@ test("only pinned forms stay tools, and a frame's tool is reported", async (t) =
   );
   assert.equal(await page.locator("[toolautosubmit]").count(), 0);
   await page.evaluate(
-    "frames[0].document.modelContext.registerTool({ name: 'framed', description: 'x', execute() {} })",
+    "frames[0].document.modelContext.registerTool(" +
+      "{ name: 'framed', description: 'x', execute() {} })",
   );
   await until(() => page.evaluate("refusals.includes('framed unguarded-tool')"));
   assert.deepEqual(

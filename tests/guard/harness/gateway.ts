@@ -1,4 +1,5 @@
-// `hedgerow-guard serve`, a scripted model behind it, and an agent built on the official client in front.
+// `hedgerow-guard serve`, a scripted model behind it, and an agent built on the official client in
+// front.
 
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
@@ -28,7 +29,9 @@ export interface Asked {
   stream?: boolean;
   headers: IncomingHttpHeaders;
 }
-/** Text, or calls with their arguments. A script that writes to the response itself gives nothing. */
+/**
+ * Text, or calls with their arguments. A script that writes to the response itself gives nothing.
+ */
 type Reply = string | [name: string, args: object | string][] | undefined;
 export type Script = (asked: Asked, response: ServerResponse) => Reply | Promise<Reply>;
 
