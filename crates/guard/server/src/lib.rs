@@ -1,0 +1,11 @@
+//! The gateway: an HTTP server between an agent and its model, and the page where a person answers.
+//!
+//! It is an adapter around a `hedgerow_session::Session`. Each request is one *turn*: the session
+//! admits it, the *upstream* (the model's own endpoint) answers, and the session decides the calls
+//! in the answer. If one is denied, the model is told why and tries again, unseen by the agent. The
+//! loop is written once, for any `hedgerow_wire::Wire`.
+//!
+//! The guard's other uses of the network are here too, since a session may have none: the models
+//! that it consults, and the download of the one behind [`EmbeddingScreen`].
+//!
+//! This crate must not look inside a vendor's JSON, decide a call, or write to the database itself.

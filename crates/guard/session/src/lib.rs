@@ -1,0 +1,16 @@
+//! What the guard remembers and asks: each task's scope, pinned tools, questions and the audit log.
+//!
+//! `hedgerow_rules` judges one call and remembers nothing. A [`Session`] stands around it for as
+//! long as a process runs, and every way in to the guard is an adapter that takes these steps:
+//!
+//! 1. [`Session::admit`] takes a [`Request`], finds its *task* (one errand of a user's, known by a
+//!    [`TaskKey`]) and works out which of the offered tools the model may have.
+//! 2. [`Admission::redact`] takes secrets out of tool results, on their way to the model.
+//! 3. [`Admission::decide`] checks the model's calls against the task's *scope* (the user's words
+//!    and the rules confirmed for them), logs each, and asks a person where a rule says so.
+//!
+//! What cannot be logged does not run. What must outlive the process is in the [`Store`].
+//!
+//! This crate must not touch a vendor's JSON, HTTP, or standard input and output. A model is
+//! reached only through an [`Advisor`] or a [`Screen`], and a person is told things only through a
+//! [`Console`], so that a process with no server and no key can use all the rest.

@@ -1,0 +1,9 @@
+//! The formats in which agents talk to models, behind one trait.
+//!
+//! A [`Wire`] reads one agent's request and the model's replies to it, shows them in
+//! `hedgerow_session`'s types, and writes the guard's changes back. Whatever the guard has no rule
+//! about passes as it came, and whatever could hide a call is an [`Error`]. [`ChatCompletions`] is
+//! the one format so far.
+//!
+//! No vendor's JSON gets past this crate: it comes in as bytes, and leaves as something only to be
+//! sent on. The crate must not decide anything about a call, nor touch the network or a file.
