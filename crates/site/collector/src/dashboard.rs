@@ -6,9 +6,13 @@ use askama::Template;
 use hedgerow_core::interval::Interval;
 use hedgerow_core::snapshot::CONTROL;
 
+use crate::collector::Collector;
+use crate::error::Error;
 use crate::learner::Status;
+use crate::site::Site;
 use crate::store::{Kind, Tallies, Totals};
-use crate::{Collector, DAY, Error, HOUR, Site, visit};
+use crate::time::{DAY, HOUR};
+use crate::visit;
 
 /// Counted visits that a notice and the control arm each need before a lift is shown.
 const ENOUGH: i64 = 30;

@@ -8,10 +8,12 @@ use prometheus_client::metrics::histogram::Histogram;
 use siphasher::sip::SipHasher24;
 use tokio::sync::{mpsc, oneshot};
 
+use crate::error::Error;
+use crate::settings::Clock;
 use crate::source::Source;
 use crate::store::{self, Arrival, Store};
+use crate::time::{DAY, HOUR};
 use crate::visit::View;
-use crate::{Clock, DAY, Error};
 
 /// Past this many waiting, beacons are refused. That is what bounds memory under overload.
 const QUEUE: usize = 1024;
@@ -87,7 +89,7 @@ async fn commit(store: &Store, now: i64, reports: Vec<Option<Report>>) -> Result
             first_seen: now,
             last_seen: now,
             // A forged age must not move a visit far into the past.
-            began: now - i64::from(beacon.age).min(crate::HOUR),
+            began: now - i64::from(beacon.age).min(HOUR),
             snapshot: beacon.snapshot.into(),
             notice: beacon.notice.into(),
             path: beacon.path,

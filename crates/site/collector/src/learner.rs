@@ -9,7 +9,7 @@ use hedgerow_core::place::Position;
 use hedgerow_core::snapshot::{CONTROL, MAX_NOTICES, Snapshot};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::error::Error;
 use crate::visit::Visit;
 
 const VERSION: u32 = 1;

@@ -1,59 +1,22 @@
-//! What the collector serves to pages, kept in memory so that it outlasts a database outage.
+//! Publishing: brings the catalogue up to date with the snapshots in the database.
 
-use std::collections::HashMap;
-use std::io::Write;
-use std::sync::{Arc, RwLock};
+use std::sync::Arc;
 
-use axum::body::Bytes;
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use hedgerow_core::builtin;
 use hedgerow_core::snapshot::Snapshot;
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
+use crate::catalogue::{Published, Resource};
+use crate::collector::Collector;
+use crate::error::Error;
 use crate::learner::Learner;
-use crate::{Collector, DAY, Error, Site};
+use crate::site::Site;
+use crate::time::DAY;
 
 const BUNDLE: &str = include_str!("../../../../pkg/hedgerow.js");
 /// How many old snapshots are kept at hand.
 const REMEMBERED: usize = 256;
 const POISONED: &str = "nothing panics while holding this lock";
-
-/// A response body, compressed ahead of time.
-pub struct Resource {
-    pub plain: Bytes,
-    pub gzipped: Bytes,
-    /// Weak, because it stands for both encodings.
-    pub etag: String,
-}
-
-impl Resource {
-    fn new(content: String) -> Self {
-        let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
-        let gzipped = encoder
-            .write_all(content.as_bytes())
-            .and_then(|()| encoder.finish())
-            .expect("memory takes any write");
-        Self {
-            etag: format!("W/\"{:.24x}\"", Sha256::digest(&content)),
-            plain: content.into(),
-            gzipped: gzipped.into(),
-        }
-    }
-}
-
-pub struct Published {
-    pub snapshot: Arc<Snapshot>,
-    pub json: Resource,
-    pub bundle: Resource,
-}
-
-#[derive(Default)]
-pub struct Catalogue {
-    current: RwLock<HashMap<i64, Arc<Published>>>,
-    known: RwLock<HashMap<String, Arc<Snapshot>>>,
-}
 
 impl Collector {
     /// Enters the sites and the owner's snapshot into the database.

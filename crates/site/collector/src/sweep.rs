@@ -5,8 +5,12 @@
 
 use std::collections::HashMap;
 
+use crate::collector::Collector;
+use crate::error::Error;
+use crate::site::Site;
 use crate::store::in_time;
-use crate::{Collector, DAY, Error, Site, visit};
+use crate::time::DAY;
+use crate::visit;
 
 /// Views in one transaction. Beacons wait for it on SQLite.
 const PAGE: usize = 2000;

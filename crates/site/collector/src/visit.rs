@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use hedgerow_core::sign::Signs;
 
-use crate::{DAY, HOUR};
+use crate::time::{DAY, HOUR};
 
 /// A crawler that never pauses still settles.
 const LONGEST: i64 = HOUR;

@@ -10,11 +10,15 @@ use hedgerow_core::notice::Notice;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Refusal, Scope, Shared, auth};
+use super::auth;
+use super::error::Refusal;
+use super::extract::{Scope, Shared};
+use crate::collector::Collector;
 use crate::dashboard::{Dashboard, Draft};
+use crate::error::Error;
 use crate::learner::Status;
 use crate::store::{Kind, Recent, Totals};
-use crate::{Collector, DAY, Error};
+use crate::time::DAY;
 
 const RECENT: usize = 50;
 

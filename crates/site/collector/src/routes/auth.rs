@@ -16,9 +16,11 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
-use super::{Refusal, Shared};
+use super::error::Refusal;
+use super::extract::Shared;
+use crate::collector::Collector;
 use crate::source::Source;
-use crate::{Collector, HOUR};
+use crate::time::HOUR;
 
 const COOKIE: &str = "hedgerow_session=";
 const SESSION: i64 = 12 * HOUR;

@@ -7,9 +7,11 @@ use axum::response::IntoResponse;
 use futures_util::{StreamExt, stream};
 use hedgerow_core::sign::Signs;
 
-use super::{Refusal, Scope, Shared};
+use super::error::Refusal;
+use super::extract::{Scope, Shared};
+use crate::error::Error;
 use crate::store::{self, in_time};
-use crate::{DAY, Error};
+use crate::time::DAY;
 
 const COLUMNS: &str = "time,path,notice,snapshot,outcome,counted,views,signs\r\n";
 

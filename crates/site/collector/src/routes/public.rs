@@ -11,12 +11,15 @@ use hedgerow_core::beacon::Beacon;
 use hedgerow_core::refusal;
 use hedgerow_core::snapshot::CONTROL;
 
-use super::{Refusal, Scope, Shared};
+use super::error::Refusal;
+use super::extract::{Scope, Shared};
+use crate::catalogue::Resource;
+use crate::collector::Collector;
 use crate::intake::{Failure, Report};
-use crate::publish::Resource;
+use crate::site::Site;
 use crate::source::Source;
 use crate::store::in_time;
-use crate::{Collector, DAY, Site};
+use crate::time::DAY;
 
 const MAX_BEACON_BYTES: usize = 4096;
 const BODY_PATIENCE: Duration = Duration::from_secs(10);

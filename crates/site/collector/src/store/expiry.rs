@@ -2,8 +2,11 @@
 
 use sqlx::AssertSqlSafe;
 
-use super::{Kind, Store};
-use crate::{DAY, Error, Site};
+use super::database::Store;
+use super::tallies::Kind;
+use crate::error::Error;
+use crate::site::Site;
+use crate::time::DAY;
 
 /// Rows in one deletion, so that beacons do not wait long.
 const ROWS: i64 = 5000;

@@ -1,145 +1,15 @@
-//! The database: SQLite or PostgreSQL, through one set of statements.
+//! The database: SQLite or PostgreSQL, through one set of statements. No SQL is outside it.
 
+mod batch;
+mod database;
 mod expiry;
 mod reports;
 mod salt;
 mod sites;
+mod tallies;
 mod views;
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
-use std::time::Duration;
-
-use sqlx::any::{AnyArguments, AnyPoolOptions};
-use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
-use sqlx::query::Query;
-use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, SqlStr};
-
-pub use reports::{Kind, Recent, Tallies, Totals, outcome};
+pub use database::{Store, in_time, is_url};
+pub use reports::{Recent, Totals};
+pub use tallies::{Kind, Tallies, outcome};
 pub use views::Arrival;
-
-use crate::Error;
-
-/// Rows in one statement. Batches are cut into powers of two, so that few statements need preparing.
-const MAX_ROWS: usize = 128;
-
-/// `FULL` makes a commit outlast a power cut. `secure_delete` overwrites an old salt.
-const PRAGMAS: &str =
-    "PRAGMA busy_timeout = 4000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
-                       PRAGMA secure_delete = FAST; PRAGMA wal_autocheckpoint = 8000;
-                       PRAGMA journal_size_limit = 67108864";
-
-const MIGRATIONS: [(i64, &str, &str); 1] =
-    [(1, "start", include_str!("../../migrations/0001_start.sql"))];
-
-#[derive(Clone)]
-pub struct Store {
-    pool: AnyPool,
-    /// For SQLite, one connection. It has one writer at a time, and a write empties the others' caches.
-    writer: AnyPool,
-    is_sqlite: bool,
-    /// Rows in the inbox, as far as this process knows.
-    waiting: Arc<AtomicUsize>,
-    salt: Arc<salt::State>,
-}
-
-type Statement<'q> = Query<'q, Any, AnyArguments>;
-
-pub fn is_url(database: &str) -> bool {
-    database.contains("://")
-}
-
-/// A database that has gone silent must not hold anything up for ever.
-pub async fn in_time<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-    tokio::time::timeout(Duration::from_secs(10), work).await.map_err(|_| Error::Timeout)?
-}
-
-impl Store {
-    pub async fn open(database: &str) -> Result<Self, Error> {
-        sqlx::any::install_default_drivers();
-        let is_sqlite = !is_url(database);
-        let url = match database.split_once("://") {
-            Some(("postgres" | "postgresql", _)) => database.to_owned(),
-            Some(_) => {
-                return Err(Error::Refused("--db takes a file's path or a postgres:// URL".into()));
-            }
-            None => {
-                let path = std::path::absolute(database).map_err(sqlx::Error::Io)?;
-                let url = url::Url::from_file_path(path)
-                    .map_err(|()| Error::Refused("--db is not a path".into()))?;
-                format!("sqlite://{}?mode=rwc", url.path())
-            }
-        };
-        // A stalled collector would otherwise keep its lock on a site from all the others.
-        let setup =
-            if is_sqlite { PRAGMAS } else { "SET idle_in_transaction_session_timeout = '30s'" };
-        let options = AnyPoolOptions::new()
-            .acquire_timeout(Duration::from_secs(3))
-            .test_before_acquire(!is_sqlite)
-            .after_connect(move |connection, _| {
-                Box::pin(async move { sqlx::raw_sql(setup).execute(connection).await.map(drop) })
-            });
-        // The pool would hide why a first connection fails behind its timeout.
-        sqlx::Connection::close(<AnyConnection as sqlx::Connection>::connect(&url).await?).await?;
-        let writer =
-            options.clone().max_connections(if is_sqlite { 1 } else { 8 }).connect(&url).await?;
-        let pool = if is_sqlite {
-            options.max_connections(3).connect(&url).await?
-        } else {
-            writer.clone()
-        };
-        let migrations = MIGRATIONS.map(|(version, name, sql)| {
-            Migration::new(
-                version,
-                name.into(),
-                MigrationType::Simple,
-                SqlStr::from_static(sql),
-                false,
-            )
-        });
-        Migrator::with_migrations(migrations.into()).run(&writer).await.map_err(
-            |error| match error {
-                MigrateError::VersionMissing(_) => Error::Newer,
-                other => Error::Migration(other),
-            },
-        )?;
-        Ok(Self { pool, writer, is_sqlite, waiting: Arc::default(), salt: Arc::default() })
-    }
-
-    pub async fn close(&self) {
-        self.pool.close().await;
-        self.writer.close().await;
-    }
-
-    /// `count` parameters, in groups of `width`. SQLite looks a `$n` up by name, at a cost that grows with `n`.
-    fn parameters(&self, count: usize, width: usize) -> String {
-        let one = |at: usize| if self.is_sqlite { "?".into() } else { format!("${}", at + 1) };
-        let group = |first: usize| {
-            format!("({})", (first..first + width).map(one).collect::<Vec<_>>().join(","))
-        };
-        (0..count).step_by(width).map(group).collect::<Vec<_>>().join(",")
-    }
-
-    /// Runs `sql` for all `rows`, with its `…` standing for their lists of `width` values.
-    async fn for_rows<T>(
-        &self,
-        connection: &mut AnyConnection,
-        (sql, width): (&str, usize),
-        mut rows: &[T],
-        bind: impl for<'q> Fn(Statement<'q>, &T) -> Statement<'q>,
-    ) -> sqlx::Result<Vec<sqlx::any::AnyRow>> {
-        let mut returned = Vec::new();
-        while !rows.is_empty() {
-            let (some, rest) = rows.split_at(1 << rows.len().min(MAX_ROWS).ilog2());
-            let sql = sql.replace('…', &self.parameters(some.len() * width, width));
-            returned.extend(
-                some.iter()
-                    .fold(sqlx::query(AssertSqlSafe(sql)), &bind)
-                    .fetch_all(&mut *connection)
-                    .await?,
-            );
-            rows = rest;
-        }
-        Ok(returned)
-    }
-}

@@ -1,89 +1,16 @@
 //! What the dashboard, the stats and the export read.
 
-use std::collections::BTreeMap;
-
 use hedgerow_core::sign::Signs;
 use serde::Serialize;
 
-use super::{Store, views};
-use crate::visit::{View, Visit};
-use crate::{DAY, Error, HOUR, Site};
+use super::database::Store;
+use super::tallies::Kind;
+use super::views;
+use crate::error::Error;
+use crate::site::Site;
+use crate::visit::View;
 
 const REFUSALS_A_DAY: i64 = 200;
-
-/// What a tally's name is, and what it counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
-    /// Visits, by the hour since 1970.
-    Hour,
-    /// Views, by path.
-    Path,
-    /// All views, under no name. Paths are trimmed, so they do not add up to this.
-    Views,
-    /// Visits, by sign.
-    Sign,
-    /// Visits, by snapshot.
-    Snapshot,
-    /// Reports from pages' guards, by tool and rule.
-    Refusal,
-    /// The rest are visits by notice.
-    Left,
-    Continued,
-    Counted,
-    CountedLeft,
-}
-
-impl Kind {
-    pub fn name(self) -> &'static str {
-        [
-            "hour",
-            "path",
-            "views",
-            "sign",
-            "snapshot",
-            "refusal",
-            "left",
-            "continued",
-            "counted",
-            "counted-left",
-        ][self as usize]
-    }
-}
-
-pub fn outcome(continued: bool) -> &'static str {
-    if continued { Kind::Continued } else { Kind::Left }.name()
-}
-
-/// Totals by kind, day and name.
-#[derive(Default)]
-pub struct Tallies(pub BTreeMap<(Kind, i64, String), i64>);
-
-impl Tallies {
-    /// A visit that is still open has no outcome yet.
-    pub fn add(&mut self, visit: &Visit, settled: bool) {
-        let first = visit.first;
-        let mut count = |kind, name: &str| {
-            *self.0.entry((kind, first.began / DAY, name.into())).or_default() += 1
-        };
-        count(Kind::Hour, &(first.began / HOUR).to_string());
-        count(Kind::Snapshot, &first.snapshot);
-        for view in visit.views {
-            count(Kind::Path, &view.path);
-            count(Kind::Views, "");
-        }
-        visit.signs().names().for_each(|sign| count(Kind::Sign, sign));
-        for (kind, applies) in [
-            (Kind::Left, settled && !visit.continued()),
-            (Kind::Continued, settled && visit.continued()),
-            (Kind::Counted, visit.counted),
-            (Kind::CountedLeft, visit.counted && !visit.continued()),
-        ] {
-            if applies {
-                count(kind, &first.notice);
-            }
-        }
-    }
-}
 
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Totals {

@@ -1,23 +1,14 @@
 //! The day's salt, which every collector shares, and the destruction of those before it.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use sqlx::Connection;
-use tokio::sync::Mutex;
 
-use super::Store;
-use crate::Error;
+use super::database::Store;
+use crate::error::Error;
 
 /// PostgreSQL's `lock_not_available`.
 const LOCKED: &str = "55P03";
-
-#[derive(Default)]
-pub struct State {
-    /// The day and its salt.
-    cached: Mutex<Option<(i64, [u8; 16])>>,
-    /// A deleted salt is still in the database's files.
-    lingers: AtomicBool,
-}
 
 impl Store {
     /// Making a day's salt deletes those before it.

@@ -3,9 +3,11 @@
 use hedgerow_core::snapshot::Snapshot;
 use sqlx::{Any, AnyExecutor, Transaction};
 
-use super::{Kind, Store};
+use super::database::Store;
+use super::tallies::Kind;
+use crate::error::Error;
 use crate::learner::Learner;
-use crate::{Error, Site};
+use crate::site::Site;
 
 /// The sole right to change a site's learner and to settle its visits. Dropping it undoes all changes.
 pub struct Turn<'a> {

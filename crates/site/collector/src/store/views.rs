@@ -7,10 +7,12 @@ use hedgerow_core::sign::Signs;
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
 
+use super::database::Store;
 use super::sites::Turn;
-use super::{Store, Tallies};
+use super::tallies::Tallies;
+use crate::error::Error;
+use crate::time::DAY;
 use crate::visit::{View, Visit};
-use crate::{DAY, Error};
 
 pub struct Arrival {
     pub site: i64,

@@ -1,0 +1,18 @@
+//! What can go wrong in a collector.
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error(transparent)]
+    Database(#[from] sqlx::Error),
+    #[error(transparent)]
+    Migration(sqlx::migrate::MigrateError),
+    #[error("the database was written by a newer Hedgerow")]
+    Newer,
+    #[error("the database holds a record that cannot be read: {0}")]
+    Record(String),
+    #[error("the database did not answer in time")]
+    Timeout,
+    #[error("{0}")]
+    Refused(String),
+}

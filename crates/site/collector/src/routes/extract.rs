@@ -1,0 +1,65 @@
+//! What handlers take from a request.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use axum::extract::{ConnectInfo, FromRequestParts, Query, State};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use serde::Deserialize;
+
+use super::error::Refusal;
+use crate::collector::Collector;
+use crate::site::Site;
+use crate::source::Source;
+
+pub type Shared = State<Arc<Collector>>;
+
+impl FromRequestParts<Arc<Collector>> for Source {
+    type Rejection = StatusCode;
+
+    async fn from_request_parts(
+        parts: &mut Parts,
+        collector: &Arc<Collector>,
+    ) -> Result<Self, StatusCode> {
+        let peer = parts
+            .extensions
+            .get::<ConnectInfo<SocketAddr>>()
+            .ok_or(StatusCode::INTERNAL_SERVER_ERROR)?;
+        Ok(Self::of(peer.0, &parts.headers, &collector.settings.proxies))
+    }
+}
+
+/// What the query asks about: `?site=ORIGIN&days=N`.
+pub struct Scope {
+    /// The first site, if none is named.
+    pub site: Site,
+    pub named: bool,
+    pub days: Option<u16>,
+}
+
+impl FromRequestParts<Arc<Collector>> for Scope {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(
+        parts: &mut Parts,
+        collector: &Arc<Collector>,
+    ) -> Result<Self, Refusal> {
+        #[derive(Deserialize)]
+        struct Asked {
+            site: Option<String>,
+            days: Option<u16>,
+        }
+        let Query(Asked { site, days }) = Query::try_from_uri(&parts.uri)
+            .map_err(|error| Refusal(StatusCode::BAD_REQUEST, error.body_text()))?;
+        let found = collector.settings.site(site.as_deref());
+        let unknown = || {
+            Refusal(StatusCode::NOT_FOUND, "that origin is not a --site of this collector".into())
+        };
+        Ok(Self {
+            site: found.ok_or_else(unknown)?.clone(),
+            named: site.is_some(),
+            days: days.map(|days| days.max(1)),
+        })
+    }
+}
