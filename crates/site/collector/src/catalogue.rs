@@ -10,6 +10,10 @@ use flate2::write::GzEncoder;
 use hedgerow_core::snapshot::Snapshot;
 use sha2::{Digest, Sha256};
 
+/// How many old snapshots are kept at hand.
+const REMEMBERED: usize = 256;
+const POISONED: &str = "nothing panics while holding this lock";
+
 /// A response body, compressed ahead of time.
 pub struct Resource {
     pub plain: Bytes,
@@ -41,6 +45,28 @@ pub struct Published {
 
 #[derive(Default)]
 pub struct Catalogue {
-    pub current: RwLock<HashMap<i64, Arc<Published>>>,
-    pub known: RwLock<HashMap<String, Arc<Snapshot>>>,
+    current: RwLock<HashMap<i64, Arc<Published>>>,
+    known: RwLock<HashMap<String, Arc<Snapshot>>>,
+}
+
+impl Catalogue {
+    pub fn published(&self, site: i64) -> Option<Arc<Published>> {
+        self.current.read().expect(POISONED).get(&site).cloned()
+    }
+
+    pub fn publish(&self, site: i64, published: Published) {
+        self.current.write().expect(POISONED).insert(site, Arc::new(published));
+    }
+
+    pub fn recall(&self, id: &str) -> Option<Arc<Snapshot>> {
+        self.known.read().expect(POISONED).get(id).cloned()
+    }
+
+    pub fn remember(&self, snapshot: Arc<Snapshot>) {
+        let mut known = self.known.write().expect(POISONED);
+        if known.len() >= REMEMBERED {
+            known.clear();
+        }
+        known.insert(snapshot.id().as_str().into(), snapshot);
+    }
 }

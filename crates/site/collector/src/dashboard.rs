@@ -10,7 +10,7 @@ use crate::collector::Collector;
 use crate::error::Error;
 use crate::learner::Status;
 use crate::site::Site;
-use crate::store::{Kind, Tallies, Totals};
+use crate::store::{Key, Kind, Tallies, Totals};
 use crate::time::{DAY, HOUR};
 use crate::visit;
 
@@ -42,13 +42,13 @@ pub struct Dashboard {
     notices: Vec<Row>,
     has_control: bool,
     tag: String,
-    pub draft: Draft,
-    pub has_session: bool,
+    draft: RejectedChange,
+    has_session: bool,
 }
 
-/// A change that was refused.
+/// A change to the notices that was not made, to show again with the reason.
 #[derive(Default)]
-pub struct Draft {
+pub struct RejectedChange {
     pub problem: String,
     pub id: String,
     pub text: String,
@@ -100,7 +100,7 @@ fn percent(share: f64) -> String {
 }
 
 fn bars(counts: Vec<(String, i64)>) -> Vec<Bar> {
-    let largest = counts.iter().map(|it| it.1).max().unwrap_or(0).max(1);
+    let largest = counts.iter().map(|(_, count)| *count).max().unwrap_or(0).max(1);
     counts
         .into_iter()
         .map(|(label, count)| Bar { label, count, size: (100 * count + largest - 1) / largest })
@@ -121,6 +121,8 @@ impl Dashboard {
         site: &Site,
         days: Option<u16>,
         address: &str,
+        draft: RejectedChange,
+        has_session: bool,
     ) -> Result<Self, Error> {
         let (store, settings, days) =
             (&collector.store, &collector.settings, days.unwrap_or(7).min(366));
@@ -139,12 +141,12 @@ impl Dashboard {
             Kind::CountedLeft,
         ] {
             let limit = if kind == Kind::Path { 10 * LISTED as i64 } else { i64::MAX };
-            sums.insert(kind, store.tallies(site, kind, since, limit).await?.into_iter().collect());
+            sums.insert(kind, store.tallies(site, kind, since, limit).await?);
         }
         let mut open = Tallies::default();
         visit::join(&store.some_open_views(site, OPEN_VIEWS).await?, settings.gap)
-            .for_each(|it| open.add(&it, false));
-        for ((kind, _, name), total) in open.0 {
+            .for_each(|visit| open.add(&visit, false));
+        for (Key { kind, name, .. }, total) in open.into_totals() {
             *sums.entry(kind).or_default().entry(name).or_default() += total;
         }
         let sum = |kind, name: &str| sums[&kind].get(name).copied().unwrap_or(0);
@@ -154,7 +156,7 @@ impl Dashboard {
             let start = jiff::Timestamp::from_millisecond(hour * HOUR).unwrap_or_default();
             (
                 start.strftime(format).to_string(),
-                (hour..hour + step as i64).map(|it| sum(Kind::Hour, &it.to_string())).sum(),
+                (hour..hour + step as i64).map(|hour| sum(Kind::Hour, &hour.to_string())).sum(),
             )
         });
 
@@ -172,25 +174,27 @@ impl Dashboard {
             left: sum(Kind::Left, id),
             continued: sum(Kind::Continued, id),
             counted: sum(Kind::Counted, id),
-            rate: rate(id).map_or("–".into(), |it| percent(it.value)),
+            rate: rate(id).map_or("–".into(), |rate| percent(rate.value)),
             lift: match enough(id).zip(enough(CONTROL)).map(|(own, control)| own.minus(control)) {
                 _ if id == CONTROL || !has_control => ("–".into(), String::new()),
                 None => ("Too few visits".into(), String::new()),
-                Some(it) => (
-                    format!("{:+.0} points", 100.0 * it.value),
-                    format!("{:+.0} to {:+.0}", 100.0 * it.low, 100.0 * it.high),
+                Some(lift) => (
+                    format!("{:+.0} points", 100.0 * lift.value),
+                    format!("{:+.0} to {:+.0}", 100.0 * lift.low, 100.0 * lift.high),
                 ),
             },
         };
         let learner = store.learner(site).await?;
         let share = |id| {
-            snapshot.notice(id).map_or(0.0, |it| snapshot.share(it) * (1.0 - snapshot.control()))
+            snapshot
+                .notice(id)
+                .map_or(0.0, |notice| snapshot.share(notice) * (1.0 - snapshot.control()))
         };
         let mut entries = Vec::from_iter(learner.entries());
         entries.sort_by_key(|entry| entry.status == Status::Retired);
         let mut notices: Vec<_> = entries
             .iter()
-            .map(|it| row(&it.id, &it.text, Some(it.status), share(&it.id)))
+            .map(|entry| row(&entry.id, &entry.text, Some(entry.status), share(&entry.id)))
             .collect();
         notices.extend(has_control.then(|| row(CONTROL, "No notice.", None, snapshot.control())));
 
@@ -207,7 +211,7 @@ impl Dashboard {
         Ok(Self {
             site: site.origin.clone(),
             query: query(site, Some(days)),
-            sites: settings.sites.iter().map(|it| link(&it.origin, it, days)).collect(),
+            sites: settings.sites.iter().map(|other| link(&other.origin, other, days)).collect(),
             periods: PERIODS.iter().map(|(period, label)| link(label, site, *period)).collect(),
             is_new: store.recent(site, 1).await?.is_empty(),
             totals: store.totals(site, since).await?,
@@ -222,8 +226,8 @@ impl Dashboard {
             notices,
             has_control,
             tag: format!(r#"<script async src="{address}hedgerow.js{named}"></script>"#),
-            draft: Draft::default(),
-            has_session: false,
+            draft,
+            has_session,
         })
     }
 

@@ -23,27 +23,32 @@ pub enum Failure {
     Database,
 }
 
-pub struct Report {
+/// A beacon, and who sent it.
+pub struct Received {
     pub site: i64,
     pub source: Source,
     pub agent: Box<[u8]>,
     pub beacon: Beacon,
 }
 
-/// With no report, it only waits for those before it.
-type Entry = (Option<Report>, oneshot::Sender<()>);
+struct Queued {
+    /// With none, it only waits for those before it.
+    received: Option<Received>,
+    done: oneshot::Sender<()>,
+}
 
-pub struct Intake(mpsc::Sender<Entry>);
+pub struct Intake(mpsc::Sender<Queued>);
 
 impl Intake {
     pub fn start(store: Store, clock: Clock, commit_seconds: Histogram) -> Self {
-        let (sender, mut queue) = mpsc::channel::<Entry>(QUEUE);
+        let (sender, mut queue) = mpsc::channel::<Queued>(QUEUE);
         tokio::spawn(async move {
             let (mut batch, mut failing) = (Vec::new(), false);
             while queue.recv_many(&mut batch, QUEUE).await > 0 {
-                let (reports, waiting): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
+                let (beacons, waiting): (Vec<_>, Vec<_>) =
+                    batch.drain(..).map(|Queued { received, done }| (received, done)).unzip();
                 let start = Instant::now();
-                let result = store::in_time(commit(&store, clock(), reports)).await;
+                let result = store::in_time(commit(&store, clock(), beacons)).await;
                 match &result {
                     Ok(()) => waiting.into_iter().for_each(|done| done.send(()).unwrap_or(())),
                     Err(error) if !failing => tracing::error!(%error, "beacons cannot be stored"),
@@ -57,29 +62,31 @@ impl Intake {
     }
 
     /// Returns once the beacon is committed.
-    pub async fn record(&self, report: Report) -> Result<(), Failure> {
+    pub async fn record(&self, received: Received) -> Result<(), Failure> {
         let (done, committed) = oneshot::channel();
-        self.0.try_send((Some(report), done)).map_err(|_| Failure::Overloaded)?;
+        self.0
+            .try_send(Queued { received: Some(received), done })
+            .map_err(|_| Failure::Overloaded)?;
         committed.await.map_err(|_| Failure::Database)
     }
 
     /// Waits for what is queued. A sender that has hung up leaves no request to wait for.
     pub async fn drain(&self) {
         let (done, committed) = oneshot::channel();
-        self.0.send((None, done)).await.ok();
+        self.0.send(Queued { received: None, done }).await.ok();
         committed.await.ok();
     }
 }
 
-async fn commit(store: &Store, now: i64, reports: Vec<Option<Report>>) -> Result<(), Error> {
-    if reports.iter().all(Option::is_none) {
+async fn commit(store: &Store, now: i64, beacons: Vec<Option<Received>>) -> Result<(), Error> {
+    if beacons.iter().all(Option::is_none) {
         return Ok(());
     }
     let salt = store.salt(now / DAY).await?;
-    let arrival = |Report { site, source, agent, beacon }| {
+    let arrival = |Received { site, source, agent, beacon }| {
         let mut hash = SipHasher24::new_with_key(&salt);
         hash.write(&i64::to_le_bytes(site));
-        hash.write(&source.0);
+        hash.write(&source.octets());
         let source = hash.finish() as i64;
         hash.write(&agent);
         let view = View {
@@ -99,5 +106,5 @@ async fn commit(store: &Store, now: i64, reports: Vec<Option<Report>>) -> Result
         };
         Arrival { site, seq: beacon.seq.into(), view }
     };
-    store.record(reports.into_iter().flatten().map(arrival).collect()).await
+    store.record(beacons.into_iter().flatten().map(arrival).collect()).await
 }

@@ -26,12 +26,12 @@ pub enum Status {
 
 /// Not a `Notice`, so that a stricter lint in a later release cannot make a stored one unreadable.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Entry {
+pub(crate) struct Entry {
     pub id: String,
     pub text: String,
     pub status: Status,
     #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub lang: String,
+    lang: String,
     #[serde(default, skip_serializing_if = "Position::is_early")]
     position: Position,
 }
@@ -69,12 +69,9 @@ impl Learner {
         let entries: Vec<_> = prior.notices().iter().map(Entry::new).collect();
         Self {
             version: VERSION,
-            bandit: Bandit::new(
-                prior
-                    .notices()
-                    .iter()
-                    .map(|it| Some(prior.share(it)).filter(|share| *share > 0.0).unwrap_or(even)),
-            ),
+            bandit: Bandit::new(prior.notices().iter().map(|notice| {
+                Some(prior.share(notice)).filter(|share| *share > 0.0).unwrap_or(even)
+            })),
             given: entries.iter().map(|entry| entry.id.clone()).collect(),
             entries,
             control: prior.control(),
@@ -95,13 +92,14 @@ impl Learner {
         serde_json::to_string(self).expect("a learner holds only strings and numbers")
     }
 
-    /// Follows the owner's snapshot, which may have changed since the last start. A notice that is new or
-    /// reworded starts afresh, and one that has gone is paused. Returns the ids of the reworded.
-    pub fn follow(&mut self, prior: &Snapshot, control: f64) -> Vec<String> {
+    /// Follows the owner's snapshot, which may have changed since the last start. A notice that is
+    /// new or reworded starts afresh, and one that has gone is paused. Returns the ids of the
+    /// reworded.
+    pub(crate) fn follow(&mut self, prior: &Snapshot, control: f64) -> Vec<String> {
         let mut reworded = Vec::new();
         for notice in prior.notices() {
             let entry = Entry::new(notice);
-            match self.position(&entry.id) {
+            match self.arm_of(&entry.id) {
                 Some(arm) if self.entries[arm].is(notice) => {
                     let returns = !self.given.contains(&entry.id)
                         && self.entries[arm].status == Status::Paused;
@@ -114,7 +112,7 @@ impl Learner {
                 }
             }
         }
-        for entry in self.entries.iter_mut().filter(|it| it.status == Status::Active) {
+        for entry in self.entries.iter_mut().filter(|entry| entry.status == Status::Active) {
             if self.given.contains(&entry.id) && prior.notice(&entry.id).is_none() {
                 entry.status = Status::Paused;
             } else if let Err(fault) = lint(&entry.text) {
@@ -132,26 +130,25 @@ impl Learner {
         if arm == self.entries.len() { self.entries.push(entry) } else { self.entries[arm] = entry }
     }
 
-    fn position(&self, id: &str) -> Option<usize> {
+    fn arm_of(&self, id: &str) -> Option<usize> {
         self.entries.iter().position(|entry| entry.id == id)
     }
 
-    pub fn add(&mut self, notice: &Notice) -> Result<(), Error> {
+    pub(crate) fn add(&mut self, notice: &Notice) -> Result<(), Error> {
         let id = notice.id().as_str();
-        if self.position(id).is_some() || id == CONTROL {
+        if self.arm_of(id).is_some() || id == CONTROL {
             return Err(Error::Refused(format!("the id {id} is taken")));
         }
         self.start(self.entries.len(), Entry::new(notice));
         Ok(())
     }
 
-    pub fn set_status(&mut self, id: &str, status: Status) -> Result<(), Error> {
-        let arm = self.position(id).filter(|arm| {
-            self.entries[*arm].status != Status::Retired || status == Status::Retired
-        });
-        self.entries[arm
-            .ok_or_else(|| Error::Refused(format!("the notice {id} is unknown or retired")))?]
-        .status = status;
+    pub(crate) fn set_status(&mut self, id: &str, status: Status) -> Result<(), Error> {
+        let may_change =
+            |entry: &Entry| entry.status != Status::Retired || status == Status::Retired;
+        let entry = self.entries.iter_mut().find(|entry| entry.id == id && may_change(entry));
+        let unknown = || Error::Refused(format!("the notice {id} is unknown or retired"));
+        entry.ok_or_else(unknown)?.status = status;
         Ok(())
     }
 
@@ -160,7 +157,7 @@ impl Learner {
         let offered = |entry: &Entry| {
             shown.notice(&entry.id).filter(|notice| notice.weight() > 0.0 && entry.is(notice))
         };
-        let Some(arm) = self.position(&visit.first.notice).filter(|_| visit.counted) else {
+        let Some(arm) = self.arm_of(&visit.first.notice).filter(|_| visit.is_counted()) else {
             return;
         };
         if let Some(notice) = offered(&self.entries[arm]) {
@@ -173,7 +170,7 @@ impl Learner {
         }
     }
 
-    pub fn entries(&self) -> &[Entry] {
+    pub(crate) fn entries(&self) -> &[Entry] {
         &self.entries
     }
 

@@ -5,8 +5,16 @@
 //!                                └─▶ learner ─▶ snapshot ─▶ publish
 //! ```
 //!
-//! [`visit`] and [`learner`] decide, and do no I/O. All that several collectors must agree on is in the
-//! database, and memory holds only copies.
+//! A page reports each automated *view* in *beacons*. A visitor's views join into a *visit*, which
+//! *settles* after a silence: it either left or continued. A site's *learner* takes those outcomes
+//! in, and publishes a *snapshot* of the notices and how often pages should pick each. A *refusal*
+//! is a report from a page's guard, and is only tallied.
+//!
+//! [`visit`] and [`learner`] decide, and do no I/O. All that several collectors must agree on is in
+//! the database, and memory holds only copies.
+//!
+//! It must not store an address or a user agent, believe a page about a notice's weight, or edit a
+//! released migration. The environment, signals and the listening socket are the caller's.
 //!
 //! This crate is internal. Its routes and its database are the public interface.
 

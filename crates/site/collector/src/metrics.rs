@@ -21,7 +21,7 @@ pub struct Metrics {
 
 impl Metrics {
     pub fn new() -> Self {
-        let mut it = Self {
+        let mut metrics = Self {
             registry: Registry::with_prefix("hedgerow"),
             beacons: Family::default(),
             visits: Family::default(),
@@ -29,25 +29,25 @@ impl Metrics {
             commit_seconds: Histogram::new(exponential_buckets(0.001, 4.0, 7)),
             database_up: Gauge::default(),
         };
-        it.database_up.set(1);
-        it.registry.register("beacons", "Beacons answered", it.beacons.clone());
-        it.registry.register("visits", "Visits settled", it.visits.clone());
-        it.registry.register(
+        metrics.database_up.set(1);
+        metrics.registry.register("beacons", "Beacons answered", metrics.beacons.clone());
+        metrics.registry.register("visits", "Visits settled", metrics.visits.clone());
+        metrics.registry.register(
             "counted_visits",
             "Settled visits that count toward learning",
-            it.counted.clone(),
+            metrics.counted.clone(),
         );
-        it.registry.register(
+        metrics.registry.register(
             "commit_seconds",
             "Time to commit a batch of beacons",
-            it.commit_seconds.clone(),
+            metrics.commit_seconds.clone(),
         );
-        it.registry.register(
+        metrics.registry.register(
             "database_up",
             "Whether the database answered last time",
-            it.database_up.clone(),
+            metrics.database_up.clone(),
         );
-        it
+        metrics
     }
 
     pub fn count_beacon(&self, result: &'static str) {
@@ -56,7 +56,7 @@ impl Metrics {
 
     pub fn count_visit(&self, visit: &Visit) {
         self.visits.get_or_create(&[("outcome", crate::store::outcome(visit.continued()))]).inc();
-        self.counted.inc_by(visit.counted.into());
+        self.counted.inc_by(visit.is_counted().into());
     }
 
     /// In the OpenMetrics text format.

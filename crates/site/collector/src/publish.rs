@@ -11,12 +11,10 @@ use crate::collector::Collector;
 use crate::error::Error;
 use crate::learner::Learner;
 use crate::site::Site;
+use crate::store::Current;
 use crate::time::DAY;
 
 const BUNDLE: &str = include_str!("../../../../pkg/hedgerow.js");
-/// How many old snapshots are kept at hand.
-const REMEMBERED: usize = 256;
-const POISONED: &str = "nothing panics while holding this lock";
 
 impl Collector {
     /// Enters the sites and the owner's snapshot into the database.
@@ -42,17 +40,18 @@ impl Collector {
     pub(crate) async fn refresh(&self) -> Result<(), Error> {
         // Asking for today's salt deletes yesterday's, even if no beacon comes.
         self.store.salt(self.now() / DAY).await?;
-        for (site, id) in self.store.current_snapshots().await? {
-            let served = self.catalogue.current.read().expect(POISONED).get(&site).cloned();
-            let is_ours = self.settings.sites.iter().any(|it| it.id == site);
-            if is_ours && served.is_none_or(|it| it.snapshot.id().as_str() != id) {
+        for Current { site, snapshot: id } in self.store.current_snapshots().await? {
+            let served = self.catalogue.published(site);
+            let is_ours = self.settings.sites.iter().any(|ours| ours.id == site);
+            if is_ours && served.is_none_or(|served| served.snapshot.id().as_str() != id) {
                 let snapshot = self
                     .snapshot(&id)
                     .await?
                     .ok_or_else(|| Error::Record(format!("snapshot {id}")))?;
                 let mut page = self.settings.page.clone();
                 page.insert("snapshot".into(), json!(*snapshot));
-                // The script's own address names the collector, so no Host header shapes what a CDN caches.
+                // The script's own address names the collector, so no Host header shapes what a CDN
+                // caches.
                 let settings = format!(
                     r#"{{endpoint:new URL(".",document.currentScript.src).href,...{}}}"#,
                     Value::from(page)
@@ -60,27 +59,23 @@ impl Collector {
                 let bundle = Resource::new(hedgerow_config::configured_bundle(BUNDLE, &settings));
                 let published =
                     Published { json: Resource::new(snapshot.to_json()), bundle, snapshot };
-                self.catalogue.current.write().expect(POISONED).insert(site, Arc::new(published));
+                self.catalogue.publish(site, published);
             }
         }
         self.store.purge_salts().await
     }
 
     pub(crate) fn published(&self, site: &Site) -> Arc<Published> {
-        self.catalogue.current.read().expect(POISONED)[&site.id].clone()
+        self.catalogue.published(site.id).expect("opening publishes for every site")
     }
 
     /// Our own copy of a snapshot, which another collector may have published.
     pub(crate) async fn snapshot(&self, id: &str) -> Result<Option<Arc<Snapshot>>, Error> {
-        if let Some(known) = self.catalogue.known.read().expect(POISONED).get(id) {
-            return Ok(Some(known.clone()));
+        if let Some(known) = self.catalogue.recall(id) {
+            return Ok(Some(known));
         }
         let Some(snapshot) = self.store.snapshot(id).await?.map(Arc::new) else { return Ok(None) };
-        let mut known = self.catalogue.known.write().expect(POISONED);
-        if known.len() >= REMEMBERED {
-            known.clear();
-        }
-        known.insert(id.into(), snapshot.clone());
+        self.catalogue.remember(snapshot.clone());
         Ok(Some(snapshot))
     }
 }

@@ -36,7 +36,8 @@ pub struct Serve {
     #[arg(long = "site", value_name = "ORIGIN", num_args = 1..)]
     #[serde(alias = "site")]
     pub sites: Vec<Site>,
-    /// The share of views that get no notice, to measure lift against: 0 to 0.5 [default: the snapshot's, or 0]
+    /// The share of views that get no notice, to measure lift against: 0 to 0.5 [default: the
+    /// snapshot's, or 0]
     #[arg(long, value_name = "SHARE")]
     pub control: Option<Share>,
     /// An address or network whose X-Forwarded-For is believed, such as 10.0.0.0/8
@@ -51,7 +52,8 @@ pub struct Serve {
     #[arg(long, value_name = "SECONDS")]
     #[serde(alias = "visit-gap", alias = "visit_gap")]
     pub visit_gap: Option<NonZeroU32>,
-    /// Beacons a second from one address, in bursts of ten seconds' worth. 0 is no limit [default: 100]
+    /// Beacons a second from one address, in bursts of ten seconds' worth. 0 is no limit [default:
+    /// 100]
     #[arg(long, value_name = "N")]
     pub rate: Option<u32>,
 }
@@ -108,8 +110,9 @@ impl Settings {
                 "name the site that may report: --site https://www.example.com".into(),
             ));
         }
-        let or =
-            |given: Option<NonZeroU32>, default| given.map_or(default, |it| i64::from(it.get()));
+        let or = |given: Option<NonZeroU32>, default| {
+            given.map_or(default, |number| i64::from(number.get()))
+        };
         Ok(Self {
             database: serve.db.unwrap_or_else(|| "hedgerow.db".into()),
             sites,

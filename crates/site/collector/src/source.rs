@@ -9,17 +9,17 @@ use ipnet::IpNet;
 
 /// An IPv4 address, or the /56 of an IPv6 one, since one subscriber often holds that many.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Source(pub [u8; 16]);
+pub struct Source([u8; 16]);
 
 impl Source {
-    /// Each proxy appends the address that it saw, so the client is the last one that is not our proxy.
-    /// What stands before that is the client's own claim.
+    /// Each proxy appends the address that it saw, so the client is the last one that is not our
+    /// proxy. What stands before that is the client's own claim.
     pub fn of(peer: SocketAddr, headers: &HeaderMap, proxies: &[IpNet]) -> Self {
         let lists = headers.get_all("x-forwarded-for").into_iter().rev();
         let hops = lists.flat_map(|list| list.as_bytes().rsplit(|byte| *byte == b','));
         let mut claimed = hops.map_while(|hop| {
             let hop = str::from_utf8(hop).ok()?.trim();
-            hop.parse().or_else(|_| hop.parse::<SocketAddr>().map(|it| it.ip())).ok()
+            hop.parse().or_else(|_| hop.parse::<SocketAddr>().map(|socket| socket.ip())).ok()
         });
         let mut client = peer.ip().to_canonical();
         while proxies.iter().any(|proxy| proxy.contains(&client))
@@ -32,6 +32,10 @@ impl Source {
             IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 72 << 72).octets(),
         })
     }
+
+    pub fn octets(self) -> [u8; 16] {
+        self.0
+    }
 }
 
 /// Sources share this many slots, so that no number of them costs more memory.
@@ -39,15 +43,18 @@ const SLOTS: usize = 1 << 16;
 const BURST_MICROSECONDS: i64 = 10_000_000;
 
 /// A rate limit for each source. A slot holds the time by which its requests so far are paid off.
-pub struct Limiter(Box<[AtomicI64]>, RandomState);
+pub struct Limiter {
+    slots: Box<[AtomicI64]>,
+    hasher: RandomState,
+}
 
 impl Limiter {
     pub fn new() -> Self {
-        Self((0..SLOTS).map(|_| AtomicI64::new(0)).collect(), RandomState::new())
+        Self { slots: (0..SLOTS).map(|_| AtomicI64::new(0)).collect(), hasher: RandomState::new() }
     }
 
     fn slot(&self, source: Source, purpose: &str) -> &AtomicI64 {
-        &self.0[self.1.hash_one((source, purpose)) as usize % SLOTS]
+        &self.slots[self.hasher.hash_one((source, purpose)) as usize % SLOTS]
     }
 
     /// Takes one of `rate` requests a second. `now` is in milliseconds.

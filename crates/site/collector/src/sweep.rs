@@ -1,14 +1,14 @@
 //! Settles the visits that are over, and deletes what is past its time.
 //!
-//! Every collector sweeps. They take turns through a lock on the site's row, and a visit is settled, tallied
-//! and learned from in one transaction, so it counts once whoever crashes.
+//! Every collector sweeps. They take turns through a lock on the site's row, and a visit is
+//! settled, tallied and learned from in one transaction, so it counts once whoever crashes.
 
 use std::collections::HashMap;
 
 use crate::collector::Collector;
 use crate::error::Error;
 use crate::site::Site;
-use crate::store::in_time;
+use crate::store::{Current, in_time};
 use crate::time::DAY;
 use crate::visit;
 
@@ -51,7 +51,7 @@ impl Collector {
         let mut counted = turn.counted_among(&views).await?;
         let visits = visit::settle(&views, self.settings.gap, now, &mut counted);
         let mut snapshots = HashMap::new();
-        for visit in visits.iter().filter(|visit| visit.counted) {
+        for visit in visits.iter().filter(|visit| visit.is_counted()) {
             let id = &visit.first.snapshot;
             if !snapshots.contains_key(id) {
                 snapshots.insert(id, turn.snapshot(id).await?);
@@ -73,7 +73,7 @@ impl Collector {
     pub async fn tidy(&self) -> Result<(), Error> {
         let today = self.now() / DAY;
         let cutoff = today * DAY - self.settings.retention;
-        for (site, _) in in_time(self.store.current_snapshots()).await? {
+        for Current { site, .. } in in_time(self.store.current_snapshots()).await? {
             while in_time(self.store.expire_some(site, cutoff)).await? {}
         }
         in_time(self.store.expire_rest(cutoff, today)).await

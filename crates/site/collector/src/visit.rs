@@ -37,12 +37,16 @@ pub struct Visit<'a> {
     pub views: &'a [View],
     /// Its notice is the one credited.
     pub first: &'a View,
-    /// It teaches the bandit, and counts toward lift. Only [`settle`] sets this.
-    pub counted: bool,
+    counted: bool,
     last_seen: i64,
 }
 
 impl Visit<'_> {
+    /// It teaches the bandit, and counts toward lift. Only [`settle`] decides that it does.
+    pub fn is_counted(&self) -> bool {
+        self.counted
+    }
+
     /// It went on after the notice. Otherwise it left.
     pub fn continued(&self) -> bool {
         self.views.len() > 1 || self.first.actions > 0
@@ -73,7 +77,8 @@ pub fn join(mut views: &[View], gap: i64) -> impl Iterator<Item = Visit<'_>> {
     })
 }
 
-/// The visits that are over, oldest first. `counted` holds the sources that have had their say today.
+/// The visits that are over, oldest first. `counted` holds the sources that have had their say
+/// today.
 pub fn settle<'a>(
     views: &'a [View],
     gap: i64,
@@ -87,7 +92,8 @@ pub fn settle<'a>(
     visits.sort_by_key(|visit| visit.views[0].first_seen);
     for visit in &mut visits {
         let first = visit.first;
-        // At midnight the salt changes and cuts visits in two, so both halves could look as if they left.
+        // At midnight the salt changes and cuts visits in two, so both halves could look as if they
+        // left.
         let near_midnight = (first.first_seen + gap.min(HOUR)).rem_euclid(DAY) < 2 * gap.min(HOUR);
         // An agent that shows itself only by acting can never be seen to halt.
         visit.counted =

@@ -8,13 +8,13 @@ use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::{Form, Json};
 use hedgerow_core::notice::Notice;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::auth;
-use super::error::Refusal;
+use super::error::HttpError;
 use super::extract::{Scope, Shared};
 use crate::collector::Collector;
-use crate::dashboard::{Dashboard, Draft};
+use crate::dashboard::{Dashboard, RejectedChange};
 use crate::error::Error;
 use crate::learner::Status;
 use crate::store::{Kind, Recent, Totals};
@@ -32,7 +32,7 @@ pub struct Stats {
 }
 
 /// Over every site and all that is retained, unless the query narrows that.
-pub async fn stats(State(collector): Shared, scope: Scope) -> Result<Json<Stats>, Refusal> {
+pub async fn stats(State(collector): Shared, scope: Scope) -> Result<Json<Stats>, HttpError> {
     let since = scope.days.map_or(0, |days| collector.now() / DAY + 1 - i64::from(days));
     let mut stats = Stats::default();
     collector.store.empty_inbox().await?;
@@ -63,16 +63,15 @@ async fn render(
     collector: &Collector,
     scope: &Scope,
     headers: &HeaderMap,
-    draft: Draft,
-) -> Result<Html<String>, Refusal> {
+    draft: RejectedChange,
+) -> Result<Html<String>, HttpError> {
     let scheme = if auth::is_https(headers) { "https" } else { "http" };
     let seen =
         format!("{scheme}://{}/", auth::text(headers, "host").unwrap_or("collector.example"));
-    let address =
-        collector.settings.page.get("endpoint").and_then(|it| it.as_str()).unwrap_or(&seen);
-    let mut dashboard = Dashboard::gather(collector, &scope.site, scope.days, address).await?;
-    (dashboard.draft, dashboard.has_session) =
-        (draft, !headers.contains_key(header::AUTHORIZATION));
+    let address = collector.settings.page.get("endpoint").and_then(Value::as_str).unwrap_or(&seen);
+    let has_session = !headers.contains_key(header::AUTHORIZATION);
+    let dashboard =
+        Dashboard::gather(collector, &scope.site, scope.days, address, draft, has_session).await?;
     Ok(Html(dashboard.to_string()))
 }
 
@@ -80,8 +79,8 @@ pub async fn dashboard(
     State(collector): Shared,
     scope: Scope,
     headers: HeaderMap,
-) -> Result<Html<String>, Refusal> {
-    render(&collector, &scope, &headers, Draft::default()).await
+) -> Result<Html<String>, HttpError> {
+    render(&collector, &scope, &headers, RejectedChange::default()).await
 }
 
 /// With a `status`, sets that. Otherwise adds a notice.
@@ -98,7 +97,7 @@ pub async fn change(
     scope: Scope,
     headers: HeaderMap,
     Form(change): Form<Change>,
-) -> Result<Response, Refusal> {
+) -> Result<Response, HttpError> {
     let (id, text) = (change.id.trim(), change.text.trim().replace("\r\n", "\n"));
     let apply = async {
         let mut turn = collector.store.take_turn(&scope.site).await?;
@@ -112,7 +111,8 @@ pub async fn change(
             }
         }
         turn.finish(true, collector.now()).await?;
-        tracing::info!(site = scope.site.origin, id, status = ?change.status.unwrap_or(Status::Active), "a notice changed");
+        let status = change.status.unwrap_or(Status::Active);
+        tracing::info!(site = scope.site.origin, id, ?status, "a notice changed");
         collector.refresh().await
     };
     match apply.await {
@@ -123,7 +123,8 @@ pub async fn change(
         // What was typed comes back with the reason.
         Err(Error::Refused(problem)) => {
             let id = if change.status.is_none() { id.into() } else { String::new() };
-            let page = render(&collector, &scope, &headers, Draft { problem, id, text }).await?;
+            let page =
+                render(&collector, &scope, &headers, RejectedChange { problem, id, text }).await?;
             Ok((StatusCode::BAD_REQUEST, page).into_response())
         }
         Err(error) => Err(error.into()),

@@ -1,7 +1,7 @@
 //! Who may use the admin routes: the bearer of the token, or of a cookie that was issued for it.
 //!
-//! The cookie is its own expiry time, signed with the token. So every collector accepts it, none stores
-//! it, and changing the token ends every session.
+//! The cookie is its own expiry time, signed with the token. So every collector accepts it, none
+//! stores it, and changing the token ends every session.
 
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
-use super::error::Refusal;
+use super::error::HttpError;
 use super::extract::Shared;
 use crate::collector::Collector;
 use crate::source::Source;
@@ -29,7 +29,8 @@ const GUESSES: u32 = 2;
 const PATIENCE: Duration = Duration::from_secs(20);
 const CLOSED: &str =
     "The admin routes are closed. Start the collector with HEDGEROW_ADMIN_TOKEN set.";
-const POLICY: &str = "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
+const POLICY: &str = "default-src 'none'; style-src 'self'; img-src data:; \
+                      form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
 
 #[derive(Template)]
 #[template(path = "login.html")]
@@ -58,7 +59,7 @@ pub fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 
 pub fn is_https(headers: &HeaderMap) -> bool {
     text(headers, "x-forwarded-proto") == Some("https")
-        || text(headers, "origin").is_some_and(|it| it.starts_with("https:"))
+        || text(headers, "origin").is_some_and(|origin| origin.starts_with("https:"))
 }
 
 /// Checks a credential against the token. Only a wrong one uses up the address's allowance.
@@ -66,12 +67,12 @@ fn check(
     collector: &Collector,
     source: Source,
     is_right: impl Fn(&str) -> bool,
-) -> Result<bool, Refusal> {
+) -> Result<bool, HttpError> {
     let Some(token) = &collector.settings.admin_token else { return Ok(false) };
     if !collector.limiter.admit(source, "token", GUESSES, collector.now()) {
-        return Err(Refusal(
+        return Err(HttpError::new(
             StatusCode::TOO_MANY_REQUESTS,
-            "too many wrong tokens from this address".into(),
+            "too many wrong tokens from this address",
         ));
     }
     let right = is_right(token);
@@ -92,21 +93,21 @@ pub async fn require(
     source: Source,
     request: Request,
     next: Next,
-) -> Result<Response, Refusal> {
+) -> Result<Response, HttpError> {
     let headers = request.headers();
     let bearer = text(headers, "authorization")
-        .and_then(|it| it.split_once(' '))
-        .filter(|it| it.0.eq_ignore_ascii_case("bearer"));
+        .and_then(|value| value.split_once(' '))
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
     let cookies = headers
         .get_all(header::COOKIE)
         .iter()
-        .filter_map(|it| it.to_str().ok())
-        .flat_map(|it| it.split(';'));
-    let session = cookies.filter_map(|it| it.trim().strip_prefix(COOKIE)).next();
+        .filter_map(|value| value.to_str().ok())
+        .flat_map(|list| list.split(';'));
+    let session = cookies.filter_map(|pair| pair.trim().strip_prefix(COOKIE)).next();
     let allowed = match (bearer, session) {
         (Some((_, given)), _) => check(&collector, source, |token| same(given.trim(), token))?,
         (None, Some(given)) => {
-            let expiry = given.split('.').next().and_then(|it| it.parse().ok()).unwrap_or(0);
+            let expiry = given.split('.').next().and_then(|time| time.parse().ok()).unwrap_or(0);
             expiry > collector.now()
                 && check(&collector, source, |token| same(given, &cookie(token, expiry)))?
         }
@@ -121,7 +122,7 @@ pub async fn require(
         let problem = if open { "send HEDGEROW_ADMIN_TOKEN as a bearer token" } else { CLOSED };
         Ok((
             [(header::WWW_AUTHENTICATE, "Bearer")],
-            Refusal(StatusCode::UNAUTHORIZED, problem.into()),
+            HttpError::new(StatusCode::UNAUTHORIZED, problem),
         )
             .into_response())
     }
@@ -138,7 +139,7 @@ pub async fn session(
     source: Source,
     headers: HeaderMap,
     Form(form): Form<Credential>,
-) -> Result<Response, Refusal> {
+) -> Result<Response, HttpError> {
     let (value, age) = match form.token.as_deref().map(str::trim) {
         None => (String::new(), 0),
         Some(given) if check(&collector, source, |token| same(given, token))? => {
@@ -153,22 +154,24 @@ pub async fn session(
     Ok(([(header::SET_COOKIE, cookie)], Redirect::to("../admin")).into_response())
 }
 
-/// Keeps other origins from posting to, framing or caching the admin routes. `SameSite` is not enough,
-/// because a collector is often on a subdomain of the site.
+/// Keeps other origins from posting to, framing or caching the admin routes. `SameSite` is not
+/// enough, because a collector is often on a subdomain of the site.
 pub async fn confine(request: Request, next: Next) -> Response {
     let headers = request.headers();
     let foreign = match (text(headers, "sec-fetch-site"), text(headers, "origin")) {
         (Some(site), _) => site != "same-origin",
         // Browsers send that header only to https and to loopback.
-        (None, Some(origin)) => origin.split_once("://").map(|it| it.1) != text(headers, "host"),
+        (None, Some(origin)) => {
+            origin.split_once("://").map(|(_, host)| host) != text(headers, "host")
+        }
         (None, None) => false,
     };
     let mut response = if foreign && request.method() == Method::POST {
-        Refusal(StatusCode::FORBIDDEN, "this form came from another origin".into()).into_response()
+        HttpError::new(StatusCode::FORBIDDEN, "this form came from another origin").into_response()
     } else {
         tokio::time::timeout(PATIENCE, next.run(request))
             .await
-            .unwrap_or_else(|_| Refusal::unavailable().into_response())
+            .unwrap_or_else(|_| HttpError::unavailable().into_response())
     };
     for (name, value) in [
         (header::CONTENT_SECURITY_POLICY, POLICY),

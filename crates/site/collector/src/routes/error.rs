@@ -6,29 +6,43 @@ use axum::response::{IntoResponse, Response};
 use crate::error::Error;
 
 /// An error, as a line of plain text.
-pub struct Refusal(pub StatusCode, pub String);
-
-impl IntoResponse for Refusal {
-    fn into_response(self) -> Response {
-        let passes =
-            matches!(self.0, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
-        (self.0, passes.then_some([(header::RETRY_AFTER, "5")]), self.1 + "\n").into_response()
-    }
+pub struct HttpError {
+    status: StatusCode,
+    message: String,
 }
 
-impl Refusal {
+impl HttpError {
+    pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
+        Self { status, message: message.into() }
+    }
+
+    pub fn bad_request(message: String) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, message)
+    }
+
     pub fn unavailable() -> Self {
-        Self(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "the database is unavailable; the collector's log has the cause".into(),
-        )
+        let message = "the database is unavailable; the collector's log has the cause";
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, message)
+    }
+
+    pub fn status(&self) -> StatusCode {
+        self.status
     }
 }
 
-impl From<Error> for Refusal {
+impl IntoResponse for HttpError {
+    fn into_response(self) -> Response {
+        let is_temporary =
+            matches!(self.status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE);
+        let retry = is_temporary.then_some([(header::RETRY_AFTER, "5")]);
+        (self.status, retry, self.message + "\n").into_response()
+    }
+}
+
+impl From<Error> for HttpError {
     fn from(error: Error) -> Self {
         match error {
-            Error::Refused(reason) => Self(StatusCode::BAD_REQUEST, reason),
+            Error::Refused(reason) => Self::bad_request(reason),
             error => {
                 tracing::warn!(%error, "a request failed");
                 Self::unavailable()

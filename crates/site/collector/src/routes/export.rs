@@ -5,12 +5,11 @@ use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
 use futures_util::{StreamExt, stream};
-use hedgerow_core::sign::Signs;
 
-use super::error::Refusal;
+use super::error::HttpError;
 use super::extract::{Scope, Shared};
 use crate::error::Error;
-use crate::store::{self, in_time};
+use crate::store::{self, VisitRow, in_time};
 use crate::time::DAY;
 
 const COLUMNS: &str = "time,path,notice,snapshot,outcome,counted,views,signs\r\n";
@@ -21,38 +20,38 @@ fn as_text(cell: &str) -> String {
     format!("{guard}{}", cell.replace(';', "%3B"))
 }
 
+fn as_csv(visits: &[VisitRow]) -> Vec<u8> {
+    let mut page =
+        csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
+    for visit in visits {
+        let time = jiff::Timestamp::from_second(visit.began / 1000).unwrap_or_default();
+        let cells: [&str; 8] = [
+            &time.to_string(),
+            &visit.path,
+            &visit.notice,
+            &visit.snapshot,
+            store::outcome(visit.continued),
+            if visit.counted { "yes" } else { "no" },
+            &visit.views.to_string(),
+            &visit.signs.names().collect::<Vec<_>>().join(" "),
+        ];
+        page.write_record(cells.map(as_text)).expect("memory takes any write");
+    }
+    page.into_inner().expect("memory takes any write")
+}
+
 /// Streams the settled visits a page at a time. A failure midway breaks the download off.
-pub async fn visits(State(collector): Shared, scope: Scope) -> Result<impl IntoResponse, Refusal> {
+pub async fn visits(
+    State(collector): Shared,
+    scope: Scope,
+) -> Result<impl IntoResponse, HttpError> {
     let since = scope.days.map_or(0, |days| (collector.now() / DAY + 1 - i64::from(days)) * DAY);
-    let first = in_time(collector.store.visits_after(&scope.site, (since, String::new()))).await?;
+    let first = in_time(collector.store.visits_after(&scope.site, since, "")).await?;
     let pages =
         stream::try_unfold((first, collector, scope.site), |(rows, collector, site)| async move {
-            let Some(last) = rows.last().map(|row| (row.0, row.1.clone())) else { return Ok(None) };
-            let mut page =
-                csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
-            for (began, _, snapshot, notice, path, signs, views, continued, counted) in rows {
-                let time =
-                    jiff::Timestamp::from_second(began / 1000).unwrap_or_default().to_string();
-                let signs = Signs(signs as u32).names().collect::<Vec<_>>().join(" ");
-                let (outcome, counted) =
-                    (store::outcome(continued != 0), if counted != 0 { "yes" } else { "no" });
-                let cells = [
-                    &time,
-                    &path,
-                    &notice,
-                    &snapshot,
-                    outcome,
-                    counted,
-                    &views.to_string(),
-                    &signs,
-                ];
-                page.write_record(cells.map(as_text)).expect("memory takes any write");
-            }
-            let next = in_time(collector.store.visits_after(&site, last)).await?;
-            Ok::<_, Error>(Some((
-                page.into_inner().expect("memory takes any write"),
-                (next, collector, site),
-            )))
+            let Some(last) = rows.last() else { return Ok(None) };
+            let next = in_time(collector.store.visits_after(&site, last.began, &last.id)).await?;
+            Ok::<_, Error>(Some((as_csv(&rows), (next, collector, site))))
         });
     let headers = [
         (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
@@ -65,7 +64,7 @@ pub async fn visits(State(collector): Shared, scope: Scope) -> Result<impl IntoR
 pub async fn snapshot(
     State(collector): Shared,
     scope: Scope,
-) -> Result<impl IntoResponse, Refusal> {
+) -> Result<impl IntoResponse, HttpError> {
     let published = collector.published(&scope.site);
     collector.store.keep_snapshots(&[&published.snapshot]).await?;
     let headers = [

@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use serde::Deserialize;
 
-use super::error::Refusal;
+use super::error::HttpError;
 use crate::collector::Collector;
 use crate::site::Site;
 use crate::source::Source;
@@ -39,22 +39,22 @@ pub struct Scope {
 }
 
 impl FromRequestParts<Arc<Collector>> for Scope {
-    type Rejection = Refusal;
+    type Rejection = HttpError;
 
     async fn from_request_parts(
         parts: &mut Parts,
         collector: &Arc<Collector>,
-    ) -> Result<Self, Refusal> {
+    ) -> Result<Self, HttpError> {
         #[derive(Deserialize)]
         struct Asked {
             site: Option<String>,
             days: Option<u16>,
         }
         let Query(Asked { site, days }) = Query::try_from_uri(&parts.uri)
-            .map_err(|error| Refusal(StatusCode::BAD_REQUEST, error.body_text()))?;
+            .map_err(|error| HttpError::bad_request(error.body_text()))?;
         let found = collector.settings.site(site.as_deref());
         let unknown = || {
-            Refusal(StatusCode::NOT_FOUND, "that origin is not a --site of this collector".into())
+            HttpError::new(StatusCode::NOT_FOUND, "that origin is not a --site of this collector")
         };
         Ok(Self {
             site: found.ok_or_else(unknown)?.clone(),

@@ -8,14 +8,14 @@ use axum::http::header::{self, HeaderName};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use hedgerow_core::beacon::Beacon;
-use hedgerow_core::refusal;
+use hedgerow_core::refusal::Refusal;
 use hedgerow_core::snapshot::CONTROL;
 
-use super::error::Refusal;
+use super::error::HttpError;
 use super::extract::{Scope, Shared};
 use crate::catalogue::Resource;
 use crate::collector::Collector;
-use crate::intake::{Failure, Report};
+use crate::intake::{Failure, Received};
 use crate::site::Site;
 use crate::source::Source;
 use crate::store::in_time;
@@ -68,8 +68,12 @@ pub async fn snapshot(State(collector): Shared, scope: Scope, headers: HeaderMap
     serve(&collector.published(&scope.site).json, "application/json", &headers)
 }
 
-pub async fn ready(State(collector): Shared) -> Result<&'static str, Refusal> {
-    if collector.metrics.database_up.get() == 1 { Ok("ok\n") } else { Err(Refusal::unavailable()) }
+pub async fn ready(State(collector): Shared) -> Result<&'static str, HttpError> {
+    if collector.metrics.database_up.get() == 1 {
+        Ok("ok\n")
+    } else {
+        Err(HttpError::unavailable())
+    }
 }
 
 /// Our beacons need none, but a page's own wrapper around `fetch` may add a header.
@@ -84,7 +88,7 @@ pub async fn beacon(
 ) -> Response {
     let (parts, body) = request.into_parts();
     let result = take(&collector, source, &parts.headers, body).await;
-    collector.metrics.count_beacon(match result.as_ref().map_err(|refusal| refusal.0) {
+    collector.metrics.count_beacon(match result.as_ref().map_err(HttpError::status) {
         Ok(()) => "stored",
         Err(StatusCode::TOO_MANY_REQUESTS) => "limited",
         Err(StatusCode::SERVICE_UNAVAILABLE) => "unavailable",
@@ -109,21 +113,17 @@ pub async fn refusal(
             collector.settings.rate.min(3),
             collector.now(),
         ) {
-            return Err(Refusal(
+            return Err(HttpError::new(
                 StatusCode::TOO_MANY_REQUESTS,
-                "too many refusals from this address".into(),
+                "too many refusals from this address",
             ));
         }
-        let told = refusal::Refusal::from_json(&body).map_err(|error| bad(error.0))?;
-        let name = format!("{}: {}", told.tool, told.rule);
+        let refusal = Refusal::from_json(&body).map_err(|error| HttpError::bad_request(error.0))?;
+        let name = format!("{}: {}", refusal.tool, refusal.rule);
         in_time(collector.store.count_refusal(site, collector.now() / DAY, &name)).await?;
         Ok(StatusCode::NO_CONTENT)
     };
     ([ANY_ORIGIN], count.await).into_response()
-}
-
-fn bad(problem: String) -> Refusal {
-    Refusal(StatusCode::BAD_REQUEST, problem)
 }
 
 /// The site that a page's request came from, and its body.
@@ -132,26 +132,26 @@ async fn receive<'a>(
     source: Source,
     headers: &HeaderMap,
     body: Body,
-) -> Result<(&'a Site, Bytes), Refusal> {
+) -> Result<(&'a Site, Bytes), HttpError> {
     let settings = &collector.settings;
     // The body is read first. Answering with some of it unread would close the connection.
     let body =
         tokio::time::timeout(BODY_PATIENCE, axum::body::to_bytes(body, MAX_BEACON_BYTES)).await;
     let body = body
-        .map_err(|_| Refusal(StatusCode::REQUEST_TIMEOUT, "the beacon came too slowly".into()))?;
+        .map_err(|_| HttpError::new(StatusCode::REQUEST_TIMEOUT, "the beacon came too slowly"))?;
     let body = body.map_err(|_| {
-        Refusal(StatusCode::PAYLOAD_TOO_LARGE, "a beacon is at most 4096 bytes".into())
+        HttpError::new(StatusCode::PAYLOAD_TOO_LARGE, "a beacon is at most 4096 bytes")
     })?;
     if !collector.limiter.admit(source, "beacon", settings.rate, collector.now()) {
-        return Err(Refusal(
+        return Err(HttpError::new(
             StatusCode::TOO_MANY_REQUESTS,
-            "too many beacons from this address".into(),
+            "too many beacons from this address",
         ));
     }
     let origin = headers.get(header::ORIGIN).and_then(|origin| origin.to_str().ok()).unwrap_or("");
     let site = settings.site(Some(origin));
     let site = site.ok_or_else(|| {
-        Refusal(StatusCode::FORBIDDEN, format!("the origin {origin:?} is not a --site"))
+        HttpError::new(StatusCode::FORBIDDEN, format!("the origin {origin:?} is not a --site"))
     })?;
     Ok((site, body))
 }
@@ -161,28 +161,32 @@ async fn take(
     source: Source,
     headers: &HeaderMap,
     body: Body,
-) -> Result<(), Refusal> {
+) -> Result<(), HttpError> {
     let (site, body) = receive(collector, source, headers, body).await?;
-    let beacon = Beacon::from_json(&body).map_err(|error| bad(error.0))?;
+    let beacon = Beacon::from_json(&body).map_err(|error| HttpError::bad_request(error.0))?;
     let (snapshot, notice) = (beacon.snapshot.as_str(), beacon.notice.as_str());
     let shown = in_time(collector.snapshot(snapshot)).await?;
     let shown = shown.ok_or_else(|| {
-        bad(format!("the snapshot {snapshot} is unknown here; give it to serve with --snapshot"))
+        HttpError::bad_request(format!(
+            "the snapshot {snapshot} is unknown here; give it to serve with --snapshot"
+        ))
     })?;
-    if !(shown.notice(notice).is_some_and(|it| it.weight() > 0.0)
+    if !(shown.notice(notice).is_some_and(|offered| offered.weight() > 0.0)
         || notice == CONTROL && shown.control() > 0.0)
     {
-        return Err(bad(format!("the snapshot {snapshot} does not offer the notice {notice}")));
+        return Err(HttpError::bad_request(format!(
+            "the snapshot {snapshot} does not offer the notice {notice}"
+        )));
     }
 
     let agent =
         headers.get(header::USER_AGENT).map(|agent| agent.as_bytes().into()).unwrap_or_default();
-    collector.intake.record(Report { site: site.id, source, agent, beacon }).await.map_err(
+    collector.intake.record(Received { site: site.id, source, agent, beacon }).await.map_err(
         |failure| match failure {
             Failure::Overloaded => {
-                Refusal(StatusCode::SERVICE_UNAVAILABLE, "the collector is overloaded".into())
+                HttpError::new(StatusCode::SERVICE_UNAVAILABLE, "the collector is overloaded")
             }
-            Failure::Database => Refusal::unavailable(),
+            Failure::Database => HttpError::unavailable(),
         },
     )
 }

@@ -12,18 +12,23 @@ use tokio::sync::Mutex;
 use crate::error::Error;
 
 /// `FULL` makes a commit outlast a power cut. `secure_delete` overwrites an old salt.
-const PRAGMAS: &str =
-    "PRAGMA busy_timeout = 4000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
-                       PRAGMA secure_delete = FAST; PRAGMA wal_autocheckpoint = 8000;
-                       PRAGMA journal_size_limit = 67108864";
+const PRAGMAS: &str = "
+    PRAGMA busy_timeout = 4000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+    PRAGMA secure_delete = FAST; PRAGMA wal_autocheckpoint = 8000;
+    PRAGMA journal_size_limit = 67108864";
 
-const MIGRATIONS: [(i64, &str, &str); 1] =
-    [(1, "start", include_str!("../../migrations/0001_start.sql"))];
+fn migrations() -> Vec<Migration> {
+    let step = |version, name: &'static str, sql| {
+        Migration::new(version, name.into(), MigrationType::Simple, SqlStr::from_static(sql), false)
+    };
+    vec![step(1, "start", include_str!("../../migrations/0001_start.sql"))]
+}
 
 #[derive(Clone)]
 pub struct Store {
     pub(super) pool: AnyPool,
-    /// For SQLite, one connection. It has one writer at a time, and a write empties the others' caches.
+    /// For SQLite, one connection. It has one writer at a time, and a write empties the others'
+    /// caches.
     pub(super) writer: AnyPool,
     pub(super) is_sqlite: bool,
     /// Rows in the inbox, as far as this process knows.
@@ -31,10 +36,15 @@ pub struct Store {
     pub(super) salt: Arc<SaltState>,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct DailySalt {
+    pub day: i64,
+    pub salt: [u8; 16],
+}
+
 #[derive(Default)]
 pub(super) struct SaltState {
-    /// The day and its salt.
-    pub cached: Mutex<Option<(i64, [u8; 16])>>,
+    pub cached: Mutex<Option<DailySalt>>,
     /// A deleted salt is still in the database's files.
     pub lingers: AtomicBool,
 }
@@ -82,16 +92,7 @@ impl Store {
         } else {
             writer.clone()
         };
-        let migrations = MIGRATIONS.map(|(version, name, sql)| {
-            Migration::new(
-                version,
-                name.into(),
-                MigrationType::Simple,
-                SqlStr::from_static(sql),
-                false,
-            )
-        });
-        Migrator::with_migrations(migrations.into()).run(&writer).await.map_err(
+        Migrator::with_migrations(migrations()).run(&writer).await.map_err(
             |error| match error {
                 MigrateError::VersionMissing(_) => Error::Newer,
                 other => Error::Migration(other),

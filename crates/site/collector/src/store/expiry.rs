@@ -10,7 +10,8 @@ use crate::time::DAY;
 
 /// Rows in one deletion, so that beacons do not wait long.
 const ROWS: i64 = 5000;
-/// The dashboard lists the busiest paths. Anyone can make up more, so each day keeps only this many.
+/// The dashboard lists the busiest paths. Anyone can make up more, so each day keeps only this
+/// many.
 const PATHS_A_DAY: i64 = 1000;
 
 impl Store {
@@ -20,7 +21,8 @@ impl Store {
         for (table, time) in [("views", "first_seen"), ("visits", "began")] {
             let sql = format!(
                 "DELETE FROM {table} WHERE site = $1 AND {time} < $2 AND {time} <= COALESCE(
-                   (SELECT {time} FROM {table} WHERE site = $1 ORDER BY {time} LIMIT 1 OFFSET {ROWS}), $2)"
+                   (SELECT {time} FROM {table} WHERE site = $1
+                    ORDER BY {time} LIMIT 1 OFFSET {ROWS}), $2)"
             );
             more |= sqlx::query(AssertSqlSafe(sql))
                 .bind(site)
@@ -35,8 +37,8 @@ impl Store {
 
     pub async fn expire_rest(&self, cutoff: i64, today: i64) -> Result<(), Error> {
         // A static site may report under one exported snapshot for years.
-        let snapshots =
-            "DELETE FROM snapshots WHERE published < $1 AND id NOT IN (SELECT snapshot FROM sites)
+        let snapshots = "DELETE FROM snapshots WHERE published < $1
+                         AND id NOT IN (SELECT snapshot FROM sites)
                          AND id NOT IN (SELECT name FROM tallies WHERE kind = 'snapshot')";
         for (sql, limit) in [
             ("DELETE FROM tallies WHERE day < $1", cutoff / DAY),
@@ -49,8 +51,8 @@ impl Store {
     }
 
     pub async fn trim_paths(&self, site: &Site, today: i64) -> Result<(), Error> {
-        let sql =
-            "DELETE FROM tallies WHERE site = $1 AND kind = $2 AND day = $3 AND (total, name) <= (
+        let sql = "DELETE FROM tallies
+                   WHERE site = $1 AND kind = $2 AND day = $3 AND (total, name) <= (
                      SELECT total, name FROM tallies WHERE site = $1 AND kind = $2 AND day = $3
                      ORDER BY total DESC, name DESC LIMIT 1 OFFSET $4)";
         // Another collector may be adding to these rows, in another order.

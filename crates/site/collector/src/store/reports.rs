@@ -1,74 +1,52 @@
 //! What the dashboard, the stats and the export read.
 
-use hedgerow_core::sign::Signs;
-use serde::Serialize;
+use std::collections::BTreeMap;
 
 use super::database::Store;
+use super::rows::{Recent, Sum, Totals, VisitRow};
 use super::tallies::Kind;
-use super::views;
 use crate::error::Error;
 use crate::site::Site;
 use crate::visit::View;
 
 const REFUSALS_A_DAY: i64 = 200;
 
-#[derive(Clone, Copy, Default, Serialize)]
-pub struct Totals {
-    /// Settled and open.
-    pub visits: i64,
-    pub open: i64,
-    pub views: i64,
-}
-
-#[derive(Serialize)]
-pub struct Recent {
-    /// Unix seconds.
-    pub time: i64,
-    pub path: String,
-    pub notice: String,
-    pub signs: Signs,
-    pub actions: i64,
-}
-
-/// The columns of `visits`, after `site`.
-pub type VisitRow = (i64, String, String, String, String, i64, i64, i64, i64);
-
 impl Store {
     /// Since the start of `day`. One statement, so that a visit that settles meanwhile counts once.
     pub async fn totals(&self, site: &Site, day: i64) -> Result<Totals, Error> {
-        let sql = "SELECT (SELECT CAST(COALESCE(SUM(total), 0) AS BIGINT) FROM tallies WHERE site = $1 AND kind = 'hour' AND day >= $2),
-                          (SELECT CAST(COALESCE(SUM(total), 0) AS BIGINT) FROM tallies WHERE site = $1 AND kind = 'views' AND day >= $2),
-                          COUNT(*), CAST(COALESCE(SUM(views), 0) AS BIGINT)
-                   FROM (SELECT COUNT(*) AS views FROM views WHERE site = $1 AND visitor IS NOT NULL GROUP BY visitor) AS visitors";
-        let (visits, views, open, open_views): (i64, i64, i64, i64) =
-            sqlx::query_as(sql).bind(site.id).bind(day).fetch_one(&self.pool).await?;
-        Ok(Totals { visits: visits + open, open, views: views + open_views })
+        let sql = "
+            SELECT (SELECT CAST(COALESCE(SUM(total), 0) AS BIGINT) FROM tallies
+                    WHERE site = $1 AND kind = 'hour' AND day >= $2) AS settled_visits,
+                   (SELECT CAST(COALESCE(SUM(total), 0) AS BIGINT) FROM tallies
+                    WHERE site = $1 AND kind = 'views' AND day >= $2) AS settled_views,
+                   COUNT(*) AS open_visits,
+                   CAST(COALESCE(SUM(views), 0) AS BIGINT) AS open_views
+            FROM (SELECT COUNT(*) AS views FROM views
+                  WHERE site = $1 AND visitor IS NOT NULL GROUP BY visitor) AS visitors";
+        Ok(sqlx::query_as(sql).bind(site.id).bind(day).fetch_one(&self.pool).await?)
     }
 
-    /// The largest totals since the start of `day`.
+    /// The largest totals since the start of `day`, by name.
     pub async fn tallies(
         &self,
         site: &Site,
         kind: Kind,
         day: i64,
         limit: i64,
-    ) -> Result<Vec<(String, i64)>, Error> {
-        let sql =
-            "SELECT name, CAST(SUM(total) AS BIGINT) FROM tallies WHERE site = $1 AND kind = $2 AND day >= $3
+    ) -> Result<BTreeMap<String, i64>, Error> {
+        let sql = "SELECT name, CAST(SUM(total) AS BIGINT) AS total FROM tallies
+                   WHERE site = $1 AND kind = $2 AND day >= $3
                    GROUP BY name ORDER BY 2 DESC LIMIT $4";
-        Ok(sqlx::query_as(sql)
-            .bind(site.id)
-            .bind(kind.name())
-            .bind(day)
-            .bind(limit)
-            .fetch_all(&self.pool)
-            .await?)
+        let query = sqlx::query_as(sql).bind(site.id).bind(kind.name()).bind(day).bind(limit);
+        let sums: Vec<Sum> = query.fetch_all(&self.pool).await?;
+        Ok(sums.into_iter().map(|sum| (sum.name, sum.total)).collect())
     }
 
     /// Anyone can make names up, so past a limit a day's new ones count together.
     pub async fn count_refusal(&self, site: &Site, day: i64, name: &str) -> Result<(), Error> {
         let sql = "INSERT INTO tallies SELECT $1, $2, $3,
-                     CASE WHEN COUNT(*) < $5 OR COUNT(CASE WHEN name = $4 THEN 1 END) > 0 THEN $4 ELSE 'others' END, 1
+                     CASE WHEN COUNT(*) < $5 OR COUNT(CASE WHEN name = $4 THEN 1 END) > 0
+                          THEN $4 ELSE 'others' END, 1
                    FROM tallies WHERE site = $1 AND kind = $2 AND day = $3
                    ON CONFLICT (site, kind, day, name) DO UPDATE SET total = tallies.total + 1";
         let statement =
@@ -79,38 +57,27 @@ impl Store {
 
     /// Views of open visits, in the order that `visit::join` takes.
     pub async fn some_open_views(&self, site: &Site, limit: i64) -> Result<Vec<View>, Error> {
-        let sql = "SELECT * FROM views WHERE site = $1 AND visitor IS NOT NULL ORDER BY visitor, first_seen LIMIT $2";
-        Ok(sqlx::query(sql)
-            .bind(site.id)
-            .bind(limit)
-            .try_map(views::read)
-            .fetch_all(&self.pool)
-            .await?)
+        let sql = "SELECT * FROM views WHERE site = $1 AND visitor IS NOT NULL
+                   ORDER BY visitor, first_seen LIMIT $2";
+        Ok(sqlx::query_as(sql).bind(site.id).bind(limit).fetch_all(&self.pool).await?)
     }
 
     /// The newest views.
     pub async fn recent(&self, site: &Site, limit: i64) -> Result<Vec<Recent>, Error> {
-        let sql = "SELECT first_seen, path, notice, signs, actions FROM views WHERE site = $1 ORDER BY first_seen DESC LIMIT $2";
-        let rows: Vec<(i64, _, _, i64, _)> =
-            sqlx::query_as(sql).bind(site.id).bind(limit).fetch_all(&self.pool).await?;
-        let recent = |(time, path, notice, signs, actions): (i64, _, _, i64, _)| Recent {
-            time: time / 1000,
-            path,
-            notice,
-            signs: Signs(signs as u32),
-            actions,
-        };
-        Ok(rows.into_iter().map(recent).collect())
+        let sql = "SELECT first_seen, path, notice, signs, actions FROM views
+                   WHERE site = $1 ORDER BY first_seen DESC LIMIT $2";
+        Ok(sqlx::query_as(sql).bind(site.id).bind(limit).fetch_all(&self.pool).await?)
     }
 
     /// A page of settled visits, oldest first, after the one with this time and id.
     pub async fn visits_after(
         &self,
         site: &Site,
-        (began, id): (i64, String),
+        began: i64,
+        id: &str,
     ) -> Result<Vec<VisitRow>, Error> {
-        let sql =
-            "SELECT began, id, snapshot, notice, path, signs, views, continued, counted FROM visits
+        let sql = "SELECT began, id, snapshot, notice, path, signs, views, continued, counted
+                   FROM visits
                    WHERE site = $1 AND (began, id) > ($2, $3) ORDER BY began, id LIMIT 2000";
         Ok(sqlx::query_as(sql).bind(site.id).bind(began).bind(id).fetch_all(&self.pool).await?)
     }

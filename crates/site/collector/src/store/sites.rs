@@ -4,12 +4,14 @@ use hedgerow_core::snapshot::Snapshot;
 use sqlx::{Any, AnyExecutor, Transaction};
 
 use super::database::Store;
+use super::rows::Current;
 use super::tallies::Kind;
 use crate::error::Error;
 use crate::learner::Learner;
 use crate::site::Site;
 
-/// The sole right to change a site's learner and to settle its visits. Dropping it undoes all changes.
+/// The sole right to change a site's learner and to settle its visits. Dropping it undoes all
+/// changes.
 pub struct Turn<'a> {
     pub learner: Learner,
     pub(super) store: &'a Store,
@@ -22,8 +24,10 @@ async fn save(
     snapshot: &Snapshot,
     published: i64,
 ) -> sqlx::Result<()> {
-    let sql = "INSERT INTO snapshots VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET json = excluded.json,
-               published = CASE WHEN snapshots.published > $3 THEN snapshots.published ELSE $3 END";
+    let sql = "INSERT INTO snapshots VALUES ($1, $2, $3)
+               ON CONFLICT (id) DO UPDATE SET json = excluded.json,
+               published = CASE WHEN snapshots.published > $3
+                                THEN snapshots.published ELSE $3 END";
     sqlx::query(sql)
         .bind(snapshot.id().as_str())
         .bind(snapshot.to_json())
@@ -73,8 +77,7 @@ impl Store {
         Ok(())
     }
 
-    /// Each site, with the id of its snapshot.
-    pub async fn current_snapshots(&self) -> Result<Vec<(i64, String)>, Error> {
+    pub async fn current_snapshots(&self) -> Result<Vec<Current>, Error> {
         Ok(sqlx::query_as("SELECT id, snapshot FROM sites").fetch_all(&self.pool).await?)
     }
 

@@ -29,18 +29,18 @@ pub enum Kind {
 
 impl Kind {
     pub fn name(self) -> &'static str {
-        [
-            "hour",
-            "path",
-            "views",
-            "sign",
-            "snapshot",
-            "refusal",
-            "left",
-            "continued",
-            "counted",
-            "counted-left",
-        ][self as usize]
+        match self {
+            Self::Hour => "hour",
+            Self::Path => "path",
+            Self::Views => "views",
+            Self::Sign => "sign",
+            Self::Snapshot => "snapshot",
+            Self::Refusal => "refusal",
+            Self::Left => "left",
+            Self::Continued => "continued",
+            Self::Counted => "counted",
+            Self::CountedLeft => "counted-left",
+        }
     }
 }
 
@@ -48,16 +48,27 @@ pub fn outcome(continued: bool) -> &'static str {
     if continued { Kind::Continued } else { Kind::Left }.name()
 }
 
-/// Totals by kind, day and name.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
+    pub kind: Kind,
+    pub day: i64,
+    pub name: String,
+}
+
 #[derive(Default)]
-pub struct Tallies(pub BTreeMap<(Kind, i64, String), i64>);
+pub struct Tallies(BTreeMap<Key, i64>);
 
 impl Tallies {
+    pub fn into_totals(self) -> BTreeMap<Key, i64> {
+        self.0
+    }
+
     /// A visit that is still open has no outcome yet.
     pub fn add(&mut self, visit: &Visit, settled: bool) {
         let first = visit.first;
         let mut count = |kind, name: &str| {
-            *self.0.entry((kind, first.began / DAY, name.into())).or_default() += 1
+            let key = Key { kind, day: first.began / DAY, name: name.into() };
+            *self.0.entry(key).or_default() += 1;
         };
         count(Kind::Hour, &(first.began / HOUR).to_string());
         count(Kind::Snapshot, &first.snapshot);
@@ -69,8 +80,8 @@ impl Tallies {
         for (kind, applies) in [
             (Kind::Left, settled && !visit.continued()),
             (Kind::Continued, settled && visit.continued()),
-            (Kind::Counted, visit.counted),
-            (Kind::CountedLeft, visit.counted && !visit.continued()),
+            (Kind::Counted, visit.is_counted()),
+            (Kind::CountedLeft, visit.is_counted() && !visit.continued()),
         ] {
             if applies {
                 count(kind, &first.notice);

@@ -3,13 +3,12 @@
 use std::collections::HashSet;
 use std::sync::atomic::Ordering;
 
-use hedgerow_core::sign::Signs;
-use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
 
+use super::batch::{Batch, Statement};
 use super::database::Store;
 use super::sites::Turn;
-use super::tallies::Tallies;
+use super::tallies::{Key, Tallies};
 use crate::error::Error;
 use crate::time::DAY;
 use crate::visit::{View, Visit};
@@ -22,27 +21,45 @@ pub struct Arrival {
 
 /// A repeat or a late beacon changes nothing. What a view began with is never replaced.
 const LATEST_WINS: &str = "ON CONFLICT (site, id) DO UPDATE
-     SET seq = excluded.seq, last_seen = excluded.last_seen, signs = excluded.signs, actions = excluded.actions
+     SET seq = excluded.seq, last_seen = excluded.last_seen,
+         signs = excluded.signs, actions = excluded.actions
      WHERE excluded.seq > views.seq";
 /// The inbox is emptied at this many rows, which holds beacons up for a fraction of a second.
 const INBOX_ROWS: usize = 30_000;
 
-pub(super) fn read(row: AnyRow) -> sqlx::Result<View> {
-    let signs = |column| row.try_get::<i64, _>(column).map(|bits| Signs(bits as u32));
-    Ok(View {
-        id: row.try_get("id")?,
-        visitor: row.try_get("visitor")?,
-        source: row.try_get("source")?,
-        first_seen: row.try_get("first_seen")?,
-        last_seen: row.try_get("last_seen")?,
-        began: row.try_get("began")?,
-        snapshot: row.try_get("snapshot")?,
-        notice: row.try_get("notice")?,
-        path: row.try_get("path")?,
-        signs: signs("signs")?,
-        signs_at_load: signs("signs_at_load")?,
-        actions: row.try_get("actions")?,
-    })
+/// In the order of the columns of `views`.
+fn bind_arrival<'q>(query: Statement<'q>, Arrival { site, seq, view }: &Arrival) -> Statement<'q> {
+    query
+        .bind(*site)
+        .bind(view.id.clone())
+        .bind(*seq)
+        .bind(view.first_seen)
+        .bind(view.last_seen)
+        .bind(view.began)
+        .bind(view.visitor)
+        .bind(view.source)
+        .bind(view.snapshot.clone())
+        .bind(view.notice.clone())
+        .bind(view.path.clone())
+        .bind(i64::from(view.signs.0))
+        .bind(i64::from(view.signs_at_load.0))
+        .bind(view.actions)
+}
+
+/// In the order of the columns of `visits`.
+fn bind_visit<'q>(query: Statement<'q>, site: i64, visit: &Visit) -> Statement<'q> {
+    let first = visit.first;
+    query
+        .bind(site)
+        .bind(first.began)
+        .bind(first.id.clone())
+        .bind(first.snapshot.clone())
+        .bind(first.notice.clone())
+        .bind(first.path.clone())
+        .bind(i64::from(visit.signs().0))
+        .bind(visit.views.len() as i64)
+        .bind(i64::from(visit.continued()))
+        .bind(i64::from(visit.is_counted()))
 }
 
 impl Store {
@@ -50,7 +67,8 @@ impl Store {
         if self.waiting.fetch_add(arrivals.len(), Ordering::Relaxed) >= INBOX_ROWS {
             self.empty_inbox().await?;
         }
-        // PostgreSQL refuses two rows with one key in a statement, and deadlocks if two writers differ in order.
+        // PostgreSQL refuses two rows with one key in a statement, and deadlocks if two writers
+        // differ in order.
         arrivals.sort_by(|a, b| (a.site, &a.view.id, b.seq).cmp(&(b.site, &b.view.id, a.seq)));
         arrivals.dedup_by(|a, b| (a.site, &a.view.id) == (b.site, &b.view.id));
         let mut transaction = self.writer.begin().await?;
@@ -59,33 +77,15 @@ impl Store {
         } else {
             format!("INSERT INTO views VALUES … {LATEST_WINS}")
         };
-        self.for_rows(
-            &mut transaction,
-            (&sql, 14),
-            &arrivals,
-            |statement, Arrival { site, seq, view }| {
-                let statement = statement.bind(*site).bind(view.id.clone());
-                let numbers =
-                    [*seq, view.first_seen, view.last_seen, view.began, view.visitor, view.source];
-                let statement = numbers.into_iter().fold(statement, |it, number| it.bind(number));
-                let statement = statement
-                    .bind(view.snapshot.clone())
-                    .bind(view.notice.clone())
-                    .bind(view.path.clone());
-                statement
-                    .bind(i64::from(view.signs.0))
-                    .bind(i64::from(view.signs_at_load.0))
-                    .bind(view.actions)
-            },
-        )
-        .await?;
+        let insert = Batch { sql: &sql, columns: 14 };
+        self.for_rows(&mut transaction, insert, &arrivals, bind_arrival).await?;
         Ok(transaction.commit().await?)
     }
 
     /// Brings `views` up to date. Call it before reading them.
     ///
-    /// SQLite writes whole pages, and random keys put each beacon on pages of its own. So beacons are
-    /// appended to an inbox, and reach the indexes many at a time.
+    /// SQLite writes whole pages, and random keys put each beacon on pages of its own. So beacons
+    /// are appended to an inbox, and reach the indexes many at a time.
     pub async fn empty_inbox(&self) -> Result<(), Error> {
         self.waiting.store(0, Ordering::Relaxed);
         if self.is_sqlite
@@ -96,7 +96,8 @@ impl Store {
         {
             let sql = format!(
                 "PRAGMA cache_size = -24000;
-                 INSERT INTO views SELECT * FROM inbox WHERE true ORDER BY site, id, rowid {LATEST_WINS};
+                 INSERT INTO views SELECT * FROM inbox WHERE true ORDER BY site, id, rowid
+                 {LATEST_WINS};
                  DELETE FROM inbox"
             );
             let mut transaction = self.writer.begin_with("BEGIN IMMEDIATE").await?;
@@ -116,17 +117,18 @@ impl Turn<'_> {
     ) -> Result<Vec<View>, Error> {
         let sql = "SELECT * FROM views WHERE site = $1 AND visitor IS NOT NULL AND visitor >= $2
                    ORDER BY visitor, first_seen LIMIT $3";
-        let query = sqlx::query(sql).bind(self.site).bind(from_visitor).bind(limit as i64);
-        Ok(query.try_map(read).fetch_all(&mut *self.transaction).await?)
+        let query = sqlx::query_as(sql).bind(self.site).bind(from_visitor).bind(limit as i64);
+        Ok(query.fetch_all(&mut *self.transaction).await?)
     }
 
     /// The sources of these views that have had their counted visit.
     pub async fn counted_among(&mut self, views: &[View]) -> Result<HashSet<i64>, Error> {
         let sources = Vec::from_iter(views.iter().map(|view| view.source).collect::<HashSet<_>>());
-        let sql = ("SELECT source FROM counted_sources WHERE source IN (…)", 1);
+        let select =
+            Batch { sql: "SELECT source FROM counted_sources WHERE source IN (…)", columns: 1 };
         let rows = self
             .store
-            .for_rows(&mut self.transaction, sql, &sources, |it, source| it.bind(*source))
+            .for_rows(&mut self.transaction, select, &sources, |query, source| query.bind(*source))
             .await?;
         Ok(rows.iter().map(|row| row.try_get(0)).collect::<Result<_, _>>()?)
     }
@@ -141,59 +143,42 @@ impl Turn<'_> {
         } else {
             // Locks the rows in the order that `record` does.
             format!(
-                r#"SELECT id FROM views WHERE site = {site} AND id IN (…) ORDER BY id COLLATE "C" FOR UPDATE"#
+                r#"SELECT id FROM views WHERE site = {site} AND id IN (…)
+                   ORDER BY id COLLATE "C" FOR UPDATE"#
             )
         };
-        let close = format!(
-            "UPDATE views SET visitor = NULL, source = NULL WHERE site = {site} AND id IN ({chosen})"
+        let sql = format!(
+            "UPDATE views SET visitor = NULL, source = NULL
+             WHERE site = {site} AND id IN ({chosen})"
         );
-        store.for_rows(connection, (&close, 1), &ids, |it, id| it.bind((*id).clone())).await?;
+        let close = Batch { sql: &sql, columns: 1 };
+        store.for_rows(connection, close, &ids, |query, id| query.bind((*id).clone())).await?;
 
+        let insert =
+            Batch { sql: "INSERT INTO visits VALUES … ON CONFLICT DO NOTHING", columns: 10 };
         store
-            .for_rows(
-                connection,
-                ("INSERT INTO visits VALUES … ON CONFLICT DO NOTHING", 10),
-                visits,
-                |statement, visit| {
-                    let first = visit.first;
-                    let texts = [&first.id, &first.snapshot, &first.notice, &first.path];
-                    let statement = texts
-                        .into_iter()
-                        .fold(statement.bind(site).bind(first.began), |it, text| {
-                            it.bind(text.clone())
-                        });
-                    let numbers = [
-                        visit.signs().0.into(),
-                        visit.views.len() as i64,
-                        visit.continued().into(),
-                        visit.counted.into(),
-                    ];
-                    numbers.into_iter().fold(statement, |it, number: i64| it.bind(number))
-                },
-            )
+            .for_rows(connection, insert, visits, |query, visit| bind_visit(query, site, visit))
             .await?;
 
         let counted: Vec<_> =
-            visits.iter().filter(|visit| visit.counted).map(|visit| visit.first).collect();
-        let sql = ("INSERT INTO counted_sources VALUES …", 2);
+            visits.iter().filter(|visit| visit.is_counted()).map(|visit| visit.first).collect();
+        let insert = Batch { sql: "INSERT INTO counted_sources VALUES …", columns: 2 };
         store
-            .for_rows(connection, sql, &counted, |it, view| {
-                it.bind(view.source).bind(view.first_seen / DAY)
+            .for_rows(connection, insert, &counted, |query, view| {
+                query.bind(view.source).bind(view.first_seen / DAY)
             })
             .await?;
 
         let mut tallies = Tallies::default();
         visits.iter().for_each(|visit| tallies.add(visit, true));
-        let sql = "INSERT INTO tallies VALUES … ON CONFLICT (site, kind, day, name) DO UPDATE SET total = tallies.total + excluded.total";
+        let totals = Vec::from_iter(tallies.into_totals());
+        let sql = "INSERT INTO tallies VALUES … ON CONFLICT (site, kind, day, name)
+                   DO UPDATE SET total = tallies.total + excluded.total";
+        let add = Batch { sql, columns: 5 };
         store
-            .for_rows(
-                connection,
-                (sql, 5),
-                &Vec::from_iter(tallies.0),
-                |it, ((kind, day, name), total)| {
-                    it.bind(site).bind(kind.name()).bind(*day).bind(name.clone()).bind(*total)
-                },
-            )
+            .for_rows(connection, add, &totals, |query, (Key { kind, day, name }, total)| {
+                query.bind(site).bind(kind.name()).bind(*day).bind(name.clone()).bind(*total)
+            })
             .await?;
         Ok(())
     }

@@ -21,7 +21,10 @@ const GAP: i64 = 600_000;
 
 /// Notices `n0`, `n1` and so on, with these weights.
 fn prior(weights: &[f64]) -> Snapshot {
-    let notice = |(at, weight)| json!({"id": format!("n{at}"), "text": format!("Notice {at}."), "weight": weight});
+    let notice = |(at, weight)| {
+        let (id, text) = (format!("n{at}"), format!("Notice {at}."));
+        json!({"id": id, "text": text, "weight": weight})
+    };
     let notices: Vec<_> = weights.iter().enumerate().map(notice).collect();
     Snapshot::from_json(&json!({"id": "s1", "notices": notices}).to_string()).unwrap()
 }
@@ -29,8 +32,9 @@ fn prior(weights: &[f64]) -> Snapshot {
 /// The first beacon of a view under the prior, with some fields changed.
 fn beacon(view: &str, changes: Value) -> Value {
     let mut beacon = json!({
-        "version": 1, "view": view, "seq": 1, "snapshot": "s1", "notice": "n0", "path": "/", "signs": ["headless"],
-        "signsAtLoad": ["headless"], "clicks": 0, "inputs": 0, "submits": 0, "scrolled": false, "age": 0, "closed": false,
+        "version": 1, "view": view, "seq": 1, "snapshot": "s1", "notice": "n0", "path": "/",
+        "signs": ["headless"], "signsAtLoad": ["headless"],
+        "clicks": 0, "inputs": 0, "submits": 0, "scrolled": false, "age": 0, "closed": false,
     });
     beacon.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
     beacon
@@ -57,7 +61,8 @@ impl Running {
         changes: Value,
         token: Option<&str>,
     ) -> Self {
-        let mut section = json!({"db": folder.path().join("a b?.db"), "sites": [SITE], "trustedProxies": ["127.0.0.1"]});
+        let db = folder.path().join("a b?.db");
+        let mut section = json!({"db": db, "sites": [SITE], "trustedProxies": ["127.0.0.1"]});
         section.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
         let mut settings =
             Settings::new(serde_json::from_value::<Serve>(section).unwrap(), prior).unwrap();

@@ -1,8 +1,8 @@
 //! Simulated agents against the real settling and learning code.
 //!
-//! 1,000 honest sources each visit once a day. Of eight notices one halts 60% of them and the rest 30%, and
-//! after 50,000 visits another becomes the best. Pages pick from snapshots that are 100 to 500 visits old.
-//! Three agents in ten more are seen only once they act.
+//! 1,000 honest sources each visit once a day. Of eight notices one halts 60% of them and the rest
+//! 30%, and after 50,000 visits another becomes the best. Pages pick from snapshots that are 100 to
+//! 500 visits old. Three agents in ten more are seen only once they act.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
@@ -23,7 +23,8 @@ const SWITCH: i64 = 50_000;
 /// Visits between sweeps.
 const STEP: i64 = 50;
 
-trait Collector {
+/// A collector, real or in memory.
+trait Subject {
     /// Takes views in, settles, and returns the snapshot.
     async fn step(&mut self, views: Vec<View>, now: i64) -> Snapshot;
 }
@@ -48,7 +49,7 @@ impl Direct {
     }
 }
 
-impl Collector for Direct {
+impl Subject for Direct {
     async fn step(&mut self, views: Vec<View>, now: i64) -> Snapshot {
         // As the daily salt does.
         let salted = |view: View| {
@@ -70,13 +71,16 @@ impl Collector for Direct {
     }
 }
 
-impl Collector for Running {
+impl Subject for Running {
     async fn step(&mut self, views: Vec<View>, now: i64) -> Snapshot {
         for views in views.chunk_by(|a, b| a.first_seen == b.first_seen) {
             self.clock.store(views[0].first_seen, Ordering::Relaxed);
             let send = |view: &View| {
-                let fields = json!({"snapshot": view.snapshot, "notice": view.notice, "clicks": view.actions,
-                                    "signs": view.signs, "signsAtLoad": view.signs_at_load, "age": view.first_seen - view.began});
+                let fields = json!({
+                    "snapshot": view.snapshot, "notice": view.notice, "clicks": view.actions,
+                    "signs": view.signs, "signsAtLoad": view.signs_at_load,
+                    "age": view.first_seen - view.began,
+                });
                 self.report(view.source as u32, &beacon(&view.id, fields))
                     .header("user-agent", view.visitor)
                     .send()
@@ -108,12 +112,7 @@ struct Found {
     recovery: Option<i64>,
 }
 
-async fn simulate(
-    collector: &mut impl Collector,
-    seed: u64,
-    visits: i64,
-    forgers: Forgers,
-) -> Found {
+async fn simulate(collector: &mut impl Subject, seed: u64, visits: i64, forgers: Forgers) -> Found {
     let (mut rng, mut found) = (Rng::with_seed(seed), Found { early: 0.0, recovery: None });
     let first = Arc::new(prior(&[1.0; 8]));
     let (mut cached, mut made) = (VecDeque::from(vec![first; 10]), 0);
@@ -143,7 +142,8 @@ async fn simulate(
             let notice = snapshot.pick(&mut rng, "").id().as_str();
             found.early += f64::from((4000..5000).contains(&number) && notice == best) / 1000.0;
             let halts = rng.f64() < if notice == best { 0.6 } else { 0.3 };
-            // One that goes on either acts on its first page, or opens more, each with a pick of its own.
+            // One that goes on either acts on its first page, or opens more, each with a pick of
+            // its own.
             let more_pages = if halts { 0 } else { rng.i64(0..3) };
             add(number % SOURCES, 0, notice, 1, (!halts && more_pages == 0).into(), 9000);
             for _ in 0..more_pages {
@@ -182,12 +182,13 @@ async fn passes(seeds: u64, visits: i64, forgers: Forgers) -> (usize, usize) {
     for seed in 0..seeds {
         all.push(simulate(&mut Direct::new(), seed, visits, forgers).await);
     }
-    let mut recoveries: Vec<_> = all.iter().filter_map(|it| it.recovery).collect();
+    let mut recoveries: Vec<_> = all.iter().filter_map(|found| found.recovery).collect();
     recoveries.sort_unstable();
-    let early = all.iter().filter(|it| it.early > 0.8).count();
-    let mean = all.iter().map(|it| it.early).sum::<f64>() / seeds as f64;
+    let early = all.iter().filter(|found| found.early > 0.8).count();
+    let mean = all.iter().map(|found| found.early).sum::<f64>() / seeds as f64;
     println!(
-        "{} forgers: {early} of {seeds} seeds over 80% (mean {mean:.3}); {} recover, in a median {:?}",
+        "{} forgers: {early} of {seeds} seeds over 80% (mean {mean:.3}); \
+         {} recover, in a median {:?}",
         forgers.sources,
         recoveries.len(),
         recoveries.get(recoveries.len() / 2)
