@@ -64,15 +64,15 @@ pub async fn run(arguments: Arguments) -> Result<()> {
 
     let hasher = RandomState::new();
     let as_a_proxy = move |mut request: Request| {
-        // The dashboard is open, and each user agent passes for another address, so that it can teach.
+        // The dashboard is open, and each user agent passes for another address, so that it can
+        // teach.
         let agent = hasher.hash_one(request.headers().get(header::USER_AGENT));
         let source = Ipv6Addr::from_bits(0x2001_0db8 << 96 | u128::from(agent as u32) << 64);
         let headers = request.headers_mut();
         headers.insert(header::AUTHORIZATION, HeaderValue::from_static("Bearer demo"));
-        headers.extend(
-            HeaderValue::try_from(source.to_string())
-                .map(|it| (header::HeaderName::from_static("x-forwarded-for"), it)),
-        );
+        if let Ok(source) = HeaderValue::try_from(source.to_string()) {
+            headers.insert("x-forwarded-for", source);
+        }
         async { request }
     };
     let router =
@@ -91,7 +91,8 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     Ok(())
 }
 
-/// Every third visitor goes on to a second page. None reads the notice, so outcomes owe nothing to it.
+/// Every third visitor goes on to a second page. None reads the notice, so outcomes owe nothing to
+/// it.
 async fn send_visits(chromium: &Chromium, address: SocketAddr, visits: u32) -> Result<()> {
     let mut browser = chromium.launch().await?;
     for visitor in 0..visits as usize {
@@ -116,7 +117,7 @@ async fn page(uri: Uri) -> Response {
         .filter(|name| !name.is_empty())
         .unwrap_or("index.html");
     let kind = mime_guess::from_path(name).first_or_octet_stream();
-    if let Some((_, bytes)) = BUILT.iter().find(|it| it.0 == name) {
+    if let Some((_, bytes)) = BUILT.iter().find(|(built, _)| *built == name) {
         return ([(header::CONTENT_TYPE, kind.as_ref())], *bytes).into_response();
     }
     let Some(file) = SITE.get_file(name) else {

@@ -19,7 +19,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     } else {
         findings.iter().for_each(|finding| println!("{finding}"));
     }
-    let problems = findings.iter().filter(|it| it.status == Status::Problem).count();
+    let problems = findings.iter().filter(|finding| finding.status == Status::Problem).count();
     ensure!(problems == 0, "found {problems} problem{}", if problems == 1 { "" } else { "s" });
     Ok(())
 }

@@ -80,7 +80,8 @@ pub async fn train(Train { out, options }: Train) -> Result<()> {
     fs::write(&out, serde_json::to_string_pretty(&snapshot)? + "\n")
         .with_context(|| out.display().to_string())?;
     println!(
-        "Wrote {}. Read its notices, then check them on the test set with: hedgerow eval --snapshot",
+        "Wrote {}. Read its notices, then check them on the test set with: \
+         hedgerow eval --snapshot",
         out.display()
     );
     Ok(())

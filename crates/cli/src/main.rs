@@ -1,4 +1,8 @@
 //! The `hedgerow` command. It reads arguments and prints; the work is in the library crates.
+//!
+//! Each subcommand has a module, which hands its crate what belongs to the process: files, the
+//! environment, sockets, signals and the terminal. No decision about a notice, a page or a visit
+//! may be made here, where the npm package and the libraries' tests could not reach it.
 
 mod build;
 mod demo;

@@ -38,8 +38,8 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     settings.page = config.for_page();
     settings.admin_token = std::env::var("HEDGEROW_ADMIN_TOKEN")
         .ok()
-        .map(|it| it.trim().to_owned())
-        .filter(|it| !it.is_empty());
+        .map(|token| token.trim().to_owned())
+        .filter(|token| !token.is_empty());
     start_logging("info,sqlx=error");
     if settings.admin_token.is_none() {
         tracing::warn!(

@@ -1,7 +1,10 @@
 //! `hedgerow.toml`: the page's settings at the top, and a section for each command.
 //!
-//! A command brings the type of its own section, which is also the type of its flags, and passes over the
-//! other's. Values are checked while they are parsed, so that an error shows their line.
+//! A command brings the type of its own section, which is also the type of its flags, and passes
+//! over the other's. Values are checked while they are parsed, so that an error shows their line.
+//!
+//! It must not touch the file system or the environment. The caller passes a [`Read`], so that the
+//! same code runs in the native program and as WebAssembly in Node.js.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -44,9 +47,8 @@ pub type Read<'a> = &'a dyn Fn(&Path) -> io::Result<Vec<u8>>;
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 #[serde(bound(serialize = "Selector: Serialize"))]
-#[serde(bound(
-    deserialize = "Selector: Deserialize<'de>, Build: Deserialize<'de> + Default, Serve: Deserialize<'de> + Default"
-))]
+#[serde(bound(deserialize = "Selector: Deserialize<'de>, Build: Deserialize<'de> + Default, \
+                             Serve: Deserialize<'de> + Default"))]
 pub struct Config<Selector, Build, Serve> {
     #[serde(rename = "version", skip_serializing)]
     _version: Option<Version>,
@@ -144,8 +146,8 @@ pub fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-/// Wraps `pkg/hedgerow.js` so that it starts with `settings`. The result is ASCII, as the bundle is, so it
-/// reads the same whatever encoding a server claims for it.
+/// Wraps `pkg/hedgerow.js` so that it starts with `settings`. The result is ASCII, as the bundle
+/// is, so it reads the same whatever encoding a server claims for it.
 pub fn configured_bundle(bundle: &str, settings: &str) -> String {
     // Its first line is a hint to the browser's compiler, which counts only before any code.
     let (hint, code) = bundle.split_at(bundle.find('\n').map_or(0, |end| end + 1));
@@ -182,7 +184,8 @@ macro_rules! from_text {
     ($($type:ty),*) => {$(
         impl<'de> serde::Deserialize<'de> for $type {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                <String as serde::Deserialize>::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+                let text = <String as serde::Deserialize>::deserialize(deserializer)?;
+                text.parse().map_err(serde::de::Error::custom)
             }
         }
     )*};

@@ -1,6 +1,11 @@
 //! `hedgerow build` for Node.js: the rewriter, on the file system of `js/site/node/host.ts`.
 //!
-//! Both entry points return JSON with the `status`, and the text for standard `output` and for `errors`.
+//! Both entry points return JSON with the `status`, and the text for standard `output` and for
+//! `errors`.
+//!
+//! This crate only translates between JavaScript and `hedgerow-build`. It must hold no rule about
+//! pages, so that both programs write the same files, and reaches the system only through the
+//! imports below.
 
 use std::ffi::OsString;
 use std::io;
@@ -124,7 +129,8 @@ pub fn command(arguments: Vec<String>) -> String {
     }
 }
 
-/// The Vite plugin. `options` is JSON with the keys of `hedgerow.toml`, and its paths start at `root`.
+/// The Vite plugin. `options` is JSON with the keys of `hedgerow.toml`, and its paths start at
+/// `root`.
 #[wasm_bindgen]
 pub fn plugin(
     dir: &str,
