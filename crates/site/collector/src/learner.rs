@@ -1,6 +1,6 @@
-//! One site's notices and its bandit.
+//! One site's notices and its bandits, one for each language.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use hedgerow_core::bandit::{Bandit, Rates};
 use hedgerow_core::lint::lint;
@@ -40,9 +40,14 @@ pub(crate) struct Entry {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Learner {
     version: u32,
-    /// In the order of the bandit's arms.
+    /// In the order of every bandit's arms.
     entries: Vec<Entry>,
+    /// For the notices with no language, and for a language that has had no outcome yet.
     bandit: Bandit,
+    /// Every outcome fades all of a bandit's losses, so in a shared one a busy language would wipe
+    /// out what a quiet one has learned.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    by_language: BTreeMap<String, Bandit>,
     /// The ids of the notices that came from the owner's snapshot.
     given: Vec<String>,
     control: f64,
@@ -53,6 +58,10 @@ impl Entry {
         let status = if notice.weight() > 0.0 { Status::Active } else { Status::Paused };
         let (id, text) = (notice.id().as_str().into(), notice.text().into());
         Self { id, text, status, lang: notice.lang().into(), position: notice.position() }
+    }
+
+    fn is_active_in(&self, lang: &str) -> bool {
+        self.status == Status::Active && self.lang == lang
     }
 
     /// Whether agents meet the same thing in both, so that outcomes carry over.
@@ -72,6 +81,7 @@ impl Learner {
             bandit: Bandit::new(prior.notices().iter().map(|notice| {
                 Some(prior.share(notice)).filter(|share| *share > 0.0).unwrap_or(even)
             })),
+            by_language: BTreeMap::new(),
             given: entries.iter().map(|entry| entry.id.clone()).collect(),
             entries,
             control: prior.control(),
@@ -112,6 +122,7 @@ impl Learner {
                 }
             }
         }
+        let mut failed_lint = false;
         for entry in self.entries.iter_mut().filter(|entry| entry.status == Status::Active) {
             if self.given.contains(&entry.id) && prior.notice(&entry.id).is_none() {
                 entry.status = Status::Paused;
@@ -119,14 +130,44 @@ impl Learner {
                 // Pages would refuse the whole snapshot for it.
                 tracing::warn!(id = entry.id, "paused a notice that {}", fault.message());
                 entry.status = Status::Paused;
+                failed_lint = true;
             }
+        }
+        if failed_lint && self.entries.iter().all(|entry| entry.status != Status::Active) {
+            self.resume_given(prior);
         }
         (self.given, self.control) = (Self::new(prior).given, control);
         reworded
     }
 
+    /// With no active notice the collector could not open, and its dashboard is the only place to
+    /// resume one.
+    fn resume_given(&mut self, prior: &Snapshot) {
+        for entry in &mut self.entries {
+            let is_given = prior.notice(&entry.id).is_some_and(|notice| notice.weight() > 0.0);
+            if is_given && entry.status == Status::Paused {
+                tracing::warn!(id = entry.id, "resumed a notice, because no other is active");
+                entry.status = Status::Active;
+            }
+        }
+    }
+
+    fn bandit(&self, lang: &str) -> &Bandit {
+        self.by_language.get(lang).unwrap_or(&self.bandit)
+    }
+
+    fn bandit_mut(&mut self, lang: &str) -> &mut Bandit {
+        if lang.is_empty() {
+            &mut self.bandit
+        } else {
+            self.by_language.entry(lang.into()).or_insert_with(|| self.bandit.clone())
+        }
+    }
+
     fn start(&mut self, arm: usize, entry: Entry) {
-        self.bandit.restart(RATES, arm, |other| self.entries[other].status == Status::Active);
+        for bandit in self.by_language.values_mut().chain([&mut self.bandit]) {
+            bandit.restart(RATES, arm, |other| self.entries[other].is_active_in(&entry.lang));
+        }
         if arm == self.entries.len() { self.entries.push(entry) } else { self.entries[arm] = entry }
     }
 
@@ -164,9 +205,13 @@ impl Learner {
             // A page picks among the notices of one language.
             let is_rival = |entry: &Entry| entry.lang == notice.lang() && offered(entry).is_some();
             let on_offer: Vec<_> = self.entries.iter().map(is_rival).collect();
-            self.bandit.learn(RATES, arm, visit.continued().into(), shown.share(notice), |arm| {
-                on_offer[arm]
-            });
+            self.bandit_mut(notice.lang()).learn(
+                RATES,
+                arm,
+                visit.continued().into(),
+                shown.share(notice),
+                |arm| on_offer[arm],
+            );
         }
     }
 
@@ -182,12 +227,10 @@ impl Learner {
             if entry.status != Status::Active {
                 continue;
             }
-            let is_rival = |other: usize| {
-                self.entries[other].status == Status::Active
-                    && self.entries[other].lang == entry.lang
-            };
-            let shares =
-                shares.entry(&entry.lang).or_insert_with(|| self.bandit.shares(RATES, is_rival));
+            let is_rival = |other: usize| self.entries[other].is_active_in(&entry.lang);
+            let shares = shares
+                .entry(&entry.lang)
+                .or_insert_with(|| self.bandit(&entry.lang).shares(RATES, is_rival));
             let Entry { id, text, lang, position, .. } = entry.clone();
             notices.push(Draft {
                 id,

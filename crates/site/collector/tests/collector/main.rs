@@ -1,9 +1,11 @@
 //! The collector over real HTTP on loopback, with a clock that the test sets.
 
+mod languages;
 mod learning;
 mod routes;
 mod simulation;
 mod storage;
+mod upgrades;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
