@@ -68,7 +68,10 @@ export async function metricsOf(
   await session.send("Performance.enable", { timeDomain: "threadTicks" });
   const metrics = async (): Promise<Record<string, number>> =>
     Object.fromEntries(
-      (await session.send("Performance.getMetrics")).metrics.map((it) => [it.name, it.value]),
+      (await session.send("Performance.getMetrics")).metrics.map((metric) => [
+        metric.name,
+        metric.value,
+      ]),
     );
   return { session, metrics };
 }

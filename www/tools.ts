@@ -34,7 +34,7 @@ const isOn = await guardTools({
 const context = (document as unknown as { modelContext: ModelContext }).modelContext;
 const call = async (name: string, input: object): Promise<string> =>
   context.executeTool(
-    (await context.getTools()).find((it) => it.name === name),
+    (await context.getTools()).find((tool) => tool.name === name),
     input,
   );
 const ACTIONS: Record<string, () => Promise<unknown>> = {

@@ -66,13 +66,13 @@ for (const [mode, routes, attributes] of MODES) {
       await session.send("HeapProfiler.collectGarbage").then(() => page.waitForTimeout(100));
     const { JSHeapUsedSize = 0, Nodes = 0, JSEventListeners = 0 } = await metrics();
     const wasm =
-      "Object.values(window.instance?.exports ?? {}).find((it) => it.buffer)?.buffer.byteLength ?? 0";
+      "Object.values(window.instance?.exports ?? {}).find((exported) => exported.buffer)?.buffer.byteLength ?? 0";
     return [JSHeapUsedSize, await page.evaluate<number>(wasm), Nodes, JSEventListeners];
   };
   // The first thousands warm the compiler up.
   await held();
   const [before, after] = [await held(), await held()];
-  const [heap, wasm, nodes, listeners] = after.map((it, at) => it - (before[at] ?? 0));
+  const [heap, wasm, nodes, listeners] = after.map((amount, at) => amount - (before[at] ?? 0));
   const busy: number[] = [];
   for (let round = 0; round < 9; round++) busy.push(await cpu(() => page.evaluate("churn()")));
   await page.waitForTimeout(2000);

@@ -30,7 +30,7 @@ const SCRIPTS = {
   empty: "",
   Hedgerow: readFileSync(join(ROOT, "pkg/hedgerow.js"), "utf8"),
   BotD: bundle(
-    'import { load } from "@fingerprintjs/botd"; window.job = load({ monitoring: false }).then((it) => it.detect())',
+    'import { load } from "@fingerprintjs/botd"; window.job = load({ monitoring: false }).then((detector) => detector.detect())',
   ),
   // It only defines its element here. Its proof of work would come on top.
   ALTCHA: bundle('import "altcha"'),
@@ -46,7 +46,7 @@ const RUN = (src: string): string => `(async () => {
   await window.job;
   const wall = performance.now() - performance.getEntriesByName("${src}")[0].responseEnd;
   ${FRAMES};
-  return { wall, long: seen.longtask.length, shift: seen["layout-shift"].reduce((sum, it) => sum + it.value, 0) };
+  return { wall, long: seen.longtask.length, shift: seen["layout-shift"].reduce((sum, shift) => sum + shift.value, 0) };
 })()`;
 
 const [browser, site] = [await launchChromium(), await startSite()];
@@ -117,7 +117,7 @@ const runs: [string, string[], number][] = [
   ["The saved pages, four times slower", saved, 4],
 ];
 for (const [title, pages, rate] of runs.slice(0, Number(process.argv[3] ?? runs.length))) {
-  const results = new Map(scripts.map((it) => [it, [] as Record<string, number>[]]));
+  const results = new Map(scripts.map((script) => [script, [] as Record<string, number>[]]));
   for (const html of pages)
     for (const [script, all] of results)
       all.push({
@@ -125,7 +125,7 @@ for (const [title, pages, rate] of runs.slice(0, Number(process.argv[3] ?? runs.
         whole: await loadWithTag(html, script, rate),
       });
   const rows = [...results].map(([{ name, code }, all]) => {
-    const each = (key: string): number[] => all.map((it) => it[key] ?? Number.NaN);
+    const each = (key: string): number[] => all.map((load) => load[key] ?? Number.NaN);
     const row = {
       "gzipped bytes": code ? execFileSync("gzip", ["-9"], { input: code }).length : 0,
       "CPU ms, at rest": +median(each("cpu")).toFixed(1),

@@ -54,12 +54,12 @@ for (const [name, html] of savedPages(process.argv[2])) {
 }
 console.table(rows);
 const held = {
-  "are protected by DOMContentLoaded": rows.filter((it) => it.copies),
-  "keep every pixel": rows.filter((it) => !it.changedPixels),
-  "keep their spoken text": rows.filter((it) => it.sameSpoken),
-  "keep it but for the computed names of cells": rows.filter((it) => it.sameButCellNames),
-  "have no new axe-core violation": rows.filter((it) => !it.newViolations),
-  "copy the same text": rows.filter((it) => it.sameClipboard),
+  "are protected by DOMContentLoaded": rows.filter((row) => row.copies),
+  "keep every pixel": rows.filter((row) => !row.changedPixels),
+  "keep their spoken text": rows.filter((row) => row.sameSpoken),
+  "keep row but for the computed names of cells": rows.filter((row) => row.sameButCellNames),
+  "have no new axe-core violation": rows.filter((row) => !row.newViolations),
+  "copy the same text": rows.filter((row) => row.sameClipboard),
 };
 for (const [claim, pages] of Object.entries(held))
   console.log(`${pages.length} of ${rows.length} pages ${claim}`);

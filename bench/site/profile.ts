@@ -32,11 +32,13 @@ while (loads.length < 21) {
   await page.waitForTimeout(100);
   const events: TraceEvent[] = JSON.parse(`${await browser.stopTracing()}`).traceEvents;
   await page.close();
-  const main = events.find((it) => it.name === "EvaluateScript");
+  const main = events.find((event) => event.name === "EvaluateScript");
   const milliseconds = (names: string[]): number =>
     events
-      .filter((it) => it.pid === main?.pid && it.tid === main.tid && names.includes(it.name))
-      .reduce((sum, it) => sum + (it.tdur ?? 0) / 1000, 0);
+      .filter(
+        (event) => event.pid === main?.pid && event.tid === main.tid && names.includes(event.name),
+      )
+      .reduce((sum, event) => sum + (event.tdur ?? 0) / 1000, 0);
   loads.push({
     ...Object.fromEntries(
       Object.entries(INSIDE).map(([phase, names]) => [phase, milliseconds(names)]),
@@ -49,7 +51,7 @@ while (loads.length < 21) {
 console.table(
   Object.keys(loads[0] ?? {}).map((phase) => ({
     phase,
-    ms: +median(loads.map((it) => it[phase] ?? 0)).toFixed(1),
+    ms: +median(loads.map((load) => load[phase] ?? 0)).toFixed(1),
   })),
 );
 await browser.close();

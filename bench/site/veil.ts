@@ -48,8 +48,8 @@ async function run(
   const main = events.find(({ name }) => name === "EvaluateScript")?.tid;
   const times = (...names: string[]): number[] =>
     events
-      .filter((it) => it.tid === main && names.includes(it.name))
-      .map((it) => (it.tdur ?? 0) / 1000);
+      .filter((event) => event.tid === main && names.includes(event.name))
+      .map((event) => (event.tdur ?? 0) / 1000);
   return [
     times("EvaluateScript", "TimerFire").reduce((a, b) => a + b),
     Math.max(...times("RunTask")),

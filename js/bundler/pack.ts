@@ -37,7 +37,7 @@ const spellAll = (values: number[]): string => values.map(spell).join("");
 function spellText(bytes: number[]): string {
   const one = (byte: number, character = String.fromCharCode(byte)): string =>
     byte === 0 ? "`" : DIGITS.slice(0, -2).includes(character) ? character : `~${spell(byte)}`;
-  return spell(bytes.length) + bytes.map((it) => one(it)).join("");
+  return spell(bytes.length) + bytes.map((byte) => one(byte)).join("");
 }
 
 function tally(keys: string[]): Map<string, number> {
@@ -49,7 +49,9 @@ function tally(keys: string[]): Map<string, number> {
 /** The arguments of `unpack`. `module` is unpack.wat, assembled. */
 export function pack(wasm: Uint8Array, module: Uint8Array): Parameters<typeof unpack> {
   const { before, functions, after } = partsOf(wasm);
-  const counts = tally(functions.flatMap(({ code }) => code.map((it) => `${it.bytes}`)));
+  const counts = tally(
+    functions.flatMap(({ code }) => code.map((instruction) => `${instruction.bytes}`)),
+  );
   const [steps, section] = [[] as [token: number[], rest: string][], leb(functions.length)];
   const headLength = section.length;
   for (const { locals, code } of functions) {
@@ -76,7 +78,7 @@ export function pack(wasm: Uint8Array, module: Uint8Array): Parameters<typeof un
     .map(([key]) => key);
   const entries = tokens
     .map((key) => key.split(",").map(Number))
-    .flatMap((it) => [it.length - 1, ...it]);
+    .flatMap((token) => [token.length - 1, ...token]);
   const values = Array.from(
     { length: 95 },
     (_, at) => 32 + Math.max(0, DIGITS.indexOf(String.fromCharCode(32 + at))),
@@ -85,7 +87,7 @@ export function pack(wasm: Uint8Array, module: Uint8Array): Parameters<typeof un
     String.fromCharCode(...values) +
     spellAll([...entries, 255]) +
     steps.map(([token, rest]) => spell(tokens.indexOf(`${token}`)) + rest).join("");
-  const unpacker = String.fromCharCode(...module.map((it) => it + SHIFT));
+  const unpacker = String.fromCharCode(...module.map((byte) => byte + SHIFT));
   const expected = Uint8Array.from([...head, ...section, ...after]);
   assert.ok(WebAssembly.validate(expected), "the repacked module is not valid");
   assert.deepEqual(unpack(unpacker, text, expected.length), expected);

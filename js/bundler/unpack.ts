@@ -6,7 +6,7 @@ export const SHIFT = 35;
 /** `unpacker` is that module, a character to a byte. */
 export function unpack(unpacker: string, text: string, size: number): Uint8Array<ArrayBuffer> {
   const module = new WebAssembly.Module(
-    Uint8Array.from(unpacker, (it) => it.charCodeAt(0) - SHIFT),
+    Uint8Array.from(unpacker, (character) => character.charCodeAt(0) - SHIFT),
   );
   const { m: memory, u: run } = new WebAssembly.Instance(module).exports as {
     m: WebAssembly.Memory;

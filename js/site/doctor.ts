@@ -21,7 +21,7 @@ addEventListener("securitypolicyviolation", (event) => {
 /** A bundler gives the module any name, so its own warning tells whose WebAssembly was blocked. */
 const isOurs = ({ blockedURI }: SecurityPolicyViolationEvent): boolean =>
   blockedURI === "wasm-eval"
-    ? [...warnings].some((it) => it.includes("wasm-unsafe-eval"))
+    ? [...warnings].some((warning) => warning.includes("wasm-unsafe-eval"))
     : /hedgerow|\/v1\/beacon/i.test(blockedURI);
 
 const { warn } = console;
@@ -39,10 +39,10 @@ window.fetch = (url, request) => {
   // With no sign at load, the collector does not learn from this visit.
   const response = send(url, { ...request, body: JSON.stringify({ ...told, signsAtLoad: [] }) });
   beacon ??= response.then(
-    async (it) => ({
+    async (reply) => ({
       url,
-      status: it.status,
-      answer: (await it.clone().text()).trim().slice(0, 300),
+      status: reply.status,
+      answer: (await reply.clone().text()).trim().slice(0, 300),
     }),
     () => ({ url, status: 0, answer: "" }),
   );
@@ -79,7 +79,7 @@ async function examine(marks: string): Promise<object> {
     "link[href]:is([rel~=alternate][type], [rel~=modulepreload], [rel~=prefetch], [as=script], [as=fetch])",
   );
   const loaded = (performance.getEntriesByType("resource") as PerformanceResourceTiming[]).filter(
-    (it) => ["script", "fetch", "xmlhttprequest"].includes(it.initiatorType),
+    (resource) => ["script", "fetch", "xmlhttprequest"].includes(resource.initiatorType),
   );
   const facts = {
     ...{
@@ -91,13 +91,17 @@ async function examine(marks: string): Promise<object> {
       // biome-ignore lint/performance/useDomNodeTextContent: this is what some scrapers read
       shown: document.body?.innerText ?? "",
     },
-    underBody: notices().some((it) => it.parentElement === document.body),
-    inText: notices().some((it) => it.parentElement !== document.body),
-    files: [...Array.from(linked, (it) => it.href), ...loaded.map((it) => it.name)],
+    underBody: notices().some((notice) => notice.parentElement === document.body),
+    inText: notices().some((notice) => notice.parentElement !== document.body),
+    files: [...Array.from(linked, (link) => link.href), ...loaded.map((resource) => resource.name)],
     warnings: [...warnings],
     blocked: [...violations.values()]
       .filter(isOurs)
-      .map((it) => [it.effectiveDirective, it.blockedURI, it.originalPolicy]),
+      .map((violation) => [
+        violation.effectiveDirective,
+        violation.blockedURI,
+        violation.originalPolicy,
+      ]),
   };
   // Whatever changes when Hedgerow stops was veiled.
   const before = contents();

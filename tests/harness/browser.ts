@@ -15,7 +15,7 @@ function locate(variable: string, names: string[]): string {
   const folders = (process.env.PATH ?? "").split(delimiter);
   const found =
     process.env[variable] ??
-    names.flatMap((name) => folders.map((it) => join(it, name))).find(existsSync);
+    names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
   if (!found) throw new Error(`install ${names[0]}, or set ${variable}`);
   return found;
 }

@@ -29,7 +29,9 @@ export async function spoken(page: Page): Promise<string> {
   for (const pending = [nodes[0]]; pending.length; ) {
     const node = pending.pop();
     if (!node || node.role?.value === "InlineTextBox") continue;
-    const words = [node.name, node.description, node.value].map((it) => it?.value ?? "").join(" ");
+    const words = [node.name, node.description, node.value]
+      .map((property) => property?.value ?? "")
+      .join(" ");
     if (!node.ignored && words.trim())
       lines.push(`${node.role?.value}: ${words.replace(/\s+/g, " ").trim()}`);
     pending.push(...(node.childIds ?? []).map((id) => byId.get(id)).reverse());

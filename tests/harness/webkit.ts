@@ -55,7 +55,7 @@ function pageOn(command: Send): object {
   const $$eval = (selector: string, work: unknown): Promise<unknown> =>
     run(`return (${work})([...document.querySelectorAll(arguments[0])])`, selector);
   const $eval = (selector: string, work: unknown): Promise<unknown> =>
-    $$eval(selector, `([it]) => (${work})(it)`);
+    $$eval(selector, `([element]) => (${work})(element)`);
   const find = (value: string): Promise<Record<string, string>> =>
     send("element", { using: "css selector", value });
   const act = (type: string, actions: object[]): Promise<unknown> =>
@@ -68,12 +68,12 @@ function pageOn(command: Send): object {
     goto: (url: string) => send("url", { url }),
     reload: () => send("refresh", {}),
     content: () => evaluate("document.documentElement.outerHTML"),
-    textContent: (selector: string) => $eval(selector, "(it) => it.textContent"),
-    innerHTML: (selector: string) => $eval(selector, "(it) => it.innerHTML"),
-    inputValue: (selector: string) => $eval(selector, "(it) => it.value"),
+    textContent: (selector: string) => $eval(selector, "(element) => element.textContent"),
+    innerHTML: (selector: string) => $eval(selector, "(element) => element.innerHTML"),
+    inputValue: (selector: string) => $eval(selector, "(element) => element.value"),
     locator: (selector: string) => ({
       count: () => $$eval(selector, "(all) => all.length"),
-      allTextContents: () => $$eval(selector, "(all) => all.map((it) => it.textContent)"),
+      allTextContents: () => $$eval(selector, "(all) => all.map((element) => element.textContent)"),
     }),
     addScriptTag: ({ url }: { url: string }) =>
       evaluate(
