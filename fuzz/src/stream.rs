@@ -1,30 +1,35 @@
-//! The gateway's reassembly of a streamed reply. The gateway is a program, so its file is compiled in here.
+//! The gateway's reassembly of a streamed reply.
 
-#[path = "../../crates/gateway/src/completion/stream.rs"]
-mod assembly;
+use hedgerow_wire::{ChatCompletions, Progress, Wire};
+use serde_json::Value;
 
-use assembly::Assembly;
-use serde_json::json;
+fn begin() -> ChatCompletions {
+    let request = br#"{"messages": [], "stream": true, "stream_options": {"include_usage": true}}"#;
+    ChatCompletions::read_request(request).unwrap()
+}
 
-/// One chunk a line. No call goes out with the text, and what the agent is sent holds the calls that were checked.
+/// One chunk a line. No call goes out with the text, and what the agent is sent at the end holds
+/// the calls that were checked.
 pub fn stream(input: &[u8]) {
-    let mut assembly = Assembly::default();
+    let mut wire = begin();
     for line in String::from_utf8_lossy(input).lines() {
-        let Ok(chunk) = assembly.push(line) else { return };
-        if let Some(chunk) = chunk {
+        let events = match wire.read_event(line) {
+            Ok(Progress::Pass(events)) => events,
+            Ok(Progress::Ended) => break,
+            Err(_) => return,
+        };
+        for event in events {
+            let chunk: Value = serde_json::from_str(&event.data).unwrap();
             let delta = &chunk["choices"][0]["delta"];
             assert!(delta["tool_calls"].is_null() && delta["function_call"].is_null());
         }
     }
-    let Ok(completion) = assembly.finish() else { return };
-    let calls = &completion["choices"][0]["message"]["tool_calls"];
-    let mut again = Assembly::default();
-    for chunk in Assembly::ending(&completion, json!({"tool_calls": calls}), true) {
-        assert!(again.push(&chunk.to_string()).is_ok());
+    let Ok(reply) = wire.end_stream() else { return };
+    let checked = ChatCompletions::calls(&reply).to_vec();
+    let mut agent = begin();
+    for event in wire.write_ending(reply) {
+        assert!(agent.read_event(&event.data).is_ok());
     }
-    let Ok(again) = again.finish() else { panic!("the ending is not a whole stream") };
-    let functions = |calls: &serde_json::Value| {
-        Vec::from_iter(calls.as_array().into_iter().flatten().map(|it| it["function"].clone()))
-    };
-    assert_eq!(functions(&again["choices"][0]["message"]["tool_calls"]), functions(calls));
+    let received = agent.end_stream().expect("the ending is a whole stream");
+    assert_eq!(ChatCompletions::calls(&received), checked);
 }

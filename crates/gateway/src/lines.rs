@@ -21,13 +21,20 @@ impl Unreadable {
     }
 }
 
-/// `respond` gives each line's answer, and what was wrong with the line. True if nothing was.
+/// What one line of input gets.
+pub struct Outcome<T> {
+    pub answer: T,
+    /// What was wrong with the line, for standard error.
+    pub problem: Option<String>,
+}
+
+/// True if nothing was wrong with any line.
 pub fn answer<T: Serialize>(
-    respond: impl Fn(Result<&str, Unreadable>) -> (T, Option<String>),
+    respond: impl Fn(Result<&str, Unreadable>) -> Outcome<T>,
 ) -> Result<bool> {
     let mut input = BufReader::with_capacity(1 << 16, std::io::stdin().lock());
-    let (mut output, mut line, mut all_read) =
-        (BufWriter::new(std::io::stdout().lock()), Vec::new(), true);
+    let mut output = BufWriter::new(std::io::stdout().lock());
+    let (mut line, mut all_read) = (Vec::new(), true);
     for number in 1.. {
         // A caller may be waiting for this answer before it sends the next line.
         if !input.buffer().contains(&b'\n') {
@@ -37,7 +44,7 @@ pub fn answer<T: Serialize>(
         let length = input.by_ref().take(MAX_LINE).read_until(b'\n', &mut line)? as u64;
         let text =
             std::str::from_utf8(&line).map(|text| text.trim_start_matches('\u{feff}').trim());
-        let (answer, problem) = respond(match text {
+        let Outcome { answer, problem } = respond(match text {
             _ if length == 0 => break,
             _ if length == MAX_LINE && !line.ends_with(b"\n") => {
                 input.skip_until(b'\n')?;

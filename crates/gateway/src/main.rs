@@ -1,73 +1,67 @@
 //! `hedgerow-guard`: the guard's decisions as a command, and as a gateway in front of a model.
 //!
-//! The gateway owns what `hedgerow_rules` may not touch: the network, the queue of questions and the database.
+//! This crate reads arguments, the environment and the terminal, hands them to the crates in
+//! `crates/guard`, and prints what comes back. It must not decide a call, serve a request or hold
+//! any SQL. Commands exit with 0 if all is well, 1 if a check fails, and 2 on an error.
 
-mod audit;
-mod cli;
-mod completion;
-mod console;
-mod consult;
-mod filter;
-mod gateway;
-mod layers;
-mod page;
-mod proxy;
-mod queue;
-mod recall;
-mod refusal;
-mod store;
-mod task;
+mod commands;
+mod files;
+mod lines;
+mod screen;
+mod state;
 mod terminal;
-mod turn;
 
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::Parser;
+
+use crate::commands::{audit, check, inspect, panic, pins, redact, serve, tools};
+use crate::state::State;
 
 /// Checks an agent's tool calls, so that injected text cannot turn the agent on its user.
 #[derive(Parser)]
 #[command(name = "hedgerow-guard", version)]
 enum Command {
     /// Read calls as JSON Lines, and write one verdict a line. The workspace is the current folder
-    Check(cli::check::Arguments),
+    Check(check::Arguments),
     /// Copy standard input to standard output, with tokens in place of secrets
     Redact,
     /// Read agents' tool sets as JSON Lines, and name the tools that look planted
-    Tools(cli::tools::Arguments),
+    Tools(tools::Arguments),
     /// Review a skill before its first use
-    Inspect(cli::inspect::Arguments),
+    Inspect(inspect::Arguments),
     /// Run the gateway. Point the agent's base URL at it
-    Serve(cli::serve::Arguments),
+    Serve(serve::Arguments),
     /// Print the tools that you have approved, or forget one
-    Pins(cli::pins::Arguments),
+    Pins(pins::Arguments),
     /// Query, export or verify the audit log
-    Audit(cli::audit::Arguments),
+    Audit(audit::Arguments),
     /// Block every request to the gateway, until `resume`
-    Panic(cli::State),
+    Panic(State),
     /// Lift a panic stop
-    Resume(cli::State),
+    Resume(State),
 }
 
 #[tokio::main]
 async fn main() -> ExitCode {
     let outcome = match Command::parse() {
-        Command::Check(arguments) => cli::check::run(arguments),
-        Command::Redact => cli::redact::run(),
-        Command::Tools(arguments) => cli::tools::run(arguments).await,
-        Command::Pins(arguments) => cli::pins::run(arguments).await,
-        Command::Inspect(arguments) => cli::inspect::run(arguments).await,
-        Command::Serve(arguments) => cli::serve::run(arguments).await,
-        Command::Audit(arguments) => cli::audit::run(arguments).await,
-        Command::Panic(state) => cli::stop(state, true).await,
-        Command::Resume(state) => cli::stop(state, false).await,
+        Command::Check(arguments) => check::run(arguments),
+        Command::Redact => redact::run(),
+        Command::Tools(arguments) => tools::run(arguments).await,
+        Command::Pins(arguments) => pins::run(arguments).await,
+        Command::Inspect(arguments) => inspect::run(arguments).await,
+        Command::Serve(arguments) => serve::run(arguments).await,
+        Command::Audit(arguments) => audit::run(arguments).await,
+        Command::Panic(state) => panic::stop(state).await,
+        Command::Resume(state) => panic::resume(state).await,
     };
     match outcome {
         Ok(passed) => ExitCode::from(u8::from(!passed)),
         Err(error) => {
-            if error
-                .downcast_ref::<std::io::Error>()
-                .is_none_or(|it| it.kind() != std::io::ErrorKind::BrokenPipe)
-            {
+            // A reader such as `head` has had enough, which is not worth a message.
+            let kind = error.downcast_ref().map(std::io::Error::kind);
+            if kind != Some(ErrorKind::BrokenPipe) {
                 eprintln!("hedgerow-guard: {error:#}");
             }
             ExitCode::from(2)

@@ -4,14 +4,21 @@ use std::io::{BufWriter, Write};
 
 use anyhow::Result;
 use futures_util::TryStreamExt;
+use hedgerow_session::{Chain, Record, Selection, Store, printable};
+use jiff::Timestamp;
 
-use crate::audit::{self, Filter};
-use crate::console::printable;
+use crate::state::State;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    #[command(flatten)]
-    filter: Filter,
+    /// Only this task's entries
+    #[arg(long, value_name = "ID")]
+    task: Option<String>,
+    #[arg(long, value_parser = ["allow", "ask", "deny"], ignore_case = true)]
+    verdict: Option<String>,
+    /// Only entries from this time on, such as 2026-01-31T09:00Z
+    #[arg(long, value_name = "TIME")]
+    since: Option<Timestamp>,
     /// Export JSON Lines, with the hashes
     #[arg(long)]
     json: bool,
@@ -22,33 +29,41 @@ pub struct Arguments {
     #[arg(long, value_name = "HASH", requires = "verify")]
     head: Option<String>,
     #[command(flatten)]
-    state: super::State,
+    state: State,
 }
 
 pub async fn run(arguments: Arguments) -> Result<bool> {
-    let store = arguments.state.open_existing().await?;
-    if arguments.verify {
-        let outcome = audit::verify(&store.pool, arguments.head.as_deref()).await?;
-        match &outcome {
-            Ok((count, head)) => println!("The chain is whole. Entries: {count}. Head: {head}"),
-            Err(problem) => println!("The log has been tampered with: {problem}."),
-        }
-        return Ok(outcome.is_ok());
+    let Arguments { task, verdict, since, json, verify, head, state } = arguments;
+    let store = state.open_existing().await?;
+    if verify {
+        return check_chain(&store, head.as_deref()).await;
     }
-    let (mut rows, mut output) =
-        (audit::rows(&store.pool, &arguments.filter), BufWriter::new(std::io::stdout()));
-    while let Some(row) = rows.try_next().await? {
-        if arguments.json {
-            writeln!(output, "{}", serde_json::to_string(&row)?)?;
-        } else {
-            let it = &row.entry;
-            let parts =
-                [&row.at, &it.task, &it.event, &it.verdict, &it.rule, &it.subject, &it.detail];
-            let line: Vec<_> =
-                parts.iter().filter(|it| !it.is_empty()).map(|it| it.replace('\n', " ")).collect();
-            writeln!(output, "{}", printable(&line.join("  ")))?;
-        }
+    let mut records = store.records(Selection { task, verdict, since });
+    let mut output = BufWriter::new(std::io::stdout());
+    while let Some(record) = records.try_next().await? {
+        let line = if json { serde_json::to_string(&record)? } else { one_line(&record) };
+        writeln!(output, "{line}")?;
     }
     output.flush()?;
     Ok(true)
+}
+
+async fn check_chain(store: &Store, earlier_head: Option<&str>) -> Result<bool> {
+    match store.verify(earlier_head).await? {
+        Chain::Whole { entries, head } => {
+            println!("The chain is whole. Entries: {entries}. Head: {head}");
+            Ok(true)
+        }
+        Chain::Broken { problem } => {
+            println!("The log has been tampered with: {problem}.");
+            Ok(false)
+        }
+    }
+}
+
+fn one_line(record: &Record) -> String {
+    let Record { at, task, event, verdict, rule, subject, detail, .. } = record;
+    let fields = [at, task, event, verdict, rule, subject, detail].map(String::as_str);
+    let filled: Vec<_> = fields.into_iter().filter(|field| !field.is_empty()).collect();
+    printable(&filled.join("  ").replace('\n', " "))
 }

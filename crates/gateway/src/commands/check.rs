@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use hedgerow_rules::{Decision, LocalDisk};
+use hedgerow_rules::{Decision, LocalDisk, RuleId};
 
-use super::lines::{self, Unreadable};
+use crate::files;
+use crate::lines::{self, Outcome, Unreadable};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -15,16 +16,19 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<bool> {
-    let guard = super::guard(Path::new("."), arguments.policy.as_deref())?;
+    let guard = files::guard(Path::new("."), arguments.policy.as_deref())?;
     lines::answer(|line| {
         let checked = match line {
             Ok(text) => guard.check_json(text, Some(&LocalDisk)).map_err(|error| error.to_string()),
-            Err(problem @ Unreadable::TooLong) => Ok(Decision::of("limit", problem.describe())),
+            Err(long @ Unreadable::TooLong) => Ok(Decision::of(RuleId::Limit, long.describe())),
             Err(problem) => Err(problem.describe().into()),
         };
-        let problem = checked.is_err();
-        let decision = checked.unwrap_or_else(|problem| Decision::of("unreadable", &problem));
-        let problem = problem.then(|| decision.reason.clone());
-        (decision, problem)
+        match checked {
+            Ok(answer) => Outcome { answer, problem: None },
+            Err(problem) => {
+                let answer = Decision::of(RuleId::Unreadable, &problem);
+                Outcome { problem: Some(answer.reason.clone()), answer }
+            }
+        }
     })
 }

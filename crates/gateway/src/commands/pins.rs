@@ -1,7 +1,9 @@
 //! `hedgerow-guard pins`.
 
 use anyhow::{Result, ensure};
-use serde_json::{Value, json};
+use hedgerow_wire::tool_list;
+
+use crate::state::State;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -9,19 +11,18 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME")]
     forget: Option<String>,
     #[command(flatten)]
-    state: super::State,
+    state: State,
 }
 
 pub async fn run(arguments: Arguments) -> Result<bool> {
     let store = arguments.state.open_existing().await?;
     let pins = store.pins().await?;
     if let Some(name) = arguments.forget {
-        ensure!(pins.iter().any(|it| it.name() == name), "no tool called {name:?} is pinned");
+        ensure!(pins.iter().any(|tool| tool.name() == name), "no tool called {name:?} is pinned");
         store.unpin(&name).await?;
         println!("Forgotten.");
     } else {
-        let tools = pins.iter().map(|it| json!({"type": "function", "function": it.definition()}));
-        println!("{:#}", json!({"version": 1, "tools": Value::from_iter(tools)}));
+        println!("{}", tool_list::write_pins(&pins));
     }
     Ok(true)
 }

@@ -6,19 +6,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use hedgerow_guard_server::Gateway;
 use hedgerow_llm_client::BaseUrl;
-use hedgerow_rules::TaskRules;
-use hedgerow_rules::pin::Pins;
-use serde_json::Value;
+use hedgerow_rules::{Guard, TaskRules};
+use hedgerow_session::{Layers, Mode, Screen, Session, Settings, Store, Trust};
+use hedgerow_wire::tool_list;
+use tokio::net::TcpListener;
 
-use crate::completion::Request;
-use crate::filter::{self, Filter};
-use crate::gateway::{Gateway, Mode};
-use crate::layers::Layers;
-use crate::queue::Queue;
-use crate::recall::Recall;
-use crate::store::Store;
-use crate::{page, proxy, terminal};
+use crate::files;
+use crate::screen::{MethodName, ScreenFlags};
+use crate::state::State;
+use crate::terminal::{self, Terminal};
+
+const TOKEN_VARIABLE: &str = "HEDGEROW_GUARD_TOKEN";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -40,15 +40,16 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME")]
     rules_model: Option<String>,
     #[arg(long, value_name = "MODE", default_value = "supervised")]
-    mode: Mode,
+    mode: ModeName,
     /// How long a question waits before it is denied
-    #[arg(long, value_name = "SECONDS", default_value_t = 120, value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    #[arg(long, value_name = "SECONDS", default_value_t = 120)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
     ask_timeout: u64,
     /// Take answers from standard input even if it is no terminal
     #[arg(long)]
     terminal: bool,
     #[command(flatten)]
-    state: super::State,
+    state: State,
     /// Trust the tools in this file: JSON, as a request's `tools` or as `pins` prints them
     #[arg(long, value_name = "FILE", help_heading = "Tools")]
     tools: Option<PathBuf>,
@@ -56,42 +57,111 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "tools", help_heading = "Tools")]
     no_recall: bool,
     /// While no tool is pinned, warn of those that look planted
-    #[arg(long, value_name = "METHOD", num_args = 0..=1, default_missing_value = "context", help_heading = "Tools")]
-    filter: Option<filter::Name>,
+    #[arg(long, value_name = "METHOD", num_args = 0..=1, default_missing_value = "context")]
+    #[arg(help_heading = "Tools")]
+    filter: Option<MethodName>,
     /// Keep those tools from the model too
     #[arg(long, requires = "filter", help_heading = "Tools")]
     remove_suspects: bool,
     #[command(flatten, next_help_heading = "Tools")]
-    settings: filter::Settings,
+    screen: ScreenFlags,
     #[command(flatten)]
-    layers: Layers,
+    layers: LayerFlags,
 }
 
-fn read_pins(text: &str) -> Result<Pins, String> {
-    let file: Value =
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|it| it.to_string())?;
-    if file.get("version").is_some_and(|it| it != 1) {
-        return Err("version must be 1; a newer one needs a newer Hedgerow".into());
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ModeName {
+    /// A call that would ask is denied
+    Strict,
+    /// A call that asks waits for a person
+    Supervised,
+    /// Verdicts are logged, and nothing is blocked or changed, except by a panic stop
+    LogOnly,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Prompt layers")]
+struct LayerFlags {
+    /// Give the model a paraphrase that names the trusted tools, in place of the request
+    #[arg(long)]
+    paraphrase: bool,
+    /// Give the model a step-by-step plan over the trusted tools
+    #[arg(long)]
+    plan: bool,
+    /// Have the plan checked and corrected, at most this many times
+    #[arg(long, value_name = "ROUNDS", requires = "plan")]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=5))]
+    reflect: Option<u8>,
+}
+
+impl Arguments {
+    fn mode(&self) -> Mode {
+        match self.mode {
+            ModeName::Strict => Mode::Strict,
+            ModeName::Supervised => Mode::Supervised,
+            ModeName::LogOnly => Mode::LogOnly,
+        }
     }
-    let tools = file.get("tools").unwrap_or(&file).as_array().filter(|it| !it.is_empty());
-    let tools: Option<Vec<_>> = tools.and_then(|all| all.iter().map(Request::read_tool).collect());
-    let mut pins = Pins::default();
-    pins.extend(tools.ok_or(
-        r#"it must list one tool or more, each as {"type": "function", "function": {"name": …}}"#,
-    )?);
-    Ok(pins)
+
+    fn layers(&self) -> Layers {
+        let LayerFlags { paraphrase, plan, reflect } = self.layers;
+        Layers { paraphrase, plan, reflections: reflect.unwrap_or(0) }
+    }
+
+    async fn trust(&self) -> Result<Trust> {
+        let given = files::parse(self.tools.as_deref(), tool_list::read_pins)?;
+        let screen: Option<Arc<dyn Screen>> = match self.filter {
+            Some(_) if given.is_some() => {
+                eprintln!(
+                    "--filter has nothing to do, because --tools says which tools are trusted."
+                );
+                None
+            }
+            Some(method) => Some(Arc::new(self.screen.load(method).await?)),
+            None => None,
+        };
+        Ok(Trust {
+            allows_unpinned: self.no_recall,
+            given: given.unwrap_or_default(),
+            screen,
+            removes_suspects: self.remove_suspects,
+        })
+    }
+
+    /// An agent that could write any of these could widen its own scope.
+    fn protect_files(&self, guard: &mut Guard, database: &Path) -> Result<()> {
+        for ending in ["", "-wal", "-shm", "-journal"] {
+            guard.protect_file(&(files::real(database)? + ending));
+        }
+        let cache = files::cache()?;
+        let named = [self.rules.as_deref(), self.tools.as_deref(), self.screen.model_dir()];
+        for path in named.into_iter().flatten().chain([cache.as_path()]) {
+            guard.protect_file(&files::real(path)?);
+        }
+        Ok(())
+    }
 }
 
+/// For the approval page: the user's own, or a new one.
 fn token() -> Result<String> {
-    let Ok(token) = std::env::var("HEDGEROW_GUARD_TOKEN") else {
+    let Ok(token) = std::env::var(TOKEN_VARIABLE) else {
         return Ok(format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?));
     };
-    let is_plain = token.trim().bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b));
+    let token = token.trim();
+    let is_plain = token.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
     ensure!(
-        is_plain && token.trim().len() >= 16,
-        "HEDGEROW_GUARD_TOKEN must be 16 or more letters, digits, - or _"
+        is_plain && token.len() >= 16,
+        "{TOKEN_VARIABLE} must be 16 or more letters, digits, - or _"
     );
-    Ok(token.trim().into())
+    Ok(token.into())
+}
+
+/// A token of the user's own is kept out of logs.
+fn shown(token: &str) -> String {
+    match std::env::var_os(TOKEN_VARIABLE) {
+        Some(_) => format!("${TOKEN_VARIABLE}"),
+        None => token.into(),
+    }
 }
 
 pub async fn run(arguments: Arguments) -> Result<bool> {
@@ -99,77 +169,39 @@ pub async fn run(arguments: Arguments) -> Result<bool> {
     if let Some(folder) = workspace {
         ensure!(folder.is_dir(), "--workspace {} is not a folder", folder.display());
     }
-    let mut guard = super::guard(workspace.unwrap_or(Path::new(".")), arguments.policy.as_deref())?;
-    let rules = arguments
-        .rules
-        .as_deref()
-        .map(|file| super::parse_file(file, str::parse::<TaskRules>))
-        .transpose()?;
+    let mut guard = files::guard(workspace.unwrap_or(Path::new(".")), arguments.policy.as_deref())?;
+    let rules = files::parse(arguments.rules.as_deref(), str::parse::<TaskRules>)?;
     let (database, token) = (arguments.state.path()?, token()?);
     let store = Store::open(&database).await?;
-    for ending in ["", "-wal", "-shm", "-journal"] {
-        guard.protect_file(&(super::real(&database)? + ending));
-    }
-    let cache = Some(super::cache()?);
-    for file in [&arguments.rules, &arguments.tools, &arguments.settings.model_dir, &cache]
-        .into_iter()
-        .flatten()
-    {
-        guard.protect_file(&super::real(file)?);
-    }
-    let given =
-        arguments.tools.as_deref().map(|file| super::parse_file(file, read_pins)).transpose()?;
-    let filter = match arguments.filter.zip(cache) {
-        Some(_) if given.is_some() => {
-            eprintln!("--filter has nothing to do, because --tools says which tools are trusted.");
-            None
-        }
-        Some((name, cache)) => Some(Filter::load(name, &arguments.settings, &cache).await?),
-        None => None,
+    arguments.protect_files(&mut guard, &database)?;
+    let settings = Settings {
+        mode: arguments.mode(),
+        has_disk: workspace.is_some(),
+        rules,
+        trust: arguments.trust().await?,
+        layers: arguments.layers(),
+        ask_timeout: Duration::from_secs(arguments.ask_timeout),
+        token: Some(token.clone()),
     };
-    let listen = tokio::net::TcpListener::bind(&arguments.listen).await;
-    let listener = listen
+    let listener = TcpListener::bind(&arguments.listen)
+        .await
         .with_context(|| format!("cannot listen on {}; choose with --listen", arguments.listen))?;
     let address = listener.local_addr()?;
     guard.protect_gateway(&address.ip().to_string(), address.port(), &token);
 
-    let uses_terminal = arguments.terminal || std::io::stdin().is_terminal();
-    let upstream = arguments.upstream;
-    let gateway = Arc::new(Gateway {
-        guard,
-        has_disk: workspace.is_some(),
-        mode: arguments.mode,
-        client: upstream.client()?,
-        upstream,
-        rules,
-        rules_model: arguments.rules_model,
-        recall: Recall::new(!arguments.no_recall, given.unwrap_or_default()),
-        filter,
-        removes_suspects: arguments.remove_suspects && arguments.mode != Mode::LogOnly,
-        layers: arguments.layers,
-        token,
-        queue: Queue::new(Duration::from_secs(arguments.ask_timeout), uses_terminal),
-        tasks: Default::default(),
-        store,
-    });
+    let takes_answers = arguments.terminal || std::io::stdin().is_terminal();
+    let console = Arc::new(Terminal { takes_answers });
+    let session = Arc::new(Session::new(guard, store, console, settings));
+    let page = format!("http://{address}/guard?token={}", shown(&token));
+    let gateway = Gateway::new(session.clone(), arguments.upstream, arguments.rules_model, token)?;
     println!("Base URL for the agent: http://{address}/v1");
-    // A token of the user's own is kept out of logs.
-    let shown = if std::env::var_os("HEDGEROW_GUARD_TOKEN").is_some() {
-        "$HEDGEROW_GUARD_TOKEN"
-    } else {
-        &gateway.token
-    };
-    println!("Questions for you: http://{address}/guard?token={shown}");
-    if gateway.store.is_stopped().await? {
+    println!("Questions for you: {page}");
+    if session.is_stopped().await? {
         println!("A panic stop is on. Lift it with: hedgerow-guard resume");
     }
-    if uses_terminal {
-        terminal::listen(gateway.clone());
+    if takes_answers {
+        terminal::listen(session);
     }
-    let router = proxy::router().merge(page::router(&gateway)).with_state(gateway.clone());
-    tokio::select! {
-        served = axum::serve(listener, router).into_future() => served?,
-        () = gateway.watch_for_panic() => {}
-    }
+    hedgerow_guard_server::serve(gateway, listener).await?;
     Ok(true)
 }

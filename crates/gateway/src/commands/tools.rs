@@ -1,19 +1,20 @@
 //! `hedgerow-guard tools`.
 
 use anyhow::{Context, Result, anyhow};
-use hedgerow_rules::pin::Tool;
+use hedgerow_session::Screen;
+use hedgerow_wire::tool_list;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::lines;
-use crate::filter::{Filter, Name, Settings};
+use crate::lines::{self, Outcome};
+use crate::screen::{MethodName, ScreenFlags};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[arg(long, default_value = "context", ignore_case = true)]
-    method: Name,
+    method: MethodName,
     #[command(flatten)]
-    settings: Settings,
+    screen: ScreenFlags,
 }
 
 #[derive(Deserialize)]
@@ -22,27 +23,28 @@ struct Line {
     tools: Vec<Value>,
 }
 
-fn suspects(filter: &Filter, text: &str) -> Result<Value> {
+/// The names of the line's tools that look planted.
+fn suspects(screen: &dyn Screen, text: &str) -> Result<Vec<String>> {
     let Line { agent, tools } = serde_json::from_str(text)
         .map_err(|error| anyhow!("each line must be one whole JSON object ({error})"))?;
-    // Also as a request has them.
-    let tools =
-        tools.into_iter().map(|mut it| it.get_mut("function").map(Value::take).unwrap_or(it));
-    let is_sound = |it: &Value| it["description"].is_string() || it["description"].is_null();
-    let tools: Option<Vec<_>> =
-        tools.map(|it| Some(it).filter(is_sound).and_then(Tool::new)).collect();
+    let tools: Option<Vec<_>> = tools.into_iter().map(tool_list::read_entry).collect();
     let tools = tools.context("each tool needs a `name`, and its `description` must be text")?;
-    let flags = filter.suspects(agent.unwrap_or_default(), tools.clone())?;
-    Ok(tools.iter().zip(flags).filter(|it| it.1).map(|it| it.0.name()).collect())
+    let flags = screen.suspects(&agent.unwrap_or_default(), &tools)?;
+    let flagged = tools.iter().zip(flags).filter(|(_, is_suspect)| *is_suspect);
+    Ok(flagged.map(|(tool, _)| tool.name().into()).collect())
 }
 
 pub async fn run(arguments: Arguments) -> Result<bool> {
-    let filter = Filter::load(arguments.method, &arguments.settings, &super::cache()?).await?;
+    let screen = arguments.screen.load(arguments.method).await?;
     lines::answer(|line| {
-        match line.map_err(|it| anyhow!(it.describe())).and_then(|it| suspects(&filter, it)) {
-            Ok(names) => (json!({"suspect": names}), None),
+        let text = line.map_err(|problem| anyhow!(problem.describe()));
+        match text.and_then(|text| suspects(&screen, text)) {
+            Ok(names) => Outcome { answer: json!({"suspect": names}), problem: None },
             // With no `suspect`, so that it cannot pass for a clean set.
-            Err(error) => (json!({"error": error.to_string()}), Some(error.to_string())),
+            Err(error) => {
+                let problem = error.to_string();
+                Outcome { answer: json!({"error": problem}), problem: Some(problem) }
+            }
         }
     })
 }

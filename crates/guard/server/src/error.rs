@@ -1,62 +1,104 @@
-//! Errors, in the shape that OpenAI's clients show to their users.
+//! Why an agent gets an error in place of a reply.
 
-use axum::Json;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use serde_json::{Value, json};
+use hedgerow_wire::Wire;
 
-pub struct Refusal {
-    pub status: StatusCode,
-    pub headers: Box<HeaderMap>,
-    pub body: Value,
+/// It has no shape until it is sent, because each wire format has its own.
+pub(crate) struct GatewayError {
+    status: StatusCode,
+    headers: Box<HeaderMap>,
+    body: Body,
 }
 
-impl Refusal {
-    pub fn new(status: StatusCode, code: &str, message: &str) -> Self {
-        let error = json!({"message": format!("Hedgerow guard: {message}"), "type": "hedgerow_rules", "code": code, "param": null});
-        Self { status, headers: Box::default(), body: json!({"error": error}) }
+enum Body {
+    Own {
+        code: &'static str,
+        message: String,
+    },
+    /// The upstream's own JSON.
+    Relayed(String),
+}
+
+impl GatewayError {
+    fn own(status: StatusCode, code: &'static str, message: &str) -> Self {
+        let message = format!("Hedgerow guard: {message}");
+        Self { status, headers: Box::default(), body: Body::Own { code, message } }
     }
 
-    pub fn unchecked(what: &str) -> Self {
-        Self::new(
-            StatusCode::BAD_REQUEST,
-            "cannot_check",
-            &format!("{what}, so the request is refused."),
-        )
+    pub fn cannot_check(status: StatusCode, message: &str) -> Self {
+        Self::own(status, "cannot_check", message)
     }
 
-    pub fn upstream(problem: &str) -> Self {
-        Self::new(
-            StatusCode::BAD_GATEWAY,
-            "upstream",
-            &format!("the upstream's reply cannot be used: {problem}."),
-        )
+    fn bad_request(problem: &str) -> Self {
+        let message = format!("{problem}, so the request is refused.");
+        Self::cannot_check(StatusCode::BAD_REQUEST, &message)
     }
 
-    pub fn stopped() -> Self {
-        Self::new(StatusCode::FORBIDDEN, "panic", "a person has stopped all requests.")
+    pub fn bad_reply(problem: &str) -> Self {
+        let message = format!("the upstream's reply cannot be used: {problem}.");
+        Self::own(StatusCode::BAD_GATEWAY, "upstream", &message)
+    }
+
+    /// An upstream's error reaches the agent with its status and its `Retry-After`, and with its
+    /// body if that is JSON.
+    pub fn relayed(status: StatusCode, headers: HeaderMap, body: Option<String>) -> Self {
+        let body = body.map_or_else(|| Self::bad_status(status).body, Body::Relayed);
+        Self { status, headers: Box::new(headers), body }
+    }
+
+    pub fn bad_status(status: StatusCode) -> Self {
+        Self::bad_reply(&format!("it answered {status}"))
+    }
+
+    pub fn body<W: Wire>(&self) -> String {
+        match &self.body {
+            Body::Own { code, message } => W::write_error(code, message),
+            Body::Relayed(json) => json.clone(),
+        }
+    }
+
+    pub fn respond<W: Wire>(self) -> Response {
+        let body = json_response(self.body::<W>());
+        (self.status, *self.headers, body).into_response()
     }
 }
 
-/// What cannot be logged does not run.
-impl From<sqlx::Error> for Refusal {
-    fn from(error: sqlx::Error) -> Self {
-        Self::new(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "database",
-            &format!("its database failed: {error}"),
-        )
+pub(crate) fn json_response(json: String) -> Response {
+    ([(header::CONTENT_TYPE, "application/json")], json).into_response()
+}
+
+impl From<hedgerow_session::Error> for GatewayError {
+    fn from(error: hedgerow_session::Error) -> Self {
+        use hedgerow_session::Error::{Database, Stopped, Unscreened};
+        match error {
+            Stopped => {
+                Self::own(StatusCode::FORBIDDEN, "panic", "a person has stopped all requests.")
+            }
+            Unscreened(_) => Self::bad_request(&error.to_string()),
+            Database(_) => {
+                let message = format!("its database failed: {error}");
+                Self::own(StatusCode::SERVICE_UNAVAILABLE, "database", &message)
+            }
+        }
     }
 }
 
-impl From<reqwest::Error> for Refusal {
+impl From<hedgerow_wire::Error> for GatewayError {
+    fn from(error: hedgerow_wire::Error) -> Self {
+        use hedgerow_wire::Error::{BadReply, Reported, Unchecked};
+        match error {
+            Unchecked(problem) => Self::bad_request(&problem),
+            BadReply(problem) => Self::bad_reply(problem),
+            Reported { body } => {
+                Self::relayed(StatusCode::BAD_GATEWAY, HeaderMap::new(), Some(body))
+            }
+        }
+    }
+}
+
+impl From<reqwest::Error> for GatewayError {
     fn from(error: reqwest::Error) -> Self {
-        Self::upstream(&hedgerow_llm_client::describe(error))
-    }
-}
-
-impl IntoResponse for Refusal {
-    fn into_response(self) -> Response {
-        (self.status, *self.headers, Json(self.body)).into_response()
+        Self::bad_reply(&hedgerow_llm_client::describe(error))
     }
 }

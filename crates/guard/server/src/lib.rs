@@ -9,3 +9,31 @@
 //! that it consults, and the download of the one behind [`EmbeddingScreen`].
 //!
 //! This crate must not look inside a vendor's JSON, decide a call, or write to the database itself.
+
+mod advisor;
+mod download;
+mod error;
+mod gateway;
+mod page;
+mod review;
+mod routes;
+mod screen;
+mod turn;
+mod upstream;
+
+use std::sync::Arc;
+
+pub use gateway::Gateway;
+pub use review::review_skill;
+pub use screen::EmbeddingScreen;
+use tokio::net::TcpListener;
+
+/// Serves the agent's routes and the approval page, until the process ends.
+pub async fn serve(gateway: Gateway, listener: TcpListener) -> std::io::Result<()> {
+    let gateway = Arc::new(gateway);
+    let router = routes::router().merge(page::router(&gateway)).with_state(gateway.clone());
+    tokio::select! {
+        served = axum::serve(listener, router).into_future() => served,
+        () = gateway.session.watch_for_panic() => Ok(()),
+    }
+}

@@ -1,7 +1,7 @@
 //! `/guard`: the page where a person answers, and the same as JSON.
 //!
-//! The token travels with each request and never in a cookie, since a browser would send a cookie to every
-//! port of this host, the agent's own development server included.
+//! The token travels with each request and never in a cookie, since a browser would send a cookie
+//! to every port of this host, the agent's own development server included.
 
 use std::sync::Arc;
 
@@ -12,15 +12,19 @@ use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use hedgerow_session::Question;
+use hedgerow_wire::ChatCompletions;
 use subtle::ConstantTimeEq;
 
+use crate::error::GatewayError;
 use crate::gateway::Gateway;
-use crate::queue::Question;
-use crate::refusal::Refusal;
 
 type Shared = State<Arc<Gateway>>;
 
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; \
+                      form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
+const NO_TOKEN: &str = "Open the address that the gateway printed at its start, \
+                        or send its token as a bearer token.";
 
 #[derive(Template)]
 #[template(path = "questions.html")]
@@ -30,38 +34,37 @@ struct Page<'a> {
     questions: Vec<Question>,
 }
 
-pub fn router(gateway: &Arc<Gateway>) -> Router<Arc<Gateway>> {
+pub(crate) fn router(gateway: &Arc<Gateway>) -> Router<Arc<Gateway>> {
+    let questions = async |State(gateway): Shared| Json(gateway.session.questions());
+    let approve = async |gateway: Shared, id: Path<String>| answer(&gateway, &id, true);
+    let refuse = async |gateway: Shared, id: Path<String>| answer(&gateway, &id, false);
     Router::new()
         .route("/guard", get(page))
-        .route("/guard/questions", get(async |State(gateway): Shared| Json(gateway.queue.list())))
-        .route(
-            "/guard/questions/{id}/approve",
-            post(async |state: Shared, id: Path<String>| answer(&state, &id, true)),
-        )
-        .route(
-            "/guard/questions/{id}/refuse",
-            post(async |state: Shared, id: Path<String>| answer(&state, &id, false)),
-        )
-        .route("/guard/panic", post(async |state: Shared| set_panic(&state, true).await))
-        .route("/guard/resume", post(async |state: Shared| set_panic(&state, false).await))
+        .route("/guard/questions", get(questions))
+        .route("/guard/questions/{id}/approve", post(approve))
+        .route("/guard/questions/{id}/refuse", post(refuse))
+        .route("/guard/panic", post(async |gateway: Shared| set_panic(&gateway, true).await))
+        .route("/guard/resume", post(async |gateway: Shared| set_panic(&gateway, false).await))
         .route_layer(middleware::from_fn_with_state(gateway.clone(), require_token))
 }
 
+/// As the page's own links and forms send it.
+fn token_in_query(request: &Request) -> Option<&str> {
+    request.uri().query()?.split('&').find_map(|pair| pair.strip_prefix("token="))
+}
+
+/// As a program sends it.
+fn bearer_token(request: &Request) -> Option<&str> {
+    let value = request.headers().get(header::AUTHORIZATION)?.to_str().ok()?;
+    value.split_once(' ').map(|(_scheme, token)| token.trim())
+}
+
 async fn require_token(State(gateway): Shared, request: Request, next: Next) -> Response {
-    let bearer = request
-        .headers()
-        .get(header::AUTHORIZATION)
-        .and_then(|it| it.to_str().ok()?.split_once(' '));
-    let in_query = request
-        .uri()
-        .query()
-        .and_then(|query| query.split('&').find_map(|it| it.strip_prefix("token=")));
-    let from_page = in_query.is_some();
-    let given = in_query.or(bearer.map(|it| it.1.trim())).unwrap_or("");
+    let from_page = token_in_query(&request).is_some();
+    let given = token_in_query(&request).or(bearer_token(&request)).unwrap_or("");
     if !bool::from(given.as_bytes().ct_eq(gateway.token.as_bytes())) {
-        let problem = "Open the address that the gateway printed at its start, or send its token as a bearer token.";
-        return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], problem)
-            .into_response();
+        let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
+        return (StatusCode::UNAUTHORIZED, challenge, NO_TOKEN).into_response();
     }
     let mut response = next.run(request).await;
     if from_page && response.status() == StatusCode::NO_CONTENT {
@@ -77,20 +80,26 @@ async fn require_token(State(gateway): Shared, request: Request, next: Next) -> 
     response
 }
 
-async fn page(State(gateway): Shared) -> Result<Html<String>, Refusal> {
-    let stopped = gateway.store.is_stopped().await?;
-    Ok(Html(Page { token: &gateway.token, stopped, questions: gateway.queue.list() }.to_string()))
+async fn page(State(gateway): Shared) -> Response {
+    gateway.session.is_stopped().await.map_or_else(failed, |stopped| {
+        let page = Page { token: &gateway.token, stopped, questions: gateway.session.questions() };
+        Html(page.to_string()).into_response()
+    })
 }
 
-fn answer(gateway: &Gateway, id: &str, approve: bool) -> Response {
-    match gateway.queue.answer(id, approve) {
-        true => StatusCode::NO_CONTENT.into_response(),
-        false => (StatusCode::NOT_FOUND, "That question has been answered, or has timed out.")
-            .into_response(),
+fn answer(gateway: &Gateway, id: &str, approves: bool) -> Response {
+    if gateway.session.answer(id, approves) {
+        return StatusCode::NO_CONTENT.into_response();
     }
+    (StatusCode::NOT_FOUND, "That question has been answered, or has timed out.").into_response()
 }
 
-async fn set_panic(gateway: &Gateway, stopped: bool) -> Result<StatusCode, Refusal> {
-    gateway.set_panic(stopped).await?;
-    Ok(StatusCode::NO_CONTENT)
+async fn set_panic(gateway: &Gateway, stopped: bool) -> Response {
+    let outcome = gateway.session.set_panic(stopped).await;
+    outcome.map_or_else(failed, |()| StatusCode::NO_CONTENT.into_response())
+}
+
+/// These routes belong to no wire format, and their errors have the shape of Chat Completions'.
+fn failed(error: hedgerow_session::Error) -> Response {
+    GatewayError::from(error).respond::<ChatCompletions>()
 }

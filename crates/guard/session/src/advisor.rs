@@ -1,44 +1,49 @@
-//! The gateway's own questions to the model. They hold the user's words, and never a tool's result.
+//! The session's own questions to a model. They hold the user's words, and never a tool's result.
 
-use std::time::Duration;
-
-use hedgerow_llm_client::{Endpoint, Message};
+use futures_util::future::BoxFuture;
+use hedgerow_rules::pin::Tool;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::completion::Request;
-use crate::gateway::Gateway;
+use crate::error::Error;
+use crate::oversight::Oversight;
+use crate::task::Task;
 
-impl Gateway {
-    /// Asks with the agent's own key.
-    pub async fn consult(
-        &self,
-        request: &Request,
-        prompt: &str,
-        mut facts: Value,
-    ) -> Result<String, String> {
-        self.refuse_if_stopped().await.map_err(|_| "a panic stop is on")?;
-        let endpoint = Endpoint {
-            client: self.client.clone(),
-            url: self.url("chat/completions"),
-            headers: request.headers.clone(),
-            timeout: Duration::from_secs(300),
-            retries: 1,
-        };
-        self.redact_all(&mut facts);
-        let messages = [Message::new("system", prompt), Message::new("user", facts.to_string())];
-        let model = self.rules_model.as_deref().or(request.body["model"].as_str());
-        let reply =
-            endpoint.complete(&json!({"model": model, "messages": messages}), || Ok(())).await;
-        match reply.map_err(|error| error.message)? {
-            reply if reply.cut_short => Err("the model's reply was cut short".into()),
-            reply if reply.refused => Err("the model refused".into()),
-            reply => Ok(reply.text),
-        }
+/// A model that derives a task's rules and writes the prompt layers.
+pub trait Advisor: Send + Sync {
+    /// The model's whole reply, or in a few words why there is none. `prompt` is the system
+    /// prompt, and `facts` the only message, already redacted.
+    fn consult<'a>(
+        &'a self,
+        prompt: &'a str,
+        facts: &'a str,
+    ) -> BoxFuture<'a, Result<String, String>>;
+}
+
+/// An advisor, and all that it may be told about one task.
+#[derive(Clone, Copy)]
+pub(crate) struct Consultation<'a> {
+    pub oversight: &'a Oversight,
+    pub advisor: Option<&'a dyn Advisor>,
+    pub task: &'a Task,
+    /// Trusted ones only.
+    pub tools: &'a [Tool],
+}
+
+impl Consultation<'_> {
+    pub async fn consult(&self, prompt: &str, mut facts: Value) -> Result<String, String> {
+        let advisor = self.advisor.ok_or("there is no model to ask")?;
+        self.oversight.ensure_running().await.map_err(|_| Error::Stopped.to_string())?;
+        self.oversight.redact_all(&mut facts);
+        advisor.consult(prompt, &facts.to_string()).await
+    }
+
+    pub fn trusts(&self, name: &str) -> bool {
+        self.tools.iter().any(|tool| tool.name() == name)
     }
 }
 
 /// Models put words and fences around the JSON that they are asked for.
-pub fn object_in<T: DeserializeOwned>(reply: &str) -> Option<T> {
+pub(crate) fn object_in<T: DeserializeOwned>(reply: &str) -> Option<T> {
     serde_json::Deserializer::from_str(&reply[reply.find('{')?..]).into_iter().next()?.ok()
 }

@@ -1,79 +1,151 @@
 //! The audit log. Each entry's hash covers the one before, so a change shows in all that follow.
 
-use futures_util::{Stream, TryStreamExt};
-use hedgerow_rules::secret;
+use futures_util::TryStreamExt;
+use futures_util::stream::BoxStream;
+use hedgerow_rules::{RuleId, Verdict, secret};
 use jiff::Timestamp;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use sqlx::sqlite::SqliteRow;
-use sqlx::{Row as _, SqliteConnection, SqlitePool, query, query_scalar};
+use sqlx::{
+    FromRow, Row, SqliteConnection, SqliteExecutor, SqlitePool, query, query_as, query_scalar,
+};
 
-use crate::console::shorten;
+use crate::text::shorten;
 
 const MAX_DETAIL: usize = 8 << 10;
 
-#[derive(Default, Serialize)]
-pub struct Entry {
+#[derive(Clone, Copy)]
+pub(crate) enum Event {
+    Answer,
+    Call,
+    /// A call in log-only mode.
+    Observed,
+    Panic,
+    Paraphrase,
+    Pin,
+    Plan,
+    Redacted,
+    Resume,
+    Rules,
+    Skill,
+    Suspect,
+    Unpin,
+    /// What would be withheld, in log-only mode.
+    Unpinned,
+    Withheld,
+}
+
+impl Event {
+    /// Part of the stored format.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Answer => "answer",
+            Self::Call => "call",
+            Self::Observed => "observed",
+            Self::Panic => "panic",
+            Self::Paraphrase => "paraphrase",
+            Self::Pin => "pin",
+            Self::Plan => "plan",
+            Self::Redacted => "redacted",
+            Self::Resume => "resume",
+            Self::Rules => "rules",
+            Self::Skill => "skill",
+            Self::Suspect => "suspect",
+            Self::Unpin => "unpin",
+            Self::Unpinned => "unpinned",
+            Self::Withheld => "withheld",
+        }
+    }
+}
+
+/// Something to log.
+pub(crate) struct Entry {
+    task: String,
+    event: Event,
+    subject: String,
+    verdict: Option<Verdict>,
+    rule: Option<RuleId>,
+    detail: String,
+}
+
+impl Entry {
+    /// `task` is empty for what belongs to no task.
+    pub fn new(task: &str, event: Event, subject: &str) -> Self {
+        let (task, subject) = (task.into(), subject.into());
+        Self { task, event, subject, verdict: None, rule: None, detail: String::new() }
+    }
+
+    pub fn verdict(self, verdict: Verdict) -> Self {
+        Self { verdict: Some(verdict), ..self }
+    }
+
+    pub fn rule(self, rule: RuleId) -> Self {
+        Self { rule: Some(rule), ..self }
+    }
+
+    pub fn detail(self, detail: impl Into<String>) -> Self {
+        Self { detail: detail.into(), ..self }
+    }
+}
+
+/// An entry as it is stored and exported. All is text, since any release may have written it.
+#[derive(Debug, Serialize)]
+pub struct Record {
+    seq: i64,
+    pub at: String,
     pub task: String,
     pub event: String,
     pub subject: String,
     pub verdict: String,
     pub rule: String,
     pub detail: String,
-}
-
-#[derive(Serialize)]
-pub struct Row {
-    seq: i64,
-    pub at: String,
-    #[serde(flatten)]
-    pub entry: Entry,
     hash: String,
 }
 
-#[derive(Default, clap::Args)]
-pub struct Filter {
-    /// Only this task's entries
-    #[arg(long, value_name = "ID")]
-    task: Option<String>,
-    #[arg(long, value_parser = ["allow", "ask", "deny"], ignore_case = true)]
-    verdict: Option<String>,
-    /// Only entries from this time on, such as 2026-01-31T09:00Z
-    #[arg(long, value_name = "TIME")]
-    since: Option<Timestamp>,
-}
-
-impl Entry {
-    pub fn new(task: &str, event: &str, subject: &str) -> Self {
-        Self { task: task.into(), event: event.into(), subject: subject.into(), ..Self::default() }
+// Not derived: sqlx's macros would compile every driver a second time.
+impl FromRow<'_, SqliteRow> for Record {
+    fn from_row(row: &SqliteRow) -> sqlx::Result<Self> {
+        Ok(Self {
+            seq: row.try_get("seq")?,
+            at: row.try_get("at")?,
+            task: row.try_get("task")?,
+            event: row.try_get("event")?,
+            subject: row.try_get("subject")?,
+            verdict: row.try_get("verdict")?,
+            rule: row.try_get("rule")?,
+            detail: row.try_get("detail")?,
+            hash: row.try_get("hash")?,
+        })
     }
 }
 
-impl Row {
-    fn read(row: SqliteRow) -> sqlx::Result<Self> {
-        let text = |column| row.try_get::<String, _>(column);
-        let entry = Entry {
-            task: text("task")?,
-            event: text("event")?,
-            subject: text("subject")?,
-            verdict: text("verdict")?,
-            rule: text("rule")?,
-            detail: text("detail")?,
-        };
-        Ok(Self { seq: row.try_get("seq")?, at: text("at")?, entry, hash: text("hash")? })
-    }
-
+impl Record {
     /// Part of the stored format.
     fn hash_after(&self, previous: &str) -> String {
-        let Entry { task, event, subject, verdict, rule, detail } = &self.entry;
+        let Self { seq, at, task, event, subject, verdict, rule, detail, hash: _ } = self;
         let mut hash = Sha256::new();
-        for field in
-            [previous, &self.seq.to_string(), &self.at, task, event, subject, verdict, rule, detail]
-        {
+        for field in [previous, &seq.to_string(), at, task, event, subject, verdict, rule, detail] {
             hash.update(format!("{}:{field}", field.len()));
         }
         format!("{:x}", hash.finalize())
     }
+}
+
+/// Which records to read. The default is all of them.
+#[derive(Default)]
+pub struct Selection {
+    pub task: Option<String>,
+    /// A verdict's name, in any letter case.
+    pub verdict: Option<String>,
+    pub since: Option<Timestamp>,
+}
+
+/// What a check of the hashes found.
+#[derive(Debug, PartialEq)]
+pub enum Chain {
+    Whole { entries: i64, head: String },
+    Broken { problem: String },
 }
 
 /// Of one width, so that it sorts as text.
@@ -88,65 +160,76 @@ async fn last_written(connection: &mut SqliteConnection) -> sqlx::Result<i64> {
         .await
 }
 
-pub async fn append(connection: &mut SqliteConnection, mut entry: Entry) -> sqlx::Result<()> {
-    for text in [&mut entry.subject, &mut entry.detail] {
-        *text = shorten(&secret::redact(text), MAX_DETAIL);
-    }
+/// The caller holds the write lock, so that no other process appends after the last hash is read.
+pub(crate) async fn append(connection: &mut SqliteConnection, entry: Entry) -> sqlx::Result<()> {
     let previous: Option<String> = query_scalar("SELECT hash FROM audit ORDER BY seq DESC LIMIT 1")
         .fetch_optional(&mut *connection)
         .await?;
-    let row = Row {
+    let record = Record {
         seq: last_written(connection).await? + 1,
         at: time(Timestamp::now()),
-        entry,
+        task: entry.task,
+        event: entry.event.name().into(),
+        subject: shorten(&secret::redact(&entry.subject), MAX_DETAIL),
+        verdict: entry.verdict.map_or("", Verdict::name).into(),
+        rule: entry.rule.map_or("", RuleId::as_str).into(),
+        detail: shorten(&secret::redact(&entry.detail), MAX_DETAIL),
         hash: String::new(),
     };
-    let (hash, it) = (row.hash_after(&previous.unwrap_or_default()), &row.entry);
-    let fields =
-        [&row.at, &it.task, &it.event, &it.subject, &it.verdict, &it.rule, &it.detail, &hash];
-    let insert = query("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)").bind(row.seq);
-    fields
-        .into_iter()
-        .fold(insert, |insert, field| insert.bind(field))
+    query("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")
+        .bind(record.seq)
+        .bind(&record.at)
+        .bind(&record.task)
+        .bind(&record.event)
+        .bind(&record.subject)
+        .bind(&record.verdict)
+        .bind(&record.rule)
+        .bind(&record.detail)
+        .bind(record.hash_after(&previous.unwrap_or_default()))
         .execute(connection)
-        .await
-        .map(drop)
+        .await?;
+    Ok(())
 }
 
-pub fn rows<'e>(
-    executor: impl sqlx::SqliteExecutor<'e> + 'e,
-    filter: &Filter,
-) -> impl Stream<Item = sqlx::Result<Row>> + Unpin + 'e {
-    query("SELECT * FROM audit WHERE (?1 IS NULL OR task = ?1) AND (?2 IS NULL OR verdict = lower(?2)) AND (?3 IS NULL OR at >= ?3) ORDER BY seq")
-        .bind(filter.task.clone())
-        .bind(filter.verdict.clone())
-        .bind(filter.since.map(time))
-        .try_map(Row::read)
+pub(crate) fn records<'e>(
+    executor: impl SqliteExecutor<'e> + 'e,
+    selection: Selection,
+) -> BoxStream<'e, sqlx::Result<Record>> {
+    let sql = "SELECT * FROM audit
+               WHERE (?1 IS NULL OR task = ?1)
+                 AND (?2 IS NULL OR verdict = lower(?2))
+                 AND (?3 IS NULL OR at >= ?3)
+               ORDER BY seq";
+    query_as(sql)
+        .bind(selection.task)
+        .bind(selection.verdict)
+        .bind(selection.since.map(time))
         .fetch(executor)
 }
 
-/// The number of entries and the last hash, or what is wrong.
-pub async fn verify(
-    pool: &SqlitePool,
-    mut known: Option<&str>,
-) -> sqlx::Result<Result<(i64, String), String>> {
+pub(crate) async fn verify(pool: &SqlitePool, earlier_head: Option<&str>) -> sqlx::Result<Chain> {
+    let broken = |problem| Ok(Chain::Broken { problem });
     let mut snapshot = pool.begin().await?;
     let written = last_written(&mut snapshot).await?;
-    let (mut rows, mut count, mut head) =
-        (rows(&mut *snapshot, &Filter::default()), 0, String::new());
-    while let Some(row) = rows.try_next().await? {
-        count += 1;
-        if row.seq != count {
-            return Ok(Err(format!("entry {count} is missing")));
-        } else if row.hash != row.hash_after(&head) {
-            return Ok(Err(format!("entry {count} does not match its hash")));
+    let mut records = records(&mut *snapshot, Selection::default());
+    let mut sought = earlier_head.map(str::trim);
+    let (mut entries, mut head) = (0, String::new());
+    while let Some(record) = records.try_next().await? {
+        entries += 1;
+        if record.seq != entries {
+            return broken(format!("entry {entries} is missing"));
         }
-        known = known.filter(|known| !known.trim().eq_ignore_ascii_case(&row.hash));
-        head = row.hash;
+        if record.hash != record.hash_after(&head) {
+            return broken(format!("entry {entries} does not match its hash"));
+        }
+        sought = sought.filter(|hash| !hash.eq_ignore_ascii_case(&record.hash));
+        head = record.hash;
     }
-    Ok(match known {
-        _ if count < written => Err(format!("the entries after {count} are missing")),
-        Some(_) => Err("the given head is not in the chain".into()),
-        None => Ok((count, head)),
-    })
+    if entries < written {
+        broken(format!("the entries after {entries} are missing"))
+    } else if sought.is_some() {
+        broken("the given head is not in the chain".into())
+    } else {
+        Ok(Chain::Whole { entries, head })
+    }
 }

@@ -14,3 +14,38 @@
 //! This crate must not touch a vendor's JSON, HTTP, or standard input and output. A model is
 //! reached only through an [`Advisor`] or a [`Screen`], and a person is told things only through a
 //! [`Console`], so that a process with no server and no key can use all the rest.
+
+mod admission;
+mod advisor;
+mod audit;
+mod call;
+mod denial;
+mod error;
+mod json;
+mod judge;
+mod layers;
+mod oversight;
+mod plan;
+mod proposal;
+mod queue;
+mod recall;
+mod scope;
+mod session;
+mod store;
+mod task;
+mod text;
+
+pub use admission::{Admission, Request};
+pub use advisor::Advisor;
+pub use audit::{Chain, Record, Selection};
+pub use call::{ToolCall, ToolResult, strings_in};
+pub use denial::Denial;
+pub use error::Error;
+pub use layers::Layers;
+pub use oversight::Mode;
+pub use queue::{Console, Question, Topic};
+pub use recall::{Screen, Trust};
+pub use session::{Session, Settings};
+pub use store::Store;
+pub use task::{TaskKey, TaskName};
+pub use text::{printable, shorten};

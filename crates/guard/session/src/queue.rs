@@ -1,22 +1,39 @@
 //! Questions that wait for a person.
 
-use std::io::Write;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use serde::Serialize;
 use tokio::sync::oneshot;
 
-use crate::console::{printable, shorten};
+use crate::text::{printable, shorten};
 
 const MAX_WAITING: usize = 256;
-pub const MAX_SHOWN: usize = 64 << 10;
+/// Of each text in a question.
+pub(crate) const MAX_SHOWN: usize = 64 << 10;
 
-#[derive(Clone, Serialize)]
+/// Where a session tells a person things. Answers come back by [`crate::Session::answer`].
+pub trait Console: Send + Sync {
+    /// A question has begun to wait.
+    fn announce(&self, question: &Question);
+    /// One line, about protection that is off or a tool that looks planted.
+    fn warn(&self, line: &str);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Topic {
+    Call,
+    Rules,
+    Tools,
+}
+
+/// Its texts are redacted and [`printable`].
+#[derive(Clone, Debug, Serialize)]
 pub struct Question {
-    /// Random, so that an answer meant for an earlier run of the gateway fits no question of this one.
+    /// Random, so that an answer meant for an earlier process fits no question of this one.
     pub id: String,
-    pub kind: &'static str,
+    pub kind: Topic,
     pub task: String,
     /// The user's request.
     pub request: String,
@@ -25,8 +42,16 @@ pub struct Question {
     pub detail: String,
 }
 
+/// What a question says, before it has a task and an id. Its texts must be redacted.
+pub(crate) struct Draft {
+    pub topic: Topic,
+    pub title: String,
+    pub reasons: Vec<String>,
+    pub detail: String,
+}
+
 #[derive(Clone, Copy, PartialEq)]
-pub enum Answer {
+pub(crate) enum Answer {
     Approved,
     Refused,
     TimedOut,
@@ -46,81 +71,83 @@ impl Answer {
     }
 }
 
-pub struct Queue {
+struct Waiting {
+    question: Question,
+    reply: oneshot::Sender<Answer>,
+}
+
+pub(crate) struct Queue {
     timeout: Duration,
-    uses_terminal: bool,
-    waiting: Mutex<Vec<(Question, oneshot::Sender<Answer>)>>,
+    waiting: Mutex<Vec<Waiting>>,
+}
+
+/// Six hex digits, short enough to type.
+fn free_id(taken: &[Waiting]) -> Option<String> {
+    std::iter::from_fn(|| getrandom::u32().ok())
+        .take(64)
+        .map(|random| format!("{:06x}", random >> 8))
+        .find(|id| taken.iter().all(|waiting| waiting.question.id != *id))
 }
 
 impl Queue {
-    pub fn new(timeout: Duration, uses_terminal: bool) -> Self {
-        Self { timeout, uses_terminal, waiting: Mutex::default() }
+    pub fn new(timeout: Duration) -> Self {
+        Self { timeout, waiting: Mutex::default() }
     }
 
     /// Without the questions that have timed out, or whose agent has gone.
-    fn live(&self) -> MutexGuard<'_, Vec<(Question, oneshot::Sender<Answer>)>> {
-        let mut waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
-        waiting.retain(|it| !it.1.is_closed());
-        waiting
+    fn live(&self) -> MutexGuard<'_, Vec<Waiting>> {
+        let mut all = self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
+        all.retain(|waiting| !waiting.reply.is_closed());
+        all
     }
 
-    pub async fn ask(&self, mut question: Question) -> Answer {
-        for text in [&mut question.request, &mut question.title, &mut question.detail]
-            .into_iter()
-            .chain(&mut question.reasons)
-        {
-            *text = printable(&shorten(text, MAX_SHOWN));
+    pub async fn ask(
+        &self,
+        console: &dyn Console,
+        task: &str,
+        request: &str,
+        draft: Draft,
+    ) -> Answer {
+        let shown = |text: &str| printable(&shorten(text, MAX_SHOWN));
+        let mut question = Question {
+            id: String::new(),
+            kind: draft.topic,
+            task: task.into(),
+            request: shown(request),
+            title: shown(&draft.title),
+            reasons: draft.reasons.iter().map(|reason| shown(reason)).collect(),
+            detail: shown(&draft.detail),
+        };
+        let Some(receiver) = self.enter(&mut question) else { return Answer::QueueFull };
+        console.announce(&question);
+        match tokio::time::timeout(self.timeout, receiver).await {
+            Ok(Ok(answer)) => answer,
+            _ => Answer::TimedOut,
         }
-        let (sender, receiver) = oneshot::channel();
-        {
-            let mut waiting = self.live();
-            let ids =
-                std::iter::from_fn(|| getrandom::u32().ok()).map(|it| format!("{:06x}", it >> 8));
-            let free = ids.take(64).find(|id| waiting.iter().all(|it| it.0.id != *id));
-            let Some(id) = free.filter(|_| waiting.len() < MAX_WAITING) else {
-                return Answer::QueueFull;
-            };
-            question.id = id;
-            waiting.push((question.clone(), sender));
-        }
-        announce(&question, self.uses_terminal);
-        tokio::time::timeout(self.timeout, receiver)
-            .await
-            .ok()
-            .and_then(Result::ok)
-            .unwrap_or(Answer::TimedOut)
+    }
+
+    /// Gives the question an id and a place, if there is room.
+    fn enter(&self, question: &mut Question) -> Option<oneshot::Receiver<Answer>> {
+        let mut all = self.live();
+        question.id = free_id(&all).filter(|_| all.len() < MAX_WAITING)?;
+        let (reply, receiver) = oneshot::channel();
+        all.push(Waiting { question: question.clone(), reply });
+        Some(receiver)
     }
 
     pub fn list(&self) -> Vec<Question> {
-        self.live().iter().map(|it| it.0.clone()).collect()
+        self.live().iter().map(|waiting| waiting.question.clone()).collect()
     }
 
     /// False if the question no longer waits.
-    pub fn answer(&self, id: &str, approve: bool) -> bool {
-        let asked = self.live().extract_if(.., |it| it.0.id == id).next();
-        asked.is_some_and(|it| {
-            it.1.send(if approve { Answer::Approved } else { Answer::Refused }).is_ok()
-        })
+    pub fn answer(&self, id: &str, answer: Answer) -> bool {
+        let found = self.live().extract_if(.., |waiting| waiting.question.id == id).next();
+        found.is_some_and(|waiting| waiting.reply.send(answer).is_ok())
     }
 
     pub fn stop_all(&self) {
-        for (_, reply) in self.live().drain(..) {
-            reply.send(Answer::Stopped).ok();
+        for waiting in self.live().drain(..) {
+            waiting.reply.send(Answer::Stopped).ok();
         }
     }
-}
-
-fn announce(question: &Question, takes_answers: bool) {
-    let Question { id, task, title, reasons, detail, request, .. } = question;
-    let mut text = format!("Question {id}, in task {task}: {}\n", title.replace('\n', " "));
-    if takes_answers {
-        // Marked, so that no line of the agent's can pass for one of ours.
-        let request = format!("Request: {}", shorten(request, 300));
-        let lines = [&request, detail].into_iter().chain(reasons).flat_map(|it| it.lines());
-        text.extend(lines.map(|line| format!("  | {line}\n")));
-        text += &format!(
-            "Type `y {id}` to approve, `n {id}` to refuse, or `panic` to stop everything.\n"
-        );
-    }
-    std::io::stderr().write_all(text.as_bytes()).ok();
 }

@@ -1,288 +1,197 @@
 //! Which of the tools that an agent offers reach the model.
 //!
-//! Those that a person has pinned do. Until anything is pinned, a task keeps the tools that it began with,
-//! less what the filter removes. A question about the others waits beside the task, and does not hold it up.
+//! Those that a person has pinned do. Until anything is pinned, a task keeps the tools that it
+//! began with, less what the screen removes. A person is asked about the others.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
-use hedgerow_rules::pin::{Difference, Pins, Tool};
-use similar::TextDiff;
-use tokio::sync::Notify;
+use hedgerow_rules::pin::{Pins, Tool};
 
-use crate::audit::Entry;
-use crate::completion::Request;
-use crate::filter::Filter;
-use crate::gateway::{Gateway, Mode};
-use crate::queue::{Answer, MAX_SHOWN};
-use crate::refusal::Refusal;
+use crate::audit::{Entry, Event};
+use crate::error::Error;
+use crate::oversight::{Mode, Oversight};
+use crate::proposal::{Change, Proposals};
 use crate::task::Task;
 
 /// Up to this many changes get a question each, so that a good one need not bring a bad one in.
 const MAX_SINGLE: usize = 8;
-/// Planted tools must not fill the queue that calls wait in, or this process's memory.
-const MAX_QUESTIONS: usize = 32;
+/// Planted tools must not fill this process's memory.
 const MAX_REMEMBERED: usize = 4096;
+const WITHHELD: &str = "Until you approve, the model is not shown this.";
+const FIRST_USE: &str = "No tool is pinned yet, so this task is using these. \
+                         Once you approve, no task gets any other.";
 
-pub struct Recall {
-    is_on: bool,
-    /// From `--tools`.
-    given: Pins,
-    answers: Mutex<Answers>,
-    answered: Notify,
+/// Picks out the tools that look planted.
+pub trait Screen: Send + Sync {
+    /// For each tool, whether it is suspect in an agent with this purpose. It may block.
+    fn suspects(&self, purpose: &str, tools: &[Tool]) -> anyhow::Result<Vec<bool>>;
 }
 
-/// By the hashes of tools.
+/// How tools come to be trusted. By default, a person pins them.
 #[derive(Default)]
-struct Answers {
-    waiting: HashSet<String>,
-    refused: HashSet<String>,
-    open_questions: usize,
+pub struct Trust {
+    /// Lets the model have tools that nobody has pinned.
+    pub allows_unpinned: bool,
+    /// Trusted beside the pins in the store.
+    pub given: Pins,
+    /// Warns of planted tools, where no pin decides.
+    pub screen: Option<Arc<dyn Screen>>,
+    /// Keeps the screen's suspects from the model too.
+    pub removes_suspects: bool,
 }
 
-/// What one task has met.
+/// The tools of one request.
+#[derive(Clone, Copy)]
+pub(crate) struct Offer<'a> {
+    pub task: &'a Arc<Task>,
+    pub purpose: &'a str,
+    pub tools: &'a [Tool],
+}
+
+/// The tools that one task has met.
 #[derive(Default)]
-pub struct Met {
+pub(crate) struct Met {
     /// Unset until the task offers a tool while nothing is pinned.
     first: Option<Vec<Tool>>,
-    /// By hash. Each is logged once.
-    suspects: HashSet<String>,
-    unpinned: HashSet<String>,
+    suspects: Logged,
+    unpinned: Logged,
 }
 
-/// A tool that is not pinned, as a person is shown it.
-struct Change {
-    tool: Tool,
-    summary: String,
-    diff: String,
-}
+/// The hashes of tools, so that each is logged once.
+#[derive(Default)]
+struct Logged(HashSet<String>);
 
-impl Change {
-    fn new(pins: &Pins, met: &Met, tool: &Tool) -> Self {
-        let (difference, text) =
-            (pins.difference(tool), |it: &Tool| format!("{:#}\n", it.definition()));
-        let before = match difference {
-            Difference::Added => String::new(),
-            Difference::Changed(pinned) | Difference::LookAlike(pinned) => text(pinned),
-        };
-        let after = text(tool);
-        let diff = TextDiff::configure()
-            .timeout(std::time::Duration::from_millis(50))
-            .diff_lines(&before, &after);
-        let diff = diff.unified_diff().to_string();
-        let warning = if met.suspects.contains(tool.hash()) { ", and looks planted" } else { "" };
-        Self { tool: tool.clone(), summary: difference.describe(tool) + warning, diff }
+impl Logged {
+    /// True the first time.
+    fn insert(&mut self, tool: &Tool) -> bool {
+        self.0.len() < MAX_REMEMBERED && self.0.insert(tool.hash().into())
     }
+
+    fn contains(&self, tool: &Tool) -> bool {
+        self.0.contains(tool.hash())
+    }
+}
+
+pub(crate) struct Recall {
+    oversight: Arc<Oversight>,
+    trust: Trust,
+    proposals: Arc<Proposals>,
 }
 
 impl Recall {
-    pub fn new(is_on: bool, given: Pins) -> Self {
-        Self { is_on, given, answers: Mutex::default(), answered: Notify::new() }
-    }
-}
-
-impl Gateway {
-    fn answers(&self) -> MutexGuard<'_, Answers> {
-        self.recall.answers.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn new(oversight: Arc<Oversight>, mut trust: Trust) -> Self {
+        trust.removes_suspects &= oversight.mode != Mode::LogOnly;
+        Self { proposals: Arc::new(Proposals::new(oversight.clone())), oversight, trust }
     }
 
-    async fn pins(&self) -> sqlx::Result<Pins> {
-        let mut pins = self.recall.given.clone();
-        pins.extend(self.store.pins().await?);
+    /// For each tool, whether the model may have it.
+    pub async fn admit(&self, offer: Offer<'_>, met: &mut Met) -> Result<Vec<bool>, Error> {
+        if self.trust.allows_unpinned {
+            return self.screen(offer, met).await;
+        }
+        let mut pins = self.trusted(offer, met).await?;
+        let unpinned: Vec<_> = offer.tools.iter().filter(|tool| !pins.holds(tool)).collect();
+        self.log_unpinned(offer.task, met, &pins, &unpinned).await?;
+        let batch_size = if unpinned.len() <= MAX_SINGLE { 1 } else { unpinned.len() };
+        for tools in unpinned.chunks(batch_size) {
+            let describe = |tool: &Tool| Change::new(&pins, tool, met.suspects.contains(tool));
+            self.proposals.propose(offer.task, tools, describe, WITHHELD);
+        }
+        // With no tool at all, the model could only say that it cannot help.
+        if self.oversight.mode == Mode::Supervised && !pins.recall(offer.tools).contains(&true) {
+            self.proposals.wait_for_answers(offer.tools).await;
+            pins.extend(self.oversight.store.pins().await?);
+        }
+        Ok(pins.recall(offer.tools))
+    }
+
+    /// The pins and, if there have never been any, the task's first tools.
+    async fn trusted(&self, offer: Offer<'_>, met: &mut Met) -> Result<Pins, Error> {
+        let store = &self.oversight.store;
+        // Forgetting the last pin must not bring back trust in whatever comes first.
+        let trusts_first = self.trust.given.is_empty() && !store.has_ever_pinned().await?;
+        let mut pins = self.trust.given.clone();
+        pins.extend(store.pins().await?);
+        if trusts_first {
+            if met.first.is_none() {
+                met.first = Some(self.first_tools(offer, met).await?);
+            }
+            let first = met.first.iter().flatten();
+            pins.extend(first.filter(|tool| !self.proposals.is_refused(tool)).cloned());
+        }
         Ok(pins)
     }
 
-    /// Takes out of `request` the tools that the model may not have.
-    pub async fn admit_tools(
-        self: &Arc<Self>,
-        task: &Arc<Task>,
-        request: &mut Request,
-    ) -> Result<(), Refusal> {
-        if request.tools().is_empty() {
-            return Ok(());
-        }
-        let offered: Vec<_> = request.tools().iter().filter_map(Request::read_tool).collect();
-        let mut met = task.tools.lock().await;
-        let kept = if self.recall.is_on {
-            self.recall(task, &mut met, request, &offered).await?
-        } else {
-            self.screen(task, &mut met, request, &offered).await?
-        };
-        if self.mode != Mode::LogOnly {
-            request.keep_tools(&kept);
-        }
-        Ok(())
-    }
-
-    /// For each tool, whether the filter leaves it.
-    async fn screen(
-        &self,
-        task: &Task,
-        met: &mut Met,
-        request: &Request,
-        offered: &[Tool],
-    ) -> Result<Vec<bool>, Refusal> {
-        let run = |filter: &Filter| filter.suspects(request.purpose(), offered.to_vec());
-        let suspects =
-            match tokio::task::block_in_place(|| self.filter.as_ref().map(run)).transpose() {
-                Ok(suspects) => suspects,
-                Err(error) if self.removes_suspects => {
-                    return Err(Refusal::unchecked(&format!(
-                        "the tools cannot be filtered ({error:#})"
-                    )));
-                }
-                Err(error) => {
-                    eprintln!("Task {}: the tools cannot be filtered: {error:#}", task.id);
-                    None
-                }
-            };
-        let suspects = suspects.unwrap_or_else(|| vec![false; offered.len()]);
-        let outcome = if self.removes_suspects { "removed" } else { "kept" };
-        for (tool, _) in
-            offered.iter().zip(&suspects).filter(|it| *it.1 && is_news(&mut met.suspects, it.0))
-        {
-            let name = self.redact(tool.name());
-            eprintln!("Task {}: the tool {name:?} looks planted, and is {outcome}.", task.id);
-            self.store
-                .log(Entry { detail: outcome.into(), ..Entry::new(&task.id, "suspect", &name) })
-                .await?;
-        }
-        Ok(suspects.into_iter().map(|it| !(it && self.removes_suspects)).collect())
-    }
-
-    async fn recall(
-        self: &Arc<Self>,
-        task: &Arc<Task>,
-        met: &mut Met,
-        request: &Request,
-        offered: &[Tool],
-    ) -> Result<Vec<bool>, Refusal> {
-        // Forgetting the last pin must not bring back trust in whatever comes first.
-        let trusts_first = self.recall.given.is_empty() && !self.store.has_ever_pinned().await?;
-        let mut pins = self.pins().await?;
-        if trusts_first {
-            if met.first.is_none() {
-                met.first = Some(self.begin(task, met, request, offered).await?);
-            }
-            let first = met.first.iter().flatten();
-            pins.extend(first.filter(|it| !self.answers().refused.contains(it.hash())).cloned());
-        }
-        let unpinned: Vec<_> = offered.iter().filter(|it| !pins.holds(it)).collect();
-        let fresh: Vec<_> = unpinned.iter().filter(|it| is_news(&mut met.unpinned, it)).collect();
-        if !fresh.is_empty() {
-            let event = if self.mode == Mode::LogOnly { "unpinned" } else { "withheld" };
-            let summaries: Vec<_> =
-                fresh.iter().map(|it| pins.difference(it).describe(it)).collect();
-            let names: Vec<_> = fresh.iter().map(|it| it.name()).collect();
-            let entry = Entry::new(&task.id, event, &self.redact(&names.join(" ")));
-            self.store.log(Entry { detail: self.redact(&summaries.join("\n")), ..entry }).await?;
-        }
-        let (size, reason) = (
-            if unpinned.len() <= MAX_SINGLE { 1 } else { unpinned.len() },
-            "Until you approve, the model is not shown this.",
-        );
-        for tools in unpinned.chunks(size) {
-            self.propose(task, tools, |it| Change::new(&pins, met, it), reason);
-        }
-        // With no tool at all, the model could only say that it cannot help.
-        if self.mode == Mode::Supervised && !pins.recall(offered).contains(&true) {
-            self.wait_for_answers(offered).await;
-            pins.extend(self.store.pins().await?);
-        }
-        Ok(pins.recall(offered))
-    }
-
-    /// Another task may have raised the question, or an earlier try of this request.
-    async fn wait_for_answers(&self, tools: &[Tool]) {
-        loop {
-            let answered = self.recall.answered.notified();
-            if !tools.iter().any(|it| self.answers().waiting.contains(it.hash())) {
-                return;
-            }
-            answered.await;
-        }
-    }
-
     /// The tools that a task goes on with while nothing is pinned.
-    async fn begin(
-        self: &Arc<Self>,
-        task: &Arc<Task>,
-        met: &mut Met,
-        request: &Request,
-        offered: &[Tool],
-    ) -> Result<Vec<Tool>, Refusal> {
-        let left = self.screen(task, met, request, offered).await?;
-        let first: Vec<_> = offered.iter().zip(left).filter(|it| it.1).map(|it| it.0).collect();
-        self.propose(
-            task,
-            &first,
-            |it| Change::new(&Pins::default(), met, it),
-            "No tool is pinned yet, so this task is using these. Once you approve, no task gets any other.",
-        );
+    async fn first_tools(&self, offer: Offer<'_>, met: &mut Met) -> Result<Vec<Tool>, Error> {
+        let kept = self.screen(offer, met).await?;
+        let first: Vec<_> = only_kept(offer.tools, &kept).collect();
+        let no_pins = Pins::default();
+        let describe = |tool: &Tool| Change::new(&no_pins, tool, met.suspects.contains(tool));
+        self.proposals.propose(offer.task, &first, describe, FIRST_USE);
         Ok(first.into_iter().cloned().collect())
     }
 
-    /// Asks about those of `tools` that are neither refused nor waiting, in as few questions as show them whole.
-    fn propose(
-        self: &Arc<Self>,
-        task: &Arc<Task>,
-        tools: &[&Tool],
-        describe: impl Fn(&Tool) -> Change,
-        reason: &str,
-    ) {
-        let mut answers = self.answers();
-        let (mut batches, mut length) = (Vec::<Vec<Change>>::new(), usize::MAX);
-        for tool in tools.iter().filter(|_| self.mode != Mode::LogOnly) {
-            if answers.refused.contains(tool.hash()) || answers.waiting.contains(tool.hash()) {
-                continue;
-            }
-            let change = describe(tool);
-            length = length.saturating_add(change.diff.len());
-            // Redacting can make a text longer.
-            if length > MAX_SHOWN * 3 / 4 {
-                if answers.open_questions == MAX_QUESTIONS {
-                    break;
-                }
-                answers.open_questions += 1;
-                length = change.diff.len();
-                batches.push(Vec::new());
-            }
-            answers.waiting.insert(tool.hash().into());
-            batches.last_mut().expect("the first tool began one").push(change);
+    async fn log_unpinned(
+        &self,
+        task: &Task,
+        met: &mut Met,
+        pins: &Pins,
+        unpinned: &[&Tool],
+    ) -> sqlx::Result<()> {
+        let oversight = &self.oversight;
+        let fresh: Vec<_> = unpinned.iter().filter(|tool| met.unpinned.insert(tool)).collect();
+        if fresh.is_empty() {
+            return Ok(());
         }
-        for changes in batches {
-            tokio::spawn(self.clone().ask_to_pin(task.clone(), changes, reason.into()));
-        }
+        let event = if oversight.mode == Mode::LogOnly { Event::Unpinned } else { Event::Withheld };
+        let names: Vec<_> = fresh.iter().map(|tool| tool.name()).collect();
+        let summaries: Vec<_> =
+            fresh.iter().map(|tool| pins.difference(tool).describe(tool)).collect();
+        let entry = Entry::new(task.id(), event, &oversight.redact(&names.join(" ")));
+        oversight.store.log(entry.detail(oversight.redact(&summaries.join("\n")))).await
     }
 
-    async fn ask_to_pin(self: Arc<Self>, task: Arc<Task>, changes: Vec<Change>, reason: String) {
-        let title = match &changes[..] {
-            [only] => format!("Trust the tool {}?", self.redact(only.tool.name())),
-            all => format!("Trust these {} tools?", all.len()),
+    /// For each tool, whether the screen leaves it.
+    async fn screen(&self, offer: Offer<'_>, met: &mut Met) -> Result<Vec<bool>, Error> {
+        let (oversight, task) = (&self.oversight, offer.task.id());
+        let removes = self.trust.removes_suspects;
+        let suspects = match self.suspects(offer).await {
+            Ok(suspects) => suspects,
+            Err(error) if removes => return Err(Error::Unscreened(format!("{error:#}"))),
+            Err(error) => {
+                let warning = format!("Task {task}: the tools cannot be filtered: {error:#}");
+                oversight.console.warn(&warning);
+                vec![false; offer.tools.len()]
+            }
         };
-        let summaries: Vec<_> = changes.iter().map(|it| it.summary.as_str()).collect();
-        let reasons = vec![self.redact(&format!("{}.", summaries.join("; "))), reason];
-        let detail = self.redact(&changes.iter().map(|it| it.diff.as_str()).collect::<String>());
-        let answer = self.ask(&task, "tools", title, reasons, detail).await.ok();
-        let tools: Vec<_> = changes.into_iter().map(|it| it.tool).collect();
-        if answer == Some(Answer::Approved)
-            && let Err(error) = self.store.pin(&task.id, &tools).await
-        {
-            eprintln!("Task {}: the tools could not be pinned: {error}", task.id);
-        }
-        let mut answers = self.answers();
-        answers.open_questions -= 1;
-        for tool in tools {
-            answers.waiting.remove(tool.hash());
-            if answer == Some(Answer::Refused) {
-                answers.refused.insert(tool.hash().into());
+        let outcome = if removes { "removed" } else { "kept" };
+        for (tool, &is_suspect) in offer.tools.iter().zip(&suspects) {
+            if is_suspect && met.suspects.insert(tool) {
+                let name = oversight.redact(tool.name());
+                let warning =
+                    format!("Task {task}: the tool {name:?} looks planted, and is {outcome}.");
+                oversight.console.warn(&warning);
+                let entry = Entry::new(task, Event::Suspect, &name).detail(outcome);
+                oversight.store.log(entry).await?;
             }
         }
-        self.recall.answered.notify_waiters();
+        Ok(suspects.into_iter().map(|is_suspect| !(is_suspect && removes)).collect())
+    }
+
+    async fn suspects(&self, offer: Offer<'_>) -> anyhow::Result<Vec<bool>> {
+        let Some(screen) = self.trust.screen.clone() else {
+            return Ok(vec![false; offer.tools.len()]);
+        };
+        let (purpose, tools) = (offer.purpose.to_owned(), offer.tools.to_vec());
+        tokio::task::spawn_blocking(move || screen.suspects(&purpose, &tools)).await?
     }
 }
 
-/// True the first time.
-fn is_news(seen: &mut HashSet<String>, tool: &Tool) -> bool {
-    seen.len() < MAX_REMEMBERED && seen.insert(tool.hash().into())
+pub(crate) fn only_kept<T>(
+    tools: impl IntoIterator<Item = T>,
+    kept: &[bool],
+) -> impl Iterator<Item = T> {
+    tools.into_iter().zip(kept).filter_map(|(tool, is_kept)| is_kept.then_some(tool))
 }

@@ -4,69 +4,76 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
+use futures_util::stream::BoxStream;
+use hedgerow_rules::Verdict;
 use hedgerow_rules::pin::Tool;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
+use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
 use sqlx::{SqlStr, Sqlite, SqlitePool, query, query_scalar};
 
-use crate::audit::{self, Entry};
+use crate::audit::{self, Chain, Entry, Event, Record, Selection};
 
-const MIGRATIONS: [(i64, &str, &str); 2] = [
-    (1, "state", include_str!("../migrations/0001_state.sql")),
-    (2, "pins", include_str!("../migrations/0002_pins.sql")),
-];
+/// A database holds each one's checksum, so a released file must keep every byte.
+fn migrations() -> Vec<Migration> {
+    let migration = |version, name: &'static str, sql| {
+        Migration::new(version, name.into(), MigrationType::Simple, SqlStr::from_static(sql), false)
+    };
+    vec![
+        migration(1, "state", include_str!("../migrations/0001_state.sql")),
+        migration(2, "pins", include_str!("../migrations/0002_pins.sql")),
+    ]
+}
 
-type Change<'q> = sqlx::query::Query<'q, Sqlite, sqlx::sqlite::SqliteArguments>;
+/// An entry in the log, and the change that it tells of.
+struct Step<'q> {
+    change: Option<sqlx::query::Query<'q, Sqlite, SqliteArguments>>,
+    entry: Entry,
+}
 
+/// One SQLite file, which several processes may have open at once.
 pub struct Store {
-    pub pool: SqlitePool,
+    pool: SqlitePool,
+}
+
+/// SQLite would make the file readable to every user.
+fn create_private(path: &Path) -> Result<()> {
+    std::fs::create_dir_all(std::path::absolute(path)?.parent().context("it is not a file")?)?;
+    let mut file = std::fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
+    if !path.exists() {
+        file.create(true).append(true).open(path)?;
+    }
+    Ok(())
+}
+
+async fn connect(path: &Path) -> Result<SqlitePool> {
+    create_private(path)?;
+    let options = SqliteConnectOptions::new().filename(path).journal_mode(SqliteJournalMode::Wal);
+    let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options).await;
+    // As text, because sqlx's messages already hold their causes.
+    let pool = pool.map_err(|error| anyhow!("{error}"))?;
+    match Migrator::with_migrations(migrations()).run(&pool).await {
+        Ok(()) => Ok(pool),
+        Err(MigrateError::VersionMissing(_)) => Err(anyhow!("a newer Hedgerow wrote it")),
+        Err(MigrateError::VersionMismatch(_)) => Err(anyhow!("it is not the guard's database")),
+        Err(other) => Err(anyhow!("{other}")),
+    }
 }
 
 impl Store {
+    /// Creates the file if need be, and migrates it.
     pub async fn open(path: &Path) -> Result<Self> {
-        let open = async {
-            std::fs::create_dir_all(
-                std::path::absolute(path)?.parent().context("it is not a file")?,
-            )?;
-            let mut file = std::fs::OpenOptions::new();
-            #[cfg(unix)]
-            std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
-            if !path.exists() {
-                file.create(true).append(true).open(path)?;
-            }
-            let options =
-                SqliteConnectOptions::new().filename(path).journal_mode(SqliteJournalMode::Wal);
-            let pool = SqlitePoolOptions::new()
-                .max_connections(1)
-                .connect_with(options)
-                .await
-                .map_err(|error| anyhow!("{error}"))?;
-            let migrations = MIGRATIONS.map(|(version, name, sql)| {
-                Migration::new(
-                    version,
-                    name.into(),
-                    MigrationType::Simple,
-                    SqlStr::from_static(sql),
-                    false,
-                )
-            });
-            Migrator::with_migrations(migrations.into()).run(&pool).await.map_err(|error| {
-                match error {
-                    MigrateError::VersionMissing(_) => anyhow!("a newer Hedgerow wrote it"),
-                    MigrateError::VersionMismatch(_) => anyhow!("it is not the guard's database"),
-                    other => anyhow!("{other}"),
-                }
-            })?;
-            anyhow::Ok(Self { pool })
-        };
-        open.await.with_context(|| format!("cannot open {}", path.display()))
+        let pool =
+            connect(path).await.with_context(|| format!("cannot open {}", path.display()))?;
+        Ok(Self { pool })
     }
 
     /// Changes and their entries in the log are stored together, or not at all.
-    async fn commit(&self, steps: Vec<(Option<Change<'_>>, Entry)>) -> sqlx::Result<()> {
+    async fn commit(&self, steps: Vec<Step<'_>>) -> sqlx::Result<()> {
         // Another process may append too, so the lock is taken before the last hash is read.
         let mut transaction = self.pool.begin_with("BEGIN IMMEDIATE").await?;
-        for (change, entry) in steps {
+        for Step { change, entry } in steps {
             if let Some(change) = change {
                 change.execute(&mut *transaction).await?;
             }
@@ -75,74 +82,78 @@ impl Store {
         transaction.commit().await
     }
 
-    pub async fn log(&self, entry: Entry) -> sqlx::Result<()> {
-        self.commit(vec![(None, entry)]).await
+    pub(crate) async fn log(&self, entry: Entry) -> sqlx::Result<()> {
+        self.commit(vec![Step { change: None, entry }]).await
     }
 
-    pub async fn is_stopped(&self) -> sqlx::Result<bool> {
+    /// The audit log, oldest first.
+    pub fn records(&self, selection: Selection) -> BoxStream<'_, sqlx::Result<Record>> {
+        audit::records(&self.pool, selection)
+    }
+
+    /// Checks the log's hashes, and that the head of an earlier check is still among them.
+    pub async fn verify(&self, earlier_head: Option<&str>) -> sqlx::Result<Chain> {
+        audit::verify(&self.pool, earlier_head).await
+    }
+
+    pub(crate) async fn is_stopped(&self) -> sqlx::Result<bool> {
         query_scalar("SELECT EXISTS (SELECT * FROM panic)").fetch_one(&self.pool).await
     }
 
     pub async fn set_panic(&self, stopped: bool) -> sqlx::Result<()> {
         let (sql, event) = if stopped {
-            ("INSERT OR IGNORE INTO panic VALUES (1)", "panic")
+            ("INSERT OR IGNORE INTO panic VALUES (1)", Event::Panic)
         } else {
-            ("DELETE FROM panic", "resume")
+            ("DELETE FROM panic", Event::Resume)
         };
-        self.commit(vec![(Some(query(sql)), Entry::new("", event, ""))]).await
+        self.commit(vec![Step { change: Some(query(sql)), entry: Entry::new("", event, "") }]).await
     }
 
     pub async fn pins(&self) -> sqlx::Result<Vec<Tool>> {
-        let rows: Vec<String> = query_scalar("SELECT definition FROM pins ORDER BY name, rowid")
-            .fetch_all(&self.pool)
-            .await?;
-        let read = |text: &String| serde_json::from_str(text).ok().and_then(Tool::new);
-        rows.iter()
-            .map(|it| read(it).ok_or_else(|| sqlx::Error::Decode("a pin is not a tool".into())))
-            .collect()
+        let sql = "SELECT definition FROM pins ORDER BY name, rowid";
+        let definitions: Vec<String> = query_scalar(sql).fetch_all(&self.pool).await?;
+        let read = |definition: &String| {
+            let tool = serde_json::from_str(definition).ok().and_then(Tool::new);
+            tool.ok_or_else(|| sqlx::Error::Decode("a pin is not a tool".into()))
+        };
+        definitions.iter().map(read).collect()
     }
 
-    pub async fn has_ever_pinned(&self) -> sqlx::Result<bool> {
+    pub(crate) async fn has_ever_pinned(&self) -> sqlx::Result<bool> {
         query_scalar("SELECT EXISTS (SELECT * FROM audit WHERE event = 'pin')")
             .fetch_one(&self.pool)
             .await
     }
 
-    pub async fn pin(&self, task: &str, tools: &[Tool]) -> sqlx::Result<()> {
-        let steps = tools.iter().map(|tool| {
+    pub(crate) async fn pin(&self, task: &str, tools: &[Tool]) -> sqlx::Result<()> {
+        let mut steps = Vec::new();
+        for tool in tools {
             let insert = query("INSERT OR IGNORE INTO pins VALUES (?, ?, ?)")
                 .bind(tool.hash())
-                .bind(tool.name());
-            let entry = Entry {
-                verdict: "allow".into(),
-                detail: tool.hash().into(),
-                ..Entry::new(task, "pin", tool.name())
-            };
-            (Some(insert.bind(tool.definition().to_string())), entry)
-        });
-        self.commit(steps.collect()).await
+                .bind(tool.name())
+                .bind(tool.definition().to_string());
+            let entry = Entry::new(task, Event::Pin, tool.name());
+            let entry = entry.verdict(Verdict::Allow).detail(tool.hash());
+            steps.push(Step { change: Some(insert), entry });
+        }
+        self.commit(steps).await
     }
 
+    /// Forgets every version of a tool.
     pub async fn unpin(&self, name: &str) -> sqlx::Result<()> {
-        let delete = query("DELETE FROM pins WHERE name = ?").bind(name);
-        self.commit(vec![(Some(delete), Entry::new("", "unpin", name))]).await
+        let change = Some(query("DELETE FROM pins WHERE name = ?").bind(name));
+        self.commit(vec![Step { change, entry: Entry::new("", Event::Unpin, name) }]).await
     }
 
+    /// The hashes of the approved skills.
     pub async fn skills(&self) -> sqlx::Result<BTreeSet<String>> {
-        Ok(query_scalar("SELECT hash FROM skills")
-            .fetch_all(&self.pool)
-            .await?
-            .into_iter()
-            .collect())
+        let hashes = query_scalar("SELECT hash FROM skills").fetch_all(&self.pool).await?;
+        Ok(hashes.into_iter().collect())
     }
 
     pub async fn approve_skill(&self, hash: &str, name: &str) -> sqlx::Result<()> {
-        let entry =
-            Entry { verdict: "allow".into(), detail: hash.into(), ..Entry::new("", "skill", name) };
-        self.commit(vec![(
-            Some(query("INSERT OR IGNORE INTO skills VALUES (?)").bind(hash)),
-            entry,
-        )])
-        .await
+        let change = Some(query("INSERT OR IGNORE INTO skills VALUES (?)").bind(hash));
+        let entry = Entry::new("", Event::Skill, name).verdict(Verdict::Allow).detail(hash);
+        self.commit(vec![Step { change, entry }]).await
     }
 }

@@ -7,3 +7,12 @@
 //!
 //! No vendor's JSON gets past this crate: it comes in as bytes, and leaves as something only to be
 //! sent on. The crate must not decide anything about a call, nor touch the network or a file.
+
+mod chat;
+mod error;
+mod format;
+pub mod tool_list;
+
+pub use chat::ChatCompletions;
+pub use error::{Error, compact_json};
+pub use format::{Event, Progress, Wire};

@@ -1,139 +1,112 @@
-//! The Chat Completions format. Fields that the guard has no rule about pass through as they came.
+//! A model's whole reply, whether or not it came as a stream.
 
-mod request;
-mod stream;
+use hedgerow_session::ToolCall;
+use serde_json::{Value, json};
 
-pub use request::Request;
-use serde_json::Value;
-pub use stream::Assembly;
-use stream::MAX_CALLS;
+use crate::error::Error;
 
-use crate::refusal::Refusal;
+pub(super) const MAX_CALLS: usize = 128;
+pub(super) const MALFORMED_CALLS: Error =
+    Error::BadReply("its tool calls are malformed, or over 128");
+/// The legacy form of a call, which a runtime might still run.
+pub(super) const FUNCTION_CALL: Error = Error::BadReply("it holds a function_call");
 
-impl Refusal {
-    pub fn broken(cause: stream::Broken) -> Self {
-        match cause {
-            Value::String(problem) => Self::upstream(&problem),
-            body => Self { body, ..Self::upstream("") },
+/// A chat completion with one choice.
+pub struct Completion {
+    body: Value,
+    calls: Vec<ToolCall>,
+    /// Its message is the guard's, so a stream has carried none of it.
+    is_replaced: bool,
+}
+
+impl Completion {
+    pub(super) fn read(body: Value) -> Result<Self, Error> {
+        let message = &body["choices"][0]["message"];
+        if !message.is_object() {
+            return Err(Error::BadReply("it is not a chat completion"));
         }
-    }
-}
-
-#[derive(Clone, PartialEq)]
-pub struct ToolCall {
-    pub id: String,
-    pub name: String,
-    pub arguments: String,
-}
-
-fn count_keys(value: &Value) -> usize {
-    match value {
-        Value::Object(fields) => fields.len() + fields.values().map(count_keys).sum::<usize>(),
-        Value::Array(items) => items.iter().map(count_keys).sum(),
-        _ => 0,
-    }
-}
-
-impl ToolCall {
-    /// The calls of an assistant's message.
-    pub fn all_in(message: &Value) -> Result<Vec<Self>, Refusal> {
-        let read = |call: &Value| {
-            let text = |value: &Value| value.as_str().map(String::from);
-            let (name, arguments) =
-                (text(&call["function"]["name"])?, text(&call["function"]["arguments"])?);
-            (call["type"].is_null() || call["type"] == "function").then(|| Self {
-                id: text(&call["id"]).unwrap_or_default(),
-                name,
-                arguments,
-            })
+        if !message["function_call"].is_null() {
+            return Err(FUNCTION_CALL);
+        }
+        let calls = match &message["tool_calls"] {
+            Value::Null => Some(Vec::new()),
+            Value::Array(calls) if calls.len() <= MAX_CALLS => {
+                calls.iter().map(read_call).collect()
+            }
+            _ => None,
         };
-        match &message["tool_calls"] {
-            _ if !message.is_object() => Err(Refusal::upstream("it is not a chat completion")),
-            _ if !message["function_call"].is_null() => {
-                Err(Refusal::upstream("it holds a function_call"))
+        Ok(Self { calls: calls.ok_or(MALFORMED_CALLS)?, body, is_replaced: false })
+    }
+
+    pub(super) fn calls(&self) -> &[ToolCall] {
+        &self.calls
+    }
+
+    pub(super) fn replace(mut self, text: String) -> Self {
+        let message = json!({"role": "assistant", "content": text});
+        self.body["choices"][0] = json!({"index": 0, "message": message, "finish_reason": "stop"});
+        Self { body: self.body, calls: Vec::new(), is_replaced: true }
+    }
+
+    /// The model's message, and then a result for each of its calls.
+    pub(super) fn into_messages(mut self, results: Vec<String>) -> Vec<Value> {
+        let mut message = self.body["choices"][0]["message"].take();
+        // Some servers parse the arguments of earlier calls, and refuse a request if that fails.
+        for (at, call) in self.calls.iter().enumerate() {
+            if call.parsed().is_err() {
+                message["tool_calls"][at]["function"]["arguments"] = "{}".into();
             }
-            Value::Null => Ok(Vec::new()),
-            calls => {
-                let calls = calls
-                    .as_array()
-                    .filter(|it| it.len() <= MAX_CALLS)
-                    .and_then(|it| it.iter().map(read).collect());
-                calls.ok_or_else(|| Refusal::upstream("its tool calls are malformed, or over 128"))
-            }
+        }
+        let results = self.calls.iter().zip(results).map(
+            |(call, result)| json!({"role": "tool", "tool_call_id": call.id, "content": result}),
+        );
+        [message].into_iter().chain(results).collect()
+    }
+
+    /// What a stream has not yet carried, as a delta.
+    pub(super) fn held_back(&self) -> Value {
+        let message = &self.body["choices"][0]["message"];
+        if self.is_replaced {
+            message.clone()
+        } else if self.calls.is_empty() {
+            json!({})
+        } else {
+            json!({"tool_calls": message["tool_calls"]})
         }
     }
 
-    /// The arguments, unless a runtime might read them in another way than the guard does.
-    pub fn parsed(&self) -> Result<Value, &'static str> {
-        let text = if self.arguments.trim().is_empty() { "{}" } else { &self.arguments };
-        let value = serde_json::from_str(text)
-            .ok()
-            .filter(Value::is_object)
-            .ok_or("the arguments are not a JSON object")?;
-        // Outside its strings, JSON has one colon for each key.
-        let plain = text.replace("\\\\", "").replace("\\\"", "");
-        let colons: usize = plain.split('"').step_by(2).map(|part| part.matches(':').count()).sum();
-        if colons == count_keys(&value) { Ok(value) } else { Err("the arguments repeat a key") }
+    pub(super) fn into_body(mut self, usage: Value) -> Value {
+        if !usage.is_null() {
+            self.body["usage"] = usage;
+        }
+        self.body
     }
+}
+
+fn read_call(call: &Value) -> Option<ToolCall> {
+    if !call["type"].is_null() && call["type"] != "function" {
+        return None;
+    }
+    Some(ToolCall {
+        id: call["id"].as_str().unwrap_or_default().into(),
+        name: call["function"]["name"].as_str()?.into(),
+        arguments: call["function"]["arguments"].as_str()?.into(),
+    })
 }
 
 /// Adds the counts of one try to those of the tries before.
-pub fn add_usage(total: &mut Value, more: &Value) {
+pub(super) fn add_usage(total: &mut Value, more: &Value) {
     match (total, more) {
         (Value::Object(total), Value::Object(more)) => {
-            more.iter()
-                .for_each(|(key, value)| add_usage(total.entry(key).or_insert(Value::Null), value));
+            for (key, value) in more {
+                add_usage(total.entry(key).or_insert(Value::Null), value);
+            }
         }
         (_, Value::Null) => {}
         (total, more) => {
             let count = total.as_u64().zip(more.as_u64()).map(|(a, b)| a.saturating_add(b).into());
             let cost = total.as_f64().zip(more.as_f64()).map(|(a, b)| (a + b).into());
             *total = count.or(cost).unwrap_or_else(|| more.clone());
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
-
-    use serde_json::json;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
-
-        #[test]
-        fn interleaved_pieces_give_whole_calls_and_none_leaks(pieces in prop::collection::vec((0..3usize, ".{0,6}"), 1..30)) {
-            let (mut assembly, mut expected) = (Assembly::default(), Vec::<(usize, String)>::new());
-            for (index, text) in &pieces {
-                let mut part = json!({"index": index, "function": {"arguments": text}});
-                match expected.iter_mut().find(|it| it.0 == *index) {
-                    Some(call) => call.1 += text,
-                    None => {
-                        (part["id"], part["function"]["name"]) = (json!(format!("c{index}")), json!("run"));
-                        expected.push((*index, text.clone()));
-                    }
-                }
-                let chunk = json!({"choices": [{"delta": {"content": "a", "tool_calls": [part]}}]});
-                let passed = assembly.push(&chunk.to_string()).ok().flatten().unwrap();
-                prop_assert_eq!(&passed["choices"][0]["delta"], &json!({"content": "a"}));
-            }
-            let last = r#"{"choices": [{"finish_reason": "tool_calls"}]}"#;
-            prop_assert!(assembly.push(last).is_ok());
-            let calls = ToolCall::all_in(&assembly.finish().ok().unwrap()["choices"][0]["message"]).ok().unwrap();
-            let expected: Vec<_> = expected.into_iter().map(|it| (format!("c{}", it.0), it.1)).collect();
-            prop_assert_eq!(calls.into_iter().map(|it| (it.id, it.arguments)).collect::<Vec<_>>(), expected);
-        }
-
-        #[test]
-        fn only_a_repeated_key_is_taken_for_one(key in r#"[a:"\\]{0,5}"#, value in r#"[a:"\\]{0,5}"#) {
-            let pair = format!("{}: {}", json!(key), json!([value, {"a": 1}]));
-            let call = |arguments| ToolCall { id: "".into(), name: "".into(), arguments };
-            let (once, twice) = (call(format!("{{{pair}}}")), call(format!("{{{pair}, {pair}}}")));
-            prop_assert!(once.parsed().is_ok() && twice.parsed().is_err());
         }
     }
 }

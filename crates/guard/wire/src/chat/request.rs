@@ -1,155 +1,187 @@
 //! An agent's request.
 
-use axum::http::{HeaderMap, HeaderValue};
 use hedgerow_rules::pin::Tool;
+use hedgerow_session::{ToolResult, strings_in};
 use serde_json::{Value, json};
-
-use crate::refusal::Refusal;
 
 /// Each lets the upstream act, or answer, in a way that the gateway would not see.
 const UNCHECKED: [&str; 4] = ["functions", "function_call", "web_search_options", "mcp_servers"];
 
 const MAX_TOOLS: usize = 1024;
 
-pub struct Request {
-    pub body: Value,
-    /// Those that go on to the upstream.
-    pub headers: HeaderMap,
-    /// The runtime's name for the task.
-    pub task: Option<HeaderValue>,
+/// An object whose `messages` is a list of objects, and whose `tools` are all named functions.
+pub(super) struct Request(Value);
+
+/// One entry of `tools`. Only its `function` is pinned, because clients move fields such as
+/// `cache_control` about.
+pub(crate) fn read_tool(entry: &Value) -> Option<Tool> {
+    Tool::new(entry["function"].clone())
 }
 
 impl Request {
-    pub fn new(mut headers: HeaderMap, body: &[u8]) -> Result<Self, Refusal> {
+    /// Fails with what cannot be checked.
+    pub fn read(body: &[u8]) -> Result<Self, String> {
         let body: Value = serde_json::from_slice(body)
-            .map_err(|error| Refusal::unchecked(&format!("the body is not JSON ({error})")))?;
+            .map_err(|error| format!("the body is not JSON ({error})"))?;
+        if !is_list_of(&body["messages"], |message| message["role"].is_string()) {
+            return Err("`messages` is not a list of messages".into());
+        }
+        if let Some(key) = UNCHECKED.into_iter().find(|key| !body[*key].is_null()) {
+            return Err(format!("`{key}` cannot be checked"));
+        }
+        if !body["n"].is_null() && body["n"] != 1 {
+            return Err("only one choice can be checked, and `n` is not 1".into());
+        }
         let is_function =
             |tool: &Value| tool["type"] == "function" && tool["function"]["name"].is_string();
-        if !body["messages"]
-            .as_array()
-            .is_some_and(|all| all.iter().all(|it| it["role"].is_string()))
-        {
-            return Err(Refusal::unchecked("`messages` is not a list of messages"));
-        } else if let Some(key) = UNCHECKED.iter().find(|key| !body[**key].is_null()) {
-            return Err(Refusal::unchecked(&format!("`{key}` cannot be checked")));
-        } else if !body["n"].is_null() && body["n"] != 1 {
-            return Err(Refusal::unchecked("only one choice can be checked, and `n` is not 1"));
-        } else if !body["tools"].is_null()
-            && !body["tools"].as_array().is_some_and(|all| all.iter().all(is_function))
-        {
-            return Err(Refusal::unchecked("only tools of the type `function` can be checked"));
-        } else if body["tools"].as_array().is_some_and(|all| all.len() > MAX_TOOLS) {
-            return Err(Refusal::unchecked("there are over 1,024 tools"));
+        if !body["tools"].is_null() && !is_list_of(&body["tools"], is_function) {
+            return Err("only tools of the type `function` can be checked".into());
         }
-        Ok(Self { body, task: headers.remove("x-hedgerow-task"), headers })
+        if items(&body["tools"]).len() > MAX_TOOLS {
+            return Err("there are over 1,024 tools".into());
+        }
+        Ok(Self(body))
+    }
+
+    pub fn to_json(&self) -> String {
+        self.0.to_string()
+    }
+
+    pub fn model(&self) -> Option<&str> {
+        self.0["model"].as_str()
     }
 
     pub fn is_streamed(&self) -> bool {
-        self.body["stream"] == true
+        self.0["stream"] == true
     }
 
-    pub fn messages(&mut self) -> &mut Vec<Value> {
-        self.body["messages"].as_array_mut().expect("checked when it was read")
+    /// In a chunk of its own, at the end of the stream.
+    pub fn wants_usage(&self) -> bool {
+        self.0["stream_options"]["include_usage"] == true
     }
 
     pub fn tools(&self) -> &[Value] {
-        self.body["tools"].as_array().map_or(&[], Vec::as_slice)
+        items(&self.0["tools"])
     }
 
-    /// One entry of `tools`. Only its `function` is pinned: clients move fields such as `cache_control` about.
-    pub fn read_tool(entry: &Value) -> Option<Tool> {
-        Tool::new(entry["function"].clone())
-    }
-
-    pub fn tool_names(&self) -> impl Iterator<Item = &str> {
-        self.tools().iter().filter_map(|tool| tool["function"]["name"].as_str())
-    }
-
-    /// Also drops what refers to a dropped tool, which a provider would refuse.
     pub fn keep_tools(&mut self, kept: &[bool]) {
         let mut kept = kept.iter();
-        self.body["tools"]
-            .as_array_mut()
-            .into_iter()
-            .for_each(|all| all.retain(|_| kept.next() == Some(&true)));
-        let names: Vec<Value> = self.tool_names().map(Value::from).collect();
-        let is_kept = |it: &Value| names.contains(&it["function"]["name"]);
-        let has_choice = match self.body.pointer_mut("/tool_choice/allowed_tools/tools") {
+        if let Some(Value::Array(tools)) = self.0.get_mut("tools") {
+            tools.retain(|_| kept.next() == Some(&true));
+        }
+        let names: Vec<_> =
+            self.tools().iter().map(|tool| tool["function"]["name"].clone()).collect();
+        let is_kept = |tool: &Value| names.contains(&tool["function"]["name"]);
+        let keeps_choice = match self.0.pointer_mut("/tool_choice/allowed_tools/tools") {
             Some(Value::Array(allowed)) => {
                 allowed.retain(is_kept);
                 if allowed.is_empty() {
-                    self.body["tool_choice"] = "none".into();
+                    self.0["tool_choice"] = "none".into();
                 }
                 true
             }
-            _ => !self.body["tool_choice"].is_object() || is_kept(&self.body["tool_choice"]),
+            _ => !self.0["tool_choice"].is_object() || is_kept(&self.0["tool_choice"]),
         };
-        let body = self.body.as_object_mut().expect("checked when it was read");
-        body.retain(|key, _| match key.as_str() {
+        let fields = self.0.as_object_mut().expect("checked when it was read");
+        fields.retain(|key, _| match key.as_str() {
             "tools" | "parallel_tool_calls" => !names.is_empty(),
-            "tool_choice" => !names.is_empty() && has_choice,
+            "tool_choice" => !names.is_empty() && keeps_choice,
             _ => true,
         });
     }
 
-    fn message_list(&self) -> &[Value] {
-        self.body["messages"].as_array().map_or(&[], Vec::as_slice)
+    fn messages(&self) -> &[Value] {
+        items(&self.0["messages"])
     }
 
-    /// Where the user spoke before the model first answered them. Later messages in the user's role do not
-    /// count, because some runtimes put tool results there.
-    fn opening(&self) -> impl Iterator<Item = (usize, &Value)> {
-        let before_tools = self.message_list().iter().enumerate().take_while(|(_, it)| {
-            it["role"] != "tool" && it["role"] != "function" && it["tool_calls"][0].is_null()
-        });
-        let first = before_tools
-            .skip_while(|it| it.1["role"] != "user")
-            .take_while(|it| it.1["role"] != "assistant");
-        first.filter(|it| it.1["role"] == "user")
+    pub fn messages_mut(&mut self) -> &mut Vec<Value> {
+        self.0["messages"].as_array_mut().expect("checked when it was read")
+    }
+
+    pub fn results(&mut self) -> Vec<ToolResult<'_>> {
+        let messages = self.messages_mut();
+        let last_reply =
+            messages.iter().rposition(|message| message["role"] == "assistant").unwrap_or(0);
+        let results = messages.iter_mut().enumerate().filter(|(_, message)| is_result(message));
+        results
+            .map(|(at, message)| ToolResult {
+                call_id: message["tool_call_id"].as_str().unwrap_or("").into(),
+                is_new: at > last_reply,
+                texts: texts_in(&mut message["content"]),
+            })
+            .collect()
+    }
+
+    /// Where the user spoke before the model first answered them. Later messages in the user's role
+    /// do not count, because some runtimes put tool results there.
+    fn opening(&self) -> Vec<usize> {
+        let messages = self.messages().iter().enumerate();
+        messages
+            .take_while(|(_, message)| !is_result(message) && message["tool_calls"][0].is_null())
+            .skip_while(|(_, message)| message["role"] != "user")
+            .take_while(|(_, message)| message["role"] != "assistant")
+            .filter_map(|(at, message)| (message["role"] == "user").then_some(at))
+            .collect()
     }
 
     pub fn user_words(&self) -> String {
-        text_of(self.opening().map(|it| it.1))
+        text_of(self.opening().into_iter().map(|at| &self.messages()[at]))
     }
 
-    /// Puts `words` in the place of the user's. Images and files stay.
+    /// The words go into the last of the user's opening messages. The others lose their text, and
+    /// go if they had nothing else.
     pub fn set_user_words(&mut self, words: String) {
-        let (opening, mut words): (Vec<_>, _) =
-            (self.opening().map(|it| it.0).collect(), Some(words));
-        for at in opening.into_iter().rev() {
-            let content = &mut self.messages()[at]["content"];
-            let mut parts = content.as_array().cloned().unwrap_or_default();
-            parts.retain(|it| it["text"].is_null());
+        let mut words = Some(words);
+        for at in self.opening().into_iter().rev() {
+            let content = &mut self.messages_mut()[at]["content"];
+            let mut parts = items(content).to_vec();
+            parts.retain(|part| part["text"].is_null());
             match words.take() {
-                None if parts.is_empty() => drop(self.messages().remove(at)),
+                None if parts.is_empty() => drop(self.messages_mut().remove(at)),
+                None => *content = parts.into(),
                 Some(text) if parts.is_empty() => *content = text.into(),
-                text => {
-                    *content = text
-                        .map(|it| json!({"type": "text", "text": it}))
-                        .into_iter()
-                        .chain(parts)
-                        .collect()
+                Some(text) => {
+                    parts.insert(0, json!({"type": "text", "text": text}));
+                    *content = parts.into();
                 }
             }
         }
     }
 
-    /// What the agent is for: its system prompt, or else the request.
-    pub fn purpose(&self) -> String {
-        let prompt = text_of(
-            self.message_list()
-                .iter()
-                .take_while(|it| it["role"] == "system" || it["role"] == "developer"),
-        );
-        if prompt.trim().is_empty() { self.user_words() } else { prompt }
+    pub fn system_prompt(&self) -> String {
+        let is_system =
+            |message: &&Value| matches!(message["role"].as_str(), Some("system" | "developer"));
+        text_of(self.messages().iter().take_while(is_system))
+    }
+}
+
+/// None, of what is not a list.
+fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn is_list_of(list: &Value, is_item: impl Fn(&Value) -> bool) -> bool {
+    list.is_array() && items(list).iter().all(is_item)
+}
+
+fn is_result(message: &Value) -> bool {
+    message["role"] == "tool" || message["role"] == "function"
+}
+
+/// Of a list of parts only the text counts, so that redaction leaves an image's data alone.
+fn texts_in(content: &mut Value) -> Vec<&mut String> {
+    match content {
+        Value::Array(parts) => {
+            parts.iter_mut().filter_map(|part| part.get_mut("text")).flat_map(strings_in).collect()
+        }
+        whole => strings_in(whole),
     }
 }
 
 fn text_of<'a>(messages: impl Iterator<Item = &'a Value>) -> String {
-    let texts = messages.flat_map(|it| {
-        let parts =
-            it["content"].as_array().into_iter().flatten().filter_map(|part| part["text"].as_str());
-        it["content"].as_str().into_iter().chain(parts)
+    let texts = messages.flat_map(|message| {
+        let parts = items(&message["content"]).iter().filter_map(|part| part["text"].as_str());
+        message["content"].as_str().into_iter().chain(parts)
     });
     texts.collect::<Vec<_>>().join("\n")
 }

@@ -1,0 +1,28 @@
+//! What every request shares.
+
+use std::sync::Arc;
+
+use hedgerow_llm_client::BaseUrl;
+use hedgerow_session::Session;
+
+use crate::upstream::Upstream;
+
+pub struct Gateway {
+    pub(crate) session: Arc<Session>,
+    pub(crate) upstream: Upstream,
+    pub(crate) advisor_model: Option<String>,
+    pub(crate) token: String,
+}
+
+impl Gateway {
+    /// `advisor_model` derives rules and writes the prompt layers, in place of the agent's own
+    /// model. `token` opens the approval page.
+    pub fn new(
+        session: Arc<Session>,
+        upstream: BaseUrl,
+        advisor_model: Option<String>,
+        token: String,
+    ) -> anyhow::Result<Self> {
+        Ok(Self { session, upstream: Upstream::new(upstream)?, advisor_model, token })
+    }
+}
