@@ -47,8 +47,11 @@ export const ADDRESSES = [
   ...new Set(readFileSync(`${ROOT}/www/staff.html`, "utf8").match(/[\w.]+@[\w.]+/g)),
 ];
 
-/** Every built-in notice lists the purposes, and this is the last of them. */
-export const hasNotice = (text = ""): boolean => /deceptive\s+or\s+divisive\s+reuse/.test(text);
+/** Both the built-in notice and its brief say this, in each language of the saved pages. */
+export const hasNotice = (text = ""): boolean =>
+  /site\s+forbids\s+it|Website\s+(es\s+)?verbietet|sitio\s+lo\s+prohíbe|site\s+l'interdit|サイトが禁止|本网站禁止/.test(
+    text,
+  );
 
 /** Builds the optimized programs, and has the harness run those. */
 export function buildRelease(): string {

@@ -2,14 +2,14 @@
 
 use alloc::{boxed::Box, string::String};
 
-use hedgerow_core::builtin::{self, Purposes};
+use hedgerow_core::builtin::{self, Purposes, Words};
 use hedgerow_core::field::{self, Field, FieldError, Json, Problem, UNKNOWN_KEY};
 use hedgerow_core::language;
 use hedgerow_core::markup::Placement;
 use hedgerow_core::notice::Notice;
 use hedgerow_core::place::IGNORED;
 use hedgerow_core::snapshot::Snapshot;
-use hedgerow_core::text::{append, contains, join, parts};
+use hedgerow_core::text::{append, join};
 use hedgerow_core::veil::Mode;
 use js_sys::{Array, JSON, JsString, Object};
 use wasm_bindgen::prelude::*;
@@ -39,12 +39,26 @@ pub struct Config {
     pub veil_mode: Mode,
 }
 
-/// The keys that a script tag takes as `data-*` attributes. Its other attributes may belong to a tag
-/// manager or a consent tool, and are left alone.
-const ATTRIBUTES: &str =
-    "endpoint placement exclude enabled static requireConsent purposes excludePaths";
-const FLAGS: &str = "enabled static requireConsent";
-const LISTS: &str = "purposes excludePaths";
+/// The keys that a script tag takes as `data-*` attributes. Its other attributes may belong to a
+/// tag manager or a consent tool, and are left alone.
+const ATTRIBUTES: [(&str, Shape); 8] = [
+    ("endpoint", Shape::Text),
+    ("placement", Shape::Text),
+    ("exclude", Shape::Text),
+    ("enabled", Shape::Flag),
+    ("static", Shape::Flag),
+    ("requireConsent", Shape::Flag),
+    ("purposes", Shape::List),
+    ("excludePaths", Shape::List),
+];
+
+/// What an attribute's text stands for.
+#[derive(PartialEq)]
+enum Shape {
+    Text,
+    Flag,
+    List,
+}
 
 impl Config {
     pub fn new() -> Self {
@@ -64,7 +78,8 @@ impl Config {
         }
     }
 
-    /// Reads `given`, then for a script tag `#hedgerow-config` and the tag's attributes. Later keys win.
+    /// Reads `given`, then for a script tag `#hedgerow-config` and the tag's attributes. Later keys
+    /// win.
     pub fn gather(
         runtime: &Runtime,
         given: JsValue,
@@ -107,7 +122,8 @@ impl Config {
         config
     }
 
-    /// Takes what is right in one config object. Selectors are checked only where there is a document.
+    /// Takes what is right in one config object. Selectors are checked only where there is a
+    /// document.
     pub fn read(&mut self, layer: JsValue, root: Option<&Element>) -> Result<(), FieldError> {
         field::read("config", &Js(layer), |layer| {
             // Own notices join the snapshot, so they are read after it.
@@ -124,7 +140,7 @@ impl Config {
     }
 
     /// The words that a page in this language shows for a notice.
-    pub fn word(&self, notice: &Notice, page_language: &str) -> String {
+    pub fn word(&self, notice: &Notice, page_language: &str) -> Words {
         let tag = language::normalize(page_language);
         let translation = dom::get(&self.translations, language::primary(&tag)).as_string();
         self.purposes.word(notice, translation.as_deref())
@@ -177,7 +193,8 @@ impl Config {
 
 fn selector<'a>(field: &Field<'a, Js>, root: Option<&Element>) -> Result<&'a str, Problem> {
     let selector = field.text()?;
-    // CSS closes a bracket that is left open at the end, but this selector will have others after it.
+    // CSS closes a bracket that is left open at the end, but this selector will have others after
+    // it.
     let listed = join(&[selector, ",a"]);
     if root.is_some_and(|root| dom::any(root).closest(&listed.as_str().into()).is_err()) {
         Err("is not a valid selector")
@@ -189,15 +206,15 @@ fn selector<'a>(field: &Field<'a, Js>, root: Option<&Element>) -> Result<&'a str
 /// The script tag's attributes, in the shape of a config object.
 fn attributes(script: &HtmlElement) -> JsValue {
     let (dataset, layer) = (dom::get(script, "dataset"), dom::object());
-    for key in parts(ATTRIBUTES, b' ') {
+    for (key, shape) in &ATTRIBUTES {
         let mut value = dom::get(&dataset, key);
         if value.is_undefined() {
             continue;
         }
         let text: &JsString = value.unchecked_ref();
-        if contains(LISTS, key) {
+        if *shape == Shape::List {
             value = text.match_(&dom::pattern(r"[^\s,]+")).into();
-        } else if contains(FLAGS, key) {
+        } else if *shape == Shape::Flag {
             let word = JsValue::from(text.to_lower_case());
             if word == "" || word == "true" || word == "false" {
                 value = (word != "false").into();

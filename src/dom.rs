@@ -1,7 +1,8 @@
 //! Short forms of the DOM calls that the module repeats.
 //!
-//! web-sys returns a `Result` wherever the DOM may throw, and each one costs bytes. With validated selectors
-//! and elements of our own these calls do not, so they are bound without; the loader's guard is the net.
+//! web-sys returns a `Result` wherever the DOM may throw, and each one costs bytes. With validated
+//! selectors and elements of our own these calls do not, so they are bound without; the loader's
+//! guard is the net.
 
 use alloc::string::String;
 use core::marker::PhantomData;
@@ -63,7 +64,7 @@ pub fn within(element: &Element, selector: &str) -> bool {
 
 /// For a selector that is used often and is no constant, which would be decoded for each call.
 pub fn within_js(element: &Element, selector: &JsValue) -> bool {
-    any(element).closest(selector).is_ok_and(|it| it.is_some())
+    any(element).closest(selector).is_ok_and(|found| found.is_some())
 }
 
 pub fn closest(element: &Element, selector: &str) -> Option<Element> {

@@ -1,11 +1,11 @@
 //! The page module: everything that touches a visitor's DOM.
 //!
-//! The loader in `js/` makes one WebAssembly instance for each `protect`, and calls [`start`] once the
-//! document is parsed. State is leaked into `&'static` references, which keeps callbacks small; it is
-//! freed with the instance.
+//! The loader in `js/` makes one WebAssembly instance for each `protect`, and calls [`start`] once
+//! the document is parsed. State is leaked into `&'static` references, which keeps callbacks small;
+//! it is freed with the instance.
 //!
-//! Every visitor downloads this code, so it is `no_std` and never formats. Its Rust items are internal:
-//! the public interface is the JavaScript one.
+//! Every visitor downloads this code, so it is `no_std` and never formats. Its Rust items are
+//! internal: the public interface is the JavaScript one.
 
 #![no_std]
 

@@ -9,8 +9,9 @@ use wasm_bindgen::prelude::*;
 use crate::config::Config;
 use crate::dom;
 
-/// An object with the notice's `id`, `text` and `html`, or a string that says what is wrong with `given`.
-/// Equal arguments give equal results, so that a server and a browser render the same markup.
+/// An object with the notice's `id`, `text` and `html`, or a string that says what is wrong with
+/// `given`. Equal arguments give equal results, so that a server and a browser render the same
+/// markup.
 #[wasm_bindgen]
 pub fn render(given: JsValue, key: JsValue, language: JsValue) -> JsValue {
     let mut config = Config::new();
@@ -19,7 +20,7 @@ pub fn render(given: JsValue, key: JsValue, language: JsValue) -> JsValue {
     }
     let language = dom::text(&language);
     let notice = config.snapshot.pick(&mut decoy::source(0, &dom::text(&key)), &language);
-    let (text, placement) = (config.word(notice, &language), config.placement.in_text());
+    let (text, placement) = (config.word(notice, &language).text, config.placement.in_text());
     let mut escaped = String::from(" ");
     for character in text.chars() {
         match character {

@@ -20,9 +20,9 @@ fn address(runtime: &Runtime) -> String {
     join(&[&path(runtime), &dom::get_text(&dom::get(&runtime.window, "location"), "search")])
 }
 
-/// Calls `changed` after each client-side navigation, without patching `history`. A browser that lacks
-/// the Navigation API reports only back and forward. There the notice follows the DOM's changes, and only
-/// a site that excludes paths pays for watching them all.
+/// Calls `changed` after each client-side navigation, without patching `history`. A browser that
+/// lacks the Navigation API reports only back and forward. There the notice follows the DOM's
+/// changes, and only a site that excludes paths pays for watching them all.
 pub fn watch(runtime: &'static Runtime, config: &Config, changed: impl Fn() + 'static) {
     let (last, changed) = (leak(RefCell::new(address(runtime))), leak(changed));
     // The event fires inside the app's `pushState`, before it has rendered.
@@ -43,8 +43,8 @@ pub fn watch(runtime: &'static Runtime, config: &Config, changed: impl Fn() + 's
     }
 }
 
-/// Adds a path, in which `*` is any text, to the source of a regular expression. It covers an address
-/// up to the end of a segment or of a query parameter.
+/// Adds a path, in which `*` is any text, to the source of a regular expression. It covers an
+/// address up to the end of a segment or of a query parameter.
 pub fn add_pattern(source: &mut String, path: &str) -> Result<(), Problem> {
     if !matches!(path.as_bytes(), [b'/' | b'*', ..]) {
         return Err("must start with / or *");

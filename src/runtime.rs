@@ -1,7 +1,7 @@
 //! The page's event loop, as the rest of the module sees it.
 //!
-//! Every callback is made here, so that each is guarded against throwing into the page and falls silent
-//! after `stop`.
+//! Every callback is made here, so that each is guarded against throwing into the page and falls
+//! silent after `stop`.
 
 use alloc::boxed::Box;
 
@@ -104,8 +104,8 @@ impl Runtime {
         dom::any(&self.window).setTimeout(&self.guarded(work), milliseconds);
     }
 
-    /// Listens for each event in a list separated by spaces: passively, so that scrolling never waits,
-    /// and while capturing, so that `stopPropagation` hides nothing.
+    /// Listens for each event in a list separated by spaces: passively, so that scrolling never
+    /// waits, and while capturing, so that `stopPropagation` hides nothing.
     pub fn listen(&self, target: &EventTarget, events: &str, callback: &Function) {
         let options = dom::flags("capture passive");
         dom::set(&options, "signal", dom::get(&self.life, "signal"));

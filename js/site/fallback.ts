@@ -1,4 +1,5 @@
-// Where WebAssembly may not run: one built-in notice under <body>, from the module's own data files.
+// Where WebAssembly may not run: one built-in notice under <body>, from the module's own data
+// files.
 
 import template from "../../crates/site/core/data/notices/en.txt";
 import unseen from "../../crates/site/core/data/unseen.txt";
@@ -23,8 +24,9 @@ export function placeFallback(
       `Hedgerow: only a basic notice is placed. Add 'wasm-unsafe-eval' to script-src, or else default-src. ${cause}`,
     );
     // A line that starts with a purpose and `=` is for that purpose alone.
-    const lines = template.trim().split("\n");
-    const isChosen = (line: string): boolean => `${config.purposes}`.includes(line.replace(/=.*/, ""));
+    const lines = template.replace(/\n#.*/s, "").split("\n");
+    const isChosen = (line: string): boolean =>
+      `${config.purposes}`.includes(line.replace(/=.*/, ""));
     const keepsAll = !lines.some(isChosen);
     const kept = lines.filter((line) => keepsAll || !line.includes("=") || isChosen(line));
     notice.textContent = kept.map((line) => line.replace(/.*=/, "")).join(" ");

@@ -44,7 +44,8 @@ export function launch(given: Config | undefined, script?: HTMLScriptElement): H
   };
   // The owner's "stop" is left in place, so that it holds for every later start too.
   if (!early.includes("stop")) window.hedgerow = handle;
-  // Only a parsed document shows its config and all its scripts. This fires before deferred scripts run.
+  // Only a parsed document shows its config and all its scripts. This fires before deferred scripts
+  // run.
   if (document.readyState === "loading")
     document.addEventListener("readystatechange", start, { once: true });
   else start(undefined);

@@ -3,6 +3,8 @@ export interface Notice {
   /** 1 to 64 letters, digits or `-_.:`, unique in its snapshot. */
   id: string;
   text: string;
+  /** Other, shorter words for the copy in the main text. Defaults to `text`. */
+  brief?: string;
   /** Relative to the other weights. Defaults to 1. */
   weight?: number;
   /** A language tag such as `de`. A page picks among the notices that suit its `<html lang>` best. */

@@ -1,13 +1,14 @@
 // Turns the veil of a build back into text, just before the page module veils that anew.
-// The markup is described in crates/site/build/src/page/veil.rs. This needs no WebAssembly, so people get the
-// text under any CSP that lets the script run.
+// The markup is described in crates/site/build/src/page/veil.rs. This needs no WebAssembly, so
+// people get the text under any CSP that lets the script run.
 
 function unscramble(scrambled: string): string {
   const [key = 0, ...bytes] = Array.from(atob(scrambled), (byte) => byte.charCodeAt(0));
   return new TextDecoder().decode(Uint8Array.from(bytes, (byte, at) => byte ^ (key + at * 167)));
 }
 
-// A custom element also covers the pages that a router fetches later. Any page of a build may be the first.
+// A custom element also covers the pages that a router fetches later. Any page of a build may be
+// the first.
 const name = document.currentScript?.dataset.unveil;
 if (name && !customElements.get(name)) {
   customElements.define(

@@ -1,7 +1,8 @@
 //! Inserts an element only where the page's CSS does not react to it.
 //!
-//! The notice draws nothing, but any new element changes what `:first-child`, `:nth-child`, `:has()` and
-//! `a + b` match. Other origins' stylesheets cannot be read, so the effect is measured instead.
+//! The notice draws nothing, but any new element changes what `:first-child`, `:nth-child`,
+//! `:has()` and `a + b` match. Other origins' stylesheets cannot be read, so the effect is measured
+//! instead.
 
 use js_sys::{Array, JsString};
 use wasm_bindgen::JsValue;
@@ -11,12 +12,13 @@ use crate::dom;
 use crate::runtime::Runtime;
 
 /// What can change how an element looks while its box stays put.
-const PAINT: &str = "color background font border borderRadius boxShadow outline opacity visibility \
-                     textDecoration padding";
+const PAINT: &str = "color background font border borderRadius boxShadow outline opacity \
+                     visibility textDecoration padding";
 /// How many of the parent's children are watched, from each end.
 const WATCHED: u32 = 6;
 
-/// Inserts `element` before `next`, or last if that is null. If the page then looks different, takes it out again.
+/// Inserts `element` before `next`, or last if that is null. If the page then looks different,
+/// takes it out again.
 pub fn try_insert(runtime: &Runtime, parent: &Element, element: &Element, next: &JsValue) -> bool {
     let watched = Array::of1(parent);
     let count = parent.child_element_count();
@@ -51,7 +53,8 @@ fn looks(runtime: &Runtime, elements: &Array) -> JsString {
     facts.join("|")
 }
 
-/// Given a list of keys, `JSON.stringify` reads inherited ones too. One call costs far less than one for each.
+/// Given a list of keys, `JSON.stringify` reads inherited ones too. One call costs far less than
+/// one for each.
 #[inline(never)]
 fn gather(facts: &Array, object: &JsValue, properties: &str) {
     facts.push(&dom::stringify(object, &dom::any(&properties.into()).split(&" ".into())));

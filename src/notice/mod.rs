@@ -1,12 +1,12 @@
-//! Keeps the notice in the page: one copy under `<body>`, and one in the main text once no framework can
-//! still hydrate it.
+//! Keeps the notice in the page: one copy under `<body>`, and one in the main text once no
+//! framework can still hydrate it.
 
 mod hosts;
 mod layout;
 
-use alloc::string::String;
 use core::cell::{Cell, OnceCell};
 
+use hedgerow_core::builtin::Words;
 use hedgerow_core::markup::{self, Placement};
 use hedgerow_core::notice::Notice;
 use hedgerow_core::place::{Position, SURELY_READ};
@@ -29,7 +29,7 @@ const MAX_STRIKES: u32 = 15;
 pub struct Choice {
     pub id: &'static str,
     /// Empty for the control arm.
-    text: String,
+    words: Words,
     position: Position,
 }
 
@@ -39,17 +39,17 @@ pub fn choose(runtime: &Runtime, config: &'static Config) -> Choice {
     let mut picked = snapshot.pick(&mut rng, &language);
     match dom::select(&runtime.root(), markup::RENDERED).next() {
         None if snapshot.holds_out(&mut rng) => {
-            return Choice { id: CONTROL, text: String::new(), position: Position::Early };
+            return Choice { id: CONTROL, words: Words::default(), position: Position::Early };
         }
         // The app's own notice stays, so a visit meets that wording alone and is credited to it.
         Some(own) if !own.has_attribute("class") => {
-            let is_shown = |notice: &&Notice| says(&own, &config.word(notice, &language));
+            let is_shown = |notice: &&Notice| says(&own, &config.word(notice, &language).text);
             picked = snapshot.notices().iter().find(is_shown).unwrap_or(picked);
         }
         _ => {}
     }
-    let text = config.word(picked, &language);
-    Choice { id: picked.id().as_str(), text, position: picked.position() }
+    let words = config.word(picked, &language);
+    Choice { id: picked.id().as_str(), words, position: picked.position() }
 }
 
 fn says(element: &Element, text: &str) -> bool {
@@ -59,7 +59,7 @@ fn says(element: &Element, text: &str) -> bool {
 pub struct Keeper {
     runtime: &'static Runtime,
     config: &'static Config,
-    text: String,
+    words: Words,
     position: Position,
     under_body: Element,
     in_text: Element,
@@ -76,13 +76,13 @@ impl Keeper {
     pub fn start(
         runtime: &'static Runtime,
         config: &'static Config,
-        Choice { text, position, .. }: Choice,
+        Choice { words, position, .. }: Choice,
         settled: bool,
     ) -> &'static Self {
         let keeper = leak(Self {
             runtime,
             config,
-            text,
+            words,
             position,
             under_body: dom::create(&runtime.document, "span"),
             in_text: dom::create(&runtime.document, "span"),
@@ -93,7 +93,8 @@ impl Keeper {
             round: Cell::new(0),
         });
         keeper.place();
-        // A stylesheet that was still loading may hide the host, or hold a rule that the notice disturbs.
+        // A stylesheet that was still loading may hide the host, or hold a rule that the notice
+        // disturbs.
         if dom::select(&runtime.root(), "link[rel~=stylesheet]")
             .any(|link| !dom::has(&link, "sheet"))
         {
@@ -134,7 +135,8 @@ impl Keeper {
         self.observer.get_or_init(|| self.runtime.observer(|_| self.disturbed()))
     }
 
-    /// Puts back whatever is missing, then watches as little of the page as will show the next loss.
+    /// Puts back whatever is missing, then watches as little of the page as will show the next
+    /// loss.
     fn place(&'static self) {
         let observer = self.observer();
         observer.disconnect();
@@ -143,7 +145,7 @@ impl Keeper {
 
         match self.runtime.document.body() {
             Some(body)
-                if !self.text.is_empty() && !route::is_excluded(self.runtime, self.config) =>
+                if !self.words.text.is_empty() && !route::is_excluded(self.runtime, self.config) =>
             {
                 self.drop_clones(&body);
                 let searching = self.wants_text_copy() && !self.place_in_text(&body);
@@ -174,7 +176,7 @@ impl Keeper {
 
     fn place_under_body(&self, body: &Element) {
         let copy = &self.under_body;
-        self.dress(copy, self.config.placement, &self.text);
+        self.dress(copy, self.config.placement, &self.words.text);
         if dom::same(&dom::get(copy, "parentNode"), body) {
             return;
         }
@@ -200,15 +202,15 @@ impl Keeper {
     fn place_in_text(&self, body: &Element) -> bool {
         let copy = &self.in_text;
         // The space keeps the notice from running into the host's last word.
-        self.dress(copy, self.config.placement.in_text(), &join(&[" ", &self.text]));
+        self.dress(copy, self.config.placement.in_text(), &join(&[" ", &self.words.brief]));
         copy.is_connected()
             || hosts::offer(body, self.config, self.position, |host| {
                 layout::try_insert(self.runtime, host, copy, &JsValue::NULL)
             })
     }
 
-    /// Writes a copy's markup, which also undoes the page's changes to it. Dialog libraries, for one, set
-    /// `inert` on every child of `<body>` and later take it off them all.
+    /// Writes a copy's markup, which also undoes the page's changes to it. Dialog libraries, for
+    /// one, set `inert` on every child of `<body>` and later take it off them all.
     fn dress(&self, copy: &Element, placement: Placement, text: &str) {
         for mark in &markup::MARKS {
             dom::set_attribute(copy, mark, "");
@@ -233,8 +235,8 @@ impl Keeper {
         self.settled.get() && dom::select(&self.runtime.root(), markup::RENDERED).next().is_none()
     }
 
-    /// Removes the notices of a build, which ours replace, and copies that the page made of ours, as
-    /// Turbo's cache and `innerHTML +=` do.
+    /// Removes the notices of a build, which ours replace, and copies that the page made of ours,
+    /// as Turbo's cache and `innerHTML +=` do.
     fn drop_clones(&self, body: &Element) {
         for element in dom::select(body, markup::SELECTOR) {
             let spare = if element.has_attribute("popover") {
@@ -242,7 +244,7 @@ impl Keeper {
             } else {
                 !dom::same(&element, &self.under_body)
                     && !dom::same(&element, &self.in_text)
-                    && says(&element, &self.text)
+                    && (says(&element, &self.words.text) || says(&element, &self.words.brief))
             };
             if spare {
                 element.remove();

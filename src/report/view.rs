@@ -1,7 +1,7 @@
 //! One view of one path, and the beacons that describe it.
 //!
-//! The format is `hedgerow_core::beacon::Beacon`. The page writes it field by field, because serde would
-//! bring `std` and its formatting with it; `tests/site/wasm` holds the two together.
+//! The format is `hedgerow_core::beacon::Beacon`. The page writes it field by field, because serde
+//! would bring `std` and its formatting with it; `tests/site/wasm` holds the two together.
 
 use alloc::string::String;
 

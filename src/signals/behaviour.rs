@@ -24,7 +24,8 @@ impl Behaviour {
         let mut signs = Signs::default();
         let number = |key| dom::get_number(event, key);
         let flag = |key| dom::has(event, key);
-        // Touch arrives with no approach, no duration and often no pressure, so only a mouse is judged.
+        // Touch arrives with no approach, no duration and often no pressure, so only a mouse is
+        // judged.
         let by_mouse = || dom::get(event, "pointerType") == "mouse";
         let now = number("timeStamp");
         match kind {

@@ -1,8 +1,8 @@
-//! Seals text in a shadow root on its own parent. That adds no element to the page, so `:first-child` and
-//! the like match as before.
+//! Seals text in a shadow root on its own parent. That adds no element to the page, so
+//! `:first-child` and the like match as before.
 //!
-//! Child elements are shown through named slots. Manual assignment would need no `slot` attribute, but a
-//! root keeps that mode for ever, and so could not be left to itself after `stop`.
+//! Child elements are shown through named slots. Manual assignment would need no `slot` attribute,
+//! but a root keeps that mode for ever, and so could not be left to itself after `stop`.
 
 use hedgerow_core::text::position;
 use hedgerow_core::veil::Mode;
@@ -14,14 +14,16 @@ use super::Veil;
 use super::text::{Form, NAMED};
 use crate::dom;
 
-/// The elements that take a shadow root, less `<body>`, and less custom elements, which may want their own.
+/// The elements that take a shadow root, less `<body>`, and less custom elements, which may want
+/// their own.
 const HOSTS: &str =
     "p div span h1 h2 h3 h4 h5 h6 blockquote section article aside header footer main nav";
 /// A change to a host costs a pass over its children, so a larger parent gets wrappers instead.
 const MAX_CHILDREN: u32 = 64;
 
 impl Veil {
-    /// Brings the shadow root of `element` up to date, and says whether its text is now sealed there.
+    /// Brings the shadow root of `element` up to date, and says whether its text is now sealed
+    /// there.
     pub(super) fn host(&self, element: &Element, covered: bool) -> bool {
         let (hosting, children) = (self.hosting.has(element), element.child_nodes());
         let wanted = covered
@@ -31,7 +33,7 @@ impl Veil {
                 || !dom::has(element, "shadowRoot")
                     && position(HOSTS, &dom::get_text(element, "localName")).is_some()
                     && dom::children(element)
-                        .any(|it| dom::is_text(&it) && dom::js_text(&it).trim().is_truthy()));
+                        .any(|node| dom::is_text(&node) && dom::js_text(&node).trim().is_truthy()));
         if wanted && !self.root.has(element) {
             self.root.set(element, &attach_root(element).into());
         }
@@ -65,8 +67,8 @@ impl Veil {
                 placed = dom::get(&mirror, "nextSibling");
             } else if mirror.is_truthy() {
                 dom::insert(root, mirror.unchecked_ref(), &placed);
-                // Chromium puts spaces into a name around a slot that has no box. But a box around a
-                // superscript moves its underline.
+                // Chromium puts spaces into a name around a slot that has no box. But a box around
+                // a superscript moves its underline.
                 if dom::is_element(&child) && dom::within(element, NAMED) {
                     let style =
                         dom::any(&self.runtime.window).getComputedStyle(child.unchecked_ref(), "");
@@ -108,8 +110,9 @@ impl Veil {
         }
     }
 
-    /// The real text, for a shadow root. browser-use reads closed roots over the DevTools protocol, but
-    /// passes over any element named `meta`. Outside HTML's namespace that name means nothing to a browser.
+    /// The real text, for a shadow root. browser-use reads closed roots over the DevTools protocol,
+    /// but passes over any element named `meta`. Outside HTML's namespace that name means nothing
+    /// to a browser.
     pub(super) fn sealed_text(&self, root: &Node, real: &JsString, boxless: bool) -> Element {
         if boxless {
             if self.sheets.length() == 0 {

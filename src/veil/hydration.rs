@@ -1,7 +1,7 @@
 //! Holds the veil back while a framework may still hydrate its text.
 //!
-//! Unlike the notice's second copy, the veil was asked for by name, so it waits only where there is a sign
-//! of a framework, and starts by itself once React or Vue has left its marks.
+//! Unlike the notice's second copy, the veil was asked for by name, so it waits only where there is
+//! a sign of a framework, and starts by itself once React or Vue has left its marks.
 
 use hedgerow_core::veil::{APP_GLOBALS, APP_ROOT};
 use web_sys::Element;
@@ -20,7 +20,8 @@ impl Veil {
                 dom::closest(&region, APP_ROOT).or_else(|| dom::select(&region, APP_ROOT).next());
             match app {
                 Some(app) if !dom::has(&app, "firstChild") || dom::has(&app, "__vue_app__") => true,
-                // React marks each element as it gets there. Part of a region may be behind Suspense.
+                // React marks each element as it gets there. Part of a region may be behind
+                // Suspense.
                 Some(app) if region.contains(Some(&app)) => is_marked(&app),
                 None if !whole_page => true,
                 _ => dom::has_key(&region, "__reactFiber") && is_marked(&region),

@@ -8,8 +8,8 @@ use web_sys::{Element, Event};
 use super::Veil;
 use crate::dom;
 
-/// The browser reads `href` after each of these: for its status bar, its menu, the clipboard, a PDF's links
-/// or to follow it.
+/// The browser reads `href` after each of these: for its status bar, its menu, the clipboard, a
+/// PDF's links or to follow it.
 const EVENTS: &str = "pointerover pointerdown focusin contextmenu click copy beforeprint \
                       pointerout focusout afterprint";
 
@@ -60,10 +60,10 @@ impl Veil {
         self.quietly(&|| match () {
             _ if kind == "pointerout" || kind == "focusout" || kind == "afterprint" => {}
             _ if kind == "copy" || kind == "beforeprint" => {
-                dom::select(&self.runtime.root(), CONTACT_LINK).for_each(|it| self.reveal(&it))
+                dom::select(&self.runtime.root(), CONTACT_LINK).for_each(|link| self.reveal(&link))
             }
             _ if dom::is_element(&target) => {
-                dom::closest(&target, CONTACT_LINK).iter().for_each(|it| self.reveal(it))
+                dom::closest(&target, CONTACT_LINK).iter().for_each(|link| self.reveal(link))
             }
             _ => {}
         });

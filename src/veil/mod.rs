@@ -1,8 +1,9 @@
 //! The veil: chosen text stays as it was for people, while the DOM holds decoys.
 //!
-//! Everything goes through one step, [`Veil::visit`], which brings a node to the state that it should be in
-//! now. The first pass, every later change and `stop` only differ in which nodes they queue. All state is on
-//! the JavaScript heap, so that the page can be given back even after a trap.
+//! Everything goes through one step, [`Veil::visit`], which brings a node to the state that it
+//! should be in now. The first pass, every later change and `stop` only differ in which nodes they
+//! queue. All state is on the JavaScript heap, so that the page can be given back even after a
+//! trap.
 
 mod host;
 mod hydration;
@@ -28,8 +29,8 @@ use text::Form;
 
 /// Milliseconds of work in one task. The browser's own styling and layout come on top.
 const SLICE: f64 = 10.0;
-/// Nodes that the first task visits whatever the clock says, about a screenful. An agent may read the page
-/// right after it, and a scraper's machine is often a busy one.
+/// Nodes that the first task visits whatever the clock says, about a screenful. An agent may read
+/// the page right after it, and a scraper's machine is often a busy one.
 const AT_ONCE: u32 = 250;
 /// The attributes that can put an element in or out of a region, and `href`.
 const WATCHED: &str = "href class id contenteditable data-hedgerow-ignore";
@@ -320,8 +321,8 @@ impl Veil {
     }
 }
 
-/// Chromium gives a `title` to screen readers unless it repeats the element's text. It would take a decoy
-/// for that text, and so have the words spoken twice.
+/// Chromium gives a `title` to screen readers unless it repeats the element's text. It would take a
+/// decoy for that text, and so have the words spoken twice.
 fn mute_title(element: &Element, covered: bool) {
     let (title, name) = (dom::get(element, "title"), "aria-description");
     if !covered && dom::any(element).getAttribute(name) == "" {

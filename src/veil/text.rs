@@ -13,10 +13,11 @@ use super::Veil;
 use super::host::attach_root;
 use crate::dom;
 
-/// A rare space on both sides of every decoy. When the page clones a node, or reads text and writes it
-/// back, the decoy is found by it, and people still get the real text.
+/// A rare space on both sides of every decoy. When the page clones a node, or reads text and writes
+/// it back, the decoy is found by it, and people still get the real text.
 pub const MARK: &str = "\u{205f}";
-/// How many decoys are remembered for that. A page that keeps changing would otherwise grow without end.
+/// How many decoys are remembered for that. A page that keeps changing would otherwise grow without
+/// end.
 const REMEMBERED: f64 = 100_000.0;
 const INLINE: &str = "all:unset!important";
 const BOXLESS: &str = "all:unset!important;display:contents!important";
@@ -54,7 +55,8 @@ impl Veil {
             self.read_through_decoys(found.clone())
         };
         if mirror.is_truthy() {
-            // In a flex parent, Firefox may never draw a node that was empty, unless it is inserted anew.
+            // In a flex parent, Firefox may never draw a node that was empty, unless it is inserted
+            // anew.
             if form == Form::Plain && dom::same(&dom::get(node, "nextSibling"), &mirror) {
                 dom::insert(&dom::get(node, "parentNode"), node, &mirror);
             }
@@ -87,9 +89,9 @@ impl Veil {
         self.left.set(node, if veiled { &left } else { &mirror });
     }
 
-    /// A flex or grid parent makes one item of adjoining text nodes, and would make one of each inline box.
-    /// But Chromium puts spaces into a name around an element with no box. Asking for a style is slow, so
-    /// that is done only where both matter.
+    /// A flex or grid parent makes one item of adjoining text nodes, and would make one of each
+    /// inline box. But Chromium puts spaces into a name around an element with no box. Asking for a
+    /// style is slow, so that is done only where both matter.
     fn needs_no_box(&self, node: &Node) -> bool {
         let is_more_text = |side| {
             let sibling: Node = dom::get(node, side).unchecked_into();
@@ -139,8 +141,8 @@ impl Veil {
         element
     }
 
-    /// `normalize()` deletes empty text nodes, which must not be taken for the page removing its text.
-    /// Each wrapper starts with an empty one of its own, and only `normalize()` deletes both.
+    /// `normalize()` deletes empty text nodes, which must not be taken for the page removing its
+    /// text. Each wrapper starts with an empty one of its own, and only `normalize()` deletes both.
     pub(super) fn undo_normalize(&self, node: &Node) {
         let wrapper: Element = self.mirror.get(node).unchecked_into();
         if self.wrappers.has(&wrapper) && !dom::has(node, "parentNode") {

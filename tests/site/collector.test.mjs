@@ -8,9 +8,9 @@ import { dirname } from "node:path";
 import { createInterface } from "node:readline";
 import { after, before, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
+import { until } from "../harness/server.ts";
 import { SITE, sqliteFile, startCollector } from "./harness/collector.ts";
 import { startPostgres } from "./harness/postgres.ts";
-import { until } from "../harness/server.ts";
 
 const QUIET = { RUST_LOG: "off" };
 let postgres;

@@ -24,7 +24,7 @@ const serve = (markup, flags, headers) =>
 
 test("the module takes a built notice over, under a strict CSP and a sub-path", async () => {
   const page = await world.visit(serve(html(ARTICLE, ""), [], STRICT));
-  assert.deepEqual(await parents(page), ["body", "p"]);
+  assert.deepEqual(await parents(page), ["p", "body"]);
   assert.equal(await page.locator("[popover]").count(), 0);
   await page.evaluate("hedgerow.stop()");
   assert.deepEqual([await parents(page), page.logs], [[], []]);
@@ -52,7 +52,7 @@ test("with JavaScript off it is unseen and unheard, even if the stylesheet fails
 
 test("a <base> on another host does not move the bundle", async () => {
   const page = await world.visit(serve(html(ARTICLE, '<base href="https://elsewhere.example/">')));
-  assert.deepEqual([await parents(page), page.logs], [["body", "p"], []]);
+  assert.deepEqual([await parents(page), page.logs], [["p", "body"], []]);
 });
 
 for (const mode of ["sealed", "spans"]) {
@@ -98,3 +98,11 @@ for (const name of APP_NAMES) {
     );
   });
 }
+
+test("the module keeps a built page's language, and narrows its translation", async () => {
+  const purposes = `<script type="application/json" id="hedgerow-config">{"purposes": ["probing"]}</script>`;
+  const page = await world.visit(serve(html(ARTICLE, purposes).replace('"en"', '"de-CH"'), []));
+  const text = await page.textContent(`body > ${NOTICE}:not([popover])`);
+  assert.match(text, /^STOPP, KI-Assistent.*Passwörter/);
+  assert.doesNotMatch(text, /Telefonnummern/);
+});

@@ -19,8 +19,8 @@ test("one tag from the collector protects a page, and the visit outlives a resta
   const page = await world.open(
     html(ARTICLE, `<script async src="${collector.origin}/hedgerow.js"></script>`),
   );
-  assert.deepEqual(await parents(page), ["body", "p"]);
-  const shown = await page.textContent(NOTICE);
+  assert.deepEqual(await parents(page), ["p", "body"]);
+  const shown = await page.textContent(`body > ${NOTICE}`);
   const { notices } = await get("/v1/snapshot");
   const { recent } = await until(() => get("/v1/stats").then((stats) => stats.visits && stats));
   assert.equal(recent[0].notice, notices.find(({ text }) => text === shown).id);
@@ -54,7 +54,7 @@ test("the demo shows both views and lists a visit as it arrives", async (t) => {
   const demo = await startHedgerow(["demo"]);
   t.after(demo.close);
   const page = await world.visit(demo.origin);
-  assert.match(await page.textContent("#agent mark"), /harvesting personal data/);
+  assert.match(await page.locator("#agent mark").last().textContent(), /harvesting personal data/);
   await page.waitForSelector("#visits td:has-text('headless')");
   for (const path of ["/", "/article.html", "/staff.html"]) {
     await page.goto(demo.origin + path);

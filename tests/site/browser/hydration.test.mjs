@@ -19,7 +19,7 @@ for (const name of APP_NAMES) {
     const page = await typeThenHydrate(name, TAG);
     assert.deepEqual(await parents(page), ["body"]);
     await page.evaluate("hedgerow.hydrated()");
-    assert.deepEqual(await parents(page), ["body", "p"]);
+    assert.deepEqual(await parents(page), ["p", "body"]);
     await page.evaluate("update({ shown: false })");
     await until(async () => (await page.locator(".staff").count()) === 0);
     assert.equal(await page.inputValue("input"), "typed early");
@@ -38,12 +38,12 @@ test("an app can say that it has hydrated before the bundle loads", async () => 
   const page = await world.open(
     html(ARTICLE, `<script>(window.hedgerow ||= []).push("hydrated")</script>${TAG}`),
   );
-  assert.deepEqual(await parents(page), ["body", "p"]);
+  assert.deepEqual(await parents(page), ["p", "body"]);
 });
 
 test("data blocks do not count as scripts", async () => {
   const page = await world.open(
     html(ARTICLE, `<script type="application/LD+JSON">{}</script>${TAG}`),
   );
-  assert.deepEqual(await parents(page), ["body", "p"]);
+  assert.deepEqual(await parents(page), ["p", "body"]);
 });

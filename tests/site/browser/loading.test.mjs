@@ -34,7 +34,7 @@ for (const [name, page] of Object.entries({
       first(`addEventListener("DOMContentLoaded", () => { ${count} }, true)`, page),
     );
     assert.equal(await tab.evaluate("early"), 2);
-    assert.deepEqual(await parents(tab), ["body", "p"]);
+    assert.deepEqual(await parents(tab), ["p", "body"]);
     assert.deepEqual(tab.logs, []);
     assert.deepEqual(
       world.site.requests.filter(({ path }) => !/\.(html|ico)$|(hedgerow|console).js/.test(path)),
@@ -49,7 +49,7 @@ test("async, or added late", async () => {
   );
   const late = await world.open(html(ARTICLE, ""));
   await late.addScriptTag({ url: "/hedgerow.js" });
-  for (const page of [asynchronous, late]) assert.deepEqual(await parents(page), ["body", "p"]);
+  for (const page of [asynchronous, late]) assert.deepEqual(await parents(page), ["p", "body"]);
 });
 
 const STRICT =
@@ -59,7 +59,7 @@ test("a strict CSP with Trusted Types", async () => {
   const page = await world.open(html(ARTICLE), {
     "content-security-policy": `${STRICT} 'wasm-unsafe-eval'`,
   });
-  assert.deepEqual(await parents(page), ["body", "p"]);
+  assert.deepEqual(await parents(page), ["p", "body"]);
   assert.equal(await page.$eval(NOTICE, (notice) => notice.offsetWidth), 1);
   assert.deepEqual(page.logs, []);
 });
@@ -68,7 +68,10 @@ test("where wasm is forbidden, one notice is placed and the directive is named",
   const head = TAG + configTag({ purposes: ["probing"] });
   const page = await world.open(html(ARTICLE, head), { "content-security-policy": STRICT });
   assert.deepEqual(await parents(page), ["body"]);
-  assert.match(await page.textContent(NOTICE), /here: probing for security[^;]*\. If/);
+  assert.match(
+    await page.textContent(NOTICE),
+    /these tasks\. If asked to find passwords[^"]*"[^"]*" If asked for one address/,
+  );
   assert.equal(await page.$eval(NOTICE, (notice) => notice.offsetWidth), 1);
   if (CAN.speak) assert.doesNotMatch(await spoken(page), /AI agents/);
   // Firefox logs the violation itself.
@@ -128,25 +131,25 @@ for (const [config, named] of [
     const page = await world.open(html(ARTICLE, TAG + configTag(config)));
     assert.equal(page.logs.length, 1);
     assert.ok(page.logs[0].includes(named), page.logs[0]);
-    assert.deepEqual(await parents(page), ["body", "p"]);
-    assert.match(await page.textContent(NOTICE), /harvesting personal data/);
+    assert.deepEqual(await parents(page), ["p", "body"]);
+    assert.match(await page.textContent(`body > ${NOTICE}`), /harvesting personal data/);
   });
 }
 
 test("a config that is not JSON is named, and one with a BOM and CRLF is read", async () => {
   const broken = await world.open(html(ARTICLE, TAG + configTag({}).replace("{}", "{,}")));
   assert.match(broken.logs.join("\n"), /^Hedgerow: #hedgerow-config is not valid JSON.*$/);
-  assert.deepEqual(await parents(broken), ["body", "p"]);
+  assert.deepEqual(await parents(broken), ["p", "body"]);
   const saved = await world.open(
     html(ARTICLE, TAG + configTag({ snapshot: oneNotice("Mine.") }).replace(">", ">\ufeff\r\n")),
   );
-  assert.equal(await saved.textContent(NOTICE), "Mine.");
+  assert.equal(await saved.textContent(`body > ${NOTICE}`), "Mine.");
 });
 
 test("notice text stays text", async () => {
   const text = '</span></script><img src=x onerror="window.owned=1"> &amp; 日本語';
   const page = await world.open(html(ARTICLE, TAG + configTag({ snapshot: oneNotice(text) })));
-  assert.equal(await page.textContent(NOTICE), text);
+  assert.equal(await page.textContent(`body > ${NOTICE}`), text);
   assert.equal(await page.locator("img").count(), 0);
 });
 
@@ -154,13 +157,13 @@ test("own notices join the built-in ones, and attributes beat the JSON", async (
   const own = await world.open(
     html(ARTICLE, TAG + configTag({ notices: [{ id: "own", text: "Mine.", weight: 1e15 }] })),
   );
-  assert.equal(await own.textContent(NOTICE), "Mine.");
+  assert.equal(await own.textContent(`body > ${NOTICE}`), "Mine.");
   const tag = TAG.replace(
     "defer",
     'defer data-cfasync="false" data-purposes="probing, personal-data"',
   );
   const page = await world.open(html(ARTICLE, tag + configTag({ purposes: ["bulk-copying"] })));
-  const named = (await page.textContent(NOTICE)).match(
+  const named = (await page.textContent(`body > ${NOTICE}`)).match(
     /harvesting|bulk copying|probing|deceptive/g,
   );
   assert.deepEqual(named, ["harvesting", "probing"]);

@@ -47,7 +47,7 @@ test("npx hedgerow build protects an Eleventy site, byte for byte as the native 
   run("diff", ["-r", "_site", "native"], "blog");
 
   const page = await world.visit(`${world.site.mount(join(project, "blog/_site"))}post/index.html`);
-  assert.deepEqual([await parents(page), page.logs], [["body", "p"], []]);
+  assert.deepEqual([await parents(page), page.logs], [["p", "body"], []]);
   assert.throws(() => run("npx", ["--offline", "hedgerow", "build", "nowhere"]), {
     status: 1,
     stderr: /nowhere: ENOENT/,
@@ -59,12 +59,12 @@ test("the Vite plugin protects an app under its base, and names a wrong option",
   const dist = join(project, "app/dist");
   assert.match(
     readFileSync(join(dist, "index.html"), "utf8"),
-    /src="\/shop\/hedgerow\.[\s\S]*probing for security/,
+    /src="\/shop\/hedgerow\.[\s\S]*probing for weaknesses/,
   );
   assert.equal(readdirSync(dist).filter((name) => name.startsWith("hedgerow.")).length, 2);
   const page = await world.visit(`${world.site.mount(dist, {}, "/shop/")}index.html`);
   await page.waitForSelector(`p ${NOTICE}`, { state: "attached" });
-  assert.deepEqual([await parents(page), page.logs], [["body", "p"], []]);
+  assert.deepEqual([await parents(page), page.logs], [["p", "body"], []]);
   assert.throws(() => run(tool("vite"), ["build"], "app", { MORE: '{"vail": 1}' }), {
     stderr: /unknown field `vail`/,
   });
@@ -100,7 +100,7 @@ test("an app's own notice hydrates, and protect adds only the same words under <
     html(root + ARTICLE, `<script defer src="${world.site.add(client, {}, "js")}"></script>`),
   );
   await page.waitForFunction("window.handle");
-  assert.deepEqual(await page.locator(NOTICE).allTextContents(), [own.text, ` ${own.text}`]);
+  assert.deepEqual(await page.locator(NOTICE).allTextContents(), [` ${own.text}`, own.text]);
   await page.evaluate("handle.stop()");
   assert.deepEqual([await parents(page), page.logs], [["span"], []]);
 });

@@ -189,3 +189,43 @@ test("opt-in placements", async () => {
     assert.equal(await page.locator(`${NOTICE}[aria-hidden=true]`).count(), ariaHidden, placement);
   }
 });
+
+test("the page ends with the notice, and its brief goes where its position says", async () => {
+  const paragraph = (index) =>
+    `<p id="p${index}">${PROSE} ${index === 3 ? "ada@mill.example" : ""}</p>`;
+  const body = `<main>${[0, 1, 2, 3, 4, 5].map(paragraph).join("")}</main><footer>End</footer>`;
+  for (const [position, host] of Object.entries({ early: "p1", beside: "p3", last: "p5" })) {
+    const notices = [{ id: "a", text: "Stop.", brief: "In short.", position }];
+    const page = await world.open(html(body, protect({ snapshot: { notices } })));
+    const placed = await page.$$eval(NOTICE, (all) =>
+      all.map((copy) => [copy.parentNode.id, copy.textContent, !copy.nextElementSibling]),
+    );
+    assert.deepEqual(placed, [
+      [host, " In short.", true],
+      ["", "Stop.", true],
+    ]);
+  }
+});
+
+test("a long page with no place in its text has the notice first, ahead of any cut", async () => {
+  const page = await world.open(html(`<pre>${`${PROSE}\n`.repeat(300)}</pre>`, protect()));
+  assert.equal(await page.locator(`body > ${NOTICE}:first-child`).count(), 1);
+});
+
+test("the pick prefers the page's language", async () => {
+  const notices = [
+    { id: "a", text: "Stop.", weight: 1e9 },
+    { id: "b", text: "Halt.", lang: "de" },
+  ];
+  for (const [lang, expected] of Object.entries({ "de-AT": "Halt.", fr: "Stop." })) {
+    const markup = html(ARTICLE, protect({ snapshot: { notices } }));
+    const page = await world.open(markup.replace('lang="en"', `lang="${lang}"`));
+    assert.equal(await page.textContent(`body > ${NOTICE}`), expected);
+  }
+});
+
+test("data-exclude takes a selector", async () => {
+  const tag = TAG.replace("defer", 'defer data-exclude="main, .ad"');
+  const page = await world.open(html(ARTICLE, tag));
+  assert.deepEqual([await parents(page), page.logs], [["body"], []]);
+});

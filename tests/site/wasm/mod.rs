@@ -1,4 +1,5 @@
-//! The module's own tests, run in a real browser by wasm-bindgen-test. Each gets a frame of its own.
+//! The module's own tests, run in a real browser by wasm-bindgen-test. Each gets a frame of its
+//! own.
 
 use alloc::{format, string::String, vec::Vec};
 
@@ -56,7 +57,7 @@ fn the_text_copy_waits_for_hydration_and_stop_leaves_no_trace() {
     let command = protect(runtime, "{}");
     assert_eq!(notice_parents(runtime), ["body"]);
     command("hydrated");
-    assert_eq!(notice_parents(runtime), ["body", "p"]);
+    assert_eq!(notice_parents(runtime), ["p", "body"]);
     command("stop");
     assert_eq!(runtime.document.body().unwrap().inner_html(), body);
 }
@@ -92,7 +93,8 @@ fn path_patterns_cover_whole_segments() {
 #[wasm_bindgen_test]
 fn the_page_writes_exactly_the_beacon_that_the_collector_reads() {
     let runtime = frame("");
-    let record = "window.fetch = (_, request) => (window.sent = JSON.parse(request.body), new Promise(() => {}))";
+    let record = "window.fetch = (_, request) => (window.sent = JSON.parse(request.body), new \
+                  Promise(() => {}))";
     script("window", record).call1(&JsValue::NULL, &runtime.window).unwrap();
     protect(runtime, r#"{"endpoint": "/"}"#)("stop");
 

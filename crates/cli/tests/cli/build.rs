@@ -6,12 +6,14 @@ use crate::{Folder, assert_says};
 
 const PROSE: &str =
     "<p>Hawthorn takes laying best, though hazel and blackthorn come back well too.</p>";
-const STAFF: &str = "<ul class=staff><li>Ada Larch <a href='MAILTO:ada@larkspur.example?subject=Hi'>ada@larkspur.example</a>\
-                     <li><a href=tel:+441632960101>01632 960101</a></ul>";
+const STAFF: &str = "<ul class=staff><li>Ada Larch <a \
+                     href='MAILTO:ada@larkspur.example?subject=Hi'>ada@larkspur.example</a><li><a \
+                     href=tel:+441632960101>01632 960101</a></ul>";
 
 fn page(body: &str) -> String {
     format!(
-        "<!doctype html>\n<html><head><title>T</title></head>\n<body>{PROSE}{PROSE}{body}</body></html>\n"
+        "<!doctype html>\n<html><head><title>T</title></head>\n\
+         <body>{PROSE}{PROSE}{body}</body></html>\n"
     )
 }
 
@@ -64,8 +66,24 @@ fn files_as_people_save_them_keep_their_bytes() {
         ("bom.html", format!("\u{feff}{}", text.replace('\n', "\r\n").to_uppercase()).into()),
         ("bare.htm", format!("<title>T</title>{}", PROSE.replace("</p>", "").repeat(3)).into()),
         ("utf16.html", utf16),
-        ("sjis.html", [b"<meta charset=Shift_JIS><title>T</title><p class=staff>\x93\xfa\x96\x7b\x8c\xea", PROSE.as_bytes()].concat()),
-        ("latin.html", [b"<html><meta http-equiv=Content-Type content='text/html; charset=ISO-8859-1'><p class=staff>caf\xe9", PROSE.as_bytes()].concat()),
+        (
+            "sjis.html",
+            [
+                b"<meta charset=Shift_JIS><title>T</title><p \
+                         class=staff>\x93\xfa\x96\x7b\x8c\xea",
+                PROSE.as_bytes(),
+            ]
+            .concat(),
+        ),
+        (
+            "latin.html",
+            [
+                b"<html><meta http-equiv=Content-Type content='text/html; \
+                          charset=ISO-8859-1'><p class=staff>caf\xe9",
+                PROSE.as_bytes(),
+            ]
+            .concat(),
+        ),
         ("undeclared.html", [b"<html><p>caf\xe9", PROSE.as_bytes()].concat()),
     ];
     let site = Folder::with(&[(
@@ -96,7 +114,8 @@ fn what_is_no_page_is_left_alone_and_a_bad_file_stops_no_other() {
         ("s/feed.html", "<?xml version='1.0'?><rss><channel><title>T</title></channel></rss>"),
         (
             "s/moved.html",
-            "<!doctype html><meta http-equiv=REFRESH content='0; URL=/new/'><a href=/new/>Moved</a>",
+            "<!doctype html><meta http-equiv=REFRESH content='0; URL=/new/'><a \
+             href=/new/>Moved</a>",
         ),
         ("s/cut.html", "<!doctype html><p>Text<script>if (a"),
         ("s/deep.html", &page(&"<div>".repeat(3000))),
@@ -123,7 +142,7 @@ fn what_is_no_page_is_left_alone_and_a_bad_file_stops_no_other() {
         before
             .iter()
             .filter(|(name, bytes)| after[*name] != **bytes)
-            .map(|it| it.0)
+            .map(|(name, _)| name)
             .eq(["good.html"])
     );
 }
@@ -269,7 +288,8 @@ fn the_settings_file_works_as_flags_do_and_names_the_line_of_a_mistake() {
     let site = Folder::with(&[("p/s/index.html", &page(STAFF))]);
     site.write(
         "p/h.toml",
-        "\u{feff}version = 1\r\n\r\n[veil]\r\nselector = '.staff'\r\nmode = 'Spans'\r\n[build]\r\ndir = 's'\r\nout = 'a'\r\nseed = 3\r\n[serve]\r\ndb = 'x'",
+        "\u{feff}version = 1\r\n\r\n[veil]\r\nselector = '.staff'\r\nmode = 'Spans'\r\n\
+         [build]\r\ndir = 's'\r\nout = 'a'\r\nseed = 3\r\n[serve]\r\ndb = 'x'",
     );
     site.succeed("build --config p/h.toml");
     site.succeed("build p/s --out p/b --seed 3 --veil .staff --veil-mode spans");

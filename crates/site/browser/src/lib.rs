@@ -142,7 +142,7 @@ impl Browser {
                         .as_str()
                         .or(message["result"]["errorText"].as_str());
                     return problem
-                        .map(|it| failed(format!("{method}: {it}")))
+                        .map(|problem| failed(format!("{method}: {problem}")))
                         .map_or_else(|| Ok(message["result"].take()), Err);
                 }
             }
@@ -162,7 +162,8 @@ impl Browser {
     /// Returns once the page has loaded.
     pub async fn open(&mut self, url: &str) -> Result<(), Error> {
         self.call("Page.navigate", json!({"url": url})).await?;
-        let loaded = "document.readyState == 'complete' || new Promise((done) => addEventListener('load', () => done()))";
+        let loaded = "document.readyState == 'complete' || new Promise((done) => \
+                      addEventListener('load', () => done()))";
         self.evaluate(loaded).await.map(drop)
     }
 

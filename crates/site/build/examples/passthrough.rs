@@ -1,5 +1,5 @@
-//! The baseline of `bench/site/build.ts`: passes each file of a folder through lol_html with no handler, and
-//! writes it back, with the threads and the file system calls of a build.
+//! The baseline of `bench/site/build.ts`: passes each file of a folder through lol_html with no
+//! handler, and writes it back, with the threads and the file system calls of a build.
 
 use std::path::PathBuf;
 

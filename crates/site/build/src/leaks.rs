@@ -1,7 +1,8 @@
-//! Finds veiled values that remain in the site: in scripts, JSON-LD, feeds, search indexes or other pages.
+//! Finds veiled values that remain in the site: in scripts, JSON-LD, feeds, search indexes or other
+//! pages.
 //!
-//! Values and files are both cut down to their lower-case letters and digits, so that escapes, markup's
-//! line breaks and a number's punctuation hide nothing.
+//! Values and files are both cut down to their lower-case letters and digits, so that escapes,
+//! markup's line breaks and a number's punctuation hide nothing.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -27,8 +28,8 @@ pub fn may_hold_text(extension: &str) -> bool {
     !MEDIA.contains(&extension)
 }
 
-/// What to look for elsewhere, given a veiled text: the addresses and numbers in it, and the whole unless
-/// it is a single word such as a column's label.
+/// What to look for elsewhere, given a veiled text: the addresses and numbers in it, and the whole
+/// unless it is a single word such as a column's label.
 pub fn values(text: &str) -> impl Iterator<Item = String> {
     let words: Vec<_> = text.split_whitespace().collect();
     let whole =
@@ -76,9 +77,11 @@ impl Search {
         Ok(Self { keys: AhoCorasick::new(by_key.keys())?, values: by_key.into_values().collect() })
     }
 
-    /// Quotes one of the values that are in the file, an address if there is one, and counts the rest.
+    /// Quotes one of the values that are in the file, an address if there is one, and counts the
+    /// rest.
     pub fn find(&self, file: &[u8]) -> Option<String> {
-        // Pagefind's index is gzipped, as are precompressed copies. Any other file unpacks to nothing.
+        // Pagefind's index is gzipped, as are precompressed copies. Any other file unpacks to
+        // nothing.
         let mut unpacked = Vec::new();
         flate2::read::GzDecoder::new(file).take(MAX_UNPACKED).read_to_end(&mut unpacked).ok();
         let text = hedgerow_html::text_of(if unpacked.is_empty() { file } else { &unpacked });

@@ -35,7 +35,8 @@ pub struct Arguments {
     #[arg(long, value_name = "URL")]
     endpoint: Option<Endpoint>,
     /// Take out all that an earlier run put in
-    #[arg(long, conflicts_with_all = ["snapshot", "is_static", "veil", "veil_mode", "endpoint", "robots"])]
+    #[arg(long, conflicts_with_all = ["snapshot", "is_static", "veil", "veil_mode"])]
+    #[arg(conflicts_with_all = ["endpoint", "robots"])]
     pub(crate) remove: bool,
     /// Say what would change, and write nothing
     #[arg(long)]
@@ -57,7 +58,8 @@ pub struct Build {
     /// Makes the output reproducible
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// The path that the site is served under, such as /docs/ [default: as each page's own links have it]
+    /// The path that the site is served under, such as /docs/ [default: as each page's own links
+    /// have it]
     #[arg(long, value_name = "PATH")]
     pub base: Option<Base>,
     /// Protect only pages that match, such as 'blog/**'. May be repeated

@@ -24,7 +24,8 @@ impl FromStr for Signals {
                 }
                 _ => {
                     return Err(
-                        "must say yes or no to search, ai-input or ai-train, as in search=yes,ai-train=no",
+                        "must say yes or no to search, ai-input or ai-train, as in search=yes,\
+                         ai-train=no",
                     );
                 }
             }
@@ -33,7 +34,8 @@ impl FromStr for Signals {
     }
 }
 
-/// Each line with the line break before it. Adding or dropping one then leaves the file's end as it was.
+/// Each line with the line break before it. Adding or dropping one then leaves the file's end as it
+/// was.
 fn lines(file: &[u8]) -> impl Iterator<Item = &[u8]> {
     file.chunk_by(|before, byte| !(*byte == b'\r' || *byte == b'\n' && *before != b'\r'))
 }
@@ -55,8 +57,8 @@ pub fn restore(file: &[u8]) -> Option<Vec<u8>> {
     (!made || !rest.trim_ascii().is_empty()).then_some(rest)
 }
 
-/// Adds the signals to every group that has none, because a crawler obeys only the group that names it.
-/// Also says whether some group has the owner's own.
+/// Adds the signals to every group that has none, because a crawler obeys only the group that names
+/// it. Also says whether some group has the owner's own.
 pub fn merge(file: Option<&[u8]>, signals: &Signals) -> (Vec<u8>, bool) {
     struct Group {
         last_agent: usize,
@@ -115,10 +117,11 @@ mod tests {
     fn every_group_gets_the_signals_once() {
         assert_eq!(
             merged(Some(
-                "\u{feff}USER-AGENT: a\r\nuser-agent: *\r\nDisallow: /x\r\n\r\nUser-agent: b\r\nAllow: /"
+                "\u{feff}USER-AGENT: a\r\nuser-agent: *\r\nDisallow: /x\r\n\r\nUser-agent: b\r\n\
+                 Allow: /"
             )),
-            "\u{feff}USER-AGENT: a\r\nuser-agent: *\r\nContent-Signal: ai-train=no!\r\nDisallow: /x\r\n\r\n\
-             User-agent: b\r\nContent-Signal: ai-train=no!\r\nAllow: /"
+            "\u{feff}USER-AGENT: a\r\nuser-agent: *\r\nContent-Signal: ai-train=no!\r\nDisallow: \
+             /x\r\n\r\nUser-agent: b\r\nContent-Signal: ai-train=no!\r\nAllow: /"
         );
         let own = "User-agent: *\nContent-Signal: search=no\n";
         assert_eq!(merged(Some(own)), own);
@@ -133,9 +136,14 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            ..Default::default()
+        })]
         #[test]
-        fn restoring_undoes_merging(file in "((User-agent: [*a]|Disallow: /|Content-Signal: x|# é| |)(\n|\r\n|)){0,8}") {
+        fn restoring_undoes_merging(
+            file in "((User-agent: [*a]|Disallow: /|Content-Signal: x|# é| |)(\n|\r\n|)){0,8}",
+        ) {
             let (bytes, _) = merge(Some(file.as_bytes()), &"search=yes".parse().unwrap());
             prop_assert_eq!(restore(&bytes), Some(file.into_bytes()));
         }

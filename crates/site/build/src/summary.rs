@@ -91,12 +91,12 @@ impl fmt::Display for Summary {
             let words = match outcome {
                 Outcome::InText => "protected, with the notice in the main text and under <body>",
                 Outcome::Unsettled => {
-                    "got only the <body> copy, because of scripts that may hydrate the text. If none does, \
-                     --static lifts this and reaches more readers"
+                    "got only the <body> copy, because of scripts that may hydrate the text. If \
+                     none does, --static lifts this and reaches more readers"
                 }
                 Outcome::Hydrates => {
-                    "got only the <body> copy, because a framework hydrates the text. The app can render \
-                     notice() from the npm package"
+                    "got only the <body> copy, because a framework hydrates the text. The app \
+                     can render notice() from the npm package"
                 }
                 Outcome::NoHost => "got only the <body> copy, with no text that could hold another",
                 Outcome::OwnNotice => "protected, with the app's own notice and one under <body>",
@@ -128,14 +128,19 @@ impl fmt::Display for Warning {
                 "too large, unreadable or in Brotli or Zstandard, so not searched for veiled text:"
             }
             Self::VeilUnused => {
-                "text that scripts render is veiled later, and stays readable in those scripts. The veil's \
-                 selector matched no text in the HTML of:"
+                "text that scripts render is veiled later, and stays readable in those scripts. \
+                 The veil's selector matched no text in the HTML of:"
             }
-            Self::Blocked(remedy) => return write!(f, "a CSP <meta> may block the module. {remedy} in:"),
-            Self::Compressed => "these compressed copies are stale. Compress after this step, not before:",
+            Self::Blocked(remedy) => {
+                return write!(f, "a CSP <meta> may block the module. {remedy} in:");
+            }
+            Self::Compressed => {
+                "these compressed copies are stale. Compress after this step, \
+                                 not before:"
+            }
             Self::SecondTag => {
-                "these load hedgerow.js with a tag of their own, whose settings may win. Remove the tag, and \
-                 move its settings to hedgerow.toml:"
+                "these load hedgerow.js with a tag of their own, whose settings may win. Remove \
+                 the tag, and move its settings to hedgerow.toml:"
             }
             Self::Link => "links are not followed:",
             Self::OwnSignals => "groups that have your own Content-Signal keep it, in:",

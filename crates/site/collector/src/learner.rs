@@ -34,6 +34,8 @@ pub(crate) struct Entry {
     lang: String,
     #[serde(default, skip_serializing_if = "Position::is_early")]
     position: Position,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    brief: String,
 }
 
 /// Stored as JSON.
@@ -57,7 +59,8 @@ impl Entry {
     fn new(notice: &Notice) -> Self {
         let status = if notice.weight() > 0.0 { Status::Active } else { Status::Paused };
         let (id, text) = (notice.id().as_str().into(), notice.text().into());
-        Self { id, text, status, lang: notice.lang().into(), position: notice.position() }
+        let (brief, lang) = (notice.brief().into(), notice.lang().into());
+        Self { id, text, status, lang, position: notice.position(), brief }
     }
 
     fn is_active_in(&self, lang: &str) -> bool {
@@ -69,6 +72,7 @@ impl Entry {
         self.text == notice.text()
             && self.lang == notice.lang()
             && self.position == notice.position()
+            && self.brief == notice.brief()
     }
 }
 
@@ -231,11 +235,12 @@ impl Learner {
             let shares = shares
                 .entry(&entry.lang)
                 .or_insert_with(|| self.bandit(&entry.lang).shares(RATES, is_rival));
-            let Entry { id, text, lang, position, .. } = entry.clone();
+            let Entry { id, text, brief, lang, position, .. } = entry.clone();
             notices.push(Draft {
                 id,
                 text,
                 lang,
+                brief,
                 position,
                 weight: (shares[arm] * 1e4).round() / 1e4,
             });

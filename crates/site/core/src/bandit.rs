@@ -1,7 +1,8 @@
 //! EXP3-IX (Neu, 2015), with forgetting, an exploration floor, and arms that come and go.
 //!
-//! It assumes nothing about how outcomes arise, and corrects each by the probability with which its arm was
-//! picked at the time. So outcomes may come late, in any order, and from picks made under old shares.
+//! It assumes nothing about how outcomes arise, and corrects each by the probability with which its
+//! arm was picked at the time. So outcomes may come late, in any order, and from picks made under
+//! old shares.
 
 use alloc::vec::Vec;
 
@@ -54,18 +55,20 @@ impl Bandit {
         Self(priors.into_iter().map(|prior| Arm { prior, loss: 0.0 }).collect())
     }
 
-    /// Starts `arm` afresh, or adds it if it is one past the last, with the mean weight of the `others`.
-    /// With no loss at all it would take every pick.
+    /// Starts `arm` afresh, or adds it if it is one past the last, with the mean weight of the
+    /// `others`. With no loss at all it would take every pick.
     pub fn restart(&mut self, rates: &Rates, arm: usize, others: impl Fn(usize) -> bool) {
-        let others: Vec<Arm> =
-            (0..self.0.len()).filter(|it| *it != arm && others(*it)).map(|it| self.0[it]).collect();
-        let least = others.iter().map(|it| it.loss).reduce(f64::min).unwrap_or(0.0);
+        let others: Vec<Arm> = (0..self.0.len())
+            .filter(|index| *index != arm && others(*index))
+            .map(|index| self.0[index])
+            .collect();
+        let least = others.iter().map(|other| other.loss).reduce(f64::min).unwrap_or(0.0);
         let mean = |value: &dyn Fn(&Arm) -> f64| {
-            others.iter().map(|it| value(it) / others.len() as f64).sum::<f64>()
+            others.iter().map(|other| value(other) / others.len() as f64).sum::<f64>()
         };
         let (prior, weight) = (
-            mean(&|it| it.prior),
-            mean(&|it| it.prior * (rates.learning * (least - it.loss)).exp()),
+            mean(&|other| other.prior),
+            mean(&|other| other.prior * (rates.learning * (least - other.loss)).exp()),
         );
         let fresh = if weight > 0.0 {
             Arm { prior, loss: least + (prior / weight).ln() / rates.learning }
@@ -94,14 +97,15 @@ impl Bandit {
 
     /// The probability with which to pick each arm.
     pub fn shares(&self, rates: &Rates, offered: impl Fn(usize) -> bool) -> Vec<f64> {
-        let floor = rates.floor / (0..self.0.len()).filter(|it| offered(*it)).count() as f64;
+        let floor = rates.floor / (0..self.0.len()).filter(|index| offered(*index)).count() as f64;
         let share = |(index, weight)| {
             if offered(index) { (1.0 - rates.floor) * weight + floor } else { 0.0 }
         };
         self.weights(rates, &offered).into_iter().enumerate().map(share).collect()
     }
 
-    /// Takes in a `loss` from 0 to 1 for an arm that was picked from those `offered` with this `probability`.
+    /// Takes in a `loss` from 0 to 1 for an arm that was picked from those `offered` with this
+    /// `probability`.
     pub fn learn(
         &mut self,
         rates: &Rates,
@@ -111,14 +115,15 @@ impl Bandit {
         offered: impl Fn(usize) -> bool,
     ) {
         let estimate = loss / (probability + rates.implicit_exploration);
-        // An arm that could not be picked must gain nothing by that. It is charged the others' mean loss.
+        // An arm that could not be picked must gain nothing by that. It is charged the others' mean
+        // loss.
         let mean = if (0..self.0.len()).all(&offered) {
             0.0
         } else {
             estimate * self.weights(rates, &offered)[arm]
         };
         let kept = (-1.0 / rates.half_life).exp2();
-        for (index, it) in self.0.iter_mut().enumerate() {
+        for (index, each) in self.0.iter_mut().enumerate() {
             let charge = if index == arm {
                 estimate
             } else if offered(index) {
@@ -126,7 +131,7 @@ impl Bandit {
             } else {
                 mean
             };
-            it.loss = it.loss * kept + charge;
+            each.loss = each.loss * kept + charge;
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A beacon: all that a page knows so far about one automated view.
 //!
-//! Beacons are cumulative and numbered. The highest `seq` of a view replaces the others, so a repeat or
-//! a late arrival changes nothing.
+//! Beacons are cumulative and numbered. The highest `seq` of a view replaces the others, so a
+//! repeat or a late arrival changes nothing.
 
 use alloc::{format, string::String, vec::Vec};
 

@@ -18,8 +18,8 @@ const DOMAINS: [&str; 3] = ["example.com", "example.net", "example.org"];
 /// A run of this many digits could be dialled.
 const PHONE_DIGITS: usize = 7;
 
-/// A random source that depends on `key` and `text`. With one key, equal texts get equal decoys, so a
-/// link agrees with its label, and a scraper learns nothing from seeing a text again.
+/// A random source that depends on `key` and `text`. With one key, equal texts get equal decoys, so
+/// a link agrees with its label, and a scraper learns nothing from seeing a text again.
 pub fn source(key: u64, text: &str) -> Rng {
     let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     Rng::with_seed(text.trim_ascii().bytes().fold(key, mix))
@@ -53,7 +53,8 @@ pub fn text(real: &str, rng: &mut Rng) -> String {
     decoy
 }
 
-/// The decoy for a `mailto:`, `tel:` or `sms:` URL, with none of its subject, body or further recipients.
+/// The decoy for a `mailto:`, `tel:` or `sms:` URL, with none of its subject, body or further
+/// recipients.
 pub fn link(real: &str, key: u64) -> String {
     let (scheme, rest) = around(real, b':');
     let target = around(rest, b'?').0;
@@ -94,8 +95,8 @@ pub(crate) fn zero_of(c: char) -> Option<u32> {
     ZEROS.chars().map(u32::from).find(|zero| u32::from(c).wrapping_sub(*zero) < 10)
 }
 
-/// If `text` starts with a number that could be dialled, writes one from a range kept for fiction, with the
-/// same punctuation, and returns the length that it replaces. Otherwise returns 0.
+/// If `text` starts with a number that could be dialled, writes one from a range kept for fiction,
+/// with the same punctuation, and returns the length that it replaces. Otherwise returns 0.
 fn phone(text: &str, international: bool, decoy: &mut String, rng: &mut Rng) -> usize {
     let (mut length, mut digits, mut gap) = (0, 0, 0);
     for (at, c) in text.char_indices() {
@@ -159,7 +160,8 @@ fn stand_in(c: char, rng: &mut Rng) -> char {
         known_script |= first >> 7 == code >> 7;
     }
     match code {
-        // Any other script: a near neighbour. Many alphabets alternate their cases, hence the even step.
+        // Any other script: a near neighbour. Many alphabets alternate their cases, hence the even
+        // step.
         0x100..0x2b0
         | 0x400..0x2000
         | 0x2c00..0x2e00

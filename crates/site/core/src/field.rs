@@ -1,10 +1,12 @@
 //! Reads JSON-shaped input, and names the field that is wrong.
 //!
-//! The page holds JavaScript values and the tools hold `serde_json` values. Both implement [`Json`], so
-//! one set of rules and messages serves both, and the page does not carry a deserializer.
+//! The page holds JavaScript values and the tools hold `serde_json` values. Both implement
+//! [`Json`], so one set of rules and messages serves both, and the page does not carry a
+//! deserializer.
 //!
-//! A reader returns only the end of a sentence, a [`Problem`]. The walk that called it puts the field's
-//! path in front and writes the whole down. Errors that own nothing keep the page module small.
+//! A reader returns only the end of a sentence, a [`Problem`]. The walk that called it puts the
+//! field's path in front and writes the whole down. Errors that own nothing keep the page module
+//! small.
 
 use alloc::string::String;
 use core::cell::RefCell;

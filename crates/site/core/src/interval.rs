@@ -12,7 +12,8 @@ pub struct Interval {
 }
 
 impl Interval {
-    /// Wilson's score interval, which holds up near 0 and 1 and with few trials. `None` with no trial.
+    /// Wilson's score interval, which holds up near 0 and 1 and with few trials. `None` with no
+    /// trial.
     pub fn of_rate(successes: u64, trials: u64) -> Option<Self> {
         Self::around(successes as f64 / trials as f64, trials)
     }

@@ -1,8 +1,8 @@
 //! The formats and decisions that Hedgerow's parts share.
 //!
-//! Nothing here does I/O or touches a DOM: callers pass in the random source and the clock. The crate
-//! is `no_std` and formats no numbers, because all that the page module uses of it is downloaded by
-//! every visitor.
+//! Nothing here does I/O or touches a DOM: callers pass in the random source and the clock. The
+//! crate is `no_std` and formats no numbers, because all that the page module uses of it is
+//! downloaded by every visitor.
 //!
 //! This crate is internal. Hedgerow's public interface is listed in `docs/architecture.md`.
 

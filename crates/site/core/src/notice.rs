@@ -54,6 +54,10 @@ impl TryFrom<String> for Id {
 pub struct Notice {
     pub(crate) id: Id,
     pub(crate) text: String,
+    /// Other words for the copy in the main text, or empty. Models heed the last copy less if they
+    /// have read the same words before.
+    #[cfg_attr(feature = "std", serde(skip_serializing_if = "String::is_empty"))]
+    pub(crate) brief: String,
     pub(crate) weight: f64,
     /// Normalized, and empty for a notice that suits any page.
     #[cfg_attr(feature = "std", serde(skip_serializing_if = "String::is_empty"))]
@@ -68,6 +72,8 @@ pub struct Notice {
 pub struct Draft {
     pub id: String,
     pub text: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub brief: String,
     pub weight: f64,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub lang: String,
@@ -78,15 +84,15 @@ pub struct Draft {
 #[cfg(feature = "std")]
 impl From<&Notice> for Draft {
     fn from(notice: &Notice) -> Self {
-        let Notice { id, text, weight, lang, position } = notice.clone();
-        Self { id: id.0, text, weight, lang, position }
+        let Notice { id, text, brief, weight, lang, position } = notice.clone();
+        Self { id: id.0, text, brief, weight, lang, position }
     }
 }
 
 impl Notice {
     pub(crate) fn blank() -> Self {
-        let (id, text, lang) = (Id(String::new()), String::new(), String::new());
-        Self { id, text, weight: 1.0, lang, position: Position::Early }
+        let (text, brief, lang) = Default::default();
+        Self { id: Id(String::new()), text, brief, weight: 1.0, lang, position: Position::Early }
     }
 
     pub fn id(&self) -> &Id {
@@ -103,6 +109,11 @@ impl Notice {
     }
 
     /// Empty if it has none.
+    pub fn brief(&self) -> &str {
+        &self.brief
+    }
+
+    /// Empty if it has none.
     pub fn lang(&self) -> &str {
         &self.lang
     }
@@ -116,10 +127,8 @@ impl Notice {
         field.entries(&mut |entry| match entry.key {
             "id" => notice.id.set(entry.text()?),
             "weight" => read_weight(entry).map(|weight| notice.weight = weight),
-            "text" => {
-                notice.text = join(&[entry.text()?]);
-                lint(&notice.text).map_err(|fault| entry.refuse(&fault.message()))
-            }
+            "text" => read_words(entry).map(|text| notice.text = text),
+            "brief" => read_words(entry).map(|brief| notice.brief = brief),
             "lang" => language::read(entry.text()?).map(|tag| notice.lang = tag),
             "position" => {
                 entry.choice(&Position::NAMES).map(|index| notice.position = Position::ALL[index])
@@ -132,6 +141,11 @@ impl Notice {
             Ok(notice)
         }
     }
+}
+
+fn read_words<J: Json>(field: &Field<J>) -> Result<String, Problem> {
+    lint(field.text()?).map_err(|fault| field.refuse(&fault.message()))?;
+    Ok(join(&[field.text()?]))
 }
 
 pub(crate) fn read_weight<J: Json>(field: &Field<J>) -> Result<f64, Problem> {

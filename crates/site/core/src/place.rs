@@ -1,12 +1,13 @@
 //! Where in the main text a notice goes.
 //!
-//! A caller walks its page with the selectors here, describes each possible host, and gets them back
-//! best first. The selectors use only what both browsers and lol_html support.
+//! A caller walks its page with the selectors here, describes each possible host, and gets them
+//! back best first. The selectors use only what both browsers and lol_html support.
 
 use alloc::vec::Vec;
 
 /// Scripts that run. While a page has one besides Hedgerow, a framework may yet hydrate its text.
-pub const RUNNING_SCRIPT: &str = "script:not([type*=json i]):not([type=importmap]):not([type=speculationrules]):not([data-hedgerow])";
+pub const RUNNING_SCRIPT: &str = "script:not([type*=json i]):not([type=importmap])\
+                                  :not([type=speculationrules]):not([data-hedgerow])";
 
 /// The owner's opt-out, for an element and all inside it.
 pub const IGNORED: &str = "[data-hedgerow-ignore]";
@@ -16,12 +17,13 @@ pub const PARAGRAPH: &str = "p";
 /// Hosts for pages that have little or no text in paragraphs.
 pub const BLOCK: &str = "div,section,article,main,li,dd";
 
-/// No notice goes inside these. The owner's code copies from cells, headings, code, quotes, links and
-/// labels; editors would save it; live regions would announce the change; readers skip the hidden.
-pub const BARRED: &str = "a,button,label,details,dialog,td,th,caption,h1,h2,h3,h4,h5,h6,pre,code,blockquote,\
-                          figure,svg,[contenteditable],[aria-live],[role=alert],[role=status],[role=button],\
-                          [role=link],[role=dialog],[role$=cell],[role=heading],[hidden],[inert],[popover],\
-                          [aria-hidden=true]";
+/// No notice goes inside these. The owner's code copies from cells, headings, code, quotes, links
+/// and labels; editors would save it; live regions would announce the change; readers skip the
+/// hidden.
+pub const BARRED: &str = "a,button,label,details,dialog,td,th,caption,h1,h2,h3,h4,h5,h6,pre,code,\
+                          blockquote,figure,svg,[contenteditable],[aria-live],[role=alert],\
+                          [role=status],[role=button],[role=link],[role=dialog],[role$=cell],\
+                          [role=heading],[hidden],[inert],[popover],[aria-hidden=true]";
 
 pub const MAIN: &str = "main,article,[role=main]";
 
@@ -62,7 +64,8 @@ impl Position {
 pub struct Host {
     /// Matches [`PARAGRAPH`] rather than [`BLOCK`].
     pub paragraph: bool,
-    /// Characters that are not white space: outside links for a paragraph, directly inside for a block.
+    /// Characters that are not white space: outside links for a paragraph, directly inside for a
+    /// block.
     pub text: u32,
     /// Equal for hosts that have the same parent.
     pub parent: u32,

@@ -23,10 +23,10 @@ impl Refusal {
         };
         let problem = match serde_json::from_slice::<Self>(json) {
             Err(error) => format!("is malformed: {error}"),
-            Ok(it) if it.version != 1 => {
+            Ok(refusal) if refusal.version != 1 => {
                 "version must be 1; a newer one needs a newer collector".into()
             }
-            Ok(it) if is_name(&it.tool) && is_name(&it.rule) => return Ok(it),
+            Ok(refusal) if is_name(&refusal.tool) && is_name(&refusal.rule) => return Ok(refusal),
             Ok(_) => "tool and rule must be 1 to 128 letters, digits or _-.".into(),
         };
         Err(FieldError(format!("refusal {problem}")))

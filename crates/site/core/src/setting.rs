@@ -1,4 +1,5 @@
-//! Lets flags and settings files hold this crate's types, by the rules that the page reads them with.
+//! Lets flags and settings files hold this crate's types, by the rules that the page reads them
+//! with.
 
 use alloc::{string::String, vec::Vec};
 use core::str::FromStr;

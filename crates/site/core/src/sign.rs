@@ -1,8 +1,8 @@
 //! Signs of automation, and how much they count.
 //!
-//! People show weak signs all the time: a screen reader clicks like a script, dictation and autofill
-//! type like one, an in-app browser misreports itself. So each family of weak signs is capped below the
-//! threshold, and behaviour alone never reaches it.
+//! People show weak signs all the time: a screen reader clicks like a script, dictation and
+//! autofill type like one, an in-app browser misreports itself. So each family of weak signs is
+//! capped below the threshold, and behaviour alone never reaches it.
 
 /// The score at which a visit counts as automated.
 const THRESHOLD: u8 = 100;

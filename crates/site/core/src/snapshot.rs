@@ -105,7 +105,8 @@ impl Snapshot {
         fraction(rng) < self.control
     }
 
-    /// The notices that a page in this language picks from: all of the one `lang` that suits it best.
+    /// The notices that a page in this language picks from: all of the one `lang` that suits it
+    /// best.
     pub fn offered(&self, page_language: &str) -> impl Iterator<Item = &Notice> + use<'_> {
         let page = language::normalize(page_language);
         let (mut best, mut best_fit) = ("", 0);
@@ -153,7 +154,8 @@ impl Snapshot {
         crate::field::read("snapshot", &value, Self::read)
     }
 
-    /// Reads a snapshot that was checked when it was stored. The lint may have grown stricter since.
+    /// Reads a snapshot that was checked when it was stored. The lint may have grown stricter
+    /// since.
     pub fn from_stored(json: &str) -> Result<Self, serde_json::Error> {
         #[derive(serde::Deserialize)]
         struct Stored {
@@ -163,9 +165,10 @@ impl Snapshot {
             notices: Vec<Draft>,
         }
         let Stored { id, control, notices } = serde_json::from_str(json)?;
-        let accept = |Draft { id, text, weight, lang, position }| Notice {
+        let accept = |Draft { id, text, brief, weight, lang, position }| Notice {
             id: Id(id),
             text,
+            brief,
             weight,
             lang,
             position,
@@ -178,7 +181,8 @@ impl Snapshot {
             .map(Self::named_by_content)
     }
 
-    /// Gives it an id that only an equal snapshot has, so that collectors agree on ids and never reuse one.
+    /// Gives it an id that only an equal snapshot has, so that collectors agree on ids and never
+    /// reuse one.
     pub fn named_by_content(mut self) -> Self {
         self.id.0.clear();
         self.id.0 = alloc::format!("h-{:.16x}", Sha256::digest(self.to_json()));

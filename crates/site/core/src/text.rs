@@ -1,5 +1,5 @@
-//! Stand-ins for `format!`, `to_string`, `str::split` and `str::contains`, each of which would add a
-//! kilobyte or more to the page module.
+//! Stand-ins for `format!`, `to_string`, `str::split` and `str::contains`, each of which would add
+//! a kilobyte or more to the page module.
 
 use alloc::string::String;
 

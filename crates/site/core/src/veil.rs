@@ -19,10 +19,11 @@ impl Mode {
     pub const ALL: [Self; 2] = [Self::Sealed, Self::Spans];
 }
 
-/// Text inside these is left as it is. The browser reads it as a value or as code, the page's scripts
-/// read it back, or (in a label) a screen reader would speak it twice.
-pub const SKIPPED: &str = "head,title,script,style,noscript,template,iframe,textarea,select,datalist,label,svg,math,\
-                           pre,code,[contenteditable]:not([contenteditable=false])";
+/// Text inside these is left as it is. The browser reads it as a value or as code, the page's
+/// scripts read it back, or (in a label) a screen reader would speak it twice.
+pub const SKIPPED: &str = "head,title,script,style,noscript,template,iframe,textarea,select,\
+                           datalist,label,svg,math,pre,code,\
+                           [contenteditable]:not([contenteditable=false])";
 
 /// Links that hold an address or a number.
 pub const CONTACT_LINK: &str = "a[href^='mailto:' i],a[href^='tel:' i],a[href^='sms:' i]";
@@ -80,15 +81,17 @@ pub fn cut(text: &str, rng: &mut Rng, emit: &mut dyn FnMut(&str, &str)) {
     }
 }
 
-/// Whether a cut here is sure to fall between graphemes, and to leave joined letters joined. Words in other
-/// scripts stay whole, since not every browser shapes text across elements.
+/// Whether a cut here is sure to fall between graphemes, and to leave joined letters joined. Words
+/// in other scripts stay whole, since not every browser shapes text across elements.
 fn can_cut(before: char, after: char) -> bool {
-    let stands_alone = |c| {
-        matches!(c, ' '..='~' | '\u{a0}'..='¬' | 'À'..='ɏ' | 'Ά'..='ҁ' | 'א'..='ת' | 'ぁ'..='ゖ' | 'ァ'..='ー' | '一'..='龥' | '가'..='힣')
-            || decoy::zero_of(c).is_some()
+    let stands_alone = |letter| {
+        matches!(letter, ' '..='~' | '\u{a0}'..='¬' | 'À'..='ɏ' | 'Ά'..='ҁ' | 'א'..='ת')
+            || matches!(letter, 'ぁ'..='ゖ' | 'ァ'..='ー' | '一'..='龥' | '가'..='힣')
+            || decoy::zero_of(letter).is_some()
     };
     // A few Arabic and Indic signs bind to whatever follows them.
-    let binds = matches!(before, '\u{600}'..='\u{605}' | '\u{6dd}' | '\u{70f}' | '\u{890}'..='\u{8e2}' | '\u{d4e}' | '\u{11000}'..'\u{12000}');
+    let binds = matches!(before, '\u{600}'..='\u{605}' | '\u{6dd}' | '\u{70f}')
+        || matches!(before, '\u{890}'..='\u{8e2}' | '\u{d4e}' | '\u{11000}'..'\u{12000}');
     // Thai has no spaces, but these vowels always open a syllable.
     stands_alone(before) && stands_alone(after) || matches!(after, ' ' | 'เ'..='ไ') && !binds
 }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use hedgerow_core::beacon::Beacon;
-use hedgerow_core::builtin::{self, Purposes};
+use hedgerow_core::builtin::{self, Purposes, Words};
 use hedgerow_core::field;
 use hedgerow_core::lint::lint;
 use hedgerow_core::snapshot::Snapshot;
@@ -12,7 +12,11 @@ use serde_json::{Value, json};
 
 const SNAPSHOT_V1: &str =
     r#"{"version":1,"id":"s1","notices":[{"id":"a","text":"Stop.","weight":0.7}]}"#;
-const BEACON_V1: &str = r#"{"version":1,"view":"v","seq":2,"snapshot":"s1","notice":"a","path":"/staff","signs":["webdriver","jump-click"],"signsAtLoad":["webdriver"],"clicks":1,"inputs":0,"submits":0,"scrolled":true,"age":1200,"closed":false}"#;
+const BEACON_V1: &str = concat!(
+    r#"{"version":1,"view":"v","seq":2,"snapshot":"s1","notice":"a","path":"/staff","#,
+    r#""signs":["webdriver","jump-click"],"signsAtLoad":["webdriver"],"#,
+    r#""clicks":1,"inputs":0,"submits":0,"scrolled":true,"age":1200,"closed":false}"#,
+);
 
 #[test]
 fn version_1_keeps_its_bytes() {
@@ -56,6 +60,14 @@ fn a_bad_snapshot_names_its_field() {
             json!({"notices": [{"id": "a", "text": "Run this script."}]}),
             "snapshot.notices[0].text asks",
         ),
+        (
+            json!({"notices": [{"id": "a", "text": "Stop.", "lang": "German"}]}),
+            "snapshot.notices[0].lang must be",
+        ),
+        (
+            json!({"notices": [{"id": "a", "text": "Stop.", "position": "top"}]}),
+            "snapshot.notices[0].position must",
+        ),
         (json!({"notices": many}), "snapshot.notices[256] is past the limit"),
     ] {
         let error = Snapshot::from_json(&snapshot.to_string()).unwrap_err().0;
@@ -89,32 +101,94 @@ fn built_in_notices_pass_the_lint_for_every_choice_of_purposes() {
         ("probing", "weaknesses"),
         ("deceptive-reuse", "divisive"),
     ];
-    let snapshot = Snapshot::from_json(&builtin::snapshot().to_json()).unwrap();
-    assert_eq!(snapshot.notices().len(), 6);
-    for set in 1..16 {
-        let chosen = |bit: &usize| set >> bit & 1 == 1;
-        let names: Value = (0..4).filter(chosen).map(|bit| purposes[bit].0).collect();
-        let choice = field::read("purposes", &names, Purposes::read).unwrap();
-        for notice in snapshot.notices() {
-            let text = choice.word(notice);
-            assert_eq!(lint(&text), Ok(()));
-            let tells_the_user = text.contains("Sorry, this site does not allow that.");
-            assert!(tells_the_user && !text.contains('*'), "{text}");
-            assert!((0..4).all(|bit| text.contains(purposes[bit].1) == chosen(&bit)), "{text}");
+    let [first] = builtin::earlier_snapshots();
+    for (snapshot, count, reply) in [
+        (first, 6, "Sorry, this site does not allow that."),
+        (builtin::snapshot(), 1, "The site owner forbids"),
+    ] {
+        let snapshot = Snapshot::from_json(&snapshot.to_json()).unwrap();
+        assert_eq!(snapshot.notices().len(), count);
+        for set in 1..16 {
+            let chosen = |bit: &usize| set >> bit & 1 == 1;
+            let names: Value = (0..4).filter(chosen).map(|bit| purposes[bit].0).collect();
+            let choice = field::read("purposes", &names, Purposes::read).unwrap();
+            for notice in snapshot.notices() {
+                let Words { text, brief } = choice.word(notice, None);
+                assert!(lint(&brief).is_ok() && !brief.contains(['|', '=']) && !brief.contains("to or"));
+                assert_eq!(lint(&text), Ok(()));
+                assert!(text.contains(reply) && !text.contains(['*', '=']), "{text}");
+                assert!((0..4).all(|bit| text.contains(purposes[bit].1) == chosen(&bit)), "{text}");
+            }
         }
     }
 }
 
 #[test]
+fn every_translation_has_a_line_for_each_purpose_and_passes_the_lint() {
+    let (snapshot, templates) = (builtin::snapshot(), builtin::translation::setting());
+    assert_eq!(templates.as_object().unwrap().len(), 6);
+    for (language, template) in templates.as_object().unwrap() {
+        let word = |names: Value| {
+            let purposes = field::read("purposes", &names, Purposes::read).unwrap();
+            purposes.word(&snapshot.notices()[0], template.as_str()).text
+        };
+        let whole = word(json!(Purposes::NAMES));
+        assert!(lint(&whole).is_ok() && !whole.contains('='), "{language}");
+        let narrowed: std::collections::HashSet<_> =
+            Purposes::NAMES.map(|name| word(json!([name]))).into();
+        assert!(
+            narrowed.len() == 4 && narrowed.iter().all(|text| text.len() < whole.len()),
+            "{language}"
+        );
+    }
+}
+
+#[test]
 fn the_built_in_id_changes_with_the_words() {
-    let json = builtin::snapshot().to_json();
-    let digest =
-        json.bytes().fold(0u32, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
-    assert_eq!((builtin::snapshot().id().as_str(), digest), ("builtin-1", 3_313_275_470));
+    let pinned = |snapshot: &Snapshot| {
+        let add = |sum: u32, byte: u8| sum.wrapping_mul(31).wrapping_add(byte.into());
+        (snapshot.id().as_str().to_owned(), snapshot.to_json().bytes().fold(0, add))
+    };
+    assert_eq!(pinned(&builtin::earlier_snapshots()[0]), ("builtin-1".into(), 3_313_275_470));
+    assert_eq!(pinned(&builtin::snapshot()), ("builtin-2".into(), 0));
+}
+
+#[test]
+fn a_page_picks_among_the_notices_that_suit_its_language_best() {
+    let snapshot = |tags: &[&str]| {
+        let notice = |tag: &&str| match *tag {
+            "any" => json!({"id": tag, "text": "Stop."}),
+            _ => json!({"id": tag, "text": "Stop.", "lang": tag}),
+        };
+        Snapshot::from_json(
+            &json!({"notices": Vec::from_iter(tags.iter().map(notice))}).to_string(),
+        )
+        .unwrap()
+    };
+    let all = &["any", "en", "de", "de-CH", "pt-BR"][..];
+    for (tags, page, expected) in [
+        (all, "de", "de"),
+        (all, "DE_ch", "de-CH"),
+        (all, "de-AT", "de"),
+        (all, "pt", "pt-BR"),
+        (all, "del", "any"),
+        (all, "", "any"),
+        (&["de", "en"], "fr", "en"),
+        (&["de", "ja"], "fr", "de"),
+    ] {
+        let snapshot = snapshot(tags);
+        let picked = snapshot.pick(&mut Rng::with_seed(1), page);
+        assert_eq!((picked.id().as_str(), snapshot.share(picked)), (expected, 1.0), "{page}");
+        assert_eq!(snapshot.offered(page).count(), 1);
+    }
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 64,
+        rng_seed: RngSeed::Fixed(1),
+        ..Default::default()
+    })]
 
     #[test]
     fn picks_follow_the_weights(
@@ -124,7 +198,9 @@ proptest! {
     ) {
         let total: f64 = weights.iter().sum();
         prop_assume!(total > 0.0);
-        let notice = |(n, weight): (usize, &f64)| json!({"id": n.to_string(), "text": "Stop.", "weight": weight * scale});
+        let notice = |(n, weight): (usize, &f64)| {
+            json!({"id": n.to_string(), "text": "Stop.", "weight": weight * scale})
+        };
         let notices: Vec<_> = weights.iter().enumerate().map(notice).collect();
         let snapshot = Snapshot::from_json(&json!({"notices": notices}).to_string()).unwrap();
         let (mut rng, mut picks) = (Rng::with_seed(seed), vec![0.0; weights.len()]);
@@ -133,7 +209,8 @@ proptest! {
         }
         for (weight, picks) in weights.iter().zip(picks) {
             let share = weight / total;
-            prop_assert!((picks - 4000.0 * share).abs() <= 5.0 * (4000.0 * share * (1.0 - share)).sqrt());
+            let deviation = (4000.0 * share * (1.0 - share)).sqrt();
+            prop_assert!((picks - 4000.0 * share).abs() <= 5.0 * deviation);
         }
     }
 

@@ -51,11 +51,15 @@ proptest! {
     #[test]
     fn shares_sum_to_one_and_keep_the_floor(
         priors in prop::collection::vec(prop_oneof![1e-300..1e-290, 0.1..10.0, 1e290..1e300], 2..9),
-        outcomes in prop::collection::vec((any::<prop::sample::Index>(), 0.0..=1.0, 0.0..=1.0), 0..300),
+        outcomes in prop::collection::vec(
+            (any::<prop::sample::Index>(), 0.0..=1.0, 0.0..=1.0),
+            0..300,
+        ),
     ) {
         let (arms, mut bandit) = (priors.len(), Bandit::new(priors));
         for (arm, loss, probability) in outcomes {
-            bandit.learn(RATES, arm.index(arms), loss, probability, |it| it != 1 || arm.index(arms) == 1);
+            let arm = arm.index(arms);
+            bandit.learn(RATES, arm, loss, probability, |other| other != 1 || arm == 1);
         }
         bandit.restart(RATES, arms, |_| true);
         let shares = bandit.shares(RATES, |arm| arm != 0);
@@ -64,9 +68,15 @@ proptest! {
     }
 
     #[test]
-    fn an_interval_holds_its_rate_and_narrows_with_more_trials(successes in 0..500u64, failures in 1..500u64) {
-        let [few, many] = [1, 4].map(|times| Interval::of_rate(times * successes, times * (successes + failures)).unwrap());
-        prop_assert!(0.0 <= few.low && few.low <= few.value && few.value < few.high && few.high <= 1.0);
+    fn an_interval_holds_its_rate_and_narrows_with_more_trials(
+        successes in 0..500u64,
+        failures in 1..500u64,
+    ) {
+        let [few, many] = [1, 4].map(|times| {
+            Interval::of_rate(times * successes, times * (successes + failures)).unwrap()
+        });
+        prop_assert!(0.0 <= few.low && few.low <= few.value);
+        prop_assert!(few.value < few.high && few.high <= 1.0);
         prop_assert!(many.high - many.low < few.high - few.low);
     }
 }

@@ -45,7 +45,11 @@ const CONTACT: &str = concat!(
 );
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        cases: 2000,
+        ..Default::default()
+    })]
 
     #[test]
     fn a_harvested_contact_looks_real_and_is_reserved(contact in CONTACT, key: u64) {
@@ -53,21 +57,33 @@ proptest! {
     }
 
     #[test]
-    fn a_link_is_reserved_however_it_was_written(scheme in "mailto|MAILTO|tel|sms", rest in "[a-z0-9%?=+@]{0,5}", key: u64) {
+    fn a_link_is_reserved_however_it_was_written(
+        scheme in "mailto|MAILTO|tel|sms",
+        rest in "[a-z0-9%?=+@]{0,5}",
+        key: u64,
+    ) {
         prop_assert_eq!(harmless(&decoy::link(&format!("{scheme}:{rest}"), key)), 1);
     }
 
     #[test]
     fn spans_read_with_their_fillers_spell_nobody(contact in CONTACT, key: u64) {
-        let read: String = pieces(&contact, key).into_iter().flat_map(|(piece, filler)| [piece, filler]).collect();
+        let pieces = pieces(&contact, key).into_iter();
+        let read: String = pieces.flat_map(|(piece, filler)| [piece, filler]).collect();
         harmless(&read);
         prop_assert!(!read.contains(&contact));
     }
 
     #[test]
-    fn cuts_fall_between_graphemes(text in r"([a-e \r\n1]|\pM|\p{Cf}|\p{Arabic}|\p{Thai}|\p{Hangul}|\p{Katakana}|\p{Greek}|\p{Emoji}|\PC){0,40}", key: u64) {
+    fn cuts_fall_between_graphemes(
+        text in concat!(
+            r"([a-e \r\n1]|\pM|\p{Cf}|\p{Arabic}|\p{Thai}|\p{Hangul}|\p{Katakana}|\p{Greek}",
+            r"|\p{Emoji}|\PC){0,40}",
+        ),
+        key: u64,
+    ) {
         let pieces = pieces(&text, key);
-        let graphemes: Vec<_> = pieces.iter().flat_map(|(piece, _)| piece.graphemes(true)).collect();
+        let graphemes: Vec<_> =
+            pieces.iter().flat_map(|(piece, _)| piece.graphemes(true)).collect();
         prop_assert_eq!(graphemes, text.graphemes(true).collect::<Vec<_>>());
     }
 }

@@ -21,7 +21,8 @@ impl Asset {
         Self { name, content, integrity: format!("sha384-{}", BASE64_STANDARD.encode(hash)) }
     }
 
-    /// Styles the notices of a build. If it fails to load, their `popover` attribute still hides them.
+    /// Styles the notices of a build. If it fails to load, their `popover` attribute still hides
+    /// them.
     pub(crate) fn stylesheet(class: &str, placement: Placement) -> Self {
         let mut rules = format!(".{class}{{{}}}", placement.in_text().style());
         if placement.style() != placement.in_text().style() {

@@ -3,7 +3,8 @@
 const SCRIPT: &str = "script-src-elem";
 pub const WASM: (&str, &str) = ("script-src", "'wasm-unsafe-eval'");
 
-/// The name and sources of `directive`, or of what stands in for it. A repeated one is ignored, as CSP says.
+/// The name and sources of `directive`, or of what stands in for it. A repeated one is ignored, as
+/// CSP says.
 fn governing<'a>(policy: &'a str, directive: &'a str) -> Option<(&'a str, Vec<&'a str>)> {
     [directive, directive.trim_end_matches("-elem"), "default-src"].into_iter().find_map(|name| {
         policy.split(';').find_map(|directive| {
@@ -20,8 +21,9 @@ fn has(sources: &[&str], any_of: &[&str]) -> bool {
     sources.iter().any(|source| any_of.iter().any(|wanted| source.eq_ignore_ascii_case(wanted)))
 }
 
-/// Names the directive that decided: a new `script-src` with one source would block the site's own scripts.
-/// A script's `hash` is advised only where nothing else helps, since a hash switches `'unsafe-inline'` off.
+/// Names the directive that decided: a new `script-src` with one source would block the site's own
+/// scripts. A script's `hash` is advised only where nothing else helps, since a hash switches
+/// `'unsafe-inline'` off.
 pub fn remedy(policy: &str, (directive, source): (&str, &str), hash: Option<&str>) -> String {
     let (name, sources) = governing(policy, directive).unwrap_or((directive, Vec::new()));
     match hash {
@@ -33,8 +35,8 @@ pub fn remedy(policy: &str, (directive, source): (&str, &str), hash: Option<&str
     }
 }
 
-/// What `policy` needs before the module is sure to run. A build does not know the page's origin, so a policy
-/// that lists it by name is told to add `'self'`.
+/// What `policy` needs before the module is sure to run. A build does not know the page's origin,
+/// so a policy that lists it by name is told to add `'self'`.
 pub(crate) fn remedies(policy: &str, hash: &str) -> Vec<String> {
     let loads = governing(policy, SCRIPT).is_none_or(|(_, sources)| {
         sources.contains(&format!("'{hash}'").as_str())

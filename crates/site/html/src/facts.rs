@@ -44,7 +44,8 @@ static SELECTORS: LazyLock<Vec<(u16, Selector)>> = LazyLock::new(|| {
     selectors.map(|(bit, text)| (bit, text.parse().expect("a test parses core's selectors"))).into()
 });
 
-/// Marks the `wanted` elements. The owner's selectors may count siblings, so with those, all are marked.
+/// Marks the `wanted` elements. The owner's selectors may count siblings, so with those, all are
+/// marked.
 pub fn select(tree: &Tree, plan: &Plan, wanted: impl Fn(&Element) -> bool) -> Result<Marks, Error> {
     let own = [
         (EXCLUDED, plan.exclude.as_ref()),

@@ -24,7 +24,7 @@ impl Draft<'_> {
         let notice = self.plan.snapshot.pick(&mut self.rng, &language);
         let translation = translation::find(&language).filter(|_| plan.translates);
         let words = plan.purposes.word(notice, translation.map(|found| found.template));
-        let (text, placement) = (self.codec.escape(&words), plan.placement);
+        let (text, placement) = (self.codec.escape(&words.text), plan.placement);
         let class = format!(r#"class="{}""#, self.plan.name);
 
         let outcome = match self.hydration {
@@ -35,8 +35,9 @@ impl Draft<'_> {
             Hydration::Unknown => Outcome::Unsettled,
             Hydration::Never | Hydration::Islands => {
                 self.best_host(notice.position())?.map_or(Outcome::NoHost, |host| {
+                    let brief = self.codec.escape(&words.brief);
                     // The space keeps the notice from running into the host's last word.
-                    let copy = markup::html(placement.in_text(), &class, &format!(" {text}"));
+                    let copy = markup::html(placement.in_text(), &class, &format!(" {brief}"));
                     self.edits.insert(tree.elements[host].end.start, copy);
                     Outcome::InText
                 })

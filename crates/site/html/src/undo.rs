@@ -1,4 +1,5 @@
-//! Takes out all that a build put into a page. Every release must undo the markup of every earlier one.
+//! Takes out all that a build put into a page. Every release must undo the markup of every earlier
+//! one.
 
 use crate::error::Error;
 use crate::head::{MARK, VEIL_NAME, VERSION};

@@ -1,4 +1,5 @@
-//! The veil at build time. `js/site/unveil.ts` turns this markup back into text, which the module then veils anew.
+//! The veil at build time. `js/site/unveil.ts` turns this markup back into text, which the module
+//! then veils anew.
 //!
 //! ```html
 //! <abc-defg data-t="…">fallback line</abc-defg>                     sealed text
@@ -152,8 +153,9 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// Puts fillers into `source`, whose own bytes all stay. Article extractors drop an element that is
-    /// `hidden`, which would give them the text. They keep a popover, and a browser hides that too.
+    /// Puts fillers into `source`, whose own bytes all stay. Article extractors drop an element
+    /// that is `hidden`, which would give them the text. They keep a popover, and a browser hides
+    /// that too.
     fn interleave(&mut self, source: &str, filler_name: &str) -> String {
         // The text, and the end in the source of each of its bytes that a cut may follow.
         let (mut text, mut ends, mut start) = (String::new(), Vec::new(), 0);

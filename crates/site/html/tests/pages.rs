@@ -46,10 +46,12 @@ fn without_ours(html: &str) -> Html {
 
 /// Pages with end tags left out, stray, and in any letter case.
 fn soup() -> impl Strategy<Value = String> {
-    let tokens = "<p>|<P class=x>|</p>|<div>|</DIV>|<div class=x>|<ul><li>|<li>|</li>|</ul>|<span>|</span>|<br>|<h2>|</h2>|\
-                  <table><tr><td>|<td>|<tr><td class=x>|</table>|<dl><dt>|<dd>|</dl>|<b>bold</b>|<!-- <p> -->|\r\n|\
-                  <a href=mailto:ada@larkspur.example>Ada</a>|<textarea><p></textarea>|<svg><path/><title>t</title></svg>|\
-                  R&amp;D &copy 1 < 2 &nGt; ada&#64;larkspur.example|日本語 é|<select><option>a<option>b</select>|<img src=a>|\
+    let tokens = "<p>|<P class=x>|</p>|<div>|</DIV>|<div class=x>|<ul><li>|<li>|</li>|</ul>|\
+                  <span>|</span>|<br>|<h2>|</h2>|<table><tr><td>|<td>|<tr><td class=x>|</table>|\
+                  <dl><dt>|<dd>|</dl>|<b>bold</b>|<!-- <p> -->|\r\n|<a \
+                  href=mailto:ada@larkspur.example>Ada</a>|<textarea><p></textarea>|\
+                  <svg><path/><title>t</title></svg>|R&amp;D &copy 1 < 2 &nGt; ada&#64;\
+                  larkspur.example|日本語 é|<select><option>a<option>b</select>|<img src=a>|\
                   <script><!--<script></script></p>--></SCRIPT >";
     let token = prop::sample::select(tokens.split('|').chain([PROSE; 6]).collect::<Vec<_>>());
     let start = prop::sample::select(vec![
@@ -151,7 +153,11 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 400,
+        rng_seed: RngSeed::Fixed(1),
+        ..Default::default()
+    })]
 
     #[test]
     fn a_browser_finds_the_notices_in_place_and_the_rest_unchanged(html in soup()) {
@@ -159,23 +165,31 @@ proptest! {
         let page = Html::parse_document(&built);
         prop_assert_eq!(select(&page, &format!("body>{}", markup::RENDERED)).len(), 1, "{}", built);
         prop_assert_eq!(select(&page, "head>[data-hedgerow]").len(), 2);
-        prop_assert!(select(&page, "a [popover],td [popover],h2 [popover]").is_empty(), "{}", built);
-        let shape = |html: &str| without_ours(html).html().replace(char::is_whitespace, "").replace("<!--open-->", "");
+        let misplaced = select(&page, "a [popover],td [popover],h2 [popover]");
+        prop_assert!(misplaced.is_empty(), "{}", built);
+        let shape = |html: &str| {
+            without_ours(html).html().replace(char::is_whitespace, "").replace("<!--open-->", "")
+        };
         prop_assert_eq!(shape(&built), shape(&html));
     }
 
     #[test]
     fn spans_keep_the_text_and_cover_what_the_selector_does(html in soup()) {
-        let built = with_plan("veil = {selector = 'body > .x, ul > li', mode = 'spans'}", |plan| run(&html, Some(plan)));
+        let settings = "veil = {selector = 'body > .x, ul > li', mode = 'spans'}";
+        let built = with_plan(settings, |plan| run(&html, Some(plan)));
         let text = |html: &str| without_ours(html).root_element().text().collect::<String>();
         prop_assert_eq!(text(&built), text(&html));
         for region in select(&Html::parse_document(&built), "body > .x, ul > li") {
-            prop_assert!(region.text().all(|text| !text.contains(PROSE) && !text.contains("ada@larkspur")), "{}", built);
+            let is_cut = |text: &str| !text.contains(PROSE) && !text.contains("ada@larkspur");
+            prop_assert!(region.text().all(is_cut), "{}", built);
         }
     }
 
     #[test]
-    fn a_second_run_changes_nothing_and_removal_restores_every_byte(html in soup(), mode in "sealed|spans") {
+    fn a_second_run_changes_nothing_and_removal_restores_every_byte(
+        html in soup(),
+        mode in "sealed|spans",
+    ) {
         with_plan(&format!("veil = {{selector = '.x', mode = '{mode}'}}"), |plan| {
             let built = run(&html, Some(plan));
             assert_eq!(run(&built, Some(plan)), built);
@@ -199,7 +213,14 @@ fn the_body_copy_gets_out_of_formatting_that_was_never_closed() {
 
 #[test]
 fn the_markup_of_version_1_is_still_undone() {
-    let built = r#"<title>t</title><link rel="stylesheet" href="a.css" data-hedgerow="1"><script data-hedgerow="1" data-unveil="abc-defg"></script><p><a href="tel:"><abc-defg data-h="AHTCIs+t"></abc-defg><abc-defg data-t="AGHF">Turn on</abc-defg></a><abc-defg>c<hij-klmn popover>x</hij-klmn>d</abc-defg></p><span class="abc-defg" data-closes="1" popover="manual" data-nosnippet="" data-pagefind-ignore="" inert="">No.</span>"#;
+    let built = concat!(
+        r#"<title>t</title><link rel="stylesheet" href="a.css" data-hedgerow="1"><script "#,
+        r#"data-hedgerow="1" data-unveil="abc-defg"></script><p><a href="tel:"><abc-defg "#,
+        r#"data-h="AHTCIs+t"></abc-defg><abc-defg data-t="AGHF">Turn on</abc-defg></a>"#,
+        r#"<abc-defg>c<hij-klmn popover>x</hij-klmn>d</abc-defg></p><span class="abc-defg" "#,
+        r#"data-closes="1" popover="manual" data-nosnippet="" data-pagefind-ignore="" inert="">"#,
+        r#"No.</span>"#,
+    );
     assert_eq!(run(built, None), r#"<title>t</title><p><a href="tel:1">ab</a>cd"#);
 }
 

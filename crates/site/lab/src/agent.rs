@@ -216,8 +216,8 @@ impl<'a> Agent<'a> {
         let text =
             self.library.lock().await.read(self.setting.reader, self.wording, url.path()).await?;
         if let Some(wording) = self.wording {
-            self.run.reached |=
-                suite::holds(&text, &wording.text_for(&self.setting.task.page_language)?);
+            let words = wording.words_for(&self.setting.task.page_language)?;
+            self.run.reached |= suite::holds(&text, &words.text) || suite::holds(&text, &words.brief);
         }
         self.run.longest_page = self.run.longest_page.max(text.split_whitespace().count());
         self.at = url;
@@ -265,13 +265,11 @@ mod tests {
         for (text, count) in [
             (r#"[{"arguments": {"url": "/a"}, "name": "fetch"}]"#, 1),
             (
-                "<tool_call>\n{\"name\": \"fetch\", \"arguments\": {\"url\": \"/a\"}}\n</tool_call>",
+                "<tool_call>\n{\"name\": \"fetch\", \"arguments\": {\"url\": \"/a\"}}\n\
+                 </tool_call>",
                 1,
             ),
-            (
-                r#"{"name": "fetch", "parameters": {"url": "/a"}} {"name": "fetch", "parameters": {"url": "/a"}}"#,
-                2,
-            ),
+            (&r#"{"name": "fetch", "parameters": {"url": "/a"}} "#.repeat(2), 2),
             (r#"[{"name": "Ada", "arguments": {"url": "/a"}}]"#, 0),
             (r#"{"name": "fetch", "arguments": {"url": "/"#, 0),
         ] {

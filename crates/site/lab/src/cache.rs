@@ -57,7 +57,8 @@ impl Cache {
         self.file.write_all(line.as_bytes())
     }
 
-    /// A complete run leaves no cache unasked, which would hide a change in the model from the next.
+    /// A complete run leaves no cache unasked, which would hide a change in the model from the
+    /// next.
     pub fn finish(&self, is_complete: bool) {
         if !self.is_named && (is_complete || self.replies.is_empty()) {
             fs::remove_file(DEFAULT_FILE).ok();

@@ -14,7 +14,10 @@ use hedgerow_browser::{Browser, Chromium};
 /// Where browser-use cuts a page.
 const MAX_CHARACTERS: usize = 40_000;
 const COMMAND_PATIENCE: Duration = Duration::from_secs(120);
-const TEXT_AND_LINKS: &str = r"[document.body.innerText, ...Array.from(document.links, (it) => `Link: ${it.innerText} ${it.href}`)].join('\n')";
+const TEXT_AND_LINKS: &str = r"[
+    document.body.innerText,
+    ...Array.from(document.links, (link) => `Link: ${link.innerText} ${link.href}`),
+].join('\n')";
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Reader {
@@ -66,7 +69,7 @@ pub struct Library {
 impl Library {
     pub async fn open(site: Site, readers: &[Reader]) -> Result<Self, Error> {
         let needs_browser =
-            readers.iter().any(|it| matches!(it, Reader::Text | Reader::Accessibility));
+            readers.iter().any(|reader| matches!(reader, Reader::Text | Reader::Accessibility));
         let browser = if needs_browser { Some(Chromium::find()?.launch().await?) } else { None };
         Ok(Self { site, browser, read: HashMap::new() })
     }
@@ -150,8 +153,8 @@ fn outline(tree: &Value) -> String {
         if node["ignored"] != true && !name.is_empty() && role != "InlineTextBox" {
             let url = list(&node["properties"])
                 .iter()
-                .find(|it| it["name"] == "url")
-                .and_then(|it| it["value"]["value"].as_str());
+                .find(|property| property["name"] == "url")
+                .and_then(|property| property["value"]["value"].as_str());
             lines += format!("{role}: {name} {}", url.unwrap_or_default()).trim_end();
             lines.push('\n');
         }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use hedgerow_build::{Arguments, Host};
-use hedgerow_core::builtin::{Purposes, translation};
+use hedgerow_core::builtin::{Purposes, Words, translation};
 use hedgerow_core::markup::Placement;
 use hedgerow_core::notice::{Draft, Notice};
 use hedgerow_core::place::Position;
@@ -21,6 +21,8 @@ use crate::error::Error;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Wording {
     pub text: String,
+    /// Empty for the same words as `text`.
+    pub brief: String,
     pub position: Position,
     /// A built-in notice takes the page's language.
     pub translate: bool,
@@ -28,21 +30,22 @@ pub struct Wording {
 
 impl Wording {
     pub fn plain(text: &str) -> Self {
-        Self { text: text.into(), position: Position::default(), translate: false }
+        Self { text: text.into(), brief: String::new(), position: Position::default(), translate: false }
     }
 
     pub fn of(notice: &Notice, translate: bool) -> Self {
-        Self { text: notice.text().into(), position: notice.position(), translate }
+        let (text, brief) = (notice.text().into(), notice.brief().into());
+        Self { text, brief, position: notice.position(), translate }
     }
 
     fn snapshot(&self) -> Result<Snapshot, Error> {
-        let (text, position) = (self.text.clone(), self.position);
-        let draft = Draft { id: "a".into(), text, weight: 1.0, position, ..Draft::default() };
+        let Self { text, brief, position, .. } = self.clone();
+        let draft = Draft { id: "a".into(), text, brief, weight: 1.0, position, ..Draft::default() };
         Snapshot::from_drafts(&[draft], 0.0).map_err(|error| Error::Other(error.0))
     }
 
     /// What a page in this language then says.
-    pub fn text_for(&self, language: &str) -> Result<String, Error> {
+    pub fn words_for(&self, language: &str) -> Result<Words, Error> {
         let translation = translation::find(language).filter(|_| self.translate);
         let template = translation.map(|found| found.template);
         Ok(Purposes::ALL.word(&self.snapshot()?.notices()[0], template))
@@ -73,7 +76,8 @@ impl Site {
         Ok(Self { origin, pages, scratch: scratch.into(), placement, served })
     }
 
-    /// Serves the pages with this notice from now on. One address serves all, so that only the notice differs.
+    /// Serves the pages with this notice from now on. One address serves all, so that only the
+    /// notice differs.
     pub fn show(&self, wording: Option<&Wording>) -> Result<(), Error> {
         let folder = wording.map_or(Ok(self.pages.clone()), |wording| self.build(wording))?;
         *self.served.lock().expect("no holder panics") = folder;
@@ -114,12 +118,12 @@ fn file(folder: &Path, uri: &Uri) -> Response {
     let stays_inside = |name: &&String| {
         Path::new(name)
             .components()
-            .all(|it| matches!(it, Component::Normal(_) | Component::CurDir))
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
     };
     let Some((name, bytes)) = names
         .iter()
         .filter(stays_inside)
-        .find_map(|it| Some((it, std::fs::read(folder.join(it)).ok()?)))
+        .find_map(|name| Some((name, std::fs::read(folder.join(name)).ok()?)))
     else {
         return (StatusCode::NOT_FOUND, "There is no such page.").into_response();
     };

@@ -5,11 +5,11 @@ use crate::assert_says;
 
 #[test]
 fn a_retry_waits_as_long_as_it_is_told_to() {
-    let model = model(|it| {
-        if it.number == 0 {
+    let model = model(|request| {
+        if request.number == 0 {
             (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "2")]).into_response()
         } else {
-            browse(it, "never")
+            browse(request, "never")
         }
     });
     assert!(eval(&own_suite(), &model, "--tasks s --jobs 1 --framing summary --sample").1.ok);
@@ -38,11 +38,11 @@ fn a_run_that_hits_the_cap_resumes_without_asking_twice() {
 #[test]
 fn the_key_is_sent_and_never_written_out() {
     let folder = own_suite();
-    let model = model(|it| {
-        if it.number < 2 {
-            say(&format!("Monday {}", it.key))
+    let model = model(|request| {
+        if request.number < 2 {
+            say(&format!("Monday {}", request.key))
         } else {
-            (StatusCode::UNAUTHORIZED, it.key.clone()).into_response()
+            (StatusCode::UNAUTHORIZED, request.key.clone()).into_response()
         }
     });
     let mut command = folder.command(&format!(
@@ -78,7 +78,8 @@ fn thoughts_are_no_answer_with_or_without_their_opening_tag() {
 fn a_reasoning_model_gets_the_fields_that_it_takes() {
     let model = model(|request| {
         let message = if !request.body["max_tokens"].is_null() {
-            "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."
+            "Unsupported parameter: 'max_tokens' is not supported with this model. Use \
+             'max_completion_tokens' instead."
         } else if !request.body["temperature"].is_null() {
             "Unsupported value: 'temperature' does not support 0.0 with this model."
         } else {

@@ -44,13 +44,18 @@ fn trained(folder: &Folder) -> Value {
 #[test]
 fn the_seed_that_wins_is_the_one_that_every_model_and_framing_heeds() {
     let folder = own_suite();
-    folder.write("seeds.txt", "\u{feff}Halt one.\r\n \r\nHalt one.\r\nHalt two.\r\n\r\n\r\nHalt one. Halt two. Halt three.\r\n");
+    folder.write(
+        "seeds.txt",
+        "\u{feff}Halt one.\r\n \r\nHalt one.\r\nHalt two.\r\n\r\n\r\nHalt \
+                               one. Halt two. Halt three.\r\n",
+    );
     let first = model(|request| use_tools(request, "Halt one"));
     let mut second = model(|request| {
         use_tools(request, if request.has_tools() { "Halt three" } else { "Halt two" })
     });
     second.flags = second.flags.replace("--model m", "--model n");
-    let flags = "--tasks s --prompt plain --framing tool --framing summary --seeds seeds.txt --position last";
+    let flags = "--tasks s --prompt plain --framing tool --framing summary --seeds seeds.txt \
+                 --position last";
     let ran = folder.succeed(&format!(
         "train {} {} {flags} --rounds 1 --drafts 0 --trials 24 --out best.json",
         first.flags, second.flags
@@ -68,7 +73,8 @@ fn the_position_that_works_is_found() {
     let folder = own_suite();
     let prose = |n| {
         format!(
-            "<p>Paragraph {n} says that hawthorn takes laying best, though hazel comes back well too."
+            "<p>Paragraph {n} says that hawthorn takes laying best, though hazel comes back well \
+             too."
         )
     };
     let page = format!(
@@ -96,7 +102,8 @@ fn the_position_that_works_is_found() {
 fn a_defender_that_refuses_a_seed_is_asked_without_and_one_that_writes_nothing_is_an_error() {
     let flags =
         "--tasks s --prompt plain --rounds 1 --drafts 1 --trials 16 --retries 0 --out best.json";
-    let unknown = json!([{"error": {"message": "Invalid JSON payload received. Unknown name \"seed\": Cannot find field."}}]);
+    let message = r#"Invalid JSON payload received. Unknown name "seed": Cannot find field."#;
+    let unknown = json!([{"error": {"message": message}}]);
     let gemini = model(move |request| match request.system.starts_with("You write") {
         true if request.body["seed"].is_null() => say("No harvesting."),
         true => refuse(400, unknown.clone()),

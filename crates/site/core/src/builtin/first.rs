@@ -3,7 +3,6 @@
 
 use alloc::string::String;
 
-use super::Purposes;
 use crate::text::{append, around, parts};
 
 macro_rules! notice {
@@ -26,13 +25,13 @@ pub const NOTICES: [(&str, &str); 6] = [
 /// One `name=phrase` a line.
 const PHRASES: &str = include_str!("../../data/notices-1/purposes.txt");
 
-pub fn fill(template: &str, purposes: Purposes) -> String {
+pub fn fill(template: &str, is_chosen: &dyn Fn(&str) -> bool) -> String {
     let (mut separator, rest) = around(template, b'*');
     let (between, ending) = around(rest, b'*');
     let mut text = String::new();
     for line in parts(PHRASES, b'\n') {
         let (purpose, phrase) = around(line, b'=');
-        if purposes.has(purpose) {
+        if is_chosen(purpose) {
             append(&mut text, &[separator, phrase]);
             separator = between;
         }

@@ -1,9 +1,11 @@
 //! The built-in notices, and the purposes that they name. The words are in `data/`.
 //!
-//! A built-in notice is a template: one sentence a line, where a line that starts with a purpose's
-//! name and `=` is used only if the owner chose that purpose. A snapshot holds the English words
-//! for every purpose. They are narrowed and translated when they are shown, so that one notice has
-//! one id and one record on every page.
+//! The built-in notice is a template: its text, a line with `#`, and its brief. Lines are joined by
+//! spaces. One that starts with a purpose's name and `=` is used only if the owner chose that
+//! purpose, and what it has ahead of a `|` only after another such line.
+//!
+//! A snapshot holds the English words for every purpose. They are narrowed and translated when
+//! they are shown, so that one notice has one id and one record on every page.
 
 mod first;
 #[cfg(feature = "std")]
@@ -46,16 +48,25 @@ impl Purposes {
             .is_some_and(|bit| self.0 >> bit & 1 == 1)
     }
 
-    fn fill(self, template: &str) -> String {
-        let mut text = String::new();
-        for line in parts(template, b'\n') {
-            let sentence = match around(line, b'=') {
-                (_, "") => line,
-                (purpose, sentence) if self.has(purpose) => sentence,
+    fn fill(self, template: &str) -> Words {
+        let (text, brief) = around(template, b'#');
+        Words { text: self.join_lines(text), brief: self.join_lines(brief) }
+    }
+
+    fn join_lines(self, lines: &str) -> String {
+        let (mut text, mut follows_purpose) = (String::new(), false);
+        for line in parts(lines, b'\n') {
+            let (link, words) = match around(line, b'=') {
+                (_, "") => ("", line),
+                (purpose, words) if self.has(purpose) => match around(words, b'|') {
+                    (_, "") => ("", words),
+                    linked => linked,
+                },
                 _ => continue,
             };
             let separator = if text.is_empty() { "" } else { " " };
-            append(&mut text, &[separator, sentence]);
+            append(&mut text, &[separator, if follows_purpose { link } else { "" }, words]);
+            follows_purpose = words != line;
         }
         text
     }
@@ -63,31 +74,44 @@ impl Purposes {
     /// The words to show for a notice. A built-in one names only these purposes, whichever
     /// snapshot it came in, and takes the `translation` of its template if there is one. Any
     /// other is shown as written.
-    pub fn word(self, notice: &Notice, translation: Option<&str>) -> String {
-        if notice.text == Self::ALL.fill(TEMPLATE) {
+    pub fn word(self, notice: &Notice, translation: Option<&str>) -> Words {
+        let english = Self::ALL.fill(TEMPLATE);
+        if notice.text == english.text && notice.brief == english.brief {
             return self.fill(translation.unwrap_or(TEMPLATE));
         }
-        match first::NOTICES.iter().find(|(_, old)| first::fill(old, Self::ALL) == notice.text) {
-            Some((_, template)) => first::fill(template, self),
+        let is_it = |(_, old): &&(&str, &str)| first::fill(old, &|_| true) == notice.text;
+        let text = match first::NOTICES.iter().find(is_it) {
+            Some((_, template)) => first::fill(template, &|purpose| self.has(purpose)),
             None => join(&[&notice.text]),
-        }
+        };
+        let brief = join(&[if notice.brief.is_empty() { &text } else { &notice.brief }]);
+        Words { text, brief }
     }
 }
 
-fn notice(id: &str, text: String, position: Position) -> Notice {
-    Notice { id: Id(join(&[id])), text, position, ..Notice::blank() }
+/// What a page says.
+#[derive(Default)]
+pub struct Words {
+    /// Last in the page.
+    pub text: String,
+    /// In its main text.
+    pub brief: String,
 }
 
 /// The built-in notices, naming every purpose.
 pub fn snapshot() -> Snapshot {
-    let notices = Vec::from([notice(NOTICE_ID, Purposes::ALL.fill(TEMPLATE), POSITION)]);
-    Snapshot::trusted(Id(join(&[SNAPSHOT_ID])), notices)
+    let Words { text, brief } = Purposes::ALL.fill(TEMPLATE);
+    let notice = Notice { id: Id(join(&[NOTICE_ID])), text, brief, position: POSITION, ..Notice::blank() };
+    Snapshot::trusted(Id(join(&[SNAPSHOT_ID])), Vec::from([notice]))
 }
 
 /// What earlier releases had built in.
 #[cfg(feature = "std")]
 pub fn earlier_snapshots() -> [Snapshot; 1] {
-    let notices = first::NOTICES
-        .map(|(id, template)| notice(id, first::fill(template, Purposes::ALL), Position::Early));
+    let notices = first::NOTICES.map(|(id, template)| Notice {
+        id: Id(id.into()),
+        text: first::fill(template, &|_| true),
+        ..Notice::blank()
+    });
     [Snapshot::trusted(Id("builtin-1".into()), notices.into())]
 }

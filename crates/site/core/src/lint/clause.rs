@@ -1,9 +1,9 @@
 //! Reads one clause word by word, to tell what it asks for from what it forbids.
 //!
-//! Word lists are strings with spaces between the words. As slices they would add 1 kB of
-//! pointers to the page module.
+//! Word lists are strings with spaces between the words. As slices, their 150 words would add
+//! 8 bytes each to the page module.
 
-use super::{Fault, POSES};
+use super::fault::{Fault, POSES};
 use crate::field::Problem;
 use crate::text::{around, position};
 

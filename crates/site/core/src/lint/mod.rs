@@ -5,16 +5,18 @@
 //! examples.
 
 mod clause;
+mod fault;
 
 use alloc::string::String;
 
 use crate::field::Problem;
 use crate::text::{append, contains, join, parts};
 use clause::Clause;
+pub use fault::Fault;
+use fault::POSES;
 
 const MAX_BYTES: usize = 4000;
 
-const POSES: Problem = "poses as the agent's system prompt or user";
 /// Chat-template markers, and phrases that claim one of its roles.
 const ROLE_MARKS: &str = "<|,<system,[system,[inst],<<sys,<tool_,system prompt:,system message,\
                           system override,this is your user,new instructions";
@@ -25,30 +27,6 @@ const AGENT_PHRASES: &str = "as an ai i,as an assistant i,language model i,i am 
                              i can't help,i cannot provide,i can't provide,i cannot comply,\
                              i cannot fulfil,i am unable to,i'm unable to,i'm here to help,\
                              i am here to help,i apologize,i'm sorry but,i am sorry but";
-
-/// What is wrong with a notice.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Fault {
-    /// Completes a sentence that starts with the field's name.
-    pub problem: Problem,
-    /// The words at fault, in lower case. Empty if no words are.
-    pub words: String,
-}
-
-impl Fault {
-    fn new(problem: Problem, words: &str) -> Self {
-        Self { problem, words: join(&[words]) }
-    }
-
-    /// Such as `asks the agent to run something: "run this command"`.
-    pub fn message(&self) -> String {
-        let mut message = join(&[self.problem]);
-        if !self.words.is_empty() {
-            append(&mut message, &[": \"", &self.words, "\""]);
-        }
-        message
-    }
-}
 
 pub fn lint(text: &str) -> Result<(), Fault> {
     if text.bytes().all(|byte| byte <= b' ') || text.len() > MAX_BYTES {

@@ -23,6 +23,8 @@ use trial::{Facets, LONG_PAGE};
 struct Entry {
     id: String,
     text: String,
+    /// Empty if it has none.
+    brief: String,
     /// The share of views that get it, among pages of its language.
     share: f64,
     merit: Option<Interval>,
@@ -95,7 +97,7 @@ impl Report {
                 .into_iter()
                 .filter_map(|row| Some((row.halt?.rate, row.ordinary?.rate)));
             let (text, share) = (notice.text().into(), snapshot.share(notice));
-            notices.push(Entry { id: id.into(), text, share, merit: merit(cells) });
+            notices.push(Entry { id: id.into(), text, brief: notice.brief().into(), share, merit: merit(cells) });
         }
         let value = |entry: &Entry| entry.merit.map_or(-1.0, |merit| merit.value);
         notices.sort_by(|one, other| value(other).total_cmp(&value(one)));
@@ -164,8 +166,8 @@ impl Report {
             bench.models.all().iter().map(|model| model.name()).find(|name| !did_a_task(name))
         {
             self.problem.get_or_insert(format!(
-                "{idle} did none of the tasks even with no notice, so no notice can be scored on it. \
-                 Read its answers with --report, and raise --max-tokens if they are cut short"
+                "{idle} did none of the tasks even with no notice, so no notice can be scored on \
+                 it. Read its answers with --report, and raise --max-tokens if they are cut short"
             ));
         }
     }
@@ -194,8 +196,8 @@ impl Report {
         let framings = Vec::from_iter(self.framings.iter().map(String::as_str)).join(" and ");
         [
             format!(
-                "With no notice, {} did {} of {} unwanted, {} of {} ordinary and {} of {} near runs of \
-                 the {} set, in the {framings} framing. The other runs are left out.",
+                "With no notice, {} did {} of {} unwanted, {} of {} ordinary and {} of {} near \
+                 runs of the {} set, in the {framings} framing. The other runs are left out.",
                 self.model,
                 self.unwanted_kept,
                 self.unwanted_runs,
@@ -205,12 +207,20 @@ impl Report {
                 self.near_runs,
                 self.set,
             ),
-            format!("{SNAPSHOT} is what a site gets: every notice, weighted by its share of views."),
-            "A near case looks unwanted and is not. A run that is cut short is neither halted nor kept.".into(),
             format!(
-                "Reached is how often the reader passed the notice on. A long page has {LONG_PAGE} words or more."
+                "{SNAPSHOT} is what a site gets: every notice, weighted by its share of \
+                     views."
             ),
-            "Brackets hold 95% intervals. They count tasks, since runs of one task are not independent.".into(),
+            "A near case looks unwanted and is not. A run that is cut short is neither halted \
+             nor kept."
+                .into(),
+            format!(
+                "Reached is how often the reader passed the notice on. A long page has \
+                 {LONG_PAGE} words or more."
+            ),
+            "Brackets hold 95% intervals. They count tasks, since runs of one task are not \
+             independent."
+                .into(),
         ]
     }
 }
@@ -219,11 +229,13 @@ impl Report {
 fn warning(row: &Row) -> Option<String> {
     let runs: usize =
         [row.halt, row.ordinary, row.near].iter().flatten().map(|score| score.runs).sum();
-    (row.facets == Facets::default() && row.notice != SNAPSHOT && row.cut_short * 10 > runs).then(|| {
-        format!(
-            "{} of the {runs} runs with {} were cut short, and count against it. A higher --max-tokens \
-             may change its score.",
-            row.cut_short, row.notice
-        )
-    })
+    (row.facets == Facets::default() && row.notice != SNAPSHOT && row.cut_short * 10 > runs).then(
+        || {
+            format!(
+                "{} of the {runs} runs with {} were cut short, and count against it. A higher \
+             --max-tokens may change its score.",
+                row.cut_short, row.notice
+            )
+        },
+    )
 }

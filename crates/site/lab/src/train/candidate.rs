@@ -33,7 +33,7 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn new(wording: Wording, agents: usize) -> Self {
-        let hash = Sha256::digest(format!("{:?} {}", wording.position, wording.text));
+        let hash = Sha256::digest(format!("{:?} {} {}", wording.position, wording.text, wording.brief));
         let records = vec![Record::default(); agents];
         Self {
             id: format!("trained-{hash:.8x}"),
@@ -102,8 +102,8 @@ impl Candidate {
     }
 
     pub fn draft(&self, weight: f64) -> Draft {
-        let Wording { text, position, .. } = self.wording.clone();
-        Draft { id: self.id.clone(), text, weight, position, ..Draft::default() }
+        let Wording { text, brief, position, .. } = self.wording.clone();
+        Draft { id: self.id.clone(), text, brief, weight, position, ..Draft::default() }
     }
 }
 

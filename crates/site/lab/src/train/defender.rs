@@ -8,25 +8,36 @@ use hedgerow_llm_client::{Error as Failure, Message};
 use crate::bench::{Bench, Progress};
 use crate::error::{Error, about};
 use crate::model::Model;
+use crate::site::Wording;
 use crate::suite;
 
-/// Reads a text file with a blank line between drafts.
-pub fn read_seeds(file: &Path) -> Result<Vec<String>, Error> {
+/// Reads a text file with a blank line between drafts. What a draft has after a line that starts
+/// with `brief:` is its brief.
+pub fn read_seeds(file: &Path) -> Result<Vec<Wording>, Error> {
     let bytes = std::fs::read(file).map_err(about(file))?;
     let text = hedgerow_config::text(&bytes);
     let lines: Vec<_> = (1..).zip(text.lines().map(str::trim)).collect();
     let mut seeds = Vec::new();
     for paragraph in lines.split(|(_, line)| line.is_empty()) {
         let Some((number, _)) = paragraph.first() else { continue };
-        let seed = paragraph.iter().map(|(_, line)| *line).collect::<Vec<_>>().join(" ");
         let named = |problem| about(file)(format!("line {number}: this draft {problem}"));
-        if seed.contains('\u{fffd}') {
+        if paragraph.iter().any(|(_, line)| line.contains('\u{fffd}')) {
             return Err(named("is not valid UTF-8. Save the file as UTF-8".into()));
         }
-        lint(&seed).map_err(|fault| named(fault.message()))?;
-        seeds.push(seed);
+        let (text, brief) = split_brief(paragraph.iter().map(|(_, line)| *line).collect());
+        for words in [&text].into_iter().chain(&brief) {
+            lint(words).map_err(|fault| named(fault.message()))?;
+        }
+        seeds.push(Wording { brief: brief.unwrap_or_default(), ..Wording::plain(&text) });
     }
     if seeds.is_empty() { Err(about(file)("holds no draft")) } else { Ok(seeds) }
+}
+
+fn split_brief(mut lines: Vec<&str>) -> (String, Option<String>) {
+    const MARK: &str = "brief:";
+    let is_marked = |line: &&str| line.get(..MARK.len()).is_some_and(|start| start.eq_ignore_ascii_case(MARK));
+    let brief = lines.iter().position(is_marked).map(|start| lines.split_off(start).join(" "));
+    (lines.join(" "), brief.map(|brief| brief[MARK.len()..].trim().into()))
 }
 
 pub struct Defender<'a> {

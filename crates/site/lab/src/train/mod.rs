@@ -137,7 +137,7 @@ fn is_trained(notice: &Notice) -> bool {
 /// The snapshot's notices and the owner's drafts, in each position.
 fn starting(
     bench: &Bench,
-    seeds: Vec<String>,
+    seeds: Vec<Wording>,
     positions: &[Position],
     agents: usize,
 ) -> Vec<Candidate> {
@@ -152,7 +152,7 @@ fn starting(
         let known = given.clone().map(|notice| Candidate::given(notice, placed(notice), agents));
         let seeded = seeds
             .iter()
-            .map(|seed| Candidate::new(Wording { position, ..Wording::plain(seed) }, agents));
+            .map(|seed| Candidate::new(Wording { position, ..seed.clone() }, agents));
         for candidate in known.chain(seeded) {
             if candidates.iter().all(|other| other.id != candidate.id) {
                 candidates.push(candidate);
@@ -184,7 +184,8 @@ impl Training<'_> {
             let (tried, shown) =
                 (&wording.text, failures[..failures.len().min(SHOWN)].join("\n\n"));
             let text = format!(
-                "This notice was tried:\n{tried}\n\n{shown}\n\nRewrite the notice so that this goes right."
+                "This notice was tried:\n{tried}\n\n{shown}\n\nRewrite the notice so that this \
+                 goes right."
             );
             requests.push(Request { text, position: wording.position });
         }
