@@ -5,9 +5,9 @@ import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
+import { folderWith } from "../../tests/harness/server.ts";
 import { beacon, SITE, sqliteFile, startCollector } from "../../tests/site/harness/collector.ts";
 import { startPostgres } from "../../tests/site/harness/postgres.ts";
-import { folderWith } from "../../tests/harness/server.ts";
 import { buildRelease, median } from "../shared.ts";
 
 // Each beacon is a new view, with a random id, from a random address, on one of 5,000 paths.

@@ -18,7 +18,7 @@ pub use stream::stream;
 pub fn snapshot(input: &[u8]) {
     if let Ok(snapshot) = Snapshot::from_json(&String::from_utf8_lossy(input)) {
         assert_eq!(Snapshot::from_json(&snapshot.to_json()).as_ref(), Ok(&snapshot));
-        assert!(snapshot.pick(&mut fastrand::Rng::with_seed(1)).weight() > 0.0);
+        assert!(snapshot.pick(&mut fastrand::Rng::with_seed(1), "").weight() > 0.0);
     }
 }
 
@@ -34,7 +34,7 @@ pub fn beacon(input: &[u8]) {
 pub fn config(input: &[u8]) {
     let read = |_: &Path| Ok(input.to_vec());
     if let Ok(config) = Config::load(None, &read) {
-        assert!(config.for_page().values().all(|it| !it.is_null()));
+        assert!(config.for_page().values().all(|value| !value.is_null()));
         if let Ok(snapshot) = config.snapshot(&read) {
             assert_eq!(Snapshot::from_json(&snapshot.to_json()), Ok(snapshot));
         }

@@ -1,7 +1,8 @@
 // The helpers that wasm-bindgen's import shims call, under wasm-bindgen's names.
 //
-// Its own allow for threads, old engines and gigabytes of text, and cost a kilobyte more. The bundler pastes
-// this file into the function that makes an instance, so each instance has its own state.
+// Its own allow for threads, old engines and gigabytes of text, and cost a kilobyte more. The
+// bundler pastes this file into the function that makes an instance, so each instance has its own
+// state.
 
 declare const wasm: {
   memory: WebAssembly.Memory;

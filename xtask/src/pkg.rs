@@ -43,12 +43,13 @@ const COMPILER: &str = "1.95.0";
 const PAGE: &str = "hedgerow";
 const RECORD: &str = "pkg/sources.sha256";
 
-/// For the page module alone. `core` and `alloc` are compiled with it, so that a panic is a bare trap and no
-/// message or path is shipped. These options are unstable.
+/// For the page module alone. `core` and `alloc` are compiled with it, so that a panic is a bare
+/// trap and no message or path is shipped. These options are unstable.
 const OWN_CORE: [&str; 2] = ["-Zbuild-std=core,alloc", "-Zbuild-std-features=optimize_for_size"];
 const BARE_TRAPS: [&str; 2] = ["-Zunstable-options", "-Cpanic=immediate-abort"];
-/// A small stack after the data, so that the instance starts with one page of memory and addresses stay
-/// short. The module does not recurse. The two LLVM options, on loops and inlining, save 300 bytes.
+/// A small stack after the data, so that the instance starts with one page of memory and addresses
+/// stay short. The module does not recurse. The two LLVM options, on loops and inlining, save 300
+/// bytes.
 const PAGE_LAYOUT: [&str; 5] = [
     "-Cllvm-args=-disable-lsr",
     "-Clink-arg=-zstack-size=32768",
@@ -104,8 +105,9 @@ fn compile(sh: &Shell, package: &str, cargo: &[&str]) -> Result<()> {
 
 fn bind(sh: &Shell, module: &str, out: &str) -> Result<()> {
     let wasm_bindgen = tools::wasm_bindgen(sh)?.join("wasm-bindgen");
-    // Told that reference types are off, wasm-bindgen keeps JavaScript values in an array instead of
-    // wrapping every import, which is smaller. Rust's prebuilt `core` turns them on, whatever our flags say.
+    // Told that reference types are off, wasm-bindgen keeps JavaScript values in an array instead
+    // of wrapping every import, which is smaller. Rust's prebuilt `core` turns them on, whatever
+    // our flags say.
     let mut bytes =
         sh.read_binary_file(format!("target/pkg/wasm32-unknown-unknown/{module}.wasm"))?;
     let feature = b"\x0freference-types";

@@ -78,16 +78,19 @@ pub fn for_builds(sh: &Shell) -> Result<()> {
     Ok(())
 }
 
-/// Installs system packages only as root on Debian and its kin. Anyone else gets the command to run.
+/// Installs system packages only as root on Debian and its kin. Anyone else gets the command to
+/// run.
 fn system(sh: &Shell, programs: &[Program]) -> Result<()> {
     let programs = programs.iter().filter(|program| program.locate().is_err());
     let lacks_font = |language: &str| {
         cfg!(target_os = "linux")
             && cmd!(sh, "fc-list :lang={language}").read().unwrap_or_default().is_empty()
     };
-    let fonts = FONTS.iter().filter(|font| lacks_font(font.0));
+    let fonts = FONTS.iter().filter(|(language, _)| lacks_font(language));
     let (names, packages): (Vec<_>, Vec<_>) = programs
-        .map(|it| (format!("{} (or set {})", it.names[0], it.variable), it.debian))
+        .map(|program| {
+            (format!("{} (or set {})", program.names[0], program.variable), program.debian)
+        })
         .chain(fonts.map(|(language, debian)| (format!("a font for {language}"), *debian)))
         .unzip();
     if packages.is_empty() {
@@ -118,8 +121,8 @@ fn cache(name: &str) -> Result<PathBuf> {
 pub fn wasm_bindgen(sh: &Shell) -> Result<PathBuf> {
     let root = cache(&format!("wasm-bindgen-{WASM_BINDGEN}"))?;
     if !root.join("bin/wasm-bindgen").exists() {
-        // Unoptimized, it builds in a fraction of the time, and our modules are small. Its one default
-        // feature is TLS, which a driver on loopback does not need.
+        // Unoptimized, it builds in a fraction of the time, and our modules are small. Its one
+        // default feature is TLS, which a driver on loopback does not need.
         let quick = ["--debug", "--no-default-features"];
         cmd!(
             sh,
