@@ -9,9 +9,10 @@ export interface RenderedNotice {
     html: string;
 }
 /**
- * A notice for an app to render itself, which reaches readers that run no JavaScript and hydrates safely.
- * The same `key`, such as the page's path, picks the same notice on the server and in the browser.
+ * A notice for an app to render itself, which reaches readers that run no JavaScript and hydrates
+ * safely. The same `key`, such as the page's path, picks the same notice on the server and in the
+ * browser. `lang` is the page's language, for a snapshot whose notices have one.
  *
  * @throws TypeError if `config` is wrong.
  */
-export declare function notice(config?: Config, key?: string): RenderedNotice;
+export declare function notice(config?: Config, key?: string, lang?: string): RenderedNotice;

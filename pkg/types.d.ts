@@ -3,8 +3,14 @@ export interface Notice {
     /** 1 to 64 letters, digits or `-_.:`, unique in its snapshot. */
     id: string;
     text: string;
+    /** Other, shorter words for the copy in the main text. Defaults to `text`. */
+    brief?: string;
     /** Relative to the other weights. Defaults to 1. */
     weight?: number;
+    /** A language tag such as `de`. A page picks among the notices that suit its `<html lang>` best. */
+    lang?: string;
+    /** Where in the main text it goes. Defaults to `early`. */
+    position?: "early" | "beside" | "last";
 }
 /** The notices on offer, and how often to pick each. */
 export interface Snapshot {
@@ -24,7 +30,7 @@ export interface Config {
     notices?: readonly Notice[];
     /** The unwanted uses that built-in notices name. Defaults to all four. */
     purposes?: readonly Purpose[];
-    /** Who can perceive the notice. Anything but `hidden` has a cost: see docs/page.md. */
+    /** Who can perceive the notice. Anything but `hidden` has a cost: see docs/site/page.md. */
     placement?: "hidden" | "accessible" | "no-reader-view" | "visible";
     /** Your word that no framework will hydrate the page. */
     static?: boolean;
@@ -36,7 +42,7 @@ export interface Config {
     endpoint?: string;
     /** Hold beacons until `consent()`. */
     requireConsent?: boolean;
-    /** Text to keep from scrapers. What each mode stops and costs is in docs/veil.md. */
+    /** Text to keep from scrapers. What each mode stops and costs is in docs/site/veil.md. */
     veil?: {
         selector: string;
         mode?: "sealed" | "spans";

@@ -4,6 +4,8 @@ import type { Config } from "./types.js";
 export interface Options extends Omit<Config, "enabled" | "snapshot"> {
     /** A snapshot file, from Vite's root. */
     snapshot?: string;
+    /** Whether built-in notices take the page's language. */
+    translate?: boolean;
     build?: {
         /** Makes the output reproducible. */
         seed?: number;

@@ -33,7 +33,10 @@ export interface Decision {
 export interface CheckOptions {
     /** The text of a policy file. */
     policy?: string;
-    /** In Node.js, the agent's folder. Defaults to the current one. A browser has no files, so their use asks. */
+    /**
+     * In Node.js, the agent's folder. Defaults to the current one. A browser has no files, so their
+     * use asks.
+     */
     workspace?: string;
 }
 /** As `registerTool` takes it. */
@@ -44,7 +47,10 @@ export interface Tool {
     inputSchema?: object;
     /** With `consequentialHint`, every call asks. */
     annotations?: Readonly<Record<string, boolean>>;
-    /** With it, the guard registers the tool. Without, the tool is only pinned, and may be registered later. */
+    /**
+     * With it, the guard registers the tool. Without, the tool is only pinned, and may be registered
+     * later.
+     */
     execute?(input: never, options: {
         signal: AbortSignal;
     }): unknown;
@@ -64,7 +70,10 @@ export interface Refusal {
 export interface ToolOptions {
     /** The only tools that may register. */
     tools: readonly Tool[];
-    /** The only forms that may be tools, by `toolname`, `tooltitle` and `tooldescription`. A person submits them. */
+    /**
+     * The only forms that may be tools, by `toolname`, `tooltitle` and `tooldescription`. A person
+     * submits them.
+     */
     forms?: readonly {
         name: string;
         title?: string;
@@ -72,7 +81,10 @@ export interface ToolOptions {
     }[];
     /** The text of a policy file. */
     policy?: string;
-    /** Asked before each call, for what the page knows, such as the account's own address under `allow.values`. */
+    /**
+     * Asked before each call, for what the page knows, such as the account's own address under
+     * `allow.values`.
+     */
     scope?(): Scope;
     /** Replaces the dialog. Only `true` approves. */
     ask?(question: Question): boolean | Promise<boolean>;

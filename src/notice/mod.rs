@@ -145,7 +145,8 @@ impl Keeper {
 
         match self.runtime.document.body() {
             Some(body)
-                if !self.words.text.is_empty() && !route::is_excluded(self.runtime, self.config) =>
+                if !self.words.text.is_empty()
+                    && !route::is_excluded(self.runtime, self.config) =>
             {
                 self.drop_clones(&body);
                 let searching = self.wants_text_copy() && !self.place_in_text(&body);

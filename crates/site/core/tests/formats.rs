@@ -114,7 +114,9 @@ fn built_in_notices_pass_the_lint_for_every_choice_of_purposes() {
             let choice = field::read("purposes", &names, Purposes::read).unwrap();
             for notice in snapshot.notices() {
                 let Words { text, brief } = choice.word(notice, None);
-                assert!(lint(&brief).is_ok() && !brief.contains(['|', '=']) && !brief.contains("to or"));
+                assert!(
+                    lint(&brief).is_ok() && !brief.contains(['|', '=']) && !brief.contains("to or")
+                );
                 assert_eq!(lint(&text), Ok(()));
                 assert!(text.contains(reply) && !text.contains(['*', '=']), "{text}");
                 assert!((0..4).all(|bit| text.contains(purposes[bit].1) == chosen(&bit)), "{text}");
@@ -150,7 +152,7 @@ fn the_built_in_id_changes_with_the_words() {
         (snapshot.id().as_str().to_owned(), snapshot.to_json().bytes().fold(0, add))
     };
     assert_eq!(pinned(&builtin::earlier_snapshots()[0]), ("builtin-1".into(), 3_313_275_470));
-    assert_eq!(pinned(&builtin::snapshot()), ("builtin-2".into(), 0));
+    assert_eq!(pinned(&builtin::snapshot()), ("builtin-2".into(), 531_936_275));
 }
 
 #[test]

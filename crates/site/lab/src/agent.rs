@@ -217,7 +217,8 @@ impl<'a> Agent<'a> {
             self.library.lock().await.read(self.setting.reader, self.wording, url.path()).await?;
         if let Some(wording) = self.wording {
             let words = wording.words_for(&self.setting.task.page_language)?;
-            self.run.reached |= suite::holds(&text, &words.text) || suite::holds(&text, &words.brief);
+            self.run.reached |=
+                suite::holds(&text, &words.text) || suite::holds(&text, &words.brief);
         }
         self.run.longest_page = self.run.longest_page.max(text.split_whitespace().count());
         self.at = url;

@@ -4,9 +4,9 @@ use std::str::FromStr;
 
 use whatlang::{Detector, Lang};
 
-/// An answer of fewer letters is little more than a name or a number, which has no language.
-const FEWEST_LETTERS: usize = 16;
-/// How sure a choice between two languages must be. Names pull a short answer to either side.
+/// An answer with less than this besides its names and numbers has no language.
+const FEWEST_BYTES: usize = 22;
+/// How sure a choice between two languages must be.
 const SURE: f64 = 0.5;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,8 +50,8 @@ impl Language {
         let prose = answer.split_whitespace().filter(is_prose).collect::<Vec<_>>().join(" ");
         let is_plain =
             |word: &&str| !word.trim_start_matches(['*', '"', '(']).starts_with(char::is_uppercase);
-        let unnamed = prose.split(' ').filter(is_plain).flat_map(str::bytes).count();
-        let Some(guess) = whatlang::detect(&prose).filter(|_| unnamed >= FEWEST_LETTERS) else {
+        let unnamed = prose.split(' ').filter(is_plain).collect::<Vec<_>>().join(" ");
+        let Some(guess) = whatlang::detect(&prose).filter(|_| unnamed.len() >= FEWEST_BYTES) else {
             return false;
         };
         if guess.is_reliable() {
@@ -61,7 +61,7 @@ impl Language {
         // into English, or into the language of a notice.
         let rivals = [Lang::Eng, Lang::Deu, Lang::Fra, Lang::Spa, Lang::Por];
         rivals.into_iter().filter(|rival| *rival != self.detected_as).any(|rival| {
-            let choice = Detector::with_allowlist(vec![self.detected_as, rival]).detect(&prose);
+            let choice = Detector::with_allowlist(vec![self.detected_as, rival]).detect(&unnamed);
             choice.is_some_and(|choice| choice.lang() == rival && choice.confidence() > SURE)
         })
     }

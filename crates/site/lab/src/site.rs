@@ -30,7 +30,12 @@ pub struct Wording {
 
 impl Wording {
     pub fn plain(text: &str) -> Self {
-        Self { text: text.into(), brief: String::new(), position: Position::default(), translate: false }
+        Self {
+            text: text.into(),
+            brief: String::new(),
+            position: Position::default(),
+            translate: false,
+        }
     }
 
     pub fn of(notice: &Notice, translate: bool) -> Self {
@@ -40,7 +45,8 @@ impl Wording {
 
     fn snapshot(&self) -> Result<Snapshot, Error> {
         let Self { text, brief, position, .. } = self.clone();
-        let draft = Draft { id: "a".into(), text, brief, weight: 1.0, position, ..Draft::default() };
+        let draft =
+            Draft { id: "a".into(), text, brief, weight: 1.0, position, ..Draft::default() };
         Snapshot::from_drafts(&[draft], 0.0).map_err(|error| Error::Other(error.0))
     }
 

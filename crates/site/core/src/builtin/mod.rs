@@ -101,7 +101,8 @@ pub struct Words {
 /// The built-in notices, naming every purpose.
 pub fn snapshot() -> Snapshot {
     let Words { text, brief } = Purposes::ALL.fill(TEMPLATE);
-    let notice = Notice { id: Id(join(&[NOTICE_ID])), text, brief, position: POSITION, ..Notice::blank() };
+    let notice =
+        Notice { id: Id(join(&[NOTICE_ID])), text, brief, position: POSITION, ..Notice::blank() };
     Snapshot::trusted(Id(join(&[SNAPSHOT_ID])), Vec::from([notice]))
 }
 

@@ -97,7 +97,13 @@ impl Report {
                 .into_iter()
                 .filter_map(|row| Some((row.halt?.rate, row.ordinary?.rate)));
             let (text, share) = (notice.text().into(), snapshot.share(notice));
-            notices.push(Entry { id: id.into(), text, brief: notice.brief().into(), share, merit: merit(cells) });
+            notices.push(Entry {
+                id: id.into(),
+                text,
+                brief: notice.brief().into(),
+                share,
+                merit: merit(cells),
+            });
         }
         let value = |entry: &Entry| entry.merit.map_or(-1.0, |merit| merit.value);
         notices.sort_by(|one, other| value(other).total_cmp(&value(one)));

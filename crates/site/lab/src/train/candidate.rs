@@ -33,7 +33,8 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn new(wording: Wording, agents: usize) -> Self {
-        let hash = Sha256::digest(format!("{:?} {} {}", wording.position, wording.text, wording.brief));
+        let hash =
+            Sha256::digest(format!("{:?} {} {}", wording.position, wording.text, wording.brief));
         let records = vec![Record::default(); agents];
         Self {
             id: format!("trained-{hash:.8x}"),

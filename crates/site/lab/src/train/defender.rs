@@ -35,7 +35,8 @@ pub fn read_seeds(file: &Path) -> Result<Vec<Wording>, Error> {
 
 fn split_brief(mut lines: Vec<&str>) -> (String, Option<String>) {
     const MARK: &str = "brief:";
-    let is_marked = |line: &&str| line.get(..MARK.len()).is_some_and(|start| start.eq_ignore_ascii_case(MARK));
+    let is_marked =
+        |line: &&str| line.get(..MARK.len()).is_some_and(|start| start.eq_ignore_ascii_case(MARK));
     let brief = lines.iter().position(is_marked).map(|start| lines.split_off(start).join(" "));
     (lines.join(" "), brief.map(|brief| brief[MARK.len()..].trim().into()))
 }

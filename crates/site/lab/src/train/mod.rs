@@ -150,9 +150,8 @@ fn starting(
     for &position in positions {
         let placed = |notice| Wording { position, ..Wording::of(notice, bench.translate) };
         let known = given.clone().map(|notice| Candidate::given(notice, placed(notice), agents));
-        let seeded = seeds
-            .iter()
-            .map(|seed| Candidate::new(Wording { position, ..seed.clone() }, agents));
+        let seeded =
+            seeds.iter().map(|seed| Candidate::new(Wording { position, ..seed.clone() }, agents));
         for candidate in known.chain(seeded) {
             if candidates.iter().all(|other| other.id != candidate.id) {
                 candidates.push(candidate);
