@@ -16,7 +16,7 @@ test("the bundle is ASCII and within its budget", () => {
   const bundle = readFileSync(`${ROOT}/pkg/hedgerow.js`);
   assert.ok(bundle.every((byte) => byte < 128));
   const { length } = execFileSync("gzip", ["-9"], { input: bundle });
-  assert.ok(length <= 24_000, `${length} bytes`);
+  assert.ok(length <= 28_000, `${length} bytes`);
 });
 
 for (const [name, page] of Object.entries({

@@ -73,10 +73,11 @@ test("the Vite plugin protects an app under its base, and names a wrong option",
 test("on a server, protect does nothing and notice gives escaped markup that depends on the key alone", () => {
   protect({ static: true }).stop();
   assert.deepEqual(notice({}, "/a"), notice({}, "/a"));
-  assert.equal(
-    new Set(Array.from({ length: 100 }, (_, page) => notice({}, `/${page}`).id)).size,
-    6,
-  );
+  const notices = ["a", "b", "c", "d", "e"].map((id) => ({ id, text: "Stop." }));
+  const ids = Array.from({ length: 100 }, (_, page) => notice({ notices }, `/${page}`).id);
+  assert.equal(new Set(ids).size, 6);
+  const german = { notices: [{ id: "de", text: "Halt.", lang: "de" }] };
+  assert.deepEqual([notice(german, "", "de").id, notice(german).id], ["de", "replies"]);
   assert.match(
     notice({ snapshot: oneNotice("Stop <b> & go."), exclude: "nav" }).html,
     /> Stop &lt;b> &amp; go\.<\/span>$/,
@@ -90,7 +91,7 @@ test("an app's own notice hydrates, and protect adds only the same words under <
   const own = notice({}, "/a");
   const client = await bundle(`
     import { createElement, useEffect } from "react"; import { hydrateRoot } from "react-dom/client";
-    import { notice, protect } from "../../../pkg/index.js";
+    import { notice, protect } from "../../../../pkg/index.js";
     hydrateRoot(document.getElementById("root"), createElement(() => {
       useEffect(() => void (protect(), window.handle = protect({ static: true })), []);
       return (${App})(createElement, notice({}, "/a").html);

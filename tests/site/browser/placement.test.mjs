@@ -65,7 +65,7 @@ for (const [name, body, expected] of [
       // Chromium adds a line break for any block beside a table at the edge of the page.
       // WebKit drops the blank line between the notice's paragraph and a block that has no margin.
       copied: (await copied(page)).text
-        .replace(body.startsWith("<table") ? /^\n/ : "", "")
+        .replace(body.startsWith("<table") ? /\n+$/ : "", "")
         .replace(ENGINE === "webkit" ? /\n(?=\nEnd$)/ : "", ""),
     });
     const [bare, page] = [

@@ -77,7 +77,7 @@ for (const mode of ["sealed", "spans"]) {
     await same(plain, page);
     assert.doesNotMatch(await scraped(page), /Closed one/);
     assert.deepEqual(
-      (await page.locator(NOTICE).allTextContents()).map((it) => /personal data/.test(it)),
+      (await page.locator(NOTICE).allTextContents()).map((it) => /the site forbids it/.test(it)),
       [true, true],
     );
   });
