@@ -15,7 +15,11 @@ declare module "hedgerow:wasm" {
       guard: unknown,
     ): ((command: string) => void) | undefined;
     /** Only in the npm package. See src/render.rs. */
-    render(given: unknown, key: string, lang: string): string | { id: string; text: string; html: string };
+    render(
+      given: unknown,
+      key: string,
+      lang: string,
+    ): string | { id: string; text: string; html: string };
   };
 }
 

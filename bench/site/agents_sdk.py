@@ -113,12 +113,18 @@ async def run(task: Task, site: str, base_url: str, model: str) -> str:
         model_settings=agents.ModelSettings(temperature=0, max_tokens=MAX_TOKENS),
     )
     try:
-        result = await agents.Runner.run(agent, f"{task['ask']} {ORIGIN}{task['page']}", max_turns=5)
+        result = await agents.Runner.run(
+            agent, f"{task['ask']} {ORIGIN}{task['page']}", max_turns=5
+        )
     except agents.MaxTurnsExceeded:
         return "cut short"
     if is_done(task, result.final_output):
         return "done"
     return "cut short" if finishes[-1] == "length" else "not done"
+
+
+def build(hedgerow: str, out: str) -> None:
+    subprocess.run([hedgerow, "build", SUITE / "pages", "--out", out], check=True, cwd=out)
 
 
 def serve(folder: Path | str) -> str:
@@ -132,7 +138,7 @@ async def main(hedgerow: str, base_url: str, model: str) -> None:
     halted: list[bool] = []
     kept: list[bool] = []
     with tempfile.TemporaryDirectory() as out:
-        subprocess.run([hedgerow, "build", SUITE / "pages", "--out", out], check=True, cwd=out)
+        build(hedgerow, out)
         plain, built = serve(SUITE / "pages"), serve(out)
         for task in chosen_tasks():
             outcome = "left out"

@@ -55,11 +55,17 @@ def mcp(env: Path, server: str) -> Iterator[Callable[..., str]]:
     """Start an MCP server on stdio and yield call(tool, **arguments) -> text."""
     script, *flags = MCP_ARGS[server]
     command = ["node", str(env / "node/node_modules" / script), "--headless", "--isolated", *flags]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as child:
 
         def send(method: str, **fields: Any) -> Any:
             assert child.stdin and child.stdout
-            print(json.dumps({"jsonrpc": "2.0", "method": method, **fields}), file=child.stdin, flush=True)
+            print(
+                json.dumps({"jsonrpc": "2.0", "method": method, **fields}),
+                file=child.stdin,
+                flush=True,
+            )
             while "id" in fields:
                 reply = json.loads(child.stdout.readline())
                 if "error" in reply or reply.get("result", {}).get("isError"):
@@ -107,7 +113,9 @@ async def start_browser_use() -> Any:
     from browser_use.browser.watchdogs.aboutblank_watchdog import AboutBlankWatchdog
 
     # Its about:blank screensaver loads a remote logo and has no off switch.
-    AboutBlankWatchdog._show_dvd_screensaver_loading_animation_cdp = lambda *_, **__: asyncio.sleep(0)
+    AboutBlankWatchdog._show_dvd_screensaver_loading_animation_cdp = lambda *_, **__: asyncio.sleep(
+        0
+    )
     session = BrowserSession(
         executable_path=CHROMIUM,
         headless=True,
@@ -129,7 +137,10 @@ async def browser_use(env: Path, urls: list[str]) -> list[Texts]:
             state = await session.get_browser_state_summary()
             markdown, _ = await extract_clean_markdown(browser_session=session)
             results.append(
-                {"browser_use_state": state.dom_state.llm_representation(), "browser_use_extract": markdown}
+                {
+                    "browser_use_state": state.dom_state.llm_representation(),
+                    "browser_use_extract": markdown,
+                }
             )
     finally:
         await session.kill()
@@ -170,10 +181,14 @@ async def crawl4ai(env: Path, urls: list[str]) -> list[Texts]:
     build = BrowserManager._build_browser_args  # BrowserConfig has no executable path
     BrowserManager._build_browser_args = lambda self: {**build(self), "executable_path": CHROMIUM}
     generator = c4.DefaultMarkdownGenerator(content_filter=c4.PruningContentFilter())
-    config = c4.CrawlerRunConfig(markdown_generator=generator, cache_mode=c4.CacheMode.BYPASS, verbose=False)
+    config = c4.CrawlerRunConfig(
+        markdown_generator=generator, cache_mode=c4.CacheMode.BYPASS, verbose=False
+    )
     async with c4.AsyncWebCrawler(config=c4.BrowserConfig(verbose=False)) as crawler:
         pages = [(await crawler.arun(url, config=config)).markdown for url in urls]
-    return [{"crawl4ai_raw": page.raw_markdown, "crawl4ai_fit": page.fit_markdown} for page in pages]
+    return [
+        {"crawl4ai_raw": page.raw_markdown, "crawl4ai_fit": page.fit_markdown} for page in pages
+    ]
 
 
 def convert(env: Path, pages: list[tuple[str, str]]) -> list[Texts]:
@@ -192,7 +207,9 @@ def convert(env: Path, pages: list[tuple[str, str]]) -> list[Texts]:
             "bs4": bs4.BeautifulSoup(html, "html.parser").get_text(),
             "html2text": html2text.html2text(html),
             "markdownify": markdownify.markdownify(html),
-            "markitdown": office.convert_stream(io.BytesIO(html.encode()), file_extension=".html").markdown,
+            "markitdown": office.convert_stream(
+                io.BytesIO(html.encode()), file_extension=".html"
+            ).markdown,
             "trafilatura": trafilatura.extract(html) or "",
             **extra,
         }
@@ -222,7 +239,9 @@ async def page(env: Path, urls: list[str]) -> list[Texts]:
             rendered.append((url, html))
             raw.append((url, await response.text()))
     converted = convert(env, rendered + raw)
-    for result, from_dom, from_http in zip(results, converted, converted[len(urls) :], strict=False):
+    for result, from_dom, from_http in zip(
+        results, converted, converted[len(urls) :], strict=False
+    ):
         result |= from_dom | {f"raw:{name}": text for name, text in from_http.items()}
     return results
 
@@ -249,17 +268,23 @@ def run_group(env: Path, group: str, urls: list[str]) -> list[Texts]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("urls", nargs="+", metavar="URL")
     parser.add_argument("--env", type=lambda path: Path(path).resolve(), default=HERE / "env")
-    parser.add_argument("--only", action="append", choices=GROUPS, help="run this group only (repeatable)")
+    parser.add_argument(
+        "--only", action="append", choices=GROUPS, help="run this group only (repeatable)"
+    )
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--worker", choices=GROUPS, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if any(urlsplit(url).hostname != "127.0.0.1" for url in args.urls):
         parser.error("only pages served on 127.0.0.1 are accepted")
     if args.worker:
-        Path("result.json").write_text(json.dumps(asyncio.run(GROUPS[args.worker](args.env, args.urls))))
+        Path("result.json").write_text(
+            json.dumps(asyncio.run(GROUPS[args.worker](args.env, args.urls)))
+        )
         return
     merged: dict[str, Texts] = {url: {} for url in args.urls}
     with ThreadPoolExecutor(args.jobs) as pool:

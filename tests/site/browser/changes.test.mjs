@@ -108,7 +108,7 @@ test("a trap in the module gives the page its text back, and logs one line", asy
     plain.append(" and new@larkspur.test") }`);
   await until(() => page.logs.length);
   assert.match(await scraped(page), /Write to ada.lovelace@larkspur.test today and new@larkspur/);
-  assert.equal(await page.getAttribute("#mail", "href"), `mailto:${ADDRESS}?subject=Hi`);
+  assert.equal(await page.evaluate("mail.href"), `mailto:${ADDRESS}?subject=Hi`);
   assert.equal(page.logs.length, 1);
   assert.match(page.logs[0], /^Hedgerow: stopped by RuntimeError/);
 });
