@@ -57,7 +57,7 @@ const held = {
   "are protected by DOMContentLoaded": rows.filter((row) => row.copies),
   "keep every pixel": rows.filter((row) => !row.changedPixels),
   "keep their spoken text": rows.filter((row) => row.sameSpoken),
-  "keep row but for the computed names of cells": rows.filter((row) => row.sameButCellNames),
+  "keep it but for the computed names of cells": rows.filter((row) => row.sameButCellNames),
   "have no new axe-core violation": rows.filter((row) => !row.newViolations),
   "copy the same text": rows.filter((row) => row.sameClipboard),
 };
