@@ -189,8 +189,9 @@ impl Keeper {
         let fits_early = || {
             self.settled.get() && (fits(&first) || fits(&dom::get(&first, "nextElementSibling")))
         };
-        let would_be_cut =
-            !self.in_text.is_connected() && dom::js_text(body).length() > SURELY_READ;
+        let would_be_cut = self.settled.get()
+            && !self.in_text.is_connected()
+            && dom::js_text(body).length() > SURELY_READ;
         if !(would_be_cut && fits_early()
             || fits(&JsValue::NULL)
             || fits(&dom::get(body, "lastElementChild"))
