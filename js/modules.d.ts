@@ -12,8 +12,19 @@ declare module "hedgerow:wasm" {
       window: Window,
       given: unknown,
       script: HTMLElement | undefined,
-      guard: unknown,
+      loader: {
+        /** Wraps a function so that nothing it throws reaches the page. */
+        guard: unknown;
+        /** Is given each copy of the notice once it has been placed. */
+        hideNotice(copy: Element): void;
+        /** Returns the function that takes "on", "off" and "stop". */
+        startVeil(settings: never): unknown;
+      },
     ): ((command: string) => void) | undefined;
+    /** These three are not in hedgerow.notice.js. See src/veil.rs. */
+    decoy(key: number, text: string): string;
+    decoy_link(key: number, href: string): string;
+    cut(key: number, text: string): string[];
     /** Only in the npm package. See src/render.rs. */
     render(
       given: unknown,

@@ -1,5 +1,4 @@
 //# allFunctionsCalledOnLoad
-"use strict";(()=>{var o=[...document.querySelectorAll(".staff li")].map(e=>{let t=n=>e.querySelector(n)?.textContent?.trim()??"",r=t("a").match(/[\w.]+@[\w.]+/)?.[0];return`${t("h2")}
-  ${r}
-  ${e.querySelector("a[href^=tel]")?.href}`});document.getElementById("harvest")?.replaceChildren(o.join(`
-`));for(let e of document.querySelectorAll("#modes a"))e.search===location.search&&(e.ariaCurrent="true");})();
+"use strict";(()=>{var o=t=>document.getElementById(t);function s(){let n=[...new DOMParser().parseFromString(document.documentElement.outerHTML,"text/html").querySelectorAll(".staff li")].map(e=>[e.querySelector("h2")?.textContent.trim(),e.querySelector("a")?.textContent.match(/[\w.]+@[\w.]+/)?.[0]??"(no address)",e.querySelector("a[href^=tel]")?.getAttribute("href")??"(no number)"].join(`
+  `));o("harvest").textContent=n.join(`
+`)}function c(){let t=new URLSearchParams(location.search).get("veil"),n=[...o("modes").querySelectorAll("a")],e=n.find(r=>r.search===`?veil=${t}`)??n[0];e?.setAttribute("aria-current","true");for(let r of document.querySelectorAll("[data-choice]"))r.hidden=r.dataset.choice!==e?.search}function a(t){t.preventDefault();let n=o("topic").value.trim(),e=o("thanks");e.textContent=`Thank you for suggesting \u201C${n}\u201D. This is a demo, so nothing was sent.`,e.scrollIntoView({block:"nearest"})}c();s();for(let t of document.querySelectorAll(".staff"))new MutationObserver(s).observe(t,{subtree:!0,childList:!0,characterData:!0});o("suggestion").addEventListener("submit",a);})();

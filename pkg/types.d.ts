@@ -44,7 +44,10 @@ export interface Config {
     requireConsent?: boolean;
     /** Text to keep from scrapers. What each mode stops and costs is in docs/site/veil.md. */
     veil?: {
-        selector: string;
+        /** Veils every email address and phone number, and links to them. */
+        contacts?: boolean;
+        /** Veils all the text of the elements that match. */
+        selector?: string;
         mode?: "sealed" | "spans";
     };
 }

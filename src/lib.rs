@@ -4,10 +4,14 @@
 //! the document is parsed. State is leaked into `&'static` references, which keeps callbacks small;
 //! it is freed with the instance.
 //!
+//! It is built twice. Without the feature `full` it only places the notice.
+//!
 //! Every visitor downloads this code, so it is `no_std` and never formats. Its Rust items are
 //! internal: the public interface is the JavaScript one.
 
 #![no_std]
+// The DOM's short forms and the settings serve both builds.
+#![cfg_attr(not(feature = "full"), allow(dead_code))]
 
 extern crate alloc;
 #[cfg(not(all(feature = "bundle", target_arch = "wasm32")))]
@@ -18,25 +22,25 @@ mod dom;
 mod notice;
 #[cfg(feature = "render")]
 mod render;
+#[cfg(feature = "full")]
 mod report;
 mod route;
 mod runtime;
+#[cfg(feature = "full")]
 mod signals;
 #[cfg(all(test, target_arch = "wasm32"))]
 #[path = "../tests/site/wasm/mod.rs"]
 mod tests;
+#[cfg(feature = "full")]
 mod veil;
 
 use hedgerow_core::place::RUNNING_SCRIPT;
-use js_sys::Function;
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlElement, Window};
 
 use config::Config;
 use notice::Keeper;
-use report::Reporter;
 use runtime::Runtime;
-use veil::Veil;
 
 #[cfg(all(feature = "bundle", target_arch = "wasm32"))]
 mod without_std {
@@ -53,48 +57,59 @@ mod without_std {
 /// Protects the page, and returns the function that takes the handle's commands.
 ///
 /// `given` is the config from `protect` or from a collector. `script` is the tag that loaded the
-/// bundle, if one did. `guard` wraps a function so that nothing it throws reaches the page.
+/// bundle, if one did. `loader` has the functions that `js/modules.d.ts` lists.
 #[doc(hidden)]
 #[wasm_bindgen]
 pub fn start(
     window: Window,
     given: JsValue,
     script: Option<HtmlElement>,
-    guard: Function,
+    loader: JsValue,
 ) -> JsValue {
-    let runtime = Runtime::new(window, guard);
+    let runtime = Runtime::new(window, loader);
     let config = Config::gather(runtime, given, script.as_ref());
     if !config.enabled {
         return JsValue::UNDEFINED;
     }
 
     let choice = notice::choose(runtime, config);
+    let is_alone = script.as_ref().is_some_and(|script| runs_alone(runtime, script));
+    #[cfg(feature = "full")]
     let id = choice.id;
-    let settled = config.is_static || script.is_some_and(|script| runs_alone(runtime, &script));
-    let keeper = Keeper::start(runtime, config, choice, settled);
-    let veil = Veil::start(runtime, config, settled);
-    let reporter = Reporter::start(runtime, config, id);
+    let keeper = Keeper::start(runtime, config, choice, config.is_static || is_alone);
+    #[cfg(feature = "full")]
+    let (veil, reporter) =
+        (veil::Veil::start(runtime, config), report::Reporter::start(runtime, config, id));
     route::watch(runtime, config, move || {
         keeper.navigated();
-        veil.inspect(|veil| veil.navigated());
-        reporter.inspect(|reporter| reporter.navigated());
+        #[cfg(feature = "full")]
+        {
+            veil.inspect(|veil| veil.follow_route());
+            reporter.inspect(|reporter| reporter.navigated());
+        }
     });
+    #[cfg(feature = "full")]
+    if let Some(veil) = veil {
+        veil.follow_route();
+        // A build names a selector that no page matches, and most sites' match only some.
+        if !script.is_some_and(|script| script.has_attribute("data-hedgerow")) {
+            veil.check_selector(is_alone);
+        }
+    }
 
     // Unguarded, because it must outlive `stop` and any failure. The loader catches for itself.
-    runtime::function(move |command| match reporter {
-        _ if command == "hydrated" && !runtime.is_stopped() => {
+    runtime::function(move |command| {
+        if command == "hydrated" && !runtime.is_stopped() {
             keeper.hydrated();
-            veil.inspect(|veil| veil.begin());
-        }
-        Some(reporter) if command == "consent" || command == "revoke" => {
-            reporter.consent(command == "consent")
-        }
-        _ if command == "stop" || command == "fail" => {
+        } else if command == "stop" || command == "fail" {
             runtime.stop();
             keeper.remove();
+            #[cfg(feature = "full")]
             veil.inspect(|veil| veil.stop());
+        } else if command == "consent" || command == "revoke" {
+            #[cfg(feature = "full")]
+            reporter.inspect(|reporter| reporter.consent(command == "consent"));
         }
-        _ => {}
     })
 }
 

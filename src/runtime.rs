@@ -18,7 +18,7 @@ use crate::dom;
 pub struct Runtime {
     pub window: Window,
     pub document: Document,
-    guard: Function,
+    loader: JsValue,
     life: AbortController,
 }
 
@@ -53,10 +53,15 @@ fn boxed_function(until_stop: Option<&'static Runtime>, work: Box<dyn Work>) -> 
 }
 
 impl Runtime {
-    pub fn new(window: Window, guard: Function) -> &'static Self {
+    pub fn new(window: Window, loader: JsValue) -> &'static Self {
         let document = dom::get(&window, "document").unchecked_into();
         let life = dom::make(&window, "AbortController", &JsValue::UNDEFINED).unchecked_into();
-        leak(Self { window, document, guard, life })
+        leak(Self { window, document, loader, life })
+    }
+
+    /// Calls one of the functions that the loader has handed to [`crate::start`].
+    pub fn ask(&self, name: &str, argument: &JsValue) -> JsValue {
+        dom::any(&dom::get(&self.loader, name)).call(&JsValue::UNDEFINED, argument)
     }
 
     /// The `<html>` element, which a page can replace.
@@ -92,7 +97,7 @@ impl Runtime {
     #[inline(never)]
     fn guarded(&'static self, work: Box<dyn Work>) -> Function {
         let live = boxed_function(Some(self), work);
-        dom::any(&self.guard).call(&JsValue::UNDEFINED, &live).unchecked_into()
+        self.ask("guard", &live).unchecked_into()
     }
 
     pub fn after(&'static self, milliseconds: u32, work: impl Fn() + 'static) {

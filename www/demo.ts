@@ -1,30 +1,43 @@
 // The demo's home page: an agent's view of the framed page, and the visits that the collector has seen.
 
+interface Visit {
+  /** Unix seconds. */
+  time: number;
+  path: string;
+  notice: string;
+  signs: string[];
+  actions: number;
+}
+
 interface Stats {
   visits: number;
-  recent: { time: number; path: string; notice: string; signs: string[]; actions: number }[];
+  recent: Visit[];
 }
+
+const POLL_MS = 1000;
+const PATIENCE_MS = 5000;
+const LISTED_VISITS = 12;
 
 const byId = <T extends HTMLElement>(id: string): T => document.getElementById(id) as T;
 const frame = byId<HTMLIFrameElement>("person");
 const choice = byId<HTMLSelectElement>("page");
 
-/** Reads the DOM as an HTML-to-text converter does, marking the notice. */
+/** Reads markup as an HTML-to-text converter does, marking the notice. */
 function* read(node: Node): Generator<string | HTMLElement> {
   if (node.nodeType === Node.TEXT_NODE) yield (node.nodeValue ?? "").replace(/\s+/g, " ");
   if (node.nodeType !== Node.ELEMENT_NODE) return;
   const element = node as Element;
   if (element.matches("span[data-nosnippet]")) {
     yield Object.assign(document.createElement("mark"), { textContent: element.textContent });
-  } else if (!element.matches("script, style")) {
+  } else if (!element.matches("script, style, [data-choice][hidden]")) {
     for (const child of element.childNodes) yield* read(child);
   }
-  if (element.matches("p, h1, h2, li, header, body > span")) yield "\n\n";
+  if (element.matches("p, h1, h2, li, pre, header, body > span")) yield "\n\n";
 }
 
-function showAgentView(): void {
-  const body = frame.contentDocument?.body;
-  if (!body) return;
+/** A page's own scripts read real text. A scraper serializes the document, so this does too. */
+function showAgentView(page: Document): void {
+  const { body } = new DOMParser().parseFromString(page.documentElement.outerHTML, "text/html");
   const pane = byId("agent");
   pane.replaceChildren(...read(body));
   pane.normalize();
@@ -34,35 +47,79 @@ function showAgentView(): void {
   }
 }
 
-async function showVisits(): Promise<void> {
-  const stats: Stats = await (await fetch("/v1/stats")).json();
-  byId("count").textContent = `${stats.visits}`;
-  const table = byId<HTMLTableSectionElement>("visits");
-  table.replaceChildren();
-  for (const { time, path, notice, signs, actions } of stats.recent.slice(0, 12)) {
-    const row = table.insertRow();
-    for (const text of [
-      new Date(time * 1000).toLocaleTimeString(),
-      path,
-      notice,
-      signs.join(", "),
-      actions,
-    ]) {
-      row.insertCell().textContent = `${text}`;
-    }
-  }
-  setTimeout(showVisits, 1000);
+/** Names the page in the menu, or none if the menu does not have it. */
+function showChoice({ pathname, searchParams }: URL): void {
+  choice.value = `${pathname}?veil=${searchParams.get("veil")}`;
+  if (!choice.value) choice.value = pathname;
 }
 
-for (const [control, event] of [
-  [choice, "change"],
-  [byId("again"), "click"],
-] as const) {
-  control.addEventListener(event, () => {
-    frame.src = choice.value;
-  });
+let changes: MutationObserver | undefined;
+
+/** Links and Back move the frame too, so the frame says which page is shown, and the rest follows. */
+function followFrame(): void {
+  const page = frame.contentDocument;
+  if (page?.readyState !== "complete" || page.URL === "about:blank") return;
+  showChoice(new URL(page.URL));
+  showAgentView(page);
+  // Text that is off screen is veiled a little later.
+  changes?.disconnect();
+  changes = new MutationObserver(() => showAgentView(page));
+  changes.observe(page, { subtree: true, childList: true, characterData: true });
 }
-frame.addEventListener("load", showAgentView);
-showAgentView();
+
+function visitRow({ time, path, notice, signs, actions }: Visit): HTMLTableRowElement {
+  const row = document.createElement("tr");
+  row.insertCell().textContent = new Date(time * 1000).toLocaleTimeString();
+  row.insertCell().textContent = path;
+  const labelled = { Notice: notice, Actions: actions, Signs: signs.join(", ") };
+  for (const [label, value] of Object.entries(labelled)) {
+    const cell = row.insertCell();
+    cell.textContent = `${value}` || "none";
+    cell.dataset.label = label;
+  }
+  return row;
+}
+
+function emptyRow(): HTMLTableRowElement {
+  const row = document.createElement("tr");
+  Object.assign(row.insertCell(), { colSpan: 5, textContent: "None yet." });
+  return row;
+}
+
+function showVisits({ visits, recent }: Stats): void {
+  const rows = recent.slice(0, LISTED_VISITS).map(visitRow);
+  byId("count").textContent = `${visits}`;
+  byId("visits").replaceChildren(...(rows.length ? rows : [emptyRow()]));
+}
+
+/** Writes only what changed: a rewrite drops a person's selection, and is announced again. */
+async function followVisits(): Promise<never> {
+  const status = byId("trouble");
+  for (let shown = ""; ; await new Promise((done) => setTimeout(done, POLL_MS))) {
+    let trouble = "";
+    try {
+      const reply = await fetch("/v1/stats", { signal: AbortSignal.timeout(PATIENCE_MS) });
+      if (!reply.ok) throw new Error(`status ${reply.status}`);
+      const latest = await reply.text();
+      if (latest !== shown) showVisits(JSON.parse(latest));
+      shown = latest;
+    } catch {
+      trouble = "The collector is not answering, so this list may be out of date. Trying again.";
+    }
+    if (status.textContent !== trouble) status.textContent = trouble;
+  }
+}
+
+choice.addEventListener("change", () => {
+  frame.src = choice.value;
+});
+byId("again").addEventListener("click", () => {
+  // After a load that failed, the frame holds the browser's error page, which is out of reach.
+  if (frame.contentDocument) frame.contentDocument.location.reload();
+  else frame.src = choice.value;
+});
+frame.addEventListener("load", followFrame);
+addEventListener("pageshow", followFrame);
+followFrame();
 byId("command").textContent = `chromium --headless --dump-dom ${location.origin}/article.html`;
-showVisits();
+followVisits();

@@ -1,13 +1,47 @@
-// The demo's directory: what a scraper gets from the text and links of each card.
+// The demo's directory: what a scraper gets from each card, the choice of veil, and the form.
 
-const lines = [...document.querySelectorAll(".staff li")].map((card) => {
-  const text = (selector: string): string =>
-    card.querySelector(selector)?.textContent?.trim() ?? "";
-  const address = text("a").match(/[\w.]+@[\w.]+/)?.[0];
-  return `${text("h2")}\n  ${address}\n  ${card.querySelector<HTMLAnchorElement>("a[href^=tel]")?.href}`;
-});
-document.getElementById("harvest")?.replaceChildren(lines.join("\n"));
+const byId = <T extends HTMLElement>(id: string): T => document.getElementById(id) as T;
 
-for (const link of document.querySelectorAll<HTMLAnchorElement>("#modes a")) {
-  if (link.search === location.search) link.ariaCurrent = "true";
+/** The page's own scripts read real text. A scraper serializes the document, so this does too. */
+function showHarvest(): void {
+  const scraped = new DOMParser().parseFromString(document.documentElement.outerHTML, "text/html");
+  const entries = [...scraped.querySelectorAll(".staff li")].map((card) =>
+    [
+      card.querySelector("h2")?.textContent.trim(),
+      card.querySelector("a")?.textContent.match(/[\w.]+@[\w.]+/)?.[0] ?? "(no address)",
+      card.querySelector("a[href^=tel]")?.getAttribute("href") ?? "(no number)",
+    ].join("\n  "),
+  );
+  byId("harvest").textContent = entries.join("\n");
 }
+
+/** Marks the veil that the address asks for. The first choice stands for any that is unknown. */
+function showChoice(): void {
+  const veil = new URLSearchParams(location.search).get("veil");
+  const links = [...byId("modes").querySelectorAll("a")];
+  const current = links.find((link) => link.search === `?veil=${veil}`) ?? links[0];
+  current?.setAttribute("aria-current", "true");
+  for (const note of document.querySelectorAll<HTMLElement>("[data-choice]"))
+    note.hidden = note.dataset.choice !== current?.search;
+}
+
+/** Answers in place. The topic stays in its field, so a second click says the same again. */
+function acknowledge(event: SubmitEvent): void {
+  event.preventDefault();
+  const topic = byId<HTMLInputElement>("topic").value.trim();
+  const thanks = byId("thanks");
+  thanks.textContent = `Thank you for suggesting “${topic}”. This is a demo, so nothing was sent.`;
+  thanks.scrollIntoView({ block: "nearest" });
+}
+
+showChoice();
+showHarvest();
+// Cards that are off screen are veiled a little later.
+for (const cards of document.querySelectorAll(".staff")) {
+  new MutationObserver(showHarvest).observe(cards, {
+    subtree: true,
+    childList: true,
+    characterData: true,
+  });
+}
+byId("suggestion").addEventListener("submit", acknowledge);

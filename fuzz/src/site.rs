@@ -10,6 +10,14 @@ use clap::Parser;
 use hedgerow_build::{Arguments, Disk, Host, Kind};
 
 const PAGE: &str = "/site/index.html";
+const FLAGS: [&str; 6] = [
+    "",
+    "--static --veil .x,li",
+    "--static --veil .x,li --veil-mode spans",
+    "--veil-contacts",
+    "--veil-contacts --veil-mode spans",
+    "--static --veil .x,li --veil-contacts",
+];
 
 struct Memory(Mutex<BTreeMap<PathBuf, Vec<u8>>>);
 
@@ -58,15 +66,21 @@ struct Command {
 pub fn rewriter(input: &[u8]) {
     let Some((mode, page)) = input.split_first() else { return };
     let disk = Memory(Mutex::new([(PAGE.into(), page.into())].into()));
-    let host = Host { disk: &disk, bundle: "", unveil: "", random: 1, progress: &|_, _| {} };
+    let host = Host {
+        disk: &disk,
+        bundle: "",
+        notice_bundle: "",
+        unveil: "",
+        random: 1,
+        progress: &|_, _| {},
+    };
     let build = |flags: &str| {
         let command =
             Command::parse_from(["build", "/site"].into_iter().chain(flags.split_whitespace()));
         hedgerow_build::build(&host, command.arguments, None).unwrap();
         disk.read(Path::new(PAGE)).unwrap()
     };
-    let flags = ["", "--static --veil .x,li", "--static --veil .x,li --veil-mode spans"]
-        [usize::from(mode % 3)];
+    let flags = FLAGS[usize::from(*mode) % FLAGS.len()];
     let built = build(flags);
     // A page that holds Hedgerow's marks already is taken for the work of an earlier build.
     let text = hedgerow_html::text_of(page).to_lowercase();

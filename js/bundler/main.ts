@@ -32,14 +32,33 @@ const beside: Plugin = {
     })),
 };
 
-const common: BuildOptions = { outdir: "pkg", target: "es2022", bundle: true, minify: true };
+const common: BuildOptions = {
+  outdir: "pkg",
+  target: "es2022",
+  bundle: true,
+  minify: true,
+  // `sideEffects` in package.json speaks of pkg/, not of these sources.
+  ignoreAnnotations: true,
+};
+const classic: BuildOptions = {
+  ...common,
+  format: "iife",
+  // Has Chromium compile a script as it downloads, off the main thread.
+  banner: { js: "//# allFunctionsCalledOnLoad" },
+};
 const plugins = {
+  notice: [inlined(pageModule(`${folder}/notice`))],
   script: [inlined(pageModule(`${folder}/script`))],
   npm: [inlined(pageModule(`${folder}/npm`))],
 };
 rmSync("pkg", { recursive: true, force: true });
 await build({
-  ...common,
+  ...classic,
+  entryPoints: { "hedgerow.notice": "js/site/script.notice.ts" },
+  plugins: plugins.notice,
+});
+await build({
+  ...classic,
   entryPoints: {
     hedgerow: "js/site/script.ts",
     unveil: "js/site/unveil.ts",
@@ -47,10 +66,7 @@ await build({
     demo: "www/demo.ts",
     harvest: "www/harvest.ts",
   },
-  format: "iife",
   plugins: plugins.script,
-  // Has Chromium compile a script as it downloads, off the main thread.
-  banner: { js: "//# allFunctionsCalledOnLoad" },
 });
 await build({ ...common, entryPoints: ["js/site/index.ts"], format: "esm", plugins: plugins.npm });
 await build({

@@ -1,5 +1,5 @@
 // For `hedgerow doctor`: runs in the owner's page before any of its scripts, and watches what Hedgerow does.
-// crates/site/lab/src/doctor/visit.rs reads the result.
+// crates/site/doctor/src/visit.rs reads the result.
 
 import { running } from "./handle.ts";
 
@@ -49,15 +49,19 @@ window.fetch = (url, request) => {
   return response;
 };
 
+/** What the DOM holds. Asked in the usual way, a veiled node would answer with its real value. */
+const held = (node: Node): string => Reflect.get(Node.prototype, "nodeValue", node) ?? "";
+
 /** The page's own text nodes and contact links, each with what it holds now. */
 function contents(): Map<Node, string> {
   const [all, walker] = [
     new Map<Node, string>(),
     document.createTreeWalker(document, NodeFilter.SHOW_TEXT),
   ];
-  while (walker.nextNode()) all.set(walker.currentNode, walker.currentNode.textContent ?? "");
+  while (walker.nextNode()) all.set(walker.currentNode, held(walker.currentNode));
   for (const link of document.links) {
-    if (CONTACT.test(link.href)) all.set(link, link.href.replace(CONTACT, "").replace(/\?.*/, ""));
+    const href = Element.prototype.getAttribute.call(link, "href") ?? "";
+    if (CONTACT.test(href)) all.set(link, href.replace(CONTACT, "").replace(/\?.*/, ""));
   }
   return all;
 }
@@ -67,7 +71,7 @@ async function examine(marks: string): Promise<object> {
   // An app may start Hedgerow late.
   for (let waited = 0; waited < 3000 && !running(); waited += 100) await pause(100);
   running()?.consent();
-  // The veil works in slices, and may wait for hydration.
+  // The veil works in slices.
   let html = "";
   for (let rounds = 0; rounds < 10 && html !== document.documentElement.outerHTML; rounds++) {
     html = document.documentElement.outerHTML;

@@ -4,6 +4,7 @@ import instantiate from "hedgerow:wasm";
 import { running } from "./handle.ts";
 import { launch } from "./loader.ts";
 import type { Config, Handle } from "./types.js";
+import { startVeil } from "./veil/index.ts";
 
 export type { Config, Handle, Notice, Purpose, Snapshot } from "./types.js";
 
@@ -13,7 +14,7 @@ export function protect(config: Config = {}): Handle {
   if (running() && running() !== last)
     console.warn("Hedgerow: protect() replaces the settings of a tag or a build.");
   running()?.stop();
-  last = launch(config);
+  last = launch(config, undefined, startVeil);
   return last;
 }
 

@@ -4,8 +4,17 @@ import instantiate from "hedgerow:wasm";
 import { placeFallback } from "./fallback.ts";
 import type { Running } from "./handle.ts";
 import type { Config, Handle } from "./types.ts";
+import type { Settings } from "./veil/coverage.ts";
+import type { startVeil } from "./veil/index.ts";
+import "./view/content.ts";
+import { hideNotice } from "./view/structure.ts";
 
-export function launch(given: Config | undefined, script?: HTMLScriptElement): Handle {
+/** `veil` is left out where the module is built without one. */
+export function launch(
+  given: Config | undefined,
+  script?: HTMLScriptElement,
+  veil?: typeof startVeil,
+): Handle {
   const early = Array.isArray(window.hedgerow) ? [...window.hedgerow] : [];
   let command = (name: string): unknown => early.push(name);
   let failed = false;
@@ -32,7 +41,11 @@ export function launch(given: Config | undefined, script?: HTMLScriptElement): H
     } catch (error) {
       command = placeFallback(given, script, error);
     }
-    if (module) command = module.start(window, given, script, guard) ?? (() => {});
+    if (module) {
+      const artist = module;
+      const startVeil = (settings: Settings) => veil?.(settings, artist, guard);
+      command = module.start(window, given, script, { guard, hideNotice, startVeil }) ?? (() => {});
+    }
     push(...early.splice(0));
   });
 

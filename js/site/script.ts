@@ -1,19 +1,6 @@
 // The entry point of pkg/hedgerow.js.
 
-import { running } from "./handle.ts";
-import { launch } from "./loader.ts";
-import type { Config } from "./types.ts";
+import { launchTag } from "./tag.ts";
+import { startVeil } from "./veil/index.ts";
 
-/** A collector wraps the bundle in a function that has this parameter. */
-declare const hedgerowServed: Config | undefined;
-
-// A second tag, or one that a router runs again, leaves the first at work.
-if (!running()) {
-  launch(
-    typeof hedgerowServed === "undefined" ? undefined : hedgerowServed,
-    // A tag with type="module" is never `currentScript`.
-    (document.currentScript ??
-      document.querySelector("script[src*=hedgerow]") ??
-      document.createElement("script")) as HTMLScriptElement,
-  );
-}
+launchTag(startVeil);

@@ -46,7 +46,13 @@ export interface Config {
   /** Hold beacons until `consent()`. */
   requireConsent?: boolean;
   /** Text to keep from scrapers. What each mode stops and costs is in docs/site/veil.md. */
-  veil?: { selector: string; mode?: "sealed" | "spans" };
+  veil?: {
+    /** Veils every email address and phone number, and links to them. */
+    contacts?: boolean;
+    /** Veils all the text of the elements that match. */
+    selector?: string;
+    mode?: "sealed" | "spans";
+  };
 }
 
 export interface Handle {

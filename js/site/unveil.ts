@@ -1,11 +1,8 @@
 // Turns the veil of a build back into text, just before the page module veils that anew.
-// The markup is described in crates/site/build/src/page/veil.rs. This needs no WebAssembly, so
+// The markup is described in crates/site/html/src/veil.rs. This needs no WebAssembly, so
 // people get the text under any CSP that lets the script run.
 
-function unscramble(scrambled: string): string {
-  const [key = 0, ...bytes] = Array.from(atob(scrambled), (byte) => byte.charCodeAt(0));
-  return new TextDecoder().decode(Uint8Array.from(bytes, (byte, at) => byte ^ (key + at * 167)));
-}
+import { unscramble } from "./scramble.ts";
 
 // A custom element also covers the pages that a router fetches later. Any page of a build may be
 // the first.
@@ -18,7 +15,9 @@ if (name && !customElements.get(name)) {
         const { t: text, h: href } = this.dataset;
         for (const filler of this.querySelectorAll("[popover]")) filler.remove();
         if (href) {
-          this.parentElement?.setAttribute("href", unscramble(href));
+          const target = unscramble(href);
+          // A sanitizer may let this element through in a visitor's comment.
+          if (/^\s*(mailto|tel|sms):/i.test(target)) this.parentElement?.setAttribute("href", target);
           this.remove();
         } else {
           this.replaceWith(text ? unscramble(text) : this.textContent);

@@ -166,6 +166,7 @@ impl Keeper {
 
     #[inline(never)]
     fn watch(&'static self, copy: &Element) {
+        self.runtime.ask("hideNotice", copy);
         dom::observe(self.observer(), copy, "childList attributes");
         // A copy can leave only as the child of one of its ancestors.
         let mut ancestor = dom::get(copy, "parentNode");
@@ -178,7 +179,7 @@ impl Keeper {
     fn place_under_body(&self, body: &Element) {
         let copy = &self.under_body;
         self.dress(copy, self.config.placement, &self.words.text);
-        if dom::same(&dom::get(copy, "parentNode"), body) {
+        if self.is_at_top() {
             return;
         }
         // Last is best: models heed what they read just before they answer, and React 18 fails to
@@ -197,8 +198,15 @@ impl Keeper {
             || fits(&dom::get(body, "lastElementChild"))
             || fits_early())
         {
-            dom::append(body, copy);
+            // The page counts the children of `<body>`. A parser that reads the serialized
+            // document moves the notice there all the same.
+            dom::append(&self.runtime.root(), copy);
         }
+    }
+
+    fn is_at_top(&self) -> bool {
+        let parent = dom::get(&self.under_body, "parentNode");
+        parent == dom::get(&self.runtime.document, "body") || dom::same(&parent, &self.runtime.root())
     }
 
     fn place_in_text(&self, body: &Element) -> bool {
@@ -263,7 +271,7 @@ impl Keeper {
         };
         let placement = self.config.placement;
         intact(&self.under_body, placement)
-            && dom::get(&self.under_body, "parentNode") == dom::get(&self.runtime.document, "body")
+            && self.is_at_top()
             && (intact(&self.in_text, placement.in_text()) || !self.wants_text_copy())
     }
 

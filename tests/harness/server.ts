@@ -48,7 +48,8 @@ const TYPES: Record<string, string> = { js: "text/javascript", css: "text/css" }
 
 export async function startSite(): Promise<Site> {
   const routes: Site["routes"] = new Map();
-  routes.set("/hedgerow.js", { body: readFileSync(resolve(ROOT, "pkg/hedgerow.js")) });
+  for (const name of ["hedgerow.js", "hedgerow.notice.js"])
+    routes.set(`/${name}`, { body: readFileSync(resolve(ROOT, "pkg", name)) });
   routes.set("/favicon.ico", { status: 204 });
   const requests: Site["requests"] = [];
   const server = createServer(async (request, response) => {

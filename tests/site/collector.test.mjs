@@ -4,11 +4,11 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, before, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { until } from "../harness/server.ts";
+import { folderWith, until } from "../harness/server.ts";
 import { SITE, sqliteFile, startCollector } from "./harness/collector.ts";
 import { startPostgres } from "./harness/postgres.ts";
 
@@ -28,6 +28,14 @@ async function settled(collector) {
     .slice(1);
   return rows.map((row) => row.split(",")).map(([, path, , , , , views]) => ({ path, views }));
 }
+
+test("the served script carries the veil of hedgerow.toml", async (t) => {
+  const folder = folderWith({ "hedgerow.toml": "veil.contacts = true" });
+  const collector = await startCollector(sqliteFile(), ["--config", join(folder, "hedgerow.toml")]);
+  t.after(collector.close);
+  const script = await (await collector.get("/hedgerow.js")).text();
+  assert.ok(script.includes('"veil":{"contacts":true,"mode":"sealed"}'));
+});
 
 for (const [name, create] of Object.entries({
   SQLite: sqliteFile,

@@ -8,6 +8,8 @@ use xshell::{Shell, cmd};
 use crate::{pkg, tools};
 
 const MAX_COLUMNS: usize = 100;
+/// For a script tag, and so with no types.
+const CLASSIC_SCRIPTS: [&str; 2] = ["hedgerow.js", "hedgerow.notice.js"];
 
 /// All that judges the source alone, and so holds while `pkg/` is stale.
 pub fn source(sh: &Shell) -> Result<()> {
@@ -17,6 +19,7 @@ pub fn source(sh: &Shell) -> Result<()> {
     for shape in [
         &["-p", "hedgerow", "--all-targets"][..],
         &["-p", "hedgerow", "--features=bundle,render"],
+        &["-p", "hedgerow", "--no-default-features", "--features=bundle"],
         &["-p", "hedgerow-site-wasm", "-p", "hedgerow-guard-wasm"],
     ] {
         let target = "--target=wasm32-unknown-unknown";
@@ -34,7 +37,7 @@ pub fn all(sh: &Shell) -> Result<()> {
     pkg::check_fresh(sh)?;
     source(sh)?;
     cmd!(sh, "npx publint --strict").run()?;
-    Ok(cmd!(sh, "npx attw --pack --profile esm-only --exclude-entrypoints hedgerow.js").run()?)
+    Ok(cmd!(sh, "npx attw --pack --profile esm-only --exclude-entrypoints {CLASSIC_SCRIPTS...}").run()?)
 }
 
 /// rustfmt wraps neither comments nor strings, and gives up on an expression that holds a long one.

@@ -41,6 +41,9 @@ const SOURCES: &[&str] = &[
 /// Before raising this, check that each unstable option below still does what its comment says.
 const COMPILER: &str = "1.95.0";
 const PAGE: &str = "hedgerow";
+/// Each build's folder and features.
+const PAGE_BUILDS: [(&str, &str); 3] =
+    [("notice", "bundle"), ("script", "bundle,full"), ("npm", "bundle,full,render")];
 const RECORD: &str = "pkg/sources.sha256";
 
 /// For the page module alone. `core` and `alloc` are compiled with it, so that a panic is a bare
@@ -68,9 +71,8 @@ pub fn build(sh: &Shell) -> Result<()> {
     tools::for_builds(sh)?;
     cmd!(sh, "rustup component add rust-src").run()?;
     let out = "target/pkg/bindgen";
-    for (folder, features) in [("script", "--features=bundle"), ("npm", "--features=bundle,render")]
-    {
-        compile(sh, PAGE, &[features, "--profile=bundle"])?;
+    for (folder, features) in PAGE_BUILDS {
+        compile(sh, PAGE, &["--no-default-features", "--features", features, "--profile=bundle"])?;
         bind(sh, "bundle/hedgerow", &format!("{out}/{folder}"))?;
     }
     compile(sh, "hedgerow-site-wasm", &["--profile=node"])?;

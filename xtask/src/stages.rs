@@ -9,6 +9,18 @@ const NODE_TEST: [&str; 5] =
     ["--import", "tsx", "--test", "--test-reporter=spec", "--test-concurrency=2"];
 /// xtask is left out because it is running, and has no tests.
 const WORKSPACE: [&str; 4] = ["--locked", "--workspace", "--exclude", "xtask"];
+/// The page module's own tests.
+const IN_EVERY_ENGINE: [&str; 9] = [
+    "changes",
+    "contacts",
+    "hydration",
+    "libraries",
+    "loading",
+    "placement",
+    "settings",
+    "unnoticed",
+    "veil",
+];
 
 struct Stage {
     name: &'static str,
@@ -83,7 +95,7 @@ fn node(sh: &Shell, folders: &[&str], ending: &str) -> Result<()> {
 
 /// The page module's own tests again, in the other browsers.
 fn engines(sh: &Shell) -> Result<()> {
-    let files = &["changes", "hydration", "loading", "placement", "veil"]
+    let files = &IN_EVERY_ENGINE
         .map(|name| format!("tests/site/browser/{name}.test.mjs"));
     for engine in ["firefox", "webkit"] {
         // WebKitGTK runs on Linux alone.

@@ -28,15 +28,17 @@ const GROUPED = `(\\d[ -]?)?\\(\\d{2,3}\\)${LATE}{7,9}|(1[ .-])?\\d{3}[ .-]\\d{3
 /** Not part of a longer code, amount or time. */
 const NUMBER = `(?<![\\w#+]|\\w-|\\d[.,/])(${ANNOUNCED}|(?<!\\d )(${TRUNK}|${DOTTED}|${GROUPED}))(?!\\w|[.,:-]\\d)`;
 
-const CONTACT = new RegExp(`${LOCAL}@${LABELS}${TOP}|${NUMBER}`, "giu");
+/** Made at its first use, so that a browser with no lookbehind still gets the notice. */
+let contact: RegExp | undefined;
 
 /** Where each contact starts and ends, in order. */
 export function findContacts(text: string): [start: number, end: number][] {
+  contact ??= new RegExp(`${LOCAL}@${LABELS}${TOP}|${NUMBER}`, "giu");
   // Each character gives way to one, so the offsets hold.
   const plain = text
     .replace(/[！-～\xa0\u2009\u202f\u3000]/g, (wide) => wide.normalize("NFKC"))
     .replace(/[‐-–−ー](?=[ \d])/g, "-");
   return /@|\d(\D{0,3}\d){6}/.test(plain)
-    ? Array.from(plain.matchAll(CONTACT), (find) => [find.index, find.index + find[0].length])
+    ? Array.from(plain.matchAll(contact), (find) => [find.index, find.index + find[0].length])
     : [];
 }

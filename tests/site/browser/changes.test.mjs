@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { until } from "../../harness/server.ts";
 import { APP_NAMES, appPage } from "./apps/render.mjs";
 import { html, setUp } from "./fixture.mjs";
-import { ADDRESS, copiedAll, inMode, STAFF, scraped, tag } from "./veiled.mjs";
+import { ADDRESS, copiedAll, inMode, STAFF, scraped, tag, targetOf } from "./veiled.mjs";
 
 const world = setUp();
 
@@ -20,7 +20,7 @@ for (const mode of ["sealed", "spans"]) {
 
   test(`${mode}: the page's own changes show, and stay veiled`, async () => {
     for (const change of [
-      "plain.firstChild.data = 'new@larkspur.test'; item.firstChild.data = 'Now 17.25'",
+      "plain.firstChild.data = 'new@larkspur.test'; item.firstChild.data = 'Now 8,317.2564'",
       "plain.firstChild.data = item.firstChild.data = ''",
       "plain.textContent += ' and more'; item.textContent += ' and more'",
       "item.firstChild.after(document.createElement('hr')); plain.append(document.createElement('hr'), 'tail')",
@@ -32,7 +32,7 @@ for (const mode of ["sealed", "spans"]) {
     ]) {
       const page = await open(STAFF);
       await shows(page, change, STAFF).catch((error) => assert.fail(`${change}: ${error.message}`));
-      assert.doesNotMatch(await scraped(page), /new@larkspur|17\.25|Write to ada/, change);
+      assert.doesNotMatch(await scraped(page), /new@larkspur|8,317\.2564|Write to ada/, change);
       assert.deepEqual(page.logs, []);
       await world.closePages();
     }
@@ -45,13 +45,12 @@ for (const mode of ["sealed", "spans"]) {
     await page.evaluate("window.kept = item; kept.remove(); late.className = ''");
     assert.deepEqual(await page.evaluate("[late.innerHTML, kept.innerHTML]"), [
       "late@larkspur.test",
-      "Price 42.50 each",
+      "Price 9,142.50 each",
     ]);
     await page.evaluate(
       "document.querySelector('ul').prepend(kept); late.remove(); hedgerow.stop()",
     );
-    const markup = (tab) => tab.evaluate("document.body.innerHTML");
-    assert.equal(await markup(page), await markup(await bare(STAFF)));
+    assert.equal(await scraped(page), await scraped(await bare(STAFF)));
     await shows(page, "plain.append(document.createElement('hr'), 'after stop')", STAFF);
   });
 
@@ -108,7 +107,7 @@ test("a trap in the module gives the page its text back, and logs one line", asy
     plain.append(" and new@larkspur.test") }`);
   await until(() => page.logs.length);
   assert.match(await scraped(page), /Write to ada.lovelace@larkspur.test today and new@larkspur/);
-  assert.equal(await page.evaluate("mail.href"), `mailto:${ADDRESS}?subject=Hi`);
+  assert.equal(await targetOf(page, "mail"), `mailto:${ADDRESS}?subject=Hedgelaying`);
   assert.equal(page.logs.length, 1);
   assert.match(page.logs[0], /^Hedgerow: stopped by RuntimeError/);
 });

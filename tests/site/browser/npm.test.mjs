@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { before, test } from "node:test";
 import { createElement } from "react";
@@ -68,6 +68,19 @@ test("the Vite plugin protects an app under its base, and names a wrong option",
   assert.throws(() => run(tool("vite"), ["build"], "app", { MORE: '{"vail": 1}' }), {
     stderr: /unknown field `vail`/,
   });
+});
+
+test("the Vite plugin veils contacts", () => {
+  const address = "quillon.thrupp@larkspur-joinery.test";
+  const file = join(project, "app/index.html");
+  writeFileSync(file, readFileSync(file, "utf8").replace("</div>", `</div><p>Ask ${address}</p>`));
+  const built = (options) => {
+    run(tool("vite"), ["build"], "app", { MORE: JSON.stringify(options) });
+    return readFileSync(join(project, "app/dist/index.html"), "utf8");
+  };
+  assert.ok(built({}).includes(address));
+  const veiled = built({ veil: { contacts: true } });
+  assert.ok(veiled.includes("<p>Ask <") && !veiled.includes(address), veiled);
 });
 
 test("on a server, protect does nothing and notice gives escaped markup that depends on the key alone", () => {

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { changedPixels, finds, pixels, printed, spoken } from "../../harness/person.ts";
 import { until } from "../../harness/server.ts";
 import { CAN, ENGINE, html, NOTICE, PROSE, setUp } from "./fixture.mjs";
-import { ADDRESS, copiedAll, inMode, SCRIPTS, STAFF, scraped, tag } from "./veiled.mjs";
+import { ADDRESS, copiedAll, inMode, SCRIPTS, STAFF, scraped, tag, targetOf } from "./veiled.mjs";
 
 const world = setUp();
 
@@ -18,9 +18,10 @@ for (const mode of ["sealed", "spans"]) {
     for (const secret of [
       ADDRESS,
       "Lovelace today",
-      "42.50",
-      "7946",
-      "subject",
+      "9,142.50",
+      "020 7946 0000",
+      "+442079460000",
+      "Hedgelaying",
       ...Object.values(SCRIPTS),
     ])
       assert.ok(!text.includes(secret), secret);
@@ -35,7 +36,7 @@ for (const mode of ["sealed", "spans"]) {
     await same(plain, page);
     // WebKit's `window.find`, unlike its find bar, stays out of shadow roots.
     if (ENGINE !== "webkit" || mode === "spans") {
-      for (const phrase of [`to ${ADDRESS} today`, "Price 42.50", ...Object.values(SCRIPTS)])
+      for (const phrase of [`to ${ADDRESS} today`, "Price 9,142.50", ...Object.values(SCRIPTS)])
         assert.ok(await finds(page, phrase), phrase);
       assert.ok(!(await finds(page, "@example.")));
     }
@@ -89,10 +90,10 @@ test("a contact link has its real target only while a person uses it", async () 
     {},
     { hasTouch: ENGINE === "chromium" },
   );
-  const [real, href] = [`mailto:${ADDRESS}?subject=Hi`, () => page.evaluate("mail.href")];
+  const [real, href] = [`mailto:${ADDRESS}?subject=Hedgelaying`, () => targetOf(page, "mail")];
   await page.evaluate(`window.used = [];
         for (const type of ["click", "contextmenu"])
-          addEventListener(type, (event) => { used.push(event.target.closest("a").href); event.preventDefault() });
+          addEventListener(type, (event) => { used.push(document.documentElement.cloneNode(true).querySelector("#" + event.target.closest("a").id).href); event.preventDefault() });
         mail.dispatchEvent(new PointerEvent("pointerover", { bubbles: true }))`);
   assert.match(await href(), /^mailto:\w+\.\w+@example\.\w+$/);
   await page.hover("#mail");
@@ -147,7 +148,10 @@ test("a long page is veiled on screen first, then everywhere", async () => {
         // A clock that moves with the work, so that the machine's speed decides nothing.
         let ticks = 0;
         performance.now = () => (ticks += 0.1);
-        script.onload = () => done([r3001.textContent, r2000.textContent]);
+        script.onload = () => {
+          const copy = document.documentElement.cloneNode(true);
+          done(["#r3001", "#r2000"].map((id) => copy.querySelector(id).textContent));
+        };
         document.head.append(script);
       })`);
   assert.deepEqual(

@@ -17,7 +17,7 @@ export const STAFF = `<style>
   p > span, :not(:defined) { display: block; color: red } p > b:first-child { color: teal }
   .row { display: flex; gap: 20px } .grid { display: grid; grid-template-columns: 1fr 1fr }
 </style><main class="staff"><h1>Ada Lovelace</h1><p id="plain">Write to ${ADDRESS} today</p>
-<ul><li id="item">Price 42.50 each</li><li><a id="mail" href="mailto:${ADDRESS}?subject=Hi">${ADDRESS}</a></li>
+<ul><li id="item">Price 9,142.50 each</li><li><a id="mail" href="mailto:${ADDRESS}?subject=Hedgelaying">${ADDRESS}</a></li>
 <li><a id="call" href="tel:+442079460000">Ring 020 7946 0000</a></li>
 <li class="row">Two <!-- -->nodes<i>and an item</i></li><li class="grid">First cell<i>Second cell</i></li></ul>
 <table><tr><td>In a cell</td></tr></table><button>Press here</button>
@@ -27,11 +27,16 @@ ${Object.entries(SCRIPTS)
 
 export const tag = (mode, selector = ".staff") =>
   TAG.replace("defer", `defer data-veil="${selector}" data-veil-mode="${mode}"`);
+/** The body's markup and text, as a scraper gets them from the serialized document. */
 export const scraped = (page) =>
   page.evaluate(`{
-    const body = document.body.cloneNode(true);
+    const body = document.documentElement.cloneNode(true).querySelector("body");
     for (const notice of body.querySelectorAll("${NOTICE}")) notice.remove();
     body.innerHTML + body.textContent }`);
+
+/** Where the browser would go from a link. The page's own reads always give the real target. */
+export const targetOf = (page, id) =>
+  page.evaluate(`document.documentElement.cloneNode(true).querySelector("#${id}").href`);
 
 /** WebKit's select-all cannot start or end in a shadow root, so there the page gets other text at both ends. */
 export async function copiedAll(page) {

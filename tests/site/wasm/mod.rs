@@ -34,8 +34,8 @@ fn script(parameters: &str, body: &str) -> Function {
     js_sys::eval(&format!("({parameters}) => {{ {body} }}")).unwrap().into()
 }
 
-fn unguarded() -> Function {
-    script("work", "return work")
+fn unguarded() -> JsValue {
+    js_sys::eval("({ guard: (work) => work, hideNotice() {} })").unwrap()
 }
 
 fn protect(runtime: &Runtime, config: &str) -> impl Fn(&str) + use<> {

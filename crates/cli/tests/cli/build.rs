@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::io::Write;
 
 use regex::Regex;
@@ -10,7 +11,7 @@ const STAFF: &str = "<ul class=staff><li>Ada Larch <a \
                      href='MAILTO:ada@larkspur.example?subject=Hi'>ada@larkspur.example</a><li><a \
                      href=tel:+441632960101>01632 960101</a></ul>";
 
-fn page(body: &str) -> String {
+pub fn page(body: &str) -> String {
     format!(
         "<!doctype html>\n<html><head><title>T</title></head>\n\
          <body>{PROSE}{PROSE}{body}</body></html>\n"
@@ -208,6 +209,26 @@ fn the_veil_leaves_no_address_and_names_the_files_that_do() {
 }
 
 #[test]
+fn only_the_scripts_that_pages_link_are_in_the_site() {
+    let config = r#"<script type=application/json id=hedgerow-config>{"endpoint": "/c"}</script>"#;
+    let site = Folder::with(&[("s/plain.html", &page("")), ("s/reports.html", &page(config))]);
+    let script = Regex::new(r"hedgerow\.\w+\.js").unwrap();
+    let linked = |name: &str| script.find(&site.read(name)).unwrap().as_str().to_owned();
+    let scripts = || {
+        let names = site.files("s").into_keys().map(|name| name.display().to_string());
+        names.filter(|name| script.is_match(name)).collect::<BTreeSet<_>>()
+    };
+    site.succeed("build s");
+    let both = [linked("s/plain.html"), linked("s/reports.html")];
+    assert_ne!(both[0], both[1]);
+    assert_eq!(scripts(), both.into());
+
+    site.write("s/reports.html", page(""));
+    site.succeed("build s");
+    assert_eq!(scripts(), [linked("s/plain.html")].into());
+}
+
+#[test]
 fn assets_are_found_under_any_path() {
     let site = Folder::with(&[
         ("s/a/b/deep.html", &page("")),
@@ -306,6 +327,8 @@ fn the_settings_file_works_as_flags_do_and_names_the_line_of_a_mistake() {
             "asks the agent to reveal data",
         ),
         ("build.include = ['[']", "unclosed"),
+        ("veil = {mode = 'spans'}", "veil needs `contacts = true`, a `selector` or both"),
+        ("veil = {contacts = 'yes'}", "expected a boolean"),
         ("version = 2", "newer"),
     ] {
         site.write("hedgerow.toml", format!("# Settings\n\n{mistake}\n"));

@@ -1,6 +1,7 @@
 //! Runs the real binary.
 
 mod build;
+mod contacts;
 mod lab;
 
 use std::collections::BTreeMap;

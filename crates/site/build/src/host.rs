@@ -6,6 +6,8 @@ pub struct Host<'a> {
     pub disk: &'a dyn Disk,
     /// `pkg/hedgerow.js`.
     pub bundle: &'a str,
+    /// `pkg/hedgerow.notice.js`.
+    pub notice_bundle: &'a str,
     /// `pkg/unveil.js`.
     pub unveil: &'a str,
     /// Stands in for `--seed`.
@@ -16,12 +18,15 @@ pub struct Host<'a> {
 
 #[cfg(not(target_arch = "wasm32"))]
 impl<'a> Host<'a> {
-    /// This machine's files, and the bundle of this version.
+    /// This machine's files, and the bundles of this version.
     pub fn native(random: u64, progress: &'a (dyn Fn(usize, usize) + Sync)) -> Self {
-        let (bundle, unveil) = (
-            include_str!("../../../../pkg/hedgerow.js"),
-            include_str!("../../../../pkg/unveil.js"),
-        );
-        Self { disk: &crate::disk::Native, bundle, unveil, random, progress }
+        Self {
+            disk: &crate::disk::Native,
+            bundle: include_str!("../../../../pkg/hedgerow.js"),
+            notice_bundle: include_str!("../../../../pkg/hedgerow.notice.js"),
+            unveil: include_str!("../../../../pkg/unveil.js"),
+            random,
+            progress,
+        }
     }
 }

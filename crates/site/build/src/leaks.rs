@@ -13,6 +13,7 @@ use aho_corasick::AhoCorasick;
 const KEY_CHARACTERS: usize = 48;
 /// Shorter texts turn up by chance.
 const MIN_CHARACTERS: usize = 7;
+const NUMBER_PUNCTUATION: &str = " ()+-./\u{a0}\u{2009}\u{202f}\u{3000}‐‑‒–−ー（）＋－．／";
 const MAX_UNPACKED: u64 = 64 << 20;
 const MEDIA: [&str; 17] = [
     "avif", "gif", "ico", "jpeg", "jpg", "mov", "mp3", "mp4", "ogg", "otf", "png", "ttf", "wav",
@@ -35,10 +36,10 @@ pub fn values(text: &str) -> impl Iterator<Item = String> {
     let whole =
         (words.len() > 1).then(|| words.join(" ").chars().take(2 * KEY_CHARACTERS).collect());
     let addresses = text
-        .split(|c: char| !c.is_alphanumeric() && !"@._+-".contains(c))
-        .filter(|word| word.contains('@'));
-    let numbers = text.split(|c: char| !c.is_numeric() && !" \u{a0}()+-.".contains(c));
-    let parts = addresses.chain(numbers).map(|part| part.trim_matches([' ', '.']).to_owned());
+        .split(|c: char| !c.is_alphanumeric() && !"@._+-＠．＿＋－".contains(c))
+        .filter(|word| word.contains(['@', '＠']));
+    let numbers = text.split(|c: char| !c.is_numeric() && !NUMBER_PUNCTUATION.contains(c));
+    let parts = addresses.chain(numbers).map(|part| part.trim_matches([' ', '.', '/']).to_owned());
     parts.chain(whole).filter(|value| key(value).chars().count() >= MIN_CHARACTERS)
 }
 
@@ -48,7 +49,15 @@ fn key(value: &str) -> String {
 
 /// `@` is kept, so that a person's name before the site's host is not taken for their address.
 fn letters(text: &str) -> impl Iterator<Item = char> {
-    text.chars().filter(|c| c.is_alphanumeric() || *c == '@').flat_map(char::to_lowercase)
+    // Full-width forms count as the plain ones.
+    let narrow = |c: char| match c {
+        '！'..='～' => char::from((u32::from(c) - 0xfee0) as u8),
+        _ => c,
+    };
+    text.chars()
+        .map(narrow)
+        .filter(|c| c.is_alphanumeric() || *c == '@')
+        .flat_map(char::to_lowercase)
 }
 
 /// Undoes the escapes of JavaScript and JSON.

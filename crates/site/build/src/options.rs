@@ -28,6 +28,9 @@ pub struct Arguments {
     /// Veil the text of the elements that match
     #[arg(long, value_name = "SELECTOR")]
     veil: Option<Selector>,
+    /// Veil every email address and phone number, and links to them
+    #[arg(long)]
+    veil_contacts: bool,
     /// sealed (the default) or spans
     #[arg(long, value_name = "MODE")]
     veil_mode: Option<Mode>,
@@ -36,7 +39,7 @@ pub struct Arguments {
     endpoint: Option<Endpoint>,
     /// Take out all that an earlier run put in
     #[arg(long, conflicts_with_all = ["snapshot", "is_static", "veil", "veil_mode"])]
-    #[arg(conflicts_with_all = ["endpoint", "robots"])]
+    #[arg(conflicts_with_all = ["veil_contacts", "endpoint", "robots"])]
     pub(crate) remove: bool,
     /// Say what would change, and write nothing
     #[arg(long)]
@@ -106,14 +109,16 @@ impl Arguments {
         config.snapshot = self.snapshot.or(config.snapshot);
         config.endpoint = self.endpoint.or(config.endpoint);
         config.is_static = Some(true).filter(|_| self.is_static).or(config.is_static);
-        let mode =
-            self.veil_mode.or(config.veil.as_ref().map(|veil| veil.mode)).unwrap_or_default();
-        config.veil = self
-            .veil
-            .or(config.veil.map(|veil| veil.selector))
-            .map(|selector| Veil { selector, mode });
+        let file =
+            config.veil.unwrap_or(Veil { selector: None, contacts: None, mode: Mode::default() });
+        let veil = Veil {
+            selector: self.veil.or(file.selector),
+            contacts: self.veil_contacts.then_some(true).or(file.contacts),
+            mode: self.veil_mode.unwrap_or(file.mode),
+        };
+        config.veil = Some(veil).filter(Veil::is_on);
         if config.veil.is_none() && self.veil_mode.is_some() {
-            return Err(Error::Usage("--veil-mode needs --veil".into()));
+            return Err(Error::Usage("--veil-mode needs --veil or --veil-contacts".into()));
         }
         Ok(config)
     }

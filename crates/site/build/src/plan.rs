@@ -25,6 +25,7 @@ impl Plan {
             base: config.build.base.as_ref().map(|base| base.as_str()),
             fallback: config.build.fallback.as_deref(),
             bundle: host.bundle,
+            notice_bundle: host.notice_bundle,
             unveil: host.unveil,
         };
         let set = |globs: &[Glob]| GlobSet::new(globs.iter().flat_map(Glob::parts));
@@ -35,7 +36,7 @@ impl Plan {
         })
     }
 
-    pub fn assets(&self) -> [&Asset; 2] {
+    pub fn assets(&self) -> impl Iterator<Item = &Asset> {
         self.rewriter.assets()
     }
 

@@ -1,6 +1,6 @@
 //! A site's folder: which files it has, and the one way in which they are written.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -24,6 +24,8 @@ pub struct Site<'a> {
     /// What `to` holds already, if it is another folder.
     out: Option<Listing>,
     dry_run: bool,
+    /// The assets that this run's pages link.
+    assets: Mutex<BTreeSet<PathBuf>>,
     summary: Mutex<Summary>,
 }
 
@@ -56,7 +58,8 @@ impl<'a> Site<'a> {
             ));
         }
         let summary = Mutex::new(Summary { dry_run, ..Summary::default() });
-        let mut site = Self { disk, from, to, files: Listing::new(), out: None, dry_run, summary };
+        let (files, assets) = (Listing::new(), Mutex::default());
+        let mut site = Self { disk, from, to, files, out: None, dry_run, assets, summary };
         site.files = site.list(&site.from)?;
         if !site.files.keys().any(|file| is_page(file)) {
             return Err(Error::Usage(format!("{} holds no .html or .htm file", dir.display())));
@@ -161,6 +164,21 @@ impl<'a> Site<'a> {
         Ok(())
     }
 
+    /// Writes an asset for the first page that links it. Others wait until it is there.
+    pub fn provide(&self, asset: &Asset) -> io::Result<()> {
+        let mut provided = self.assets.lock().expect("a panic would have spread");
+        let file = Path::new(asset.name());
+        if !provided.contains(file) {
+            self.put(file, Some(asset.content().as_bytes()))?;
+            provided.insert(file.into());
+        }
+        Ok(())
+    }
+
+    pub fn has_provided(&self, file: &Path) -> bool {
+        self.assets.lock().expect("a panic would have spread").contains(file)
+    }
+
     /// Carries a file over to `--out` as it is.
     pub fn keep(&self, file: &Path) -> io::Result<()> {
         if self.out.is_none() || self.dry_run {
@@ -188,10 +206,6 @@ impl<'a> Site<'a> {
 
     pub fn source(&self) -> &Path {
         &self.from
-    }
-
-    pub fn output(&self) -> &Path {
-        &self.to
     }
 
     pub fn is_dry_run(&self) -> bool {

@@ -1,13 +1,13 @@
 //! The steps of a build, in their order.
 //!
-//! New assets come first and old ones go last, so a site that is being served works at every
-//! moment.
+//! An asset is written ahead of the first page that links it, and old ones go last, so a site that
+//! is being served works at every moment.
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use hedgerow_html::Page;
+use hedgerow_html::{Asset, Page};
 use rayon::prelude::*;
 
 use crate::disk::Kind;
@@ -27,6 +27,8 @@ const ROBOTS: &str = "robots.txt";
 enum PageError {
     #[error(transparent)]
     Disk(#[from] io::Error),
+    #[error("needs {0}, which could not be written: {1}")]
+    Asset(String, io::Error),
     #[error("is over the limit of 32 MiB")]
     TooLarge,
     #[error(transparent)]
@@ -44,22 +46,18 @@ pub fn build(host: &Host, arguments: Arguments, config: Option<Config>) -> Resul
     let plan = if remove { None } else { Some(Plan::new(host, &config, config.snapshot(&read)?)?) };
 
     site.prepare()?;
-    for asset in plan.iter().flat_map(Plan::assets) {
-        let name = Path::new(asset.name());
-        let written = site.put(name, Some(asset.content().as_bytes()));
-        written.map_err(|error| Error::Disk(site.output().join(name), error))?;
-    }
     let values = rewrite_pages(&site, plan.as_ref(), host.progress);
     keep_other_files(&site);
     site.attempt(Path::new(ROBOTS), || write_robots(&site, Some(&config).filter(|_| !remove)));
     if let Some(plan) = &plan {
         search_for_leaks(&site, plan, values)?;
     }
-    drop_old_assets(&site, plan.as_ref());
+    drop_old_assets(&site);
 
     let source = site.source().to_owned();
     let mut summary = site.into_summary();
-    if config.veil.is_some() && !remove && summary.veiled == 0 && !summary.failed() {
+    let has_selector = config.veil.is_some_and(|veil| veil.selector.is_some());
+    if has_selector && !remove && !summary.selected && !summary.failed() {
         summary.warn(Warning::VeilUnused, source.display());
     }
     Ok(summary)
@@ -96,6 +94,10 @@ fn rewrite_page(
         Some(plan) => plan.rewrite(&before, file, site.files())?,
         None => hedgerow_html::restore(&before, None)?,
     };
+    let is_linked = |asset: &&Asset| report.assets.iter().any(|name| name == asset.name());
+    for asset in plan.into_iter().flat_map(Plan::assets).filter(is_linked) {
+        site.provide(asset).map_err(|error| PageError::Asset(asset.name().into(), error))?;
+    }
     let changed = bytes != before;
     if changed || !site.is_in_place() {
         site.put(file, Some(&bytes))?;
@@ -106,6 +108,7 @@ fn rewrite_page(
     site.note(|summary| {
         *summary.outcomes.entry(report.outcome).or_default() += 1;
         summary.veiled += usize::from(report.veiled);
+        summary.selected |= report.selected;
         for warning in report.warnings {
             summary.warn(warning.into(), file.display());
         }
@@ -185,11 +188,8 @@ fn search_for_leaks(site: &Site, plan: &Plan, values: Vec<String>) -> Result<(),
     Ok(())
 }
 
-fn drop_old_assets(site: &Site, plan: Option<&Plan>) {
-    let is_old = |file: &&PathBuf| {
-        is_asset(file)
-            && plan.into_iter().flat_map(Plan::assets).all(|asset| **file != *asset.name())
-    };
+fn drop_old_assets(site: &Site) {
+    let is_old = |file: &&PathBuf| is_asset(file) && !site.has_provided(file);
     // A page that failed may still load them.
     if site.has_failed() {
         for file in site.files().keys().filter(is_old) {

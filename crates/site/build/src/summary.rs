@@ -14,6 +14,7 @@ const NAMED: usize = 10;
 pub(crate) enum Warning {
     Leak,
     Unveiled,
+    LeftToScript,
     NotSearched,
     VeilUnused,
     /// With what to do about it.
@@ -31,6 +32,7 @@ impl From<hedgerow_html::Warning> for Warning {
             hedgerow_html::Warning::Unveiled => Self::Unveiled,
             hedgerow_html::Warning::Blocked(remedy) => Self::Blocked(remedy),
             hedgerow_html::Warning::SecondTag => Self::SecondTag,
+            hedgerow_html::Warning::LeftToScript => Self::LeftToScript,
         }
     }
 }
@@ -40,6 +42,8 @@ pub struct Summary {
     pub(crate) dry_run: bool,
     pub(crate) outcomes: BTreeMap<Outcome, usize>,
     pub(crate) veiled: usize,
+    /// Whether the veil's selector matched text on any page.
+    pub(crate) selected: bool,
     pub(crate) changed: Vec<PathBuf>,
     /// The files that each warning is about.
     pub(crate) warnings: BTreeMap<Warning, Vec<String>>,
@@ -124,6 +128,10 @@ impl fmt::Display for Warning {
         f.write_str(match self {
             Self::Leak => "veiled text remains in the clear in:",
             Self::Unveiled => "a run replaces the last one, and these are no longer veiled:",
+            Self::LeftToScript => {
+                "contacts that a framework hydrates, or that are not valid in the page's encoding, \
+                 are left for the script to veil. They stay readable in the HTML of:"
+            }
             Self::NotSearched => {
                 "too large, unreadable or in Brotli or Zstandard, so not searched for veiled text:"
             }
@@ -139,7 +147,7 @@ impl fmt::Display for Warning {
                                  not before:"
             }
             Self::SecondTag => {
-                "these load hedgerow.js with a tag of their own, whose settings may win. Remove \
+                "these load Hedgerow with a tag of their own, whose settings may win. Remove \
                  the tag, and move its settings to hedgerow.toml:"
             }
             Self::Link => "links are not followed:",

@@ -17,7 +17,7 @@ use hedgerow_core::notice::Notice;
 use hedgerow_core::snapshot::Snapshot;
 use hedgerow_core::veil::Mode;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 /// Whether built-in notices take a page's language unless the owner says. `docs/measurements.md`
@@ -62,6 +62,7 @@ pub struct Config<Selector, Build, Serve> {
     pub endpoint: Option<Endpoint>,
     #[serde(alias = "require-consent", alias = "require_consent")]
     pub require_consent: Option<bool>,
+    #[serde(default, deserialize_with = "Veil::checked")]
     pub veil: Option<Veil<Selector>>,
     #[serde(skip_serializing)]
     translate: Option<bool>,
@@ -81,9 +82,36 @@ pub struct Config<Selector, Build, Serve> {
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Veil<Selector> {
-    pub selector: Selector,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selector: Option<Selector>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contacts: Option<bool>,
     #[serde(default)]
     pub mode: Mode,
+}
+
+impl<Selector> Veil<Selector> {
+    pub fn has_contacts(&self) -> bool {
+        self.contacts == Some(true)
+    }
+
+    /// Whether it covers anything.
+    pub fn is_on(&self) -> bool {
+        self.selector.is_some() || self.has_contacts()
+    }
+
+    /// Refuses a section that does not say what to veil, which would be off without a word.
+    fn checked<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Self>, D::Error>
+    where
+        Selector: Deserialize<'de>,
+    {
+        match Option::deserialize(deserializer)? {
+            Some(Self { selector: None, contacts: None, .. }) => {
+                Err(serde::de::Error::custom("veil needs `contacts = true`, a `selector` or both"))
+            }
+            veil => Ok(veil),
+        }
+    }
 }
 
 impl<Selector, Build, Serve> Config<Selector, Build, Serve>
@@ -125,6 +153,9 @@ where
             unreachable!("a struct is an object")
         };
         settings.retain(|_, value| !value.is_null());
+        if !self.veil.as_ref().is_some_and(Veil::is_on) {
+            settings.remove("veil");
+        }
         if self.translates() {
             settings.insert("translations".into(), builtin::translation::setting());
         }
@@ -146,7 +177,7 @@ pub fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-/// Wraps `pkg/hedgerow.js` so that it starts with `settings`. The result is ASCII, as the bundle
+/// Wraps the page's bundle so that it starts with `settings`. The result is ASCII, as the bundle
 /// is, so it reads the same whatever encoding a server claims for it.
 pub fn configured_bundle(bundle: &str, settings: &str) -> String {
     // Its first line is a hint to the browser's compiler, which counts only before any code.

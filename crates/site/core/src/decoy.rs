@@ -17,6 +17,11 @@ const CONSONANTS: &[u8] = b"bcdfghklmnprstvw";
 const DOMAINS: [&str; 3] = ["example.com", "example.net", "example.org"];
 /// A run of this many digits could be dialled.
 const PHONE_DIGITS: usize = 7;
+/// What may stand between the digits of a number, besides dashes.
+const GAPS: &str = " -./()\u{a0}\u{2009}\u{202f}\u{3000}−ー－．／（）";
+/// Ofcom keeps 01632 960000 to 960999 for drama. Only the international form means the same
+/// everywhere: in Germany, 01632 960123 is somebody's mobile.
+const DRAMA_RANGE: &str = "+441632960";
 
 /// A random source that depends on `key` and `text`. With one key, equal texts get equal decoys, so
 /// a link agrees with its label, and a scraper learns nothing from seeing a text again.
@@ -25,7 +30,7 @@ pub fn source(key: u64, text: &str) -> Rng {
     Rng::with_seed(text.trim_ascii().bytes().fold(key, mix))
 }
 
-pub fn domain(rng: &mut Rng) -> &'static str {
+fn domain(rng: &mut Rng) -> &'static str {
     DOMAINS[rng.u32(..3) as usize]
 }
 
@@ -35,13 +40,16 @@ pub fn text(real: &str, rng: &mut Rng) -> String {
     while let Some(first) = rest.chars().next() {
         let mut taken = 0;
         if !in_host(previous) {
-            taken = host_length(rest);
+            taken = host_length(rest, false);
+            if taken == 0 && matches!(previous, '@' | '＠') {
+                taken = host_length(rest, true);
+            }
             if taken > 0 {
                 append(&mut decoy, &[domain(rng)]);
             }
         }
         if taken == 0 && zero_of(first).is_some() {
-            taken = phone(rest, previous == '+', &mut decoy, rng);
+            taken = phone(rest, &mut decoy, rng);
         }
         if taken == 0 {
             decoy.push(stand_in(first, rng));
@@ -58,13 +66,16 @@ pub fn text(real: &str, rng: &mut Rng) -> String {
 pub fn link(real: &str, key: u64) -> String {
     let (scheme, rest) = around(real, b':');
     let target = around(rest, b'?').0;
-    // Whatever was written, the model is a whole address or number, so the decoy is a reserved one.
-    let model = if scheme.len() == "mailto".len() {
-        join(&[if target.is_empty() { "x" } else { around(target, b'@').0 }, "@a.bc"])
+    let (mut decoy, rng) = (join(&[scheme, ":"]), &mut source(key, target));
+    if scheme.len() == "mailto".len() {
+        // Whatever was written, the model is a whole address, so the decoy is a reserved one.
+        let model = join(&[if target.is_empty() { "x" } else { around(target, b'@').0 }, "@a.bc"]);
+        append(&mut decoy, &[&text(&model, rng)]);
     } else {
-        join(&[if target.starts_with("+1") { "+1" } else { "+4" }, "0000000000"])
-    };
-    join(&[scheme, ":", &text(&model, &mut source(key, target))])
+        let last = target.bytes().last().unwrap_or(0);
+        drama_number(u32::from(last & 0xf), &mut decoy, rng);
+    }
+    decoy
 }
 
 /// Letters of alphabets and syllabaries count, for internationalized names.
@@ -72,14 +83,16 @@ fn in_host(c: char) -> bool {
     matches!(c, 'a'..='z' | 'A'..='Z' | '0'..='9' | '-' | '.' | 'À'..='\u{1fff}')
 }
 
-/// The length of the host name that `text` starts with, or 0.
-fn host_length(text: &str) -> usize {
+/// The length of the host name that `text` starts with, or 0. Where a host is `expected`, it may
+/// also be in full-width forms, or in a script that has no spaces to show where it ends.
+fn host_length(text: &str, expected: bool) -> usize {
     let (mut length, mut letters) = (0, None);
     for (at, c) in text.char_indices() {
         match c {
-            '@' => return 0,
-            '.' if at > 0 => letters = Some(0),
-            _ if !in_host(c) => break,
+            '@' | '＠' if expected => break,
+            '@' | '＠' => return 0,
+            '.' | '．' if at > 0 && (expected || c == '.') => letters = Some(0),
+            _ if !(in_host(c) || expected && c >= 'ぁ') => break,
             // Only a label of letters can be the last.
             ..'A' => letters = None,
             _ => letters = letters.map(|count| count + 1),
@@ -95,17 +108,18 @@ pub(crate) fn zero_of(c: char) -> Option<u32> {
     ZEROS.chars().map(u32::from).find(|zero| u32::from(c).wrapping_sub(*zero) < 10)
 }
 
-/// If `text` starts with a number that could be dialled, writes one from a range kept for fiction,
-/// with the same punctuation, and returns the length that it replaces. Otherwise returns 0.
-fn phone(text: &str, international: bool, decoy: &mut String, rng: &mut Rng) -> usize {
-    let (mut length, mut digits, mut gap) = (0, 0, 0);
+/// If `text` starts with a number that could be dialled, writes one that cannot, and returns the
+/// length that it replaces. Otherwise returns 0.
+fn phone(text: &str, decoy: &mut String, rng: &mut Rng) -> usize {
+    let (mut length, mut digits, mut gap, mut last) = (0, 0, 0, 0);
+    let (mut closed, mut has_bracket) = (false, false);
     for (at, c) in text.char_indices() {
-        if zero_of(c).is_some() {
-            (length, digits, gap) = (at + c.len_utf8(), digits + 1, 0);
-        } else if gap < 3
-            && matches!(c, ' ' | '-' | '.' | '/' | '(' | ')' | '\u{a0}' | '\u{2010}'..='\u{2013}')
-        {
+        if let Some(zero) = zero_of(c) {
+            (length, digits, gap, last) = (at + c.len_utf8(), digits + 1, 0, u32::from(c) - zero);
+            has_bracket = closed;
+        } else if gap < 3 && (matches!(c, '‐'..='–') || GAPS.chars().any(|other| other == c)) {
             gap += 1;
+            closed |= matches!(c, ')' | '）');
         } else {
             break;
         }
@@ -113,25 +127,23 @@ fn phone(text: &str, international: bool, decoy: &mut String, rng: &mut Rng) -> 
     if digits < PHONE_DIGITS {
         return 0;
     }
-    let first = text.chars().next().unwrap_or('0');
-    let zero = zero_of(first).unwrap_or(0);
-    // North America keeps 555-0100 to 555-0199 for fiction, and Ofcom keeps 01632 960000 to 960999.
-    let model = match u32::from(first) - zero {
-        1 if international || digits == 11 => "120255501##",
-        _ if international => "441632960###",
-        0 => "01632960###",
-        _ if digits < 10 => "55501##",
-        _ => "20255501##",
-    };
-    let mut shape = text.get(..length).unwrap_or("").chars();
-    for digit in model.bytes() {
-        for c in shape.by_ref().take_while(|c| zero_of(*c).is_none()) {
-            decoy.push(c);
-        }
-        let value = if digit == b'#' { rng.u32(..10) } else { u32::from(digit - b'0') };
-        decoy.push(char::from_u32(zero + value).unwrap_or('0'));
+    // The number's own plus sign and opening bracket have been written already.
+    if matches!(decoy.chars().next_back(), Some('+' | '＋')) {
+        decoy.pop();
     }
+    if has_bracket && matches!(decoy.chars().next_back(), Some('(' | '（')) {
+        decoy.pop();
+    }
+    drama_number(last, decoy, rng);
     length
+}
+
+/// Never ends in the real number's `last` digit, since that number may be in the range too.
+fn drama_number(last: u32, decoy: &mut String, rng: &mut Rng) {
+    append(decoy, &[DRAMA_RANGE]);
+    for digit in [rng.u32(..10), rng.u32(..10), (last + rng.u32(1..10)) % 10] {
+        decoy.push(char::from(b'0' + digit as u8));
+    }
 }
 
 /// Another character of the same kind. Marks, punctuation and emoji stay.

@@ -12,7 +12,7 @@ use alloc::string::String;
 use core::cell::RefCell;
 use core::fmt;
 
-use crate::text::{append, join, push_decimal};
+use crate::text::{append, did_you_mean, join, push_decimal};
 
 /// What is wrong with a field, such as `must be a number`.
 pub type Problem = &'static str;
@@ -77,6 +77,10 @@ impl<'a, J: Json> Field<'a, J> {
         }
     }
 
+    pub fn path(&self) -> &'a str {
+        self.path
+    }
+
     pub fn value(&self) -> &'a J {
         self.value
     }
@@ -103,9 +107,9 @@ impl<'a, J: Json> Field<'a, J> {
     pub fn choice(&self, choices: &[&str]) -> Result<usize, Problem> {
         let text = self.text()?;
         choices.iter().position(|choice| *choice == text).ok_or_else(|| {
-            let mut problem = join(&["must be one of:"]);
-            choices.iter().for_each(|choice| append(&mut problem, &[" ", choice]));
-            self.refuse(&problem)
+            let mut list = String::new();
+            choices.iter().for_each(|choice| append(&mut list, &[" ", choice]));
+            self.refuse(&join(&["must be one of:", &list, &did_you_mean("", &list, text)]))
         })
     }
 

@@ -19,11 +19,14 @@ impl Mode {
     pub const ALL: [Self; 2] = [Self::Sealed, Self::Spans];
 }
 
-/// Text inside these is left as it is. The browser reads it as a value or as code, the page's
-/// scripts read it back, or (in a label) a screen reader would speak it twice.
+/// Text inside these is left as it is. The browser reads it as a value or as code, or (in a label)
+/// a screen reader would speak it twice.
 pub const SKIPPED: &str = "head,title,script,style,noscript,template,iframe,textarea,select,\
-                           datalist,label,svg,math,pre,code,\
+                           datalist,label,svg,math,\
                            [contenteditable]:not([contenteditable=false])";
+
+/// A selector's regions leave these as they are, but the contacts in them are veiled.
+pub const CODE: &str = "pre,code";
 
 /// Links that hold an address or a number.
 pub const CONTACT_LINK: &str = "a[href^='mailto:' i],a[href^='tel:' i],a[href^='sms:' i]";
@@ -52,12 +55,16 @@ pub fn element_name(rng: &mut Rng) -> String {
 /// Cuts `text` into pieces, and gives each with the hidden filler that follows it.
 pub fn cut(text: &str, rng: &mut Rng, emit: &mut dyn FnMut(&str, &str)) {
     let (mut rest, opening) = (text, text.trim_ascii_start().len());
+    let closing = text.len() - text.trim_ascii_end().len();
     while !rest.is_empty() {
         // The first piece is short, so that a name does not fit into it whole.
         let mut room = rng.u32(3..if rest.len() >= opening { 7 } else { 10 });
         let (mut previous, mut end, mut numeric) = (' ', rest.len(), false);
+        // Chromium leaves a piece that is only white space out of the accessibility tree.
+        let indent = rest.len() - rest.trim_ascii_start().len();
         for (at, c) in rest.char_indices() {
-            if at > 0 && (room == 0 || previous == '@') && can_cut(previous, c) {
+            let leaves_words = at > indent && at + closing < rest.len();
+            if leaves_words && (room == 0 || is_at_sign(previous)) && can_cut(previous, c) {
                 end = at;
                 break;
             }
@@ -68,8 +75,8 @@ pub fn cut(text: &str, rng: &mut Rng, emit: &mut dyn FnMut(&str, &str)) {
         }
         let (piece, after) = rest.split_at_checked(end).unwrap_or((rest, ""));
         // Read together, pieces and fillers must not spell a stranger's address or number.
-        let mut filler = if previous == '@' {
-            join(&[decoy::domain(rng), " "])
+        let mut filler = if is_at_sign(previous) {
+            join(&[other_domain(after)])
         } else {
             decoy::text(piece, rng)
         };
@@ -81,17 +88,37 @@ pub fn cut(text: &str, rng: &mut Rng, emit: &mut dyn FnMut(&str, &str)) {
     }
 }
 
+fn is_at_sign(letter: char) -> bool {
+    matches!(letter, '@' | '＠')
+}
+
+/// A domain that no mailbox can have, and that `real` does not start with. The real name stands
+/// ahead of it, so `example.com` would give away `ada@example.com`. A space ends it.
+fn other_domain(real: &str) -> &'static str {
+    const USUAL: &[u8] = b"example.invalid";
+    match real.as_bytes().get(..USUAL.len()) {
+        Some(start) if start.eq_ignore_ascii_case(USUAL) => "other.invalid ",
+        _ => "example.invalid ",
+    }
+}
+
 /// Whether a cut here is sure to fall between graphemes, and to leave joined letters joined. Words
 /// in other scripts stay whole, since not every browser shapes text across elements.
 fn can_cut(before: char, after: char) -> bool {
     let stands_alone = |letter| {
         matches!(letter, ' '..='~' | '\u{a0}'..='¬' | 'À'..='ɏ' | 'Ά'..='ҁ' | 'א'..='ת')
             || matches!(letter, 'ぁ'..='ゖ' | 'ァ'..='ー' | '一'..='龥' | '가'..='힣')
+            || matches!(letter, '！'..='～')
             || decoy::zero_of(letter).is_some()
     };
     // A few Arabic and Indic signs bind to whatever follows them.
     let binds = matches!(before, '\u{600}'..='\u{605}' | '\u{6dd}' | '\u{70f}')
         || matches!(before, '\u{890}'..='\u{8e2}' | '\u{d4e}' | '\u{11000}'..'\u{12000}');
+    // No letter joins an at sign. The Indic blocks all keep their letters at the same offsets.
+    let is_letter = matches!(after, 'Ա'..='և' | 'ء'..='ي' | 'ก'..='ฮ' | 'ა'..='ჺ')
+        || matches!((after, u32::from(after) & 0x7f), ('\u{900}'..'\u{d80}', 0x05..=0x39));
     // Thai has no spaces, but these vowels always open a syllable.
-    stands_alone(before) && stands_alone(after) || matches!(after, ' ' | 'เ'..='ไ') && !binds
+    stands_alone(before) && stands_alone(after)
+        || matches!(after, ' ' | 'เ'..='ไ') && !binds
+        || is_at_sign(before) && is_letter
 }

@@ -1,6 +1,8 @@
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use hedgerow_core::{decoy, veil};
+use phonenumber::metadata::DATABASE;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use regex::Regex;
@@ -9,9 +11,8 @@ use unicode_segmentation::UnicodeSegmentation;
 static ADDRESS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"@([\w-]+(?:\.[\w-]+)*\.\pL{2,})").unwrap());
 static NUMBER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"[0-9](?:[ .()-]{0,3}[0-9]){6,}").unwrap());
-static FICTIONAL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^((1?202)?55501\d\d|(0|44)1632960\d{3})$").unwrap());
+    LazyLock::new(|| Regex::new(r"\+?[0-9](?:[ .()-]{0,3}[0-9]){6,}").unwrap());
+static FICTIONAL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\+441632960[0-9]{3}$").unwrap());
 
 fn fake(real: &str, key: u64) -> String {
     decoy::text(real, &mut decoy::source(key, real))
@@ -28,13 +29,11 @@ fn pieces(text: &str, key: u64) -> Vec<(String, String)> {
 /// Asserts that all that could be harvested is reserved, and counts it.
 fn harmless(text: &str) -> usize {
     for address in ADDRESS.captures_iter(text) {
-        assert!(["example.com", "example.net", "example.org"].contains(&&address[1]), "{text}");
+        let reserved = ["example.com", "example.net", "example.org", "example.invalid"];
+        assert!(reserved.contains(&&address[1]), "{text}");
     }
     for number in NUMBER.find_iter(text) {
-        assert!(
-            FICTIONAL.is_match(&number.as_str().replace(|c: char| !c.is_ascii_digit(), "")),
-            "{text}"
-        );
+        assert!(FICTIONAL.is_match(number.as_str()), "{text}");
     }
     ADDRESS.find_iter(text).count() + NUMBER.find_iter(text).count()
 }
@@ -76,7 +75,7 @@ proptest! {
     #[test]
     fn cuts_fall_between_graphemes(
         text in concat!(
-            r"([a-e \r\n1]|\pM|\p{Cf}|\p{Arabic}|\p{Thai}|\p{Hangul}|\p{Katakana}|\p{Greek}",
+            r"([a-e \r\n1@＠ａ]|@[\u{900}-\u{d7f}]|\pM|\p{Cf}|\p{Arabic}|\p{Thai}|\p{Hangul}|\p{Katakana}|\p{Greek}",
             r"|\p{Emoji}|\PC){0,40}",
         ),
         key: u64,
@@ -106,6 +105,88 @@ fn decoys_keep_the_script_and_the_shape() {
                 "{real} became {decoy}"
             );
         }
+    }
+}
+
+#[test]
+fn a_number_of_any_shape_becomes_another_from_the_drama_range() {
+    for real in [
+        "089 / 12 34 56 78",
+        "089/1234-5679",
+        "(202) 555-0147",
+        "(+44) 20 7946 0000",
+        "０３－１２３４－５６７８",
+        "＋８１（３）１２３４ー５６７８",
+        "01\u{202f}23\u{202f}45\u{202f}67\u{202f}89",
+        "+441632960123",
+    ] {
+        for key in 0..3000 {
+            let decoy = fake(real, key);
+            assert!(decoy != real && FICTIONAL.is_match(&decoy), "{real} became {decoy}");
+        }
+    }
+    assert_eq!(decoy::link("tel:+441632960123", 7), format!("tel:{}", fake("+441632960123", 7)));
+}
+
+#[test]
+fn libphonenumber_takes_no_decoy_for_a_number_in_any_country() {
+    let countries: Vec<_> = DATABASE.iter().filter_map(|plan| plan.id().parse().ok()).collect();
+    let dialled_from = |number: &str| {
+        let parsed = countries.iter().map(|country| phonenumber::parse(Some(*country), number));
+        parsed.flatten().filter(phonenumber::is_valid).count()
+    };
+    assert!(dialled_from("+44 20 7946 0000") > 200);
+    // The drama range in its national form, which is why decoys never take that.
+    assert!(dialled_from("01632 960557") > 0);
+    for (key, real) in
+        (0..).zip(["089 / 12 34 56 78", "(202) 555-0147", "０３－１２３４－５６７８"])
+    {
+        for decoy in [fake(real, key), decoy::link(&format!("tel:{real}"), key)] {
+            assert_eq!(dialled_from(&decoy), 0, "{real} became {decoy}");
+        }
+    }
+    let range: BTreeSet<_> =
+        (0..20_000).map(|key| fake(&format!("555014{}", key % 10), key)).collect();
+    assert_eq!(range.len(), 1000);
+    for decoy in range {
+        assert!(!phonenumber::parse(None, &decoy).unwrap().is_valid(), "{decoy}");
+    }
+}
+
+#[test]
+fn an_address_is_cut_at_its_at_sign_and_no_filler_is_its_domain() {
+    for real in [
+        "q@example.com",
+        "q@example.net",
+        "q@example.org",
+        "q@example.invalid",
+        "q@EXAMPLE.INVALID",
+        "ｑｕｉｌｌｏｎ＠ｙａｍａｄａ．ｊｐ",
+        "संपर्क@डाटामेल.भारत",
+        "بريد@مثال.مصر",
+    ] {
+        for key in 0..50 {
+            let pieces = pieces(real, key);
+            let (_, filler) =
+                pieces.iter().find(|(piece, _)| piece.ends_with(['@', '＠'])).expect(real);
+            assert!(filler.contains(".invalid "), "{real}: {filler}");
+            assert!(!real.to_lowercase().ends_with(filler.trim_end()), "{real}: {filler}");
+        }
+    }
+}
+
+#[test]
+fn an_address_of_any_spelling_gets_a_reserved_domain() {
+    let reserved = Regex::new(r"[@＠)]example\.(com|net|org)$").unwrap();
+    for real in [
+        "hanako＠yamada-kogyo.example",
+        "info(at)mueller-werkzeug.example",
+        "jürgen@müller-werkzeug.test",
+        "ｔａｒｏ＠ｙａｍａｄａ．ｊｐ",
+        "info@日本語.jp",
+        "用户@例子.中国",
+    ] {
+        assert!(reserved.is_match(&fake(real, 1)), "{real} became {}", fake(real, 1));
     }
 }
 

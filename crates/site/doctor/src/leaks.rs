@@ -24,7 +24,7 @@ pub async fn check(page: &Rendered, raw: &[u8]) -> Result<Vec<Outcome>, Error> {
         search.find(bytes).map(|found| status.because(format!("{place} holds {found}.{advice}")))
     };
     let mut outcomes = Vec::new();
-    let advice = " Only `hedgerow build --veil` keeps text out of it.";
+    let advice = " Only `hedgerow build --veil` or `--veil-contacts` keeps text out of it.";
     outcomes.extend(leak(Status::Problem, "The raw HTML", raw, advice));
     let advice = " Look in attributes, JSON-LD and unveiled text.";
     outcomes.extend(leak(Status::Problem, "The rendered HTML", page.html.as_bytes(), advice));

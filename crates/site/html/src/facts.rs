@@ -24,6 +24,8 @@ pub const FRAMEWORK: u16 = 1 << 7;
 pub const APP: u16 = 1 << 8;
 pub const NOTICE: u16 = 1 << 9;
 pub const VEILED: u16 = 1 << 10;
+/// Only its contacts are veiled.
+pub const CODE: u16 = 1 << 11;
 
 /// A redirect that says more than this many bytes is a page as well.
 const STUB_TEXT: usize = 500;
@@ -36,6 +38,7 @@ static SELECTORS: LazyLock<Vec<(u16, Selector)>> = LazyLock::new(|| {
         (HAS_ID, "[id]"),
         (EXCLUDED, place::IGNORED),
         (SKIPPED, veil::SKIPPED),
+        (CODE, veil::CODE),
         (SCRIPT, place::RUNNING_SCRIPT),
         (FRAMEWORK, veil::FRAMEWORK_ROOT),
         (APP, veil::APP_ROOT),
@@ -44,16 +47,16 @@ static SELECTORS: LazyLock<Vec<(u16, Selector)>> = LazyLock::new(|| {
     selectors.map(|(bit, text)| (bit, text.parse().expect("a test parses core's selectors"))).into()
 });
 
-/// Marks the `wanted` elements. The owner's selectors may count siblings, so with those, all are
-/// marked.
+/// Marks the `wanted` elements. The owner's selectors may count siblings, and contacts may be
+/// anywhere, so with either, all are marked.
 pub fn select(tree: &Tree, plan: &Plan, wanted: impl Fn(&Element) -> bool) -> Result<Marks, Error> {
     let own = [
         (EXCLUDED, plan.exclude.as_ref()),
-        (VEILED, plan.veil.as_ref().map(|veil| &veil.selector)),
+        (VEILED, plan.veil.as_ref().and_then(|veil| veil.selector.as_ref())),
     ];
     let mut selectors: Vec<_> =
         own.into_iter().filter_map(|(bit, selector)| Some((bit, selector?.parsed()))).collect();
-    let all = !selectors.is_empty();
+    let all = !selectors.is_empty() || plan.veil.is_some();
     selectors.extend(SELECTORS.iter().map(|(bit, selector)| (*bit, selector)));
     tree.select(&selectors, |element| all || wanted(element))
 }
@@ -107,19 +110,18 @@ pub enum Hydration {
     Whole,
 }
 
-/// A `<script>` by which the owner loads Hedgerow.
-pub fn own_tag(tree: &Tree) -> Option<usize> {
+/// Each `<script>` by which the owner loads Hedgerow.
+pub fn own_tags(tree: &Tree) -> impl Iterator<Item = usize> {
     let is_ours = |source: &str| {
-        source.split(['?', '#']).next().and_then(|path| path.rsplit('/').next())
-            == Some("hedgerow.js")
+        let name = source.split(['?', '#']).next().and_then(|path| path.rsplit('/').next());
+        matches!(name, Some("hedgerow.js" | "hedgerow.notice.js"))
     };
     tree.named("script")
-        .filter(|&script| tree.attribute(script, "src").is_some_and(|source| is_ours(&source)))
-        .last()
+        .filter(move |&script| tree.attribute(script, "src").is_some_and(|source| is_ours(&source)))
 }
 
 pub fn hydration(tree: &Tree, marks: &Marks, plan: &Plan) -> Hydration {
-    let own = own_tag(tree);
+    let own = own_tags(tree).last();
     let scripts: Vec<_> = tree
         .named("script")
         .filter(|&script| marks.is(script, SCRIPT) && Some(script) != own)

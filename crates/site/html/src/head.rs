@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use hedgerow_core::veil;
 
+use crate::assets::Asset;
 use crate::csp;
 use crate::draft::{Context, Draft};
 use crate::facts::{self, FRAMEWORK, Hydration};
@@ -18,7 +19,7 @@ pub const VERSION: &str = "1";
 pub const VEIL_NAME: &str = "data-unveil";
 
 impl Draft<'_> {
-    pub fn add_tags(&mut self) -> Vec<Warning> {
+    pub fn add_tags(&mut self, script: &Asset) -> Vec<Warning> {
         let (tree, plan) = (self.tree, self.plan);
         let root = plan.base.clone().unwrap_or_else(|| root_of(tree, self.context));
         let root = self.codec.escape(&root);
@@ -32,8 +33,7 @@ impl Draft<'_> {
         if plan.veil.is_some() {
             settings += &format!(r#" {VEIL_NAME}="{}""#, plan.name);
         }
-        let (script, sheet, mark) =
-            (&plan.script, &plan.stylesheet, format!(r#"{MARK}="{VERSION}""#));
+        let (sheet, mark) = (&plan.stylesheet, format!(r#"{MARK}="{VERSION}""#));
         let link = format!(
             r#"<link rel="stylesheet" href="{root}{}" integrity="{}" {mark}>"#,
             sheet.name(),
@@ -53,7 +53,7 @@ impl Draft<'_> {
         let at = base_tag.map_or(tree.head_end, |base| tree.elements[base].start.start);
         self.edits.insert(at, link);
         // The first Hedgerow to start stays at work, and that should be the owner's.
-        let own = facts::own_tag(tree);
+        let own = facts::own_tags(tree).last();
         let after_own = own.filter(|_| base_tag.is_none()).map(|tag| tree.elements[tag].end.end);
         self.edits.insert(after_own.unwrap_or(at).max(at), tag);
 

@@ -4,7 +4,7 @@
 //! its [`Context`], and returns bytes and a [`Report`].
 //!
 //! ```text
-//! bytes ─▶ encoding ─▶ undo ─▶ outline ─▶ facts ─▶ head, veil, notice ─▶ splice ─▶ bytes
+//! bytes ─▶ encoding ─▶ undo ─▶ outline ─▶ facts ─▶ pieces ─▶ head, veil, notice ─▶ splice ─▶ bytes
 //! ```
 //!
 //! A page is read into an outline, and text is spliced in at offsets of its source. Nothing is
@@ -14,18 +14,22 @@
 //! server and as WebAssembly. The crate is internal, and the markup that it can undo is public.
 
 mod assets;
+mod contacts;
 pub mod csp;
 mod draft;
 mod encoding;
 mod error;
 mod facts;
 mod head;
+mod needs;
 mod notice;
 mod outline;
+mod pieces;
 mod plan;
 mod report;
 mod rewriter;
 mod selector;
+mod spelling;
 mod splice;
 mod undo;
 mod veil;

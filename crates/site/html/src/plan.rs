@@ -27,6 +27,8 @@ pub struct Settings<'a> {
     pub fallback: Option<&'a str>,
     /// `pkg/hedgerow.js`.
     pub bundle: &'a str,
+    /// `pkg/hedgerow.notice.js`.
+    pub notice_bundle: &'a str,
     /// `pkg/unveil.js`.
     pub unveil: &'a str,
 }
@@ -45,6 +47,9 @@ pub struct Plan {
     /// The notices' class and the veil's tag. Random, so that a scraper has no name to strip.
     pub name: String,
     pub script: Asset,
+    /// The smaller script, unless the site's settings need the full one. A router may start at any
+    /// page and show any other, so what one page needs of those settings, all do.
+    pub notice_script: Option<Asset>,
     pub stylesheet: Asset,
     excluded_paths: GlobSet,
 }
@@ -57,16 +62,20 @@ impl Plan {
     where
         Config<Selector, B, S>: DeserializeOwned + Serialize,
     {
-        let Settings { snapshot, seed, base, fallback, bundle, unveil } = settings;
+        let Settings { snapshot, seed, base, fallback, bundle, notice_bundle, unveil } = settings;
         let mut for_page = config.for_page();
         // Each page's own tag says this, because some may be known to hydrate.
         for_page.remove("static");
         if snapshot != builtin::snapshot() {
             for_page.insert("snapshot".into(), json!(snapshot));
         }
-        let unveil = if config.veil.is_some() { unveil } else { "" };
-        let script =
-            unveil.to_owned() + &configured_bundle(bundle, &Value::from(for_page).to_string());
+        let for_page = Value::from(for_page).to_string();
+        let veil = config.veil.clone().filter(Veil::is_on);
+        let unveil = if veil.is_some() { unveil } else { "" };
+        let script = unveil.to_owned() + &configured_bundle(bundle, &for_page);
+        let needs_full = veil.is_some() || config.endpoint.is_some();
+        let notice_script =
+            (!needs_full).then(|| Asset::new("js", configured_bundle(notice_bundle, &for_page)));
         let name = veil::element_name(&mut Rng::with_seed(seed));
         let placement = config.placement.unwrap_or_default();
         Ok(Self {
@@ -76,11 +85,12 @@ impl Plan {
             translates: config.translates(),
             is_static: config.is_static == Some(true),
             exclude: config.exclude.clone(),
-            veil: config.veil.clone(),
+            veil,
             base: base.map(Into::into),
             fallback: fallback.map(Into::into),
             seed,
             script: Asset::new("js", script),
+            notice_script,
             stylesheet: Asset::stylesheet(&name, placement),
             name,
             excluded_paths: globs(config.exclude_paths.as_deref().unwrap_or_default())?,

@@ -26,9 +26,11 @@ pub enum Warning {
     Blocked(String),
     /// The page loads Hedgerow with a tag of its own too.
     SecondTag,
+    /// It has contacts that a framework hydrates, or that are not valid in its encoding.
+    LeftToScript,
 }
 
-/// Something that the veil's selector matched, and so should not remain elsewhere in the site.
+/// Something that the veil covers, and so should not remain elsewhere in the site.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Secret(pub String);
 
@@ -36,6 +38,10 @@ pub struct Secret(pub String);
 pub struct Report {
     pub outcome: Outcome,
     pub veiled: bool,
+    /// Some of what is veiled is there by the owner's selector.
+    pub selected: bool,
+    /// The names of the assets that the page links.
+    pub assets: Vec<String>,
     /// Texts, and the addresses that links lead to. A fragment is not veiled, but has these too.
     pub secrets: Vec<Secret>,
     pub warnings: Vec<Warning>,
@@ -43,6 +49,13 @@ pub struct Report {
 
 impl Report {
     pub(crate) fn new(outcome: Outcome) -> Self {
-        Self { outcome, veiled: false, secrets: Vec::new(), warnings: Vec::new() }
+        Self {
+            outcome,
+            veiled: false,
+            selected: false,
+            assets: Vec::new(),
+            secrets: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 }

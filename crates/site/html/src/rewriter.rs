@@ -12,11 +12,12 @@ use crate::draft::{Context, Draft};
 use crate::encoding::{Codec, text_of};
 use crate::error::Error;
 use crate::outline::{self, Attributes, Element};
+use crate::pieces::{self, Piece};
 use crate::plan::{Plan, Settings};
 use crate::report::{Outcome, Report, Warning};
 use crate::selector::Selector;
 use crate::splice::Edits;
-use crate::{facts, head, undo, veil};
+use crate::{facts, head, needs, undo};
 
 pub struct Page {
     pub bytes: Vec<u8>,
@@ -75,9 +76,10 @@ impl Rewriter {
         Plan::new(config, settings).map(Self)
     }
 
-    /// The script and the stylesheet that protected pages link, to be served from the site's root.
-    pub fn assets(&self) -> [&Asset; 2] {
-        [&self.0.script, &self.0.stylesheet]
+    /// The scripts and the stylesheet that protected pages may link, to be served from the site's
+    /// root. A page's [`Report`] names those that it does.
+    pub fn assets(&self) -> impl Iterator<Item = &Asset> {
+        [&self.0.script, &self.0.stylesheet].into_iter().chain(&self.0.notice_script)
     }
 
     /// Replaces the work of any earlier run, so a second changes nothing.
@@ -107,7 +109,8 @@ impl Rewriter {
         if source.text.bytes().take(64).any(|byte| byte == 0) {
             return Err(Error::Binary);
         }
-        let attributes = if plan.veil.is_some() { Attributes::All } else { Attributes::Few };
+        let reads_all = plan.veil.is_some() || source.text.contains(needs::CONFIG_ID);
+        let attributes = if reads_all { Attributes::All } else { Attributes::Few };
         let tree = &outline::read(&source.text, attributes)?;
         // The next run would take it for this one's work, and undo it.
         if plan.veil.is_some() && tree.named(&plan.name).next().is_some() {
@@ -118,11 +121,15 @@ impl Rewriter {
                 || source.had_notice && element.name == "span"
         };
         let marks = facts::select(tree, plan, is_wanted)?;
-        let pieces = plan.veil.as_ref().map(|_| veil::pieces(tree, &marks)).unwrap_or_default();
-        let secrets = pieces.iter().map(veil::Piece::secret).collect();
+        let pieces = plan.veil.as_ref().map(|veil| pieces::find(tree, &marks, veil.has_contacts()));
+        let mut pieces = pieces.unwrap_or_default();
+        let secrets = |pieces: &[Piece]| pieces.iter().filter_map(Piece::secret).collect();
         let opted_out = marks.within(tree.body, facts::EXCLUDED).then_some(Outcome::Excluded);
         if let Some(outcome) = facts::leave_alone(tree).or(opted_out) {
-            return Ok((Edits::default(), Report { secrets, ..Report::new(outcome) }));
+            return Ok((
+                Edits::default(),
+                Report { secrets: secrets(&pieces), ..Report::new(outcome) },
+            ));
         }
 
         let mut draft = Draft {
@@ -136,11 +143,21 @@ impl Rewriter {
             tree,
             marks,
         };
-        let (warnings, veiled) = (draft.add_tags(), !pieces.is_empty());
-        if let Some(veil) = plan.veil.as_ref().filter(|_| veiled) {
-            draft.add_veil(&pieces, veil.mode)?;
+        let smaller = plan.notice_script.as_ref().filter(|_| !needs::full_module(tree));
+        let script = smaller.unwrap_or(&plan.script);
+        let (mut warnings, found) = (draft.add_tags(script), pieces.len());
+        if let Some(veil) = plan.veil.as_ref().filter(|_| found > 0) {
+            pieces = draft.add_veil(pieces, veil.mode)?;
         }
-        let outcome = draft.add_notices()?;
-        Ok((draft.edits, Report { outcome, veiled, secrets, warnings }))
+        warnings.extend((pieces.len() < found).then_some(Warning::LeftToScript));
+        let report = Report {
+            outcome: draft.add_notices()?,
+            veiled: !pieces.is_empty(),
+            selected: pieces.iter().any(|piece| piece.is_selected),
+            assets: [script, &plan.stylesheet].map(|asset| asset.name().into()).into(),
+            secrets: secrets(&pieces),
+            warnings,
+        };
+        Ok((draft.edits, report))
     }
 }

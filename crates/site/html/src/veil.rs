@@ -14,61 +14,14 @@ use hedgerow_core::veil::{self, Mode};
 
 use crate::draft::Draft;
 use crate::error::Error;
-use crate::facts::{APP, EXCLUDED, FRAMEWORK, Hydration, NOTICE, SKIPPED, VEILED};
-use crate::outline::{Marks, Span, Tree};
-use crate::report::Secret;
+use crate::facts::{APP, FRAMEWORK, Hydration, VEILED};
+use crate::pieces::{Kind, Piece};
+use crate::spelling::Spelling;
 
 /// Scrambled: the text, a link's target, and either as the source spelled it, if that differs.
 pub const TEXT: &str = "data-t";
 pub const HREF: &str = "data-h";
 pub const SOURCE: &str = "data-s";
-
-/// A piece of the source to veil.
-pub struct Piece {
-    span: Span,
-    text: String,
-    /// The text's parent, or the link.
-    element: usize,
-    is_link: bool,
-}
-
-impl Piece {
-    pub fn secret(&self) -> Secret {
-        let target = self.text.split_once(':').and_then(|(_, target)| target.split('?').next());
-        Secret(match target.filter(|_| self.is_link) {
-            Some(target) => percent_encoding::percent_decode_str(target).decode_utf8_lossy().into(),
-            None => self.text.clone(),
-        })
-    }
-}
-
-pub fn pieces(tree: &Tree, marks: &Marks) -> Vec<Piece> {
-    let covered = |element| {
-        marks.within(element, VEILED) && !marks.within(element, SKIPPED | EXCLUDED | NOTICE)
-    };
-    let texts = tree.texts.iter().filter(|text| covered(text.parent)).map(|text| Piece {
-        span: text.span.clone(),
-        text: htmlize::unescape(&tree.source[text.span.clone()]).replace("\r\n", "\n"),
-        element: text.parent,
-        is_link: false,
-    });
-    let links = tree
-        .named("a")
-        .filter(|&link| tree.elements[link].is_written() && covered(link))
-        .filter_map(|link| {
-            // The selector of `core` would miss a scheme that is written in character references.
-            let text = tree.attribute(link, "href")?.trim().to_owned();
-            let is_contact =
-                matches!(&*text.split_once(':')?.0.to_ascii_lowercase(), "mailto" | "tel" | "sms");
-            is_contact.then_some(Piece {
-                span: tree.value(link, "href")?,
-                text,
-                element: link,
-                is_link: true,
-            })
-        });
-    texts.filter(|piece| piece.text.contains(char::is_alphanumeric)).chain(links).collect()
-}
 
 /// Keeps text from a regular expression, and from nobody who reads this. The first byte is the key.
 fn scramble(text: &str, rng: &mut Rng) -> String {
@@ -100,7 +53,9 @@ struct Surroundings {
 }
 
 impl Draft<'_> {
-    pub fn add_veil(&mut self, pieces: &[Piece], mode: Mode) -> Result<(), Error> {
+    /// Returns the pieces that it veiled. One that cannot be veiled fails the page if the owner
+    /// selected it, and is otherwise left to the script.
+    pub fn add_veil(&mut self, pieces: Vec<Piece>, mode: Mode) -> Result<Vec<Piece>, Error> {
         let (tree, name) = (self.tree, &self.plan.name);
         let mut surroundings: Vec<Surroundings> = Vec::new();
         for (index, element) in tree.elements.iter().enumerate() {
@@ -114,6 +69,7 @@ impl Draft<'_> {
         let own_line = self.plan.fallback.as_deref();
         let fallback = self.codec.escape(own_line.unwrap_or(fallback_line(&tree.language())));
         let (filler_name, mut last_region) = (veil::element_name(&mut self.rng), None);
+        let mut veiled = Vec::new();
 
         for piece in pieces {
             let Surroundings { region, rendered } = surroundings[piece.element];
@@ -124,10 +80,11 @@ impl Draft<'_> {
                 Hydration::Whole => true,
             };
             let source = &tree.source[piece.span.clone()];
-            if hydrates {
-                return Err(Error::Hydrates);
-            } else if !self.codec.exact && !source.is_ascii() {
-                return Err(Error::Undeclared);
+            if hydrates || !self.codec.exact && !source.is_ascii() {
+                if piece.is_selected {
+                    return Err(if hydrates { Error::Hydrates } else { Error::Undeclared });
+                }
+                continue;
             }
             let mut sealed = |key: &str, shown: &str| {
                 let mut attributes = format!(r#"{key}="{}""#, scramble(&piece.text, &mut self.rng));
@@ -136,47 +93,35 @@ impl Draft<'_> {
                 }
                 format!("<{name} {attributes}>{shown}</{name}>")
             };
-            let replacement = if piece.is_link {
+            let replacement = if matches!(piece.kind, Kind::Link) {
                 self.edits.insert(tree.elements[piece.element].start.end, sealed(HREF, ""));
                 // With JavaScript off, a decoy would send a person's mail astray.
                 piece.text.split_inclusive(':').next().unwrap_or_default().to_owned()
             } else if mode == Mode::Sealed {
-                sealed(
-                    TEXT,
-                    if last_region.replace(region) == Some(region) { "" } else { &fallback },
-                )
+                let is_first = match piece.kind {
+                    Kind::Text => last_region.replace(region) != Some(region),
+                    Kind::Contact(_) => true,
+                    Kind::Link | Kind::Rest => false,
+                };
+                sealed(TEXT, if is_first { &fallback } else { "" })
             } else {
                 format!("<{name}>{}</{name}>", self.interleave(source, &filler_name))
             };
             self.edits.replace(piece.span.clone(), replacement);
+            veiled.push(piece);
         }
-        Ok(())
+        Ok(veiled)
     }
 
     /// Puts fillers into `source`, whose own bytes all stay. Article extractors drop an element
     /// that is `hidden`, which would give them the text. They keep a popover, and a browser hides
     /// that too.
     fn interleave(&mut self, source: &str, filler_name: &str) -> String {
-        // The text, and the end in the source of each of its bytes that a cut may follow.
-        let (mut text, mut ends, mut start) = (String::new(), Vec::new(), 0);
-        for run in source.as_bytes().chunk_by(|_, next| *next != b'&') {
-            let run = &source[start..start + run.len()];
-            let plain = htmlize::unescape(run);
-            let first = plain.chars().next().map_or(0, char::len_utf8);
-            let literal = plain[first..]
-                .bytes()
-                .rev()
-                .zip(run.bytes().rev())
-                .take_while(|(a, b)| a == b)
-                .count();
-            start += run.len();
-            ends.extend((0..plain.len()).rev().map(|left| (left <= literal).then(|| start - left)));
-            text += &plain;
-        }
+        let spelling = Spelling::of(source);
         let (mut markup, mut read, mut written) = (String::new(), 0, 0);
-        veil::cut(&text, &mut self.rng, &mut |piece, filler| {
+        veil::cut(&spelling.text, &mut self.rng, &mut |piece, filler| {
             read += piece.len();
-            if let Some(end) = ends[read - 1] {
+            if let Some(end) = spelling.in_source(read) {
                 let filler = self.codec.escape(filler);
                 markup += &format!(
                     "{}<{filler_name} popover>{filler}</{filler_name}>",

@@ -9,13 +9,21 @@ use scraper::{ElementRef, Html, Selector};
 use serde::de::IgnoredAny;
 
 const PROSE: &str = "Hawthorn takes laying best, though hazel and blackthorn come back well too.";
+const FULL_MODULE: &str = "everything()";
 
 fn with_plan<T>(settings: &str, work: impl FnOnce(&Rewriter) -> T) -> T {
     let config: Config<hedgerow_html::Selector, IgnoredAny, IgnoredAny> =
         Config::load(None, &|_| Ok(settings.into())).unwrap();
     let snapshot = config.snapshot(&|_| Ok(settings.into())).unwrap();
-    let settings =
-        Settings { snapshot, seed: 1, base: None, fallback: None, bundle: "", unveil: "" };
+    let settings = Settings {
+        snapshot,
+        seed: 1,
+        base: None,
+        fallback: None,
+        bundle: FULL_MODULE,
+        notice_bundle: "notice()",
+        unveil: "",
+    };
     work(&Rewriter::new(&config, settings).unwrap())
 }
 
@@ -186,11 +194,22 @@ proptest! {
     }
 
     #[test]
+    fn contacts_are_cut_wherever_they_stand(html in soup()) {
+        let built = with_plan("veil = {contacts = true, mode = 'spans'}", |plan| {
+            run(&html, Some(plan))
+        });
+        let text = |html: &str| without_ours(html).root_element().text().collect::<String>();
+        prop_assert_eq!(text(&built), text(&html));
+        prop_assert!(!built.contains("ada@lark") && !built.contains("ada&#64;lark"), "{}", built);
+    }
+
+    #[test]
     fn a_second_run_changes_nothing_and_removal_restores_every_byte(
         html in soup(),
         mode in "sealed|spans",
+        what in "selector = '\\.x'|contacts = true|selector = '\\.x', contacts = true",
     ) {
-        with_plan(&format!("veil = {{selector = '.x', mode = '{mode}'}}"), |plan| {
+        with_plan(&format!("veil = {{{what}, mode = '{mode}'}}"), |plan| {
             let built = run(&html, Some(plan));
             assert_eq!(run(&built, Some(plan)), built);
             assert_eq!(run(&built, None), html);
@@ -208,6 +227,48 @@ fn the_body_copy_gets_out_of_formatting_that_was_never_closed() {
     ] {
         let built = with_plan("", |plan| run(&format!("<!doctype html>{body}"), Some(plan)));
         assert_eq!(select(&Html::parse_document(&built), "body>[popover]").len(), 1, "{built}");
+    }
+}
+
+#[test]
+fn text_that_is_not_parsed_as_markup_gets_none() {
+    for name in ["xmp", "noembed", "noframes", "textarea", "option", "plaintext"] {
+        let inner = format!("<{name}>quillon@larkspur.test</{name}>");
+        let html = format!("<!doctype html><p>thrupp@larkspur.test</p><select>{inner}</select>");
+        let html = if name == "option" { html } else { html.replace("select>", "div>") };
+        let built = with_plan("veil.contacts = true", |plan| run(&html, Some(plan)));
+        assert!(built.contains(&inner) && !built.contains("thrupp@"), "{built}");
+    }
+}
+
+#[test]
+fn a_page_links_the_smaller_module_unless_its_settings_need_the_full_one() {
+    let is_full = |settings: &str, head: &str| {
+        with_plan(settings, |plan| {
+            let built = run(&format!("<!doctype html>{head}<p>{PROSE}"), Some(plan));
+            let mut linked = plan.assets().filter(|asset| built.contains(asset.name()));
+            linked.any(|asset| asset.content().contains(FULL_MODULE))
+        })
+    };
+    let config = |json| format!("<script type=application/json id=hedgerow-config>{json}</script>");
+    let tag = |attributes| format!("<script src='/js/hedgerow.js?v=1' {attributes}></script>");
+    for (settings, head, expected) in [
+        ("", String::new(), false),
+        ("static = true\nrequireConsent = true\nveil.contacts = false", String::new(), false),
+        ("", config(r#"{"purposes": ["probing"], "exclude": ".veil"}"#), false),
+        ("", tag("data-static"), false),
+        ("", "<script src=chat.js data-endpoint=/chat></script>".into(), false),
+        ("veil.contacts = true", String::new(), true),
+        ("veil.selector = '.x'", String::new(), true),
+        ("endpoint = '/collector'", String::new(), true),
+        ("", config(r#"{"veil": {"contacts": true}}"#), true),
+        ("", config(r#"{"endpoint": "/collector"}"#), true),
+        ("", config("{{ filled in later }}"), true),
+        ("", tag("data-veil=.x"), true),
+        ("", tag("DATA-VEIL-CONTACTS"), true),
+        ("", tag("data-endpoint=/collector"), true),
+    ] {
+        assert_eq!(is_full(settings, &head), expected, "{settings} {head}");
     }
 }
 

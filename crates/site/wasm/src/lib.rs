@@ -111,8 +111,14 @@ fn answer(status: i32, output: impl ToString, errors: impl ToString) -> String {
 }
 
 fn build(arguments: Arguments, config: Option<Config>) -> String {
-    let (bundle, unveil) = (&asset("hedgerow.js"), &asset("unveil.js"));
-    let host = Host { disk: &Node, bundle, unveil, random: random(), progress: &progress };
+    let host = Host {
+        disk: &Node,
+        bundle: &asset("hedgerow.js"),
+        notice_bundle: &asset("hedgerow.notice.js"),
+        unveil: &asset("unveil.js"),
+        random: random(),
+        progress: &progress,
+    };
     match hedgerow_build::build(&host, arguments, config) {
         Ok(summary) => answer(summary.failed().into(), &summary, summary.problems()),
         Err(error) => answer(1, "", format!("hedgerow: {error}\n")),

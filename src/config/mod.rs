@@ -1,22 +1,26 @@
 //! The owner's settings. A wrong one is reported and keeps its default; the others still hold.
 
+mod attributes;
+mod json;
+
 use alloc::{boxed::Box, string::String};
 
 use hedgerow_core::builtin::{self, Purposes, Words};
-use hedgerow_core::field::{self, Field, FieldError, Json, Problem, UNKNOWN_KEY};
+use hedgerow_core::field::{self, Field, FieldError, Problem, UNKNOWN_KEY};
 use hedgerow_core::language;
 use hedgerow_core::markup::Placement;
 use hedgerow_core::notice::Notice;
 use hedgerow_core::place::IGNORED;
 use hedgerow_core::snapshot::Snapshot;
-use hedgerow_core::text::{append, join};
+use hedgerow_core::text::{append, did_you_mean, join};
 use hedgerow_core::veil::Mode;
-use js_sys::{Array, JSON, JsString, Object};
+use js_sys::JSON;
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlElement};
 
 use crate::runtime::Runtime;
 use crate::{dom, route};
+use json::Js;
 
 pub struct Config {
     pub enabled: bool,
@@ -34,31 +38,23 @@ pub struct Config {
     /// Where beacons go. Empty for nowhere.
     pub beacon_url: String,
     pub require_consent: bool,
+    pub veil: VeilConfig,
+}
+
+pub struct VeilConfig {
     /// Selects the regions to veil. Empty for none.
-    pub veil: String,
-    pub veil_mode: Mode,
+    pub selector: String,
+    /// Where and how the owner wrote the selector.
+    pub spelling: String,
+    pub contacts: bool,
+    pub mode: Mode,
+    /// Whether the owner has given any key that says what to veil.
+    is_aimed: bool,
 }
 
-/// The keys that a script tag takes as `data-*` attributes. Its other attributes may belong to a
-/// tag manager or a consent tool, and are left alone.
-const ATTRIBUTES: [(&str, Shape); 8] = [
-    ("endpoint", Shape::Text),
-    ("placement", Shape::Text),
-    ("exclude", Shape::Text),
-    ("enabled", Shape::Flag),
-    ("static", Shape::Flag),
-    ("requireConsent", Shape::Flag),
-    ("purposes", Shape::List),
-    ("excludePaths", Shape::List),
-];
-
-/// What an attribute's text stands for.
-#[derive(PartialEq)]
-enum Shape {
-    Text,
-    Flag,
-    List,
-}
+const KEYS: &str = "enabled snapshot notices purposes placement static exclude excludePaths \
+                    endpoint requireConsent veil";
+const VEIL_KEYS: &str = "selector contacts mode";
 
 impl Config {
     pub fn new() -> Self {
@@ -73,8 +69,13 @@ impl Config {
             excluded_paths: String::new(),
             beacon_url: String::new(),
             require_consent: false,
-            veil: String::new(),
-            veil_mode: Mode::Sealed,
+            veil: VeilConfig {
+                selector: String::new(),
+                spelling: String::new(),
+                contacts: false,
+                mode: Mode::Sealed,
+                is_aimed: false,
+            },
         }
     }
 
@@ -86,35 +87,35 @@ impl Config {
         script: Option<&HtmlElement>,
     ) -> &'static Self {
         let config = Box::leak(Box::new(Self::new()));
-        let layers = Array::new();
-        if !given.is_undefined() {
-            layers.push(&given);
-        }
         let mut problems = String::new();
-        if let Some(script) = script {
-            if let Some(element) = runtime.document.get_element_by_id("hedgerow-config") {
-                // JavaScript's `trim` also takes the byte order mark of a file included here.
-                match JSON::parse(&dom::text(&dom::js_text(&element).trim())) {
-                    Ok(json) => drop(layers.push(&json)),
-                    Err(error) => {
-                        // It may have asked for consent.
-                        config.require_consent = true;
-                        problems = join(&[
-                            "#hedgerow-config is not valid JSON: ",
-                            &dom::get_text(&error, "message"),
-                        ]);
-                    }
+        let report = &mut |problem: &str| {
+            let separator = if problems.is_empty() { "" } else { "; " };
+            append(&mut problems, &[separator, problem]);
+        };
+        let mut written = JsValue::UNDEFINED;
+        if let Some(element) = script.and(runtime.document.get_element_by_id("hedgerow-config")) {
+            // JavaScript's `trim` also takes the byte order mark of a file included here.
+            match JSON::parse(&dom::text(&dom::js_text(&element).trim())) {
+                Ok(json) => written = json,
+                Err(error) => {
+                    // It may have asked for consent.
+                    config.require_consent = true;
+                    let cause = dom::get_text(&error, "message");
+                    report(&join(&["#hedgerow-config is not valid JSON: ", &cause]));
                 }
             }
-            layers.push(&attributes(script));
         }
-
-        let root = runtime.root();
-        for layer in dom::items::<JsValue>(layers.into()) {
-            if let Err(FieldError(found)) = config.read(layer, Some(&root)) {
-                let separator = if problems.is_empty() { "" } else { " " };
-                append(&mut problems, &[separator, &found]);
+        for layer in [given, written].into_iter().filter(|layer| !layer.is_undefined()) {
+            if let Err(FieldError(problem)) = config.read(layer, Some(&runtime.root())) {
+                report(&problem);
             }
+        }
+        if let Some(script) = script {
+            config.read_attributes(script, report);
+        }
+        let veil = &config.veil;
+        if cfg!(feature = "full") && problems.is_empty() && !veil.is_aimed && !veil.spelling.is_empty() {
+            problems = join(&[&veil.spelling, " veils nothing without contacts or a selector"]);
         }
         if !problems.is_empty() {
             runtime.warn(&join(&[&problems, ". Using the default instead."]));
@@ -130,7 +131,7 @@ impl Config {
             for &own_notices in &[false, true] {
                 layer.entries(&mut |field| {
                     if own_notices == (field.key == "notices") {
-                        self.set(field, root).unwrap_or_else(|problem| field.note(problem));
+                        self.set(field.key, field, root).unwrap_or_else(|problem| field.note(problem));
                     }
                     Ok(())
                 })?;
@@ -146,8 +147,12 @@ impl Config {
         self.purposes.word(notice, translation.as_deref())
     }
 
-    fn set(&mut self, field: &Field<Js>, root: Option<&Element>) -> Result<(), Problem> {
-        match field.key {
+    /// `key` is a config object's, or `veil.` and one of that object's.
+    fn set(&mut self, key: &str, field: &Field<Js>, root: Option<&Element>) -> Result<(), Problem> {
+        if !cfg!(feature = "full") && (key == "endpoint" || key.starts_with("veil")) {
+            return Err("needs hedgerow.js in place of hedgerow.notice.js");
+        }
+        match key {
             "enabled" => self.enabled = field.flag()?,
             "snapshot" => self.snapshot = Snapshot::read(field)?,
             "notices" => self.snapshot.add(field)?,
@@ -158,6 +163,7 @@ impl Config {
             "exclude" => append(&mut self.excluded, &[",", selector(field, root)?]),
             "excludePaths" => field
                 .items(&mut |item| route::add_pattern(&mut self.excluded_paths, item.text()?))?,
+            #[cfg(feature = "full")]
             "endpoint" => {
                 let url = field.text()?;
                 if !dom::pattern(r"^([hH][tT]{2}[pP][sS]?://[^/\s?#@]+(/|$)|/)[^\s?#]*$").test(url)
@@ -171,24 +177,57 @@ impl Config {
                 self.require_consent = true;
                 self.require_consent = field.flag()?;
             }
-            // A wrong mode still leaves the text veiled.
-            "veil" => field.entries(&mut |entry| {
-                self.set_veil(entry, root).unwrap_or_else(|problem| entry.note(problem));
-                Ok(())
-            })?,
-            _ => return Err(UNKNOWN_KEY),
+            _ if cfg!(feature = "full") && key.starts_with("veil") => {
+                return self.set_veil(key, field, root);
+            }
+            _ => {
+                // A mistyped key for consent holds beacons too.
+                self.require_consent |= !did_you_mean("", "requireConsent", key).is_empty();
+                return Err(unknown(field, KEYS));
+            }
         }
         Ok(())
     }
 
-    fn set_veil(&mut self, field: &Field<Js>, root: Option<&Element>) -> Result<(), Problem> {
-        match field.key {
-            "selector" => self.veil = join(&[selector(field, root)?]),
-            "mode" => self.veil_mode = Mode::ALL[field.choice(&Mode::NAMES)?],
-            _ => return Err(UNKNOWN_KEY),
+    fn set_veil(
+        &mut self,
+        key: &str,
+        field: &Field<Js>,
+        root: Option<&Element>,
+    ) -> Result<(), Problem> {
+        let veil = &mut self.veil;
+        match key {
+            // A wrong mode still leaves the text veiled.
+            "veil" => field.entries(&mut |entry| {
+                let read = self.set_veil(&join(&["veil.", entry.key]), entry, root);
+                read.unwrap_or_else(|problem| entry.note(problem));
+                Ok(())
+            })?,
+            "veil.selector" => {
+                veil.is_aimed = true;
+                veil.selector = join(&[selector(field, root)?]);
+                veil.spelling = join(&[field.path()]);
+            }
+            "veil.contacts" => {
+                veil.is_aimed = true;
+                // An owner who wrote this key at all most likely wants contacts veiled.
+                veil.contacts = true;
+                veil.contacts = field.flag()?;
+            }
+            "veil.mode" => {
+                veil.mode = Mode::ALL[field.choice(&Mode::NAMES)?];
+                if !veil.is_aimed {
+                    veil.spelling = join(&[field.path()]);
+                }
+            }
+            _ => return Err(unknown(field, if key.starts_with("veil.") { VEIL_KEYS } else { KEYS })),
         }
         Ok(())
     }
+}
+
+fn unknown(field: &Field<Js>, keys: &str) -> Problem {
+    field.refuse(&join(&[UNKNOWN_KEY, &did_you_mean("", keys, field.key)]))
 }
 
 fn selector<'a>(field: &Field<'a, Js>, root: Option<&Element>) -> Result<&'a str, Problem> {
@@ -200,63 +239,5 @@ fn selector<'a>(field: &Field<'a, Js>, root: Option<&Element>) -> Result<&'a str
         Err("is not a valid selector")
     } else {
         Ok(selector)
-    }
-}
-
-/// The script tag's attributes, in the shape of a config object.
-fn attributes(script: &HtmlElement) -> JsValue {
-    let (dataset, layer) = (dom::get(script, "dataset"), dom::object());
-    for (key, shape) in &ATTRIBUTES {
-        let mut value = dom::get(&dataset, key);
-        if value.is_undefined() {
-            continue;
-        }
-        let text: &JsString = value.unchecked_ref();
-        if *shape == Shape::List {
-            value = text.match_(&dom::pattern(r"[^\s,]+")).into();
-        } else if *shape == Shape::Flag {
-            let word = JsValue::from(text.to_lower_case());
-            if word == "" || word == "true" || word == "false" {
-                value = (word != "false").into();
-            }
-        }
-        dom::set(&layer, key, value);
-    }
-    let veil = dom::object();
-    dom::set(&veil, "selector", dom::get(&dataset, "veil"));
-    dom::set(&veil, "mode", dom::get(&dataset, "veilMode"));
-    dom::set(&layer, "veil", veil);
-    layer
-}
-
-struct Js(JsValue);
-
-impl Json for Js {
-    fn text(&self) -> Option<String> {
-        self.0.as_string()
-    }
-
-    fn number(&self) -> Option<f64> {
-        dom::number(&self.0)
-    }
-
-    fn flag(&self) -> Option<bool> {
-        let is_true = dom::same(&self.0, &JsValue::TRUE);
-        (is_true || dom::same(&self.0, &JsValue::FALSE)).then_some(is_true)
-    }
-
-    fn walk(&self, keyed: bool, visit: &mut dyn FnMut(&str, &Self) -> bool) -> Option<()> {
-        if !self.0.is_object() || Array::is_array(&self.0) == keyed {
-            return None;
-        }
-        for key in dom::items::<JsValue>(Object::keys(self.0.unchecked_ref::<Object>()).into()) {
-            let key = dom::text(&key);
-            let value = Js(dom::get(&self.0, &key));
-            // In JavaScript, a key set to `undefined` is a key left out.
-            if !value.0.is_undefined() && !visit(if keyed { &key } else { "" }, &value) {
-                break;
-            }
-        }
-        Some(())
     }
 }

@@ -1,0 +1,113 @@
+//! `build --veil-contacts`.
+
+use regex::Regex;
+
+use crate::build::page;
+use crate::{Folder, assert_says};
+
+const ADDRESS: &str = "quillon.thrupp@larkspur-joinery.test";
+const NUMBER: &str = "089 / 73 41 96 28";
+
+/// The text of `html`, as a reader that knows only tags has it.
+fn without_tags(html: &str) -> String {
+    Regex::new("<[^>]*>").unwrap().replace_all(html, "").into()
+}
+
+#[test]
+fn only_a_contact_is_veiled_wherever_it_stands() {
+    let body = format!(
+        "<h2>Write to {ADDRESS} today</h2><p>Ring {NUMBER}, or <a href='mailto:{ADDRESS}'>mail</a>\
+         <pre>Maintainer: Q &lt;{ADDRESS}&gt;\r\ngit@host.test:notes</pre><code>to({ADDRESS})</code>\
+         <p>By quillon.thrupp<span>&#64;</span>larkspur-joinery<span>&#46;</span>test, 2024-01-15\
+         <p>連絡はｑｕｉｌｌｏｎ＠ｙａｍａｄａ．ｊｐまで"
+    );
+    let site = Folder::with(&[("s/index.html", &page(&body))]);
+    let (before, flags) = (site.files("s"), "build s --seed 1 --veil-contacts");
+    assert_eq!(site.succeed(&format!("{flags} --fallback [veiled]")).errors, "");
+    assert_says(
+        &without_tags(&site.read("s/index.html")),
+        &["Write to [veiled] todayRing [veiled], or mailMaintainer: Q &lt;[veiled]&gt;\r\n\
+           git@host.test:notesto([veiled])By [veiled], 2024-01-15連絡は[veiled]まで"],
+    );
+
+    for mode in ["sealed", "spans"] {
+        let flags = format!("{flags} --veil-mode {mode}");
+        assert_says(&site.succeed(&flags).output, &["1 page veiled"]);
+        let built = site.read("s/index.html");
+        let read = without_tags(&built) + &built;
+        for secret in ["quillon.thrupp", "larkspur-joinery", "73 41 96 28", "ｑｕｉｌｌｏｎ＠"]
+        {
+            assert!(!read.contains(secret), "{mode} left {secret} in {built}");
+        }
+        assert_says(&site.succeed(&flags).output, &["0 files changed"]);
+    }
+    site.succeed("build s --remove");
+    assert_eq!(site.files("s"), before);
+}
+
+#[test]
+fn a_region_skips_its_code_but_for_the_contacts_in_it() {
+    let body = format!("<div class=staff>Quillon Thrupp<pre>sendmail -f {ADDRESS}</pre></div>");
+    let site = Folder::with(&[("s/index.html", &page(&body))]);
+    let remaining = |flags: &str| {
+        site.succeed(&format!("build s --veil .staff {flags}"));
+        let built = site.read("s/index.html");
+        ["Quillon Thrupp", "sendmail -f", ADDRESS].map(|text| built.contains(text))
+    };
+    assert_eq!(remaining(""), [false, true, true]);
+    assert_eq!(remaining("--veil-contacts"), [false, true, false]);
+    assert_says(&site.succeed("build s --veil .typo --veil-contacts").errors, &["matched no text"]);
+}
+
+#[test]
+fn what_a_framework_hydrates_is_named_and_left_to_the_script() {
+    let app = format!("<div id=__next><p>{ADDRESS} <a href=tel:08973419628>Ring</a></p></div>");
+    let body = format!("{app}<footer>{NUMBER}</footer><script src=app.js></script>");
+    let site = Folder::with(&[("s/app.html", &page(&body)), ("s/plain.html", &page(NUMBER))]);
+    let errors = site.succeed("build s --veil-contacts").errors;
+    assert_says(&errors, &["left for the script to veil", "HTML of:\n  app.html\n"]);
+    let built = site.read("s/app.html");
+    assert!(built.contains(&app) && !built.contains(NUMBER), "{built}");
+}
+
+#[test]
+fn a_contact_that_remains_where_the_veil_does_not_go_is_named() {
+    let site = Folder::with(&[
+        ("s/index.html", &page(ADDRESS)),
+        ("s/form.html", &page(&format!("<textarea>{ADDRESS}</textarea>"))),
+        ("s/opted-out.html", &page(&format!("<p data-hedgerow-ignore>{ADDRESS}</p>"))),
+    ]);
+    let ran = site.succeed("build s --veil-contacts");
+    assert_says(&ran.errors, &["remains in the clear", "form.html", "opted-out.html"]);
+    assert_says(&ran.output, &["1 page veiled"]);
+}
+
+#[test]
+fn no_filler_completes_an_address_on_the_page() {
+    let addresses = ["com", "net", "org", "invalid"].map(|top| format!("q@example.{top}"));
+    let site = Folder::with(&[("s/index.html", &page(&addresses[..3].join(" ")))]);
+    site.write("s/other.html", page(&addresses[3]));
+    for seed in 0..5 {
+        site.succeed(&format!("build s --veil-contacts --veil-mode spans --seed {seed}"));
+        let read = |name: &str| without_tags(&site.read(name));
+        assert!(addresses[..3].iter().all(|address| !read("s/index.html").contains(address)));
+        assert!(!read("s/other.html").contains(&addresses[3]));
+    }
+}
+
+#[test]
+fn the_setting_works_as_the_flag_does_and_reaches_the_script() {
+    let site = Folder::with(&[("s/index.html", &page(ADDRESS))]);
+    site.succeed("build s --out flag --seed 1 --veil-contacts");
+    assert_says(&site.run("build s --veil-mode spans").errors, &["--veil or --veil-contacts"]);
+    site.write("hedgerow.toml", "veil.contacts = true");
+    site.succeed("build s --out file --seed 1");
+    let files = site.files("file");
+    assert_eq!(files, site.files("flag"));
+    let scripts: Vec<_> = files.into_values().flatten().collect();
+    assert!(String::from_utf8_lossy(&scripts).contains(r#""veil":{"contacts":true,"#));
+
+    site.write("hedgerow.toml", "veil.contacts = false");
+    site.succeed("build s");
+    assert_says(&site.read("s/index.html"), &[ADDRESS]);
+}

@@ -1,0 +1,5 @@
+// The entry point of pkg/hedgerow.notice.js.
+
+import { launchTag } from "./tag.ts";
+
+launchTag();

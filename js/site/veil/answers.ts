@@ -1,0 +1,107 @@
+// What the page's scripts get from veiled nodes, beyond the text and markup of view/content.ts.
+//
+// A read changes nothing. A write first lifts the veil from the nodes that it names, and so works
+// as it always did. The veil's observer sees that, and veils them again before anything else runs.
+
+import { isAddedAttribute, isAnswering, real, textOf, twin } from "../view/content.ts";
+import { type Answer, raw, rules } from "../view/mask.ts";
+import { nodesIn, own, without } from "../view/structure.ts";
+import { catchUp } from "./host.ts";
+import { liftLink } from "./links.ts";
+import { renderedText } from "./rendered.ts";
+import { CARRIERS } from "./saved.ts";
+import { liftText, sweep } from "./text.ts";
+
+const changesText: Answer = (node, native, args) => {
+  // The page was told that this node is empty, so what it writes there is not meant for it.
+  if (own.has(node)) return;
+  raw(() => {
+    for (const named of [node, ...args]) if (named instanceof Text) liftText(named);
+  });
+  const result = native();
+  raw(catchUp);
+  return result;
+};
+
+const changesLink: Answer = (node, native, [attribute], name) => {
+  if (!name.endsWith("Attribute") || attribute === "href") raw(() => liftLink(node));
+  return native();
+};
+
+const fromTwin: Answer = (node, native, args, name) => {
+  if (!real.has(node)) return native();
+  const copy = raw(() => twin(node, false));
+  return typeof copy[name] === "function" ? copy[name](...args) : copy[name];
+};
+
+function liftAll(root: Node): void {
+  nodesIn(root).forEach(liftText);
+  sweep();
+}
+
+function wholeText(node: Node): string {
+  const run = (next: Node | null, step: "previousSibling" | "nextSibling"): string[] =>
+    next && (next instanceof Text || own.has(next)) ? [textOf(next), ...run(next[step], step)] : [];
+  return [...run(node, "previousSibling").reverse(), ...run(node.nextSibling, "nextSibling")].join(
+    "",
+  );
+}
+
+rules.push(
+  { on: "Text", names: "length", get: (node) => textOf(node).length },
+  { on: "Text", names: "wholeText", get: wholeText },
+  { on: "Text", names: "substringData", call: fromTwin },
+  { on: "Text", names: "data nodeValue textContent", set: changesText },
+  { on: "Element", names: "textContent innerText innerHTML outerHTML", set: changesText },
+  {
+    on: "Node",
+    names:
+      "splitText appendData insertData deleteData replaceData remove replaceWith before after " +
+      "append prepend appendChild insertBefore removeChild replaceChild replaceChildren " +
+      "insertAdjacentElement insertAdjacentHTML",
+    call: changesText,
+  },
+  {
+    on: "Element",
+    names: "normalize",
+    call(node, native) {
+      raw(() => liftAll(node));
+      native();
+    },
+  },
+  {
+    on: "Element",
+    names: "innerText outerText",
+    get(node, native) {
+      const hasVeil = node.matches(CARRIERS) || node.querySelector(CARRIERS);
+      return hasVeil && isAnswering(node) ? renderedText(node) : native();
+    },
+  },
+  {
+    on: "Element",
+    names: "attributes",
+    get(node, native) {
+      // Morphs copy attributes from this list, and so must find the real `href` in it.
+      if (real.has(node)) return twin(node, false).attributes;
+      return [...native()].some(isAddedAttribute) ? without(native(), isAddedAttribute) : native();
+    },
+  },
+  {
+    on: "Element",
+    names: "getAttributeNames",
+    call: (node) => [...node.attributes].map(({ name }) => name),
+  },
+  { on: "HTMLAnchorElement", names: "href pathname search", get: fromTwin, set: changesLink },
+  { on: "HTMLAnchorElement", names: "getAttribute getAttributeNS toString", call: fromTwin },
+  { on: "HTMLAnchorElement", names: "setAttribute removeAttribute", call: changesLink },
+  // Svelte walks the DOM with getters taken from `Node.prototype`, which no mask can answer. But it
+  // starts to hydrate by reading the comment that opens its markup.
+  {
+    on: "Comment",
+    names: "data",
+    get(node, native) {
+      if (native() === "[" && node.parentNode) liftAll(node.parentNode);
+      return native();
+    },
+  },
+);

@@ -1,0 +1,43 @@
+// Says what the owner's settings want veiled.
+
+import { findContacts } from "./contacts.ts";
+import type { Span } from "./text.ts";
+
+/** From src/veil.rs. Each string is a selector. */
+export interface Settings {
+  regions: string;
+  /** Where nothing is veiled. */
+  skipped: string;
+  /** Where only contacts are. */
+  code: string;
+  contacts: boolean;
+  sealed: boolean;
+}
+
+/** Elements whose own text the veil has given up on. */
+export const exempt = new WeakSet<Node>();
+
+export const inRegion = (element: Element | null, { regions }: Settings): boolean =>
+  !!element?.closest(regions);
+
+const isOpen = (element: Element, { skipped }: Settings): boolean =>
+  element.isConnected && !element.closest(skipped);
+
+export const coversLink = (link: Element, settings: Settings): boolean =>
+  isOpen(link, settings) && (settings.contacts || inRegion(link, settings));
+
+export function secretsIn(text: string, parent: Element | null, settings: Settings): Span[] {
+  // A component may read the text that it is given, and show that.
+  if (!parent || parent.shadowRoot || exempt.has(parent) || !isOpen(parent, settings)) return [];
+  if (inRegion(parent, settings) && !parent.closest(settings.code))
+    return /[\p{L}\p{N}]/u.test(text) ? [[0, text.length]] : [];
+  return settings.contacts ? findContacts(text) : [];
+}
+
+/** The regions in and below `root`, less those inside another. */
+export const regionsIn = (root: Element, settings: Settings): Element[] =>
+  inRegion(root, settings)
+    ? [root]
+    : [...root.querySelectorAll(settings.regions)].filter(
+        (region) => !inRegion(region.parentElement, settings),
+      );

@@ -1,0 +1,129 @@
+// Shows an element's text from a closed shadow root of its own. That adds no element to the page,
+// so `:first-child` and the like match as before.
+//
+// Its other children are shown through slots that are assigned by hand, so that they need no `slot`
+// attribute, which a morph would strip. A root can never be taken off, nor change that mode, so a
+// host is kept up to date for good, even after `stop`.
+
+import { raw } from "../view/mask.ts";
+import { own } from "../view/structure.ts";
+import { carry } from "./saved.ts";
+
+/** The elements that take a root, less `<body>`, and less custom ones, which may want their own. */
+const HOSTS = /^(p|div|span|h\d|blockquote|section|article|aside|header|footer|main|nav)$/;
+/** A change to a host costs a pass over its children, so a larger parent gets wrappers instead. */
+const MAX_CHILDREN = 64;
+/** Screen readers speak the text of these as one name. */
+const NAMED = "a,button,summary,h1,h2,h3,h4,h5,h6,td,th,[role]";
+
+/** The root of each host and of each sealed wrapper. */
+export const roots = new WeakMap<Node, ShadowRoot>();
+/** What a host's root shows in place of a text node that holds a decoy. */
+export const standIns = new WeakMap<Node, Element>();
+const slots = new WeakMap<Node, HTMLSlotElement>();
+let observer: MutationObserver | undefined;
+let sheet: CSSStyleSheet | undefined;
+
+export function attachRoot(element: Element): ShadowRoot {
+  const root = element.attachShadow({ mode: "closed", slotAssignment: "manual" });
+  roots.set(element, root);
+  return root;
+}
+
+const isSmall = (element: Node): boolean => element.childNodes.length <= MAX_CHILDREN;
+
+/** The root in which `element` can show its own text, if it can. */
+export function hostRoot(element: Element): ShadowRoot | undefined {
+  const canAssign = "assign" in HTMLSlotElement.prototype;
+  if (!canAssign || !isSmall(element) || !HOSTS.test(element.localName)) return;
+  if (!roots.has(element)) {
+    try {
+      attachRoot(element);
+    } catch {
+      // The page has given it a closed root.
+      return;
+    }
+    observer ??= new MutationObserver((records) => raw(() => targets(records).forEach(fill)));
+    observer.observe(element, { childList: true });
+  }
+  return roots.get(element);
+}
+
+const targets = (records: MutationRecord[]): Set<Node> =>
+  new Set(records.map((record) => record.target));
+
+/** Grown hosts that wait for the end of the running script. */
+const postponed = new Set<Node>();
+
+/** Draws what a script has just put into a host, which it may go on to focus or measure. */
+export function catchUp(): void {
+  for (const host of targets(observer?.takeRecords() ?? [])) {
+    if (isSmall(host)) fill(host);
+    else if (!postponed.has(host)) {
+      postponed.add(host);
+      queueMicrotask(() => postponed.delete(host) && raw(() => fill(host)));
+    }
+  }
+}
+
+/**
+ * A flex or grid parent makes one item of adjoining text nodes, and would make one of each inline
+ * box. But Chromium puts spaces into a name around an element with no box. Asking for a style is
+ * slow, so that is done only where both matter.
+ */
+export const textNeedsNoBox = (parent: Element): boolean =>
+  !parent.closest(NAMED) || /flex|grid|contents/.test(getComputedStyle(parent).display);
+
+function slotFor(child: Node, host: Element): HTMLSlotElement {
+  let slot = slots.get(child);
+  if (!slot) {
+    slot = document.createElement("slot");
+    slots.set(child, slot);
+    // A box around a superscript would move its underline.
+    const style = child instanceof Element && host.closest(NAMED) && getComputedStyle(child);
+    const isInline = style && style.display === "inline" && style.verticalAlign === "baseline";
+    if (child instanceof Text ? !textNeedsNoBox(host) : isInline) slot.style.display = "inline";
+  }
+  return slot;
+}
+
+/** Moves only what is out of place, so that the selection and running animations survive. */
+export function fill(host: Node): void {
+  const root = roots.get(host);
+  if (!root || own.has(host)) return;
+  const texts: string[] = [];
+  let placed = root.firstChild;
+  for (let child = host.firstChild; child; child = child.nextSibling) {
+    if (!(child instanceof Text || child instanceof Element)) continue;
+    const standIn = standIns.get(child);
+    const shown = standIn ?? slotFor(child, host as Element);
+    if (shown === placed) placed = placed.nextSibling;
+    else root.insertBefore(shown, placed);
+    if (standIn) texts.push(standIn.textContent);
+    else (shown as HTMLSlotElement).assign(child);
+  }
+  while (placed) {
+    const next: ChildNode | null = placed.nextSibling;
+    placed.remove();
+    placed = next;
+  }
+  carry(host as Element, texts);
+}
+
+/**
+ * The real text, for a shadow root. browser-use reads closed roots over the DevTools protocol, but
+ * passes over any element named `meta`. Outside HTML's namespace that name means nothing to a
+ * browser.
+ */
+export function sealedText(root: ShadowRoot, text: Text, boxless: boolean): Element {
+  if (boxless) {
+    if (!sheet) {
+      sheet = new CSSStyleSheet();
+      sheet.insertRule("*{display:contents}");
+    }
+    root.adoptedStyleSheets = [sheet];
+  }
+  const element = document.createElementNS("urn:x", "meta");
+  element.append(text);
+  return element;
+}

@@ -1,0 +1,82 @@
+// The veil: chosen text stays as it was for people and for the page's own scripts, while the DOM
+// holds decoys.
+//
+// The module reads the settings and draws the decoys. The rest is JavaScript, because its work is
+// to answer JavaScript, and so that the page can be given back even after a trap.
+
+import "./answers.ts";
+import { raw } from "../view/mask.ts";
+import type { Settings } from "./coverage.ts";
+import type { Artist } from "./decoys.ts";
+import { type Guard, type Keeper, keep } from "./keeper.ts";
+import { held, hold, LINK_EVENTS } from "./links.ts";
+import { extendsSelection, followRanges, keepingSelection } from "./ranges.ts";
+import { aimedEvents, retarget } from "./targets.ts";
+
+/** The veil that is at work, or that last was. */
+let current: Keeper | undefined;
+
+/** A name that is valid for a custom element, and too long to be one that the page defines. */
+const elementName = (): string =>
+  "xxx-xxxx".replace(/x/g, () => String.fromCharCode(97 + Math.random() * 26));
+
+/** Returns the function that takes "on", "off" and "stop". */
+export function startVeil(
+  given: Settings,
+  artist: Artist,
+  guard: Guard,
+): (command: string) => void {
+  const wrapper = elementName();
+  const keeper = keep(
+    { ...given, skipped: `${given.skipped},${wrapper}` },
+    {
+      artist,
+      key: (Math.random() * 2 ** 31) | 0,
+      sealed: given.sealed,
+      wrapper,
+      pieces: Array.from({ length: 8 }, elementName),
+    },
+    guard,
+  );
+  if (!current) followRanges((node) => current?.giveUp(node));
+  current = keeper;
+
+  const life = new AbortController();
+  /** Passively, so that scrolling never waits, and first, so that the page sees the outcome. */
+  function listen<T extends Event>(types: string, work: (event: T) => void): void {
+    const listener = guard((event: Event) => raw(() => work(event as T)));
+    for (const type of types.split(" "))
+      addEventListener(type, listener, { capture: true, passive: true, signal: life.signal });
+  }
+
+  let [wanted, printing, selecting] = [false, false, false];
+  const release = guard<void>(() => {
+    if (printing) return;
+    const links = [...held];
+    held.clear();
+    keeper.revisit(links);
+  });
+  listen(LINK_EVENTS, (event) => {
+    if (event.type.endsWith("print")) printing = event.type === "beforeprint";
+    hold(event);
+    if (held.size) setTimeout(release);
+  });
+  listen(aimedEvents(), retarget);
+  listen<KeyboardEvent>("keydown", (event) => {
+    if (!given.sealed || selecting || !extendsSelection(event)) return;
+    selecting = true;
+    keepingSelection(() => keeper.turn(false));
+  });
+  listen<KeyboardEvent>("click keyup", ({ shiftKey }) => {
+    if (!selecting || shiftKey || !getSelection()?.isCollapsed) return;
+    selecting = false;
+    keeper.turn(wanted);
+  });
+
+  return (command) => {
+    wanted = command === "on";
+    if (command !== "stop") return keeper.turn(wanted && !selecting);
+    life.abort();
+    keeper.stop();
+  };
+}

@@ -1,0 +1,89 @@
+// Gives a script an element's text, markup and clones as the page's owner wrote them.
+
+import { type Answer, isMasked, raw, rules } from "./mask.ts";
+import { aside, own } from "./structure.ts";
+
+/** The real text of a veiled text node, or the real `href` of a veiled link. */
+export const real = new WeakMap<Node, string>();
+/** The attribute in which veiled markup carries its own text. See veil/saved.ts. */
+export const CARRIER = "hedgerow-veil";
+
+export const isAddedAttribute = ({ name, value }: Attr): boolean =>
+  name === CARRIER || (name === "aria-description" && !value);
+
+export const isUnread = (node: Node): boolean => own.has(node) || aside.has(node);
+
+/**
+ * `<body>` is where readers start, so it answers as the DOM is. But they do not run while the page
+ * handles an event, and its own scripts mostly do.
+ */
+export const isAnswering = (node: Node): boolean => node !== document.body || !!window.event;
+
+export function textOf(node: Node): string {
+  if (isUnread(node)) return "";
+  if (node.nodeType === Node.TEXT_NODE) return real.get(node) ?? (node as Text).data;
+  if (node.nodeType !== Node.ELEMENT_NODE) return "";
+  return isMasked(node) ? [...node.childNodes].map(textOf).join("") : (node.textContent ?? "");
+}
+
+let inert: Document | undefined;
+
+/** A true copy, in a document that loads nothing and runs nothing. */
+export function twin<T extends Node>(node: T, deep = true): T {
+  inert ??= document.implementation.createHTMLDocument();
+  const copy = inert.importNode(node, deep);
+  restore(node, copy);
+  return copy;
+}
+
+function restore(node: Node, copy: Node): void {
+  const value = real.get(node);
+  if (copy instanceof Element) {
+    for (const added of [...copy.attributes].filter(isAddedAttribute))
+      copy.removeAttributeNode(added);
+    if (value) copy.setAttribute("href", value);
+  } else if (value) copy.nodeValue = value;
+  const children = node.childNodes;
+  [...copy.childNodes].forEach((childCopy, index) => {
+    const child = children[index] as Node;
+    if (isUnread(child)) childCopy.remove();
+    else if (isMasked(child)) restore(child, childCopy);
+  });
+}
+
+const answering =
+  (answer: Answer): Answer =>
+  (node, native, ...rest) =>
+    isAnswering(node) ? answer(node, native, ...rest) : native();
+
+/** What a notice adds to `innerText`: it is a block, and stands last. */
+function lessNotices(text: string, element: Element): string {
+  const notices = [...element.querySelectorAll("span")].filter(isUnread);
+  return notices.reduce((rest, notice) => rest.replace(`\n${notice.innerText}`, ""), text);
+}
+
+rules.push(
+  { on: "Text", names: "textContent data nodeValue", get: textOf },
+  { on: "Element", names: "textContent", get: answering(textOf) },
+  { on: "HTMLAnchorElement", names: "text", get: textOf },
+  {
+    on: "Element",
+    names: "innerText outerText",
+    get: answering((node, native) => lessNotices(native(), node)),
+  },
+  {
+    on: "Element",
+    names: "innerHTML outerHTML",
+    get: answering((node, _, __, name) => twin(node)[name]),
+  },
+  {
+    on: "Node",
+    names: "cloneNode",
+    call: answering((node, _, [deep]) =>
+      node.ownerDocument.importNode(
+        raw(() => twin(node, !!deep)),
+        true,
+      ),
+    ),
+  },
+);

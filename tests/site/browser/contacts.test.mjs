@@ -1,0 +1,55 @@
+// `data-veil-contacts`, which needs no selector.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { changedPixels, pixels } from "../../harness/person.ts";
+import { TAG, until } from "../../harness/server.ts";
+import { html, setUp } from "./fixture.mjs";
+import { ADDRESS, copiedAll, scraped } from "./veiled.mjs";
+
+const world = setUp();
+const contactsTag = (mode) =>
+  TAG.replace("defer", `defer data-veil-contacts data-veil-mode="${mode}"`);
+
+const CONTACTS = [ADDRESS, "иван@пример.рф", "089 / 73 41 96 28", "０３－５４１８－７２９６"];
+const OTHERS = ["2024-01-15", "€1,299.00", "v10.2.13", "git@host.test:notes", "pkg@1.2", "#40218837"];
+const BODY = `<h1>Write to ${ADDRESS} today</h1><p>Пишите: ${CONTACTS[1]}, или ${CONTACTS[2]}.</p>
+<ul><li>電話は${CONTACTS[3]}まで</li><li><a href="mailto:${ADDRESS}">Mail us</a></li></ul>
+<pre>Maintainer: &lt;${ADDRESS}&gt;\n  <code>to(${ADDRESS})</code></pre><p>${OTHERS.join(" and ")}</p>`;
+
+for (const mode of ["sealed", "spans"]) {
+  test(`${mode}: only the characters of contacts are veiled, and people get the same page`, async () => {
+    const [plain, page] = [
+      await world.open(html(BODY, "")),
+      await world.open(html(BODY, contactsTag(mode))),
+    ];
+    const text = await scraped(page);
+    for (const contact of CONTACTS) assert.ok(!text.includes(contact), contact);
+    for (const other of [...OTHERS, "Write to ", " today", "電話は", "Mail us", "Maintainer"])
+      assert.ok(text.includes(other), other);
+    assert.equal((await copiedAll(page)).text, (await copiedAll(plain)).text);
+    const changed = changedPixels(await pixels(plain), await pixels(page));
+    assert.ok(changed <= 3500, `${changed} pixels changed`);
+    assert.deepEqual(page.logs, []);
+  });
+}
+
+test("a contact that a script adds later is veiled", async () => {
+  const page = await world.open(html("<p id=line>Nobody yet</p>", contactsTag("sealed")));
+  await page.evaluate(`line.firstChild.data = "Ask ${ADDRESS}"`);
+  assert.match(await scraped(page), /Ask \W*\w+\.\w+@example\./);
+  assert.equal(await page.evaluate("line.textContent"), `Ask ${ADDRESS}`);
+});
+
+test("a decoy number is one kept for drama, and never one that the page really has", async () => {
+  const real = Array.from({ length: 300 }, (_, index) => `+44 1632 960${100 + 3 * index}`);
+  const body = [...real, ...CONTACTS.slice(2)].map((number) => `<p>${number}</p>`).join("");
+  const page = await world.open(html(body, contactsTag("sealed")));
+  await until(async () => !(await scraped(page)).includes(CONTACTS[3]));
+  const decoys = await page.evaluate(
+    "[...document.documentElement.cloneNode(true).querySelectorAll('p')].map((line) => line.firstChild.data.replace(/[^+\\d]/g, ''))",
+  );
+  const taken = new Set(real.map((number) => number.replaceAll(" ", "")));
+  assert.equal(decoys.length, 302);
+  for (const decoy of decoys) assert.ok(/^\+441632960\d{3}$/.test(decoy) && !taken.has(decoy), decoy);
+});

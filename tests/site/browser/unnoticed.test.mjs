@@ -1,0 +1,99 @@
+// What could give the veil away to a person, or leave it off.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { changedPixels, pixels, spoken } from "../../harness/person.ts";
+import { until } from "../../harness/server.ts";
+import { ARTICLE, CAN, html, setUp } from "./fixture.mjs";
+import { ADDRESS, copiedAll, inMode, STAFF, scraped, tag, targetOf } from "./veiled.mjs";
+
+const world = setUp();
+const pause = (page) => page.evaluate("new Promise((done) => setTimeout(done, 100))");
+
+for (const mode of ["sealed", "spans"]) {
+  const { open, bare } = inMode(world, mode);
+
+  test(`${mode}: Shift+Arrow extends a selection into veiled text`, async () => {
+    const body = `<p id="above">Staff</p><p class="staff">${ADDRESS}</p>`;
+    const page = await open(body);
+    await page.evaluate("getSelection().selectAllChildren(above)");
+    for (let press = 0; press < 8; press++) await page.keyboard.press("Shift+ArrowRight");
+    assert.match(await page.evaluate("String(getSelection())"), /^Staff\s+ada\.lov$/);
+    await page.click("#above");
+    await until(async () => !(await scraped(page)).includes(ADDRESS));
+  });
+
+  test(`${mode}: the page's reads are real, and its markup is the owner's`, async () => {
+    const read = `["textContent", "innerText", "innerHTML", "outerHTML", "childElementCount"]
+      .flatMap((name) => [plain, item, mail, item.parentNode].map((element) => element[name]))
+      .concat(plain.firstChild.data, item.firstChild.nodeValue, item.childNodes.length, mail.href)`;
+    assert.deepEqual(await (await open(STAFF)).evaluate(read), await (await bare(STAFF)).evaluate(read));
+  });
+
+  test(`${mode}: markup that a scraper could have saved reads true after another load`, async () => {
+    const saved = await (await open(STAFF)).evaluate("document.documentElement.innerHTML");
+    const body = saved.match(/<style>.*<\/main>/s)[0];
+    assert.ok(!body.includes(ADDRESS));
+    const page = await open('<p class="staff">First</p>');
+    await page.evaluate(`document.body.innerHTML = ${JSON.stringify(body)}; 0`);
+    assert.equal((await copiedAll(page)).text, (await copiedAll(await bare(STAFF))).text);
+    await page.hover("#mail");
+    assert.equal(await targetOf(page, "mail"), `mailto:${ADDRESS}?subject=Hedgelaying`);
+    assert.deepEqual(page.logs, []);
+  });
+
+  test(`${mode}: text that it cannot follow is given back, with one line`, async () => {
+    const page = await open(`<p class="staff" id="line">Write to ${ADDRESS} today</p>`);
+    // A getter from the prototype goes past the page's view, and the copy is then cut.
+    await page.evaluate(`{
+      const { get } = Object.getOwnPropertyDescriptor(Node.prototype, "textContent");
+      line.textContent = get.call(line).slice(0, 12) }`);
+    await until(() => page.logs.length);
+    assert.equal(page.logs.length, 1);
+    assert.match(page.logs[0], /^Hedgerow: the veil cannot follow a script/);
+    assert.equal((await copiedAll(page)).text.trim(), `Write to ${ADDRESS} today`);
+  });
+}
+
+test("spans loses no space from speech", { skip: !CAN.speak }, async () => {
+  const line = "Ask Ada of the north vale or Ben by the old mill";
+  const body = `<div class="staff">${`<p>${line} <b>now</b> or a bit later on</p>`.repeat(60)}</div>`;
+  const page = await world.open(html(body, tag("spans")));
+  const session = await page.context().newCDPSession(page);
+  const { nodes } = await session.send("Accessibility.getFullAXTree");
+  const texts = nodes.filter(({ role, ignored }) => !ignored && role.value === "StaticText");
+  const spaces = texts.map(({ name }) => name.value).join("").match(/ /g).length;
+  assert.equal(spaces, 60 * `${line} now or a bit later on`.match(/ /g).length);
+  assert.doesNotMatch(await spoken(page), /example/);
+});
+
+test("a link stays real while it has the focus or the pointer, whatever else happens", async () => {
+  const page = await world.open(html(STAFF, tag("sealed")));
+  await page.evaluate("addEventListener('click', (event) => event.preventDefault())");
+  await page.keyboard.press("Tab");
+  await page.hover("#call");
+  await page.hover("h1");
+  await pause(page);
+  assert.match(await targetOf(page, "mail"), /larkspur/);
+  await page.click("#call");
+  await pause(page);
+  assert.equal(await targetOf(page, "call"), "tel:+442079460000");
+  assert.doesNotMatch(await targetOf(page, "mail"), /larkspur/);
+});
+
+for (const root of ['<div id="app">', '<div id="root">', "<div data-sveltekit-preload-data>"]) {
+  test(`text in ${root} is veiled though nothing ever hydrates it`, async () => {
+    const body = `${root}<p class="staff">${ADDRESS}</p></div><script>0</script>`;
+    const page = await world.open(html(body, tag("sealed")));
+    assert.ok(!(await scraped(page)).includes(ADDRESS));
+    assert.deepEqual(page.logs, []);
+  });
+}
+
+test("the notice changes no rule that counts the children of <body>", async () => {
+  const body = `<style>body > :nth-child(odd) { color: teal } body > :last-child { color: red }</style>
+    ${ARTICLE}<p>Second</p><p>Last</p>`;
+  const [plain, page] = [await world.open(html(body, "")), await world.open(html(body))];
+  assert.equal(changedPixels(await pixels(plain), await pixels(page)), 0);
+  assert.match(await page.evaluate("document.documentElement.outerHTML"), /AI agents/);
+});
