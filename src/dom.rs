@@ -67,10 +67,6 @@ pub fn within_js(element: &Element, selector: &JsValue) -> bool {
     any(element).closest(selector).is_ok_and(|found| found.is_some())
 }
 
-pub fn closest(element: &Element, selector: &str) -> Option<Element> {
-    any(element).closest(&selector.into()).ok()?
-}
-
 /// The descendants that match, in document order.
 pub fn select(root: &Element, selector: &str) -> Items<Element> {
     select_js(root, &selector.into())
@@ -159,10 +155,6 @@ pub fn is_text(node: &Node) -> bool {
     node.node_type() == Node::TEXT_NODE
 }
 
-pub fn is_element(node: &Node) -> bool {
-    node.node_type() == Node::ELEMENT_NODE
-}
-
 /// A node's text, left in JavaScript for when only its length or a comparison is needed.
 pub fn js_text(node: &Node) -> JsString {
     get(node, "textContent").unchecked_into()
@@ -180,19 +172,11 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn createElement(this: &Any, tag: &str) -> Element;
     #[wasm_bindgen(method)]
-    pub fn createElementNS(this: &Any, namespace: &str, tag: &str) -> Element;
-    #[wasm_bindgen(method)]
     fn setAttribute(this: &Any, name: &str, value: &str);
-    #[wasm_bindgen(method)]
-    pub fn removeAttribute(this: &Any, name: &str);
-    #[wasm_bindgen(method)]
-    pub fn getAttribute(this: &Any, name: &str) -> JsValue;
     #[wasm_bindgen(method)]
     fn insertBefore(this: &Any, child: &Node, next: &JsValue);
     #[wasm_bindgen(method)]
     fn append(this: &Any, child: &JsValue);
-    #[wasm_bindgen(method)]
-    pub fn prepend(this: &Any, child: &JsValue);
     #[wasm_bindgen(method)]
     fn querySelectorAll(this: &Any, selector: &JsValue) -> JsValue;
     #[wasm_bindgen(method, catch)]
@@ -207,8 +191,6 @@ extern "C" {
     pub fn getComputedStyle(this: &Any, element: &Element, pseudo: &str) -> JsValue;
     #[wasm_bindgen(method)]
     pub fn getAnimations(this: &Any) -> Array;
-    #[wasm_bindgen(method)]
-    pub fn insertRule(this: &Any, rule: &str);
     #[wasm_bindgen(method)]
     pub fn call(this: &Any, receiver: &JsValue, argument: &JsValue) -> JsValue;
     #[wasm_bindgen(method)]
@@ -235,9 +217,4 @@ pub fn any(value: &JsValue) -> &Any {
 /// Appends a node, or a string as text.
 pub fn append(parent: &Node, child: &JsValue) {
     any(parent).append(child);
-}
-
-/// Unlike `replaceAll`, gives `$` no meaning.
-pub fn replace_all(text: &JsString, from: &JsValue, to: &JsValue) -> JsString {
-    any(text).split(from).join(to)
 }

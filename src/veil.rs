@@ -3,7 +3,8 @@
 
 use alloc::string::String;
 
-use hedgerow_core::text::{append, did_you_mean, join, parts};
+use hedgerow_core::hint::did_you_mean;
+use hedgerow_core::text::{append, join, parts};
 use hedgerow_core::veil::{self, Mode};
 use hedgerow_core::{decoy, markup};
 use js_sys::Array;

@@ -1,11 +1,16 @@
-// How the veil's time grows with the text: npx tsx bench/site/veil.ts
+// How the veil's time grows with the text: npx tsx bench/site/veil.ts [OTHER_BUNDLE]
+// Another bundle, such as an earlier release's, takes turns with this one.
 // The page is laid out before the script is added, so that its own first layout is not counted.
 
+import { readFileSync } from "node:fs";
 import { launchChromium, newPage } from "../../tests/harness/browser.ts";
 import { startSite } from "../../tests/harness/server.ts";
 import { median } from "../shared.ts";
 
 const [site, browser] = await Promise.all([startSite(), launchChromium()]);
+const other = process.argv[2];
+if (other) site.routes.set("/other.js", { body: readFileSync(other) });
+const bundles = ["/hedgerow.js", ...(other ? ["/other.js"] : [])];
 // Five text nodes: three in a parent that can host a shadow root, and two in one that cannot.
 const entry = (n: number): string =>
   `<article><h2>Person ${n}</h2><p>Lays hedges in the <b>north vale</b> all winter.</p><a href="mailto:p${n}@larkspur.test">p${n}@larkspur.test</a></article>`;
@@ -18,6 +23,7 @@ interface TraceEvent {
 }
 
 async function run(
+  bundle: string,
   mode: string,
   nodes: number,
 ): Promise<[script: number, longest: number, onScreen: number]> {
@@ -32,13 +38,17 @@ async function run(
     categories: ["devtools.timeline", "disabled-by-default-devtools.timeline"],
   });
   const onScreen = await page.evaluate<boolean>(`new Promise((done) => {
-    const script = Object.assign(document.createElement("script"), { src: "/hedgerow.js" });
+    const script = Object.assign(document.createElement("script"), { src: "${bundle}" });
     Object.assign(script.dataset, { veil: "main", veilMode: "${mode}" });
-    const links = [...document.links], veiled = (link) => !link.href.includes("larkspur");
+    // The page's own reads are real, and the prototype's are not.
+    const links = [...document.links];
+    const veiled = (link) => !Element.prototype.getAttribute.call(link, "href").includes("larkspur");
+    const { get: textOf } = Object.getOwnPropertyDescriptor(Node.prototype, "textContent");
+    const isDone = (link) => veiled(link) && !textOf.call(link).includes("@larkspur.test");
     const shown = links.filter((link) => link.getBoundingClientRect().top < innerHeight);
     script.onload = () => {
       const atOnce = shown.every(veiled);
-      const wait = () => (veiled(links.at(-1)) ? setTimeout(done, 100, atOnce) : setTimeout(wait, 50));
+      const wait = () => (isDone(links.at(-1)) ? setTimeout(done, 100, atOnce) : setTimeout(wait, 50));
       wait();
     };
     setTimeout(() => document.head.append(script));
@@ -60,16 +70,20 @@ async function run(
 const rows = [];
 for (const mode of ["sealed", "spans"]) {
   for (const nodes of [1000, 10000]) {
-    const runs: number[][] = [];
-    while (runs.length < 5) runs.push(await run(mode, nodes));
-    const column = (index: number): number[] => runs.map((values) => values[index] ?? 0);
-    rows.push({
-      mode,
-      nodes,
-      "script, ms": Math.round(median(column(0))),
-      "longest task, ms": Math.round(median(column(1))),
-      "first screen at once": column(2).every(Boolean),
-    });
+    const runs = new Map(bundles.map((bundle) => [bundle, [] as number[][]]));
+    for (let round = 0; round < (nodes > 1000 ? 3 : 11); round++)
+      for (const [bundle, results] of runs) results.push(await run(bundle, mode, nodes));
+    for (const [bundle, results] of runs) {
+      const column = (index: number): number[] => results.map((values) => values[index] ?? 0);
+      rows.push({
+        bundle,
+        mode,
+        nodes,
+        "script, ms": Math.round(median(column(0))),
+        "longest task, ms": Math.round(median(column(1))),
+        "first screen at once": column(2).every(Boolean),
+      });
+    }
   }
 }
 console.table(rows);

@@ -17,7 +17,8 @@ if (name && !customElements.get(name)) {
         if (href) {
           const target = unscramble(href);
           // A sanitizer may let this element through in a visitor's comment.
-          if (/^\s*(mailto|tel|sms):/i.test(target)) this.parentElement?.setAttribute("href", target);
+          if (/^\s*(mailto|tel|sms):/i.test(target))
+            this.parentElement?.setAttribute("href", target);
           this.remove();
         } else {
           this.replaceWith(text ? unscramble(text) : this.textContent);

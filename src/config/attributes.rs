@@ -1,7 +1,8 @@
 //! A script tag's `data-*` attributes. Problems are named as the owner typed them.
 
 use hedgerow_core::field::{self, FieldError, UNKNOWN_KEY};
-use hedgerow_core::text::{contains, did_you_mean, join, position};
+use hedgerow_core::hint::did_you_mean;
+use hedgerow_core::text::{contains, join, position};
 use js_sys::JsString;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
@@ -49,7 +50,8 @@ impl Config {
             let known = position(NAMES, bare).filter(|_| bare.len() < name.len());
             if let Some((key, shape)) = known.and_then(|index| KEYS.get(index)) {
                 let value = Js(parse(text.unchecked_ref(), shape));
-                let read = field::read(&spelling, &value, |field| self.set(key, field, Some(script)));
+                let read =
+                    field::read(&spelling, &value, |field| self.set(key, field, Some(script)));
                 if let Err(FieldError(problem)) = read {
                     report(&problem);
                 }

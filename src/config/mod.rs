@@ -7,12 +7,13 @@ use alloc::{boxed::Box, string::String};
 
 use hedgerow_core::builtin::{self, Purposes, Words};
 use hedgerow_core::field::{self, Field, FieldError, Problem, UNKNOWN_KEY};
+use hedgerow_core::hint::did_you_mean;
 use hedgerow_core::language;
 use hedgerow_core::markup::Placement;
 use hedgerow_core::notice::Notice;
 use hedgerow_core::place::IGNORED;
 use hedgerow_core::snapshot::Snapshot;
-use hedgerow_core::text::{append, did_you_mean, join};
+use hedgerow_core::text::{append, join};
 use hedgerow_core::veil::Mode;
 use js_sys::JSON;
 use wasm_bindgen::prelude::*;
@@ -114,7 +115,11 @@ impl Config {
             config.read_attributes(script, report);
         }
         let veil = &config.veil;
-        if cfg!(feature = "full") && problems.is_empty() && !veil.is_aimed && !veil.spelling.is_empty() {
+        if cfg!(feature = "full")
+            && problems.is_empty()
+            && !veil.is_aimed
+            && !veil.spelling.is_empty()
+        {
             problems = join(&[&veil.spelling, " veils nothing without contacts or a selector"]);
         }
         if !problems.is_empty() {
@@ -131,7 +136,8 @@ impl Config {
             for &own_notices in &[false, true] {
                 layer.entries(&mut |field| {
                     if own_notices == (field.key == "notices") {
-                        self.set(field.key, field, root).unwrap_or_else(|problem| field.note(problem));
+                        self.set(field.key, field, root)
+                            .unwrap_or_else(|problem| field.note(problem));
                     }
                     Ok(())
                 })?;
@@ -220,7 +226,9 @@ impl Config {
                     veil.spelling = join(&[field.path()]);
                 }
             }
-            _ => return Err(unknown(field, if key.starts_with("veil.") { VEIL_KEYS } else { KEYS })),
+            _ => {
+                return Err(unknown(field, if key.starts_with("veil.") { VEIL_KEYS } else { KEYS }));
+            }
         }
         Ok(())
     }

@@ -206,7 +206,8 @@ impl Keeper {
 
     fn is_at_top(&self) -> bool {
         let parent = dom::get(&self.under_body, "parentNode");
-        parent == dom::get(&self.runtime.document, "body") || dom::same(&parent, &self.runtime.root())
+        parent == dom::get(&self.runtime.document, "body")
+            || dom::same(&parent, &self.runtime.root())
     }
 
     fn place_in_text(&self, body: &Element) -> bool {

@@ -37,7 +37,8 @@ pub fn all(sh: &Shell) -> Result<()> {
     pkg::check_fresh(sh)?;
     source(sh)?;
     cmd!(sh, "npx publint --strict").run()?;
-    Ok(cmd!(sh, "npx attw --pack --profile esm-only --exclude-entrypoints {CLASSIC_SCRIPTS...}").run()?)
+    Ok(cmd!(sh, "npx attw --pack --profile esm-only --exclude-entrypoints {CLASSIC_SCRIPTS...}")
+        .run()?)
 }
 
 /// rustfmt wraps neither comments nor strings, and gives up on an expression that holds a long one.

@@ -95,8 +95,7 @@ fn node(sh: &Shell, folders: &[&str], ending: &str) -> Result<()> {
 
 /// The page module's own tests again, in the other browsers.
 fn engines(sh: &Shell) -> Result<()> {
-    let files = &IN_EVERY_ENGINE
-        .map(|name| format!("tests/site/browser/{name}.test.mjs"));
+    let files = &IN_EVERY_ENGINE.map(|name| format!("tests/site/browser/{name}.test.mjs"));
     for engine in ["firefox", "webkit"] {
         // WebKitGTK runs on Linux alone.
         if engine != "webkit" || cfg!(target_os = "linux") {

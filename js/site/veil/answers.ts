@@ -3,7 +3,7 @@
 // A read changes nothing. A write first lifts the veil from the nodes that it names, and so works
 // as it always did. The veil's observer sees that, and veils them again before anything else runs.
 
-import { isAddedAttribute, isAnswering, real, textOf, twin } from "../view/content.ts";
+import { isAddedAttribute, isAnswering, lessNotices, real, textOf, twin } from "../view/content.ts";
 import { type Answer, raw, rules } from "../view/mask.ts";
 import { nodesIn, own, without } from "../view/structure.ts";
 import { catchUp } from "./host.ts";
@@ -74,7 +74,8 @@ rules.push(
     names: "innerText outerText",
     get(node, native) {
       const hasVeil = node.matches(CARRIERS) || node.querySelector(CARRIERS);
-      return hasVeil && isAnswering(node) ? renderedText(node) : native();
+      if (!isAnswering(node)) return native();
+      return hasVeil ? renderedText(node) : lessNotices(native(), node);
     },
   },
   {
@@ -98,7 +99,7 @@ rules.push(
   // starts to hydrate by reading the comment that opens its markup.
   {
     on: "Comment",
-    names: "data",
+    names: "data nodeValue",
     get(node, native) {
       if (native() === "[" && node.parentNode) liftAll(node.parentNode);
       return native();

@@ -34,10 +34,11 @@ let contact: RegExp | undefined;
 /** Where each contact starts and ends, in order. */
 export function findContacts(text: string): [start: number, end: number][] {
   contact ??= new RegExp(`${LOCAL}@${LABELS}${TOP}|${NUMBER}`, "giu");
-  // Each character gives way to one, so the offsets hold.
+  // Each character gives way to one, so the offsets hold. Full-width forms and wide spaces go
+  // first, then dashes. A bundler leaves a pattern as it is written, and the bundle must be ASCII.
   const plain = text
-    .replace(/[！-～\xa0\u2009\u202f\u3000]/g, (wide) => wide.normalize("NFKC"))
-    .replace(/[‐-–−ー](?=[ \d])/g, "-");
+    .replace(/[\uff01-\uff5e\xa0\u2009\u202f\u3000]/g, (wide) => wide.normalize("NFKC"))
+    .replace(/[\u2010-\u2013\u2212\u30fc](?=[ \d])/g, "-");
   return /@|\d(\D{0,3}\d){6}/.test(plain)
     ? Array.from(plain.matchAll(contact), (find) => [find.index, find.index + find[0].length])
     : [];

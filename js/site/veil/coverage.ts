@@ -1,6 +1,8 @@
 // Says what the owner's settings want veiled.
 
+import { textOf } from "../view/content.ts";
 import { findContacts } from "./contacts.ts";
+import { partIn } from "./divided.ts";
 import type { Span } from "./text.ts";
 
 /** From src/veil.rs. Each string is a selector. */
@@ -26,12 +28,15 @@ const isOpen = (element: Element, { skipped }: Settings): boolean =>
 export const coversLink = (link: Element, settings: Settings): boolean =>
   isOpen(link, settings) && (settings.contacts || inRegion(link, settings));
 
-export function secretsIn(text: string, parent: Element | null, settings: Settings): Span[] {
+export function secretsIn(node: Text, settings: Settings): Span[] {
+  const [text, parent] = [textOf(node), node.parentElement];
   // A component may read the text that it is given, and show that.
   if (!parent || parent.shadowRoot || exempt.has(parent) || !isOpen(parent, settings)) return [];
   if (inRegion(parent, settings) && !parent.closest(settings.code))
     return /[\p{L}\p{N}]/u.test(text) ? [[0, text.length]] : [];
-  return settings.contacts ? findContacts(text) : [];
+  if (!settings.contacts) return [];
+  const whole = findContacts(text);
+  return whole.length ? whole : partIn(node, text);
 }
 
 /** The regions in and below `root`, less those inside another. */

@@ -14,6 +14,7 @@ export interface Artist {
  */
 export const OPEN = "\u2064\u2063";
 export const CLOSE = "\u205f\u2063";
+export const isMarked = (text: string): boolean => text.includes(OPEN) || text.includes(CLOSE);
 /** A page that keeps changing would otherwise be remembered without end. */
 const REMEMBERED = 100_000;
 const REDRAWS = 30;
@@ -23,7 +24,7 @@ const meanings = new Map<string, string>();
 const taken = new Set<string>();
 
 function reservedContacts(text: string): string[] {
-  if (!/example|[6６]/i.test(text)) return [];
+  if (!/example|[6\uff16]/i.test(text)) return [];
   const plain = text.normalize("NFKC").toLowerCase();
   const digitsJoined = plain.replace(/(\d)\W{1,3}(?=\d)/g, "$1");
   return [plain.match(/[\w.+-]{1,64}@example\.\w{3}/g), digitsJoined.match(/960\d{3}/g)].flatMap(
@@ -62,3 +63,9 @@ export function mark(decoy: string, text: string): string {
 /** Replaces each whole decoy of this load with its real text. */
 export const readThrough = (text: string): string =>
   text.replace(/\u2064\u2063[^\u2063]*\u2063/g, (marked) => meanings.get(marked) ?? marked);
+
+/** The real text behind a decoy of which only the start, or the end, is left. */
+export function meaningOfPart(part: string): string {
+  const sought = part.toLowerCase();
+  return [...meanings].findLast(([marked]) => marked.toLowerCase().includes(sought))?.[1] ?? "";
+}

@@ -66,24 +66,33 @@ export function catchUp(): void {
   }
 }
 
+/** Asking for a style is slow, so that is done only where it matters. */
+const laysOutItems = (parent: Element): boolean =>
+  /flex|grid|contents/.test(getComputedStyle(parent).display);
+
 /**
  * A flex or grid parent makes one item of adjoining text nodes, and would make one of each inline
- * box. But Chromium puts spaces into a name around an element with no box. Asking for a style is
- * slow, so that is done only where both matter.
+ * box. But Chromium puts spaces into a name around an element with no box.
  */
 export const textNeedsNoBox = (parent: Element): boolean =>
-  !parent.closest(NAMED) || /flex|grid|contents/.test(getComputedStyle(parent).display);
+  !parent.closest(NAMED) || laysOutItems(parent);
 
-function slotFor(child: Node, host: Element): HTMLSlotElement {
-  let slot = slots.get(child);
-  if (!slot) {
-    slot = document.createElement("slot");
-    slots.set(child, slot);
-    // A box around a superscript would move its underline.
-    const style = child instanceof Element && host.closest(NAMED) && getComputedStyle(child);
-    const isInline = style && style.display === "inline" && style.verticalAlign === "baseline";
-    if (child instanceof Text ? !textNeedsNoBox(host) : isInline) slot.style.display = "inline";
-  }
+/** Chromium drops white space that opens a slot with no box. */
+function needsBox(child: Node, host: Element, isFirst: boolean): boolean {
+  if (child instanceof Text)
+    return !isFirst && !child.data.trim() ? !laysOutItems(host) : !textNeedsNoBox(host);
+  // A box around a superscript would move its underline.
+  const style = host.closest(NAMED) && getComputedStyle(child as Element);
+  return style?.display === "inline" && style.verticalAlign === "baseline";
+}
+
+/** One slot for a run of children. It is one that they had, so that none is laid out anew. */
+function slotFor(run: Node[], taken: Set<Node>): HTMLSlotElement {
+  const had = run.map((child) => slots.get(child)).find((slot) => slot && !taken.has(slot));
+  const slot = had ?? document.createElement("slot");
+  for (const child of run) slots.set(child, slot);
+  taken.add(slot);
+  slot.assign(...(run as Text[]));
   return slot;
 }
 
@@ -91,16 +100,24 @@ function slotFor(child: Node, host: Element): HTMLSlotElement {
 export function fill(host: Node): void {
   const root = roots.get(host);
   if (!root || own.has(host)) return;
-  const texts: string[] = [];
-  let placed = root.firstChild;
+  const runs: { children: Node[]; standIn?: Element | undefined; isBoxed?: boolean }[] = [];
+  const isNamed = (host as Element).closest(NAMED);
   for (let child = host.firstChild; child; child = child.nextSibling) {
     if (!(child instanceof Text || child instanceof Element)) continue;
-    const standIn = standIns.get(child);
-    const shown = standIn ?? slotFor(child, host as Element);
+    const [standIn, last] = [standIns.get(child), runs.at(-1)];
+    const isOpen = last && !last.standIn && !last.isBoxed;
+    const isBoxed = !standIn && (isNamed || !isOpen) && needsBox(child, host as Element, !last);
+    if (isOpen && !standIn && !isBoxed) last.children.push(child);
+    else runs.push({ children: [child], standIn, isBoxed: !!isBoxed });
+  }
+  const [texts, taken] = [[] as string[], new Set<Node>()];
+  let placed = root.firstChild;
+  for (const { children, standIn, isBoxed } of runs) {
+    const shown = standIn ?? slotFor(children, taken);
+    if (standIn) texts.push(standIn.textContent);
+    else (shown as HTMLElement).style.display = isBoxed ? "inline" : "";
     if (shown === placed) placed = placed.nextSibling;
     else root.insertBefore(shown, placed);
-    if (standIn) texts.push(standIn.textContent);
-    else (shown as HTMLSlotElement).assign(child);
   }
   while (placed) {
     const next: ChildNode | null = placed.nextSibling;

@@ -10,7 +10,13 @@ import type { Settings } from "./coverage.ts";
 import type { Artist } from "./decoys.ts";
 import { type Guard, type Keeper, keep } from "./keeper.ts";
 import { held, hold, LINK_EVENTS } from "./links.ts";
-import { extendsSelection, followRanges, keepingSelection } from "./ranges.ts";
+import {
+  extendsSelection,
+  followRanges,
+  keepingSelection,
+  settleRanges,
+  widenSelectAll,
+} from "./ranges.ts";
 import { aimedEvents, retarget } from "./targets.ts";
 
 /** The veil that is at work, or that last was. */
@@ -38,7 +44,12 @@ export function startVeil(
     },
     guard,
   );
-  if (!current) followRanges((node) => current?.giveUp(node));
+  const settle = guard<void>(() => settleRanges(current as Keeper));
+  if (!current)
+    followRanges(
+      () => current as Keeper,
+      () => setTimeout(settle),
+    );
   current = keeper;
 
   const life = new AbortController();
@@ -62,15 +73,21 @@ export function startVeil(
     if (held.size) setTimeout(release);
   });
   listen(aimedEvents(), retarget);
+  listen("selectionchange", () => setTimeout(settle));
   listen<KeyboardEvent>("keydown", (event) => {
+    if (given.sealed) widenSelectAll(event);
     if (!given.sealed || selecting || !extendsSelection(event)) return;
     selecting = true;
     keepingSelection(() => keeper.turn(false));
   });
-  listen<KeyboardEvent>("click keyup", ({ shiftKey }) => {
-    if (!selecting || shiftKey || !getSelection()?.isCollapsed) return;
+  const endSelecting = guard<void>(() => {
+    if (!selecting || !getSelection()?.isCollapsed) return;
     selecting = false;
     keeper.turn(wanted);
+  });
+  // A click inside the selection collapses it only afterwards.
+  listen<KeyboardEvent>("click keyup", ({ shiftKey }) => {
+    if (selecting && !shiftKey) setTimeout(endSelecting);
   });
 
   return (command) => {

@@ -8,7 +8,8 @@ import { isMasked, mask, maskUpwards, raw } from "../view/mask.ts";
 import { maskFamily, nodesIn, own } from "../view/structure.ts";
 import { findContacts } from "./contacts.ts";
 import { coversLink, exempt, inRegion, regionsIn, type Settings, secretsIn } from "./coverage.ts";
-import { avoid, OPEN } from "./decoys.ts";
+import { avoid, isMarked } from "./decoys.ts";
+import { findDivided } from "./divided.ts";
 import { catchUp, fill } from "./host.ts";
 import { CONTACT_LINK, veilLink } from "./links.ts";
 import { CARRIERS, mend, revive } from "./saved.ts";
@@ -35,7 +36,10 @@ export interface Keeper {
   /** Veils the page, or gives all its text back at once. */
   turn(on: boolean): void;
   revisit(nodes: Iterable<Node>): void;
-  /** Leaves the text of a node's element plain from now on. */
+  /** Leaves an element's own text plain, until `takeBack`. */
+  lend(element: Node): void;
+  takeBack(element: Node): void;
+  /** Leaves the text of a node's element plain for good, and says so. */
   giveUp(node: Node): void;
   stop(): void;
 }
@@ -49,23 +53,36 @@ export function keep(settings: Settings, manner: Manner, guard: Guard): Keeper {
   const standings = new WeakMap<Element, string>();
   let [active, waiting, warned, rounds, quarrels] = [false, false, false, 0, 0];
 
+  function lend(element: Node): void {
+    exempt.add(element);
+    for (const child of [...element.childNodes]) if (child instanceof Text) liftText(child);
+    sweep();
+  }
+
   function giveUp(node: Node): void {
     const parent = node.parentElement ?? node;
-    exempt.add(parent);
-    for (const child of [...parent.childNodes]) if (child instanceof Text) liftText(child);
-    sweep();
+    lend(parent);
     if (!warned)
-      console.warn("Hedgerow: the veil cannot follow a script here, and has left this text:", parent);
+      console.warn(
+        "Hedgerow: the veil cannot follow a script here, and has left this text:",
+        parent,
+      );
     warned = true;
   }
 
   function visit(node: Node): void {
-    if (node instanceof Element) return veilLink(node, active && coversLink(node, settings), manner);
-    const text = node as Text;
+    if (node instanceof Element) veilLink(node, active && coversLink(node, settings), manner);
+    else visitText(node as Text);
+  }
+
+  function visitText(text: Text): void {
     const state = inspect(text);
-    if (state === "rewritten") return scan(disown(text) as Element, text);
+    if (state === "rewritten") {
+      scan(disown(text) as Element, text);
+      return;
+    }
     const parent = text.parentElement;
-    const secrets = active && !own.has(text) ? secretsIn(textOf(text), parent, settings) : [];
+    const secrets = active && !own.has(text) ? secretsIn(text, settings) : [];
     if (state === "veiled" && secrets.length) return;
     liftText(text);
     if (secrets.length) veilText(text, secrets, manner);
@@ -82,11 +99,14 @@ export function keep(settings: Settings, manner: Manner, guard: Guard): Keeper {
         for (const link of root.querySelectorAll(CONTACT_LINK)) links.push(link);
         root = revive(root);
       }
-      const texts = nodesIn(root).filter((node) => {
-        if (real.has(node) || own.has(node)) return !own.has(node);
+      const texts = nodesIn(root).flatMap((node) => {
+        if (own.has(node)) return [];
+        if (real.has(node)) return node;
         const parent = node.parentElement;
-        if (node.data.includes(OPEN) && !parent?.closest(manner.wrapper) && !mend(node)) giveUp(node);
-        return inRegion(parent, settings) || (settings.contacts && findContacts(node.data).length);
+        if (isMarked(node.data) && !parent?.closest(manner.wrapper) && !mend(node)) giveUp(node);
+        if (inRegion(parent, settings)) return node;
+        if (!settings.contacts) return [];
+        return findContacts(node.data).length ? node : findDivided(node);
       });
       for (const node of [...links, ...texts].reverse()) queue.push(node);
     }
@@ -98,7 +118,7 @@ export function keep(settings: Settings, manner: Manner, guard: Guard): Keeper {
       isMasked(element) ||
       element.matches(CARRIERS) ||
       !!element.querySelector(CARRIERS) ||
-      element.textContent.includes(OPEN);
+      isMarked(element.textContent);
     const isWhole = !(node instanceof Element) || settings.contacts || holdsVeil(node);
     for (const root of isWhole ? [node] : regionsIn(node, settings).reverse()) scan(root);
   }
@@ -205,6 +225,12 @@ export function keep(settings: Settings, manner: Manner, guard: Guard): Keeper {
   });
   return {
     turn,
+    lend: (element) => raw(() => lend(element)),
+    takeBack(element) {
+      exempt.delete(element);
+      raw(() => scan(element));
+      work(SLICE);
+    },
     giveUp: (node) => raw(() => giveUp(node)),
     revisit(nodes) {
       for (const node of nodes) queue.push(node);

@@ -1,10 +1,11 @@
 // Ranges and selections, which take nodes as arguments and so go past every mask.
 
 import { real } from "../view/content.ts";
-import { isRaw, raw } from "../view/mask.ts";
-import { crowded, own } from "../view/structure.ts";
+import { isMasked, isRaw, raw } from "../view/mask.ts";
+import { crowded, nodesIn, own } from "../view/structure.ts";
 import { readThrough } from "./decoys.ts";
 import { roots } from "./host.ts";
+import type { Keeper } from "./keeper.ts";
 import { CARRIERS } from "./saved.ts";
 import { outsideWrapper } from "./targets.ts";
 import { origins } from "./text.ts";
@@ -32,26 +33,68 @@ function trueOffset(parent: Node, offset: number): number {
   return next ? children.indexOf(next) : children.length;
 }
 
-/** `giveUp` gets each veiled text node that a script points into: the range needs its real text. */
-export function followRanges(giveUp: (node: Text) => void): void {
+/** Elements whose text is plain for a range's sake, with the nodes that it points into. */
+const lent = new Map<Node, Map<Text, string>>();
+
+/**
+ * Veils what no range needs any more. One that has neither selected its text nor cut it may be
+ * kept for later, and would lose its place.
+ */
+export function settleRanges(keeper: Keeper): void {
+  for (const [element, pointed] of lent) {
+    const selection = getSelection();
+    if (selection?.rangeCount && selection.getRangeAt(0).intersectsNode(element)) {
+      pointed.clear();
+      continue;
+    }
+    lent.delete(element);
+    const kept = [...pointed].find(([node, text]) => node.data === text)?.[0];
+    if (kept) keeper.giveUp(kept);
+    else keeper.takeBack(element);
+  }
+}
+
+/** A range needs the real text in the page's own nodes. `settle` leads to `settleRanges`. */
+export function followRanges(keeper: () => Keeper, settle: () => void): void {
+  function lend(target: unknown): void {
+    // A reader that selects the whole page gets it as it is drawn.
+    if (!(target instanceof Node) || !isMasked(target) || target === document.body) return;
+    const isPointed = target instanceof Text;
+    for (const node of nodesIn(target).filter((node) => real.has(node))) {
+      const element = node.parentNode ?? node;
+      const pointed = lent.get(element) ?? new Map();
+      lent.set(element, isPointed ? pointed.set(node, node.data) : pointed);
+      keeper().lend(element);
+    }
+    settle();
+  }
   const setsPoints: Parameters<typeof patch>[2] = (native, args) => {
-    for (const node of args) if (node instanceof Text && real.has(node)) giveUp(node);
+    args.forEach(lend);
     const counted = (value: unknown, index: number, parent = args[index - 1] as Node) =>
       value && crowded.has(parent) ? raw(() => trueOffset(parent, value as number)) : value;
     return native(args.map((value, index) => counted(value, index)));
   };
-  patch(Range.prototype, "setStart setEnd", setsPoints);
-  patch(Selection.prototype, "setBaseAndExtent collapse extend", setsPoints);
+  patch(Range.prototype, "setStart setEnd selectNodeContents", setsPoints);
+  patch(Selection.prototype, "setBaseAndExtent collapse extend selectAllChildren", setsPoints);
   patch(Range.prototype, "toString", (native, args) => readThrough(native(args)));
   patch(document, "elementFromPoint", (native, args) => outsideWrapper(native(args)));
 }
 
+const isInField = ({ target }: Event): boolean =>
+  !!(target as Element).matches?.(":read-write,input,select,textarea");
+
+/** With the caret in a shadow root, Chromium would select all of that root alone. */
+export function widenSelectAll(event: KeyboardEvent): void {
+  const isSelectAll = (event.ctrlKey || event.metaKey) && event.keyCode === 65;
+  if (isSelectAll && !isInField(event)) getSelection()?.removeAllRanges();
+}
+
 /** Whether a person is extending a selection, which no browser does across a shadow root's edge. */
-export const extendsSelection = ({ isTrusted, shiftKey, key, target }: KeyboardEvent): boolean =>
-  isTrusted &&
-  shiftKey &&
-  /^(Arrow|Home|End|Page)/.test(key) &&
-  !(target as Element).matches?.(":read-write,input,select") &&
+export const extendsSelection = (event: KeyboardEvent): boolean =>
+  event.isTrusted &&
+  event.shiftKey &&
+  /^(Arrow|Home|End|Page)/.test(event.key) &&
+  !isInField(event) &&
   !!getSelection()?.rangeCount;
 
 /** Runs `lift`, which takes every veil off, and selects the same text in the page's own nodes. */

@@ -8,7 +8,7 @@
 import { scramble, unscramble } from "../scramble.ts";
 import { CARRIER, real } from "../view/content.ts";
 import { nodesIn, own } from "../view/structure.ts";
-import { CLOSE, OPEN, readThrough } from "./decoys.ts";
+import { CLOSE, isMarked, meaningOfPart, OPEN, readThrough } from "./decoys.ts";
 
 export const CARRIERS = `[${CARRIER}]`;
 /** The first item of the attribute's JSON list. */
@@ -37,9 +37,12 @@ function valuesOf(element: Element | null | undefined): string[] {
 /** Replaces the decoys in `element`, in order, even where one has been changed or cut apart. */
 function putBack(element: Element, texts: string[]): void {
   let inDecoy = false;
-  const read = (part: string): string => {
+  const read = (part: string, index: number, parts: string[]): string => {
+    const next = parts[index + 1];
     if (part === OPEN || part === CLOSE) inDecoy = part === OPEN;
-    return part === OPEN ? (texts.shift() ?? "") : inDecoy || part === CLOSE ? "" : part;
+    if (part === OPEN) return texts.shift() ?? meaningOfPart(OPEN + next);
+    if (inDecoy || part === CLOSE) return "";
+    return next === CLOSE ? meaningOfPart(part + CLOSE) : part;
   };
   const carrier = element.closest(CARRIERS);
   for (const node of nodesIn(element)) {
@@ -73,7 +76,7 @@ export function revive(element: Element): Node {
 export function mend(node: Text): boolean {
   node.data = readThrough(node.data);
   const parent = node.parentElement;
-  if (!parent || !node.data.includes(OPEN)) return true;
+  if (!parent || !isMarked(node.data)) return true;
   const carrier = parent.closest(CARRIERS);
   putBack(carrier ?? parent, valuesOf(carrier));
   return false;

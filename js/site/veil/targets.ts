@@ -21,7 +21,10 @@ export function retarget(event: Event): void {
   const [to, from] = [outsideWrapper(target), outsideWrapper(relatedTarget)];
   if (to === target && from === relatedTarget) return;
   // For the page, the pointer has not left the element.
-  if (to === from) return event.stopImmediatePropagation();
+  if (to === from) {
+    event.stopImmediatePropagation();
+    return;
+  }
   const path = event.composedPath();
   const seen = {
     target: to,

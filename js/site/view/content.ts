@@ -57,8 +57,9 @@ const answering =
     isAnswering(node) ? answer(node, native, ...rest) : native();
 
 /** What a notice adds to `innerText`: it is a block, and stands last. */
-function lessNotices(text: string, element: Element): string {
+export function lessNotices(text: string, element: Element): string {
   const notices = [...element.querySelectorAll("span")].filter(isUnread);
+  // biome-ignore lint/performance/useDomNodeTextContent: it must be spelled as `text` spells it
   return notices.reduce((rest, notice) => rest.replace(`\n${notice.innerText}`, ""), text);
 }
 

@@ -44,7 +44,9 @@ export function mask(node: Node): void {
   const prototype = Object.getPrototypeOf(node);
   let masked = masks.get(prototype);
   if (!masked) {
-    masked = rules.filter(({ on }) => node instanceof window[on]).reduce(layer, prototype) as object;
+    masked = rules
+      .filter(({ on }) => node instanceof window[on])
+      .reduce(layer, prototype) as object;
     masks.set(prototype, masked).set(masked, masked);
   }
   if (masked !== prototype) Object.setPrototypeOf(node, masked);

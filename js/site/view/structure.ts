@@ -4,6 +4,8 @@ import { mask, maskUpwards, raw, rules } from "./mask.ts";
 
 /** The nodes that Hedgerow has added. */
 export const own = new WeakSet<object>();
+/** The copies of the notice. Of the one under `<body>`, only reads of the page's text are kept. */
+export const aside = new WeakSet<Node>();
 /** The elements that have had one as a child. */
 export const crowded = new WeakSet<Node>();
 
@@ -31,7 +33,7 @@ export function maskFamily(parent: Node): void {
   maskUpwards(parent);
   for (let child = parent.firstChild; child; child = child.nextSibling) {
     if (isOwn(child)) crowded.add(parent);
-    else mask(child);
+    else if (!aside.has(child)) mask(child);
   }
 }
 
@@ -114,9 +116,6 @@ rules.push(
     },
   },
 );
-
-/** The notice under `<body>`. Only what reads the whole page as text passes over it. */
-export const aside = new WeakSet<Node>();
 
 /** Takes a copy of the notice that has just been placed out of the page's view. */
 export const hideNotice = (copy: Element): void =>

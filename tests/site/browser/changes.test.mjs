@@ -100,7 +100,8 @@ test("a trap in the module gives the page its text back, and logs one line", asy
   // The next string that goes into the module claims 3 GiB. Rust traps when it is asked for that.
   await page.evaluate(`{
     const { encode } = TextEncoder.prototype;
-    TextEncoder.prototype.encode = () => {
+    TextEncoder.prototype.encode = function (text) {
+      if (!text.startsWith(" and new")) return encode.call(this, text);
       TextEncoder.prototype.encode = encode;
       return { length: 3 * 2 ** 30 };
     };

@@ -12,7 +12,14 @@ const contactsTag = (mode) =>
   TAG.replace("defer", `defer data-veil-contacts data-veil-mode="${mode}"`);
 
 const CONTACTS = [ADDRESS, "иван@пример.рф", "089 / 73 41 96 28", "０３－５４１８－７２９６"];
-const OTHERS = ["2024-01-15", "€1,299.00", "v10.2.13", "git@host.test:notes", "pkg@1.2", "#40218837"];
+const OTHERS = [
+  "2024-01-15",
+  "€1,299.00",
+  "v10.2.13",
+  "git@host.test:notes",
+  "pkg@1.2",
+  "#40218837",
+];
 const BODY = `<h1>Write to ${ADDRESS} today</h1><p>Пишите: ${CONTACTS[1]}, или ${CONTACTS[2]}.</p>
 <ul><li>電話は${CONTACTS[3]}まで</li><li><a href="mailto:${ADDRESS}">Mail us</a></li></ul>
 <pre>Maintainer: &lt;${ADDRESS}&gt;\n  <code>to(${ADDRESS})</code></pre><p>${OTHERS.join(" and ")}</p>`;
@@ -34,6 +41,16 @@ for (const mode of ["sealed", "spans"]) {
   });
 }
 
+test("an address that tags or comments divide is veiled", async () => {
+  const body = `<p>By quillon<span>@</span>larkspur<span>.</span>test</p>
+    <ul><li>Or <!-- -->thrupp<!-- -->@<!-- -->larkspur.test</li><li>Meet @ noon</li></ul>`;
+  const page = await world.open(html(body, contactsTag("sealed")));
+  assert.doesNotMatch(await scraped(page), /quillon|thrupp|larkspur/);
+  assert.match(await scraped(page), /<li>Meet @ noon/);
+  const plain = await world.open(html(body, ""));
+  assert.equal((await copiedAll(page)).text, (await copiedAll(plain)).text);
+});
+
 test("a contact that a script adds later is veiled", async () => {
   const page = await world.open(html("<p id=line>Nobody yet</p>", contactsTag("sealed")));
   await page.evaluate(`line.firstChild.data = "Ask ${ADDRESS}"`);
@@ -51,5 +68,6 @@ test("a decoy number is one kept for drama, and never one that the page really h
   );
   const taken = new Set(real.map((number) => number.replaceAll(" ", "")));
   assert.equal(decoys.length, 302);
-  for (const decoy of decoys) assert.ok(/^\+441632960\d{3}$/.test(decoy) && !taken.has(decoy), decoy);
+  for (const decoy of decoys)
+    assert.ok(/^\+441632960\d{3}$/.test(decoy) && !taken.has(decoy), decoy);
 });

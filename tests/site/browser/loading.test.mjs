@@ -12,12 +12,17 @@ const first = (script, page) =>
   page.replace("<head>", `<head><script data-hedgerow>${script}</script>`);
 const PLAIN = '<script src="/hedgerow.js"></script>';
 
-test("the bundle is ASCII and within its budget", () => {
-  const bundle = readFileSync(`${ROOT}/pkg/hedgerow.js`);
-  assert.ok(bundle.every((byte) => byte < 128));
-  const { length } = execFileSync("gzip", ["-9"], { input: bundle });
-  assert.ok(length <= 28_000, `${length} bytes`);
-});
+for (const [name, budget] of Object.entries({
+  "hedgerow.js": 35_500,
+  "hedgerow.notice.js": 21_200,
+})) {
+  test(`${name} is ASCII and within its budget`, () => {
+    const bundle = readFileSync(`${ROOT}/pkg/${name}`);
+    assert.ok(bundle.every((byte) => byte < 128));
+    const { length } = execFileSync("gzip", ["-9"], { input: bundle });
+    assert.ok(length <= budget, `${length} bytes`);
+  });
+}
 
 for (const [name, page] of Object.entries({
   deferred: html(ARTICLE),

@@ -17,7 +17,7 @@ const beacons = () => world.site.requests.filter(({ path }) => path === "/v1/bea
 /** For each attribute: the tag that has it, the tag that lacks it, and what then differs. */
 const ATTRIBUTES = [
   ['data-enabled="false"', "", parents, [[], ["p", "body"]]],
-  ['data-exclude="main, #none"', "", parents, [["body"], ["p", "body"]]],
+  ['data-exclude="main, ul"', "", parents, [["body"], ["p", "body"]]],
   ['data-exclude-paths="/none, /*.html"', "", parents, [[], ["p", "body"]]],
   [
     'data-placement="Accessible"',
@@ -32,7 +32,12 @@ const ATTRIBUTES = [
     [false, true],
   ],
   ['data-veil=".staff"', "", async (page) => (await scraped(page)).includes(NAME), [false, true]],
-  ["data-veil-contacts", "", async (page) => (await scraped(page)).includes(ADDRESS), [false, true]],
+  [
+    "data-veil-contacts",
+    "",
+    async (page) => (await scraped(page)).includes(ADDRESS),
+    [false, true],
+  ],
   [
     'data-veil-mode="spans"',
     'data-veil=".staff"',
@@ -87,7 +92,10 @@ for (const [written, said] of [
   [tag("") + configTag({ viel: {} }), "config.viel is not a known key (did you mean veil?)"],
   [tag("") + configTag({ veil: { contact: true } }), "(did you mean contacts?)"],
   [tag("data-veil-contacts", "hedgerow.notice.js"), "needs hedgerow.js in place of"],
-  [tag("", "hedgerow.notice.js") + configTag({ endpoint: "/" }), "config.endpoint needs hedgerow.js"],
+  [
+    tag("", "hedgerow.notice.js") + configTag({ endpoint: "/" }),
+    "config.endpoint needs hedgerow.js",
+  ],
 ]) {
   test(`one line says "${said}" of ${written.replace(/.*?\.js"/, "")}`, async () => {
     const page = await world.open(html(BODY, written));

@@ -27,7 +27,10 @@ for (const mode of ["sealed", "spans"]) {
     const read = `["textContent", "innerText", "innerHTML", "outerHTML", "childElementCount"]
       .flatMap((name) => [plain, item, mail, item.parentNode].map((element) => element[name]))
       .concat(plain.firstChild.data, item.firstChild.nodeValue, item.childNodes.length, mail.href)`;
-    assert.deepEqual(await (await open(STAFF)).evaluate(read), await (await bare(STAFF)).evaluate(read));
+    assert.deepEqual(
+      await (await open(STAFF)).evaluate(read),
+      await (await bare(STAFF)).evaluate(read),
+    );
   });
 
   test(`${mode}: markup that a scraper could have saved reads true after another load`, async () => {
@@ -42,17 +45,18 @@ for (const mode of ["sealed", "spans"]) {
     assert.deepEqual(page.logs, []);
   });
 
-  test(`${mode}: text that it cannot follow is given back, with one line`, async () => {
-    const page = await open(`<p class="staff" id="line">Write to ${ADDRESS} today</p>`);
-    // A getter from the prototype goes past the page's view, and the copy is then cut.
-    await page.evaluate(`{
+  for (const cut of ["slice(0, 12)", "slice(12)", "toUpperCase()"])
+    test(`${mode}: a decoy changed by ${cut} gives way to the real text, with one line`, async () => {
+      const page = await open(`<h2 class="staff" id="line">Write to ${ADDRESS} today</h2>`);
+      // A getter from the prototype goes past the page's view, and the copy is then cut.
+      await page.evaluate(`{
       const { get } = Object.getOwnPropertyDescriptor(Node.prototype, "textContent");
-      line.textContent = get.call(line).slice(0, 12) }`);
-    await until(() => page.logs.length);
-    assert.equal(page.logs.length, 1);
-    assert.match(page.logs[0], /^Hedgerow: the veil cannot follow a script/);
-    assert.equal((await copiedAll(page)).text.trim(), `Write to ${ADDRESS} today`);
-  });
+      line.textContent = get.call(line).${cut} }`);
+      await until(() => page.logs.length);
+      assert.equal(page.logs.length, 1);
+      assert.match(page.logs[0], /^Hedgerow: the veil cannot follow a script/);
+      assert.equal((await copiedAll(page)).text.trim(), `Write to ${ADDRESS} today`);
+    });
 }
 
 test("spans loses no space from speech", { skip: !CAN.speak }, async () => {
@@ -62,7 +66,10 @@ test("spans loses no space from speech", { skip: !CAN.speak }, async () => {
   const session = await page.context().newCDPSession(page);
   const { nodes } = await session.send("Accessibility.getFullAXTree");
   const texts = nodes.filter(({ role, ignored }) => !ignored && role.value === "StaticText");
-  const spaces = texts.map(({ name }) => name.value).join("").match(/ /g).length;
+  const spaces = texts
+    .map(({ name }) => name.value)
+    .join("")
+    .match(/ /g).length;
   assert.equal(spaces, 60 * `${line} now or a bit later on`.match(/ /g).length);
   assert.doesNotMatch(await spoken(page), /example/);
 });
@@ -95,5 +102,5 @@ test("the notice changes no rule that counts the children of <body>", async () =
     ${ARTICLE}<p>Second</p><p>Last</p>`;
   const [plain, page] = [await world.open(html(body, "")), await world.open(html(body))];
   assert.equal(changedPixels(await pixels(plain), await pixels(page)), 0);
-  assert.match(await page.evaluate("document.documentElement.outerHTML"), /AI agents/);
+  assert.match(await page.evaluate("document.documentElement.outerHTML"), /the site forbids it/);
 });

@@ -111,6 +111,7 @@ test("a contact link has its real target only while a person uses it", async () 
     assert.deepEqual(await page.evaluate("used"), [real]);
     assert.ok((await page.pdf()).includes(real));
   }
+  await page.click("h1");
   await until(async () => !(await scraped(page)).includes("larkspur"));
   await page.evaluate("mail.href = 'mailto:new@larkspur.test'");
   assert.doesNotMatch(await href(), /larkspur/);

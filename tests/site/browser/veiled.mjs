@@ -20,6 +20,7 @@ export const STAFF = `<style>
 <ul><li id="item">Price 9,142.50 each</li><li><a id="mail" href="mailto:${ADDRESS}?subject=Hedgelaying">${ADDRESS}</a></li>
 <li><a id="call" href="tel:+442079460000">Ring 020 7946 0000</a></li>
 <li class="row">Two <!-- -->nodes<i>and an item</i></li><li class="grid">First cell<i>Second cell</i></li></ul>
+<p>See <b>one</b> <i>two</i><u hidden></u> <u>three</u>, <!-- -->${ADDRESS}<!-- --> <b>four</b></p>
 <table><tr><td>In a cell</td></tr></table><button>Press here</button>
 ${Object.entries(SCRIPTS)
   .map(([lang, text]) => `<p lang="${lang}" dir="auto">${text}</p><li dir="auto">${text}</li>`)

@@ -19,6 +19,7 @@ pub mod beacon;
 pub mod builtin;
 pub mod decoy;
 pub mod field;
+pub mod hint;
 #[cfg(feature = "std")]
 pub mod interval;
 pub mod language;

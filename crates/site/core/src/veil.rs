@@ -28,9 +28,6 @@ pub const SKIPPED: &str = "head,title,script,style,noscript,template,iframe,text
 /// A selector's regions leave these as they are, but the contacts in them are veiled.
 pub const CODE: &str = "pre,code";
 
-/// Links that hold an address or a number.
-pub const CONTACT_LINK: &str = "a[href^='mailto:' i],a[href^='tel:' i],a[href^='sms:' i]";
-
 macro_rules! framework_root {
     () => {
         "#__next,#__nuxt,#___gatsby,astro-island,[data-server-rendered],[ng-server-context],\

@@ -1,6 +1,6 @@
 // Forms that are filled from a region, or stand in one.
 
-import { ALEX, DANA, PEOPLE, TABLE } from "./markup.mjs";
+import { ALEX, PEOPLE, TABLE } from "./markup.mjs";
 import { click, gets, sees } from "./steps.mjs";
 
 const SUBMIT = `document.forms[0].onsubmit = (event) => {
@@ -39,7 +39,7 @@ export default [
   },
   {
     name: "plain form inside a region",
-    body: `<form class="staff"><label id="choice"><input type="checkbox" name="copy"> Copy to ${DANA}</label>
+    body: `<form class="staff"><label id="choice"><input type="checkbox" name="copy"> Copy to Dana</label>
       <select name="crew"><option>Hazel crew</option></select><textarea name="note">Two stakes</textarea>
       <p>Replies go to <span id="reply">${ALEX}</span></p><input type="hidden" name="reply">
       <button id="send">Send</button></form>`,
@@ -52,12 +52,12 @@ export default [
       click("#choice"),
       click("#send"),
       gets("sent", {
-        copy: `Copy to ${DANA}`,
+        copy: "Copy to Dana",
         crew: "Hazel crew",
         note: "Two stakes",
         reply: ALEX,
       }),
-      sees(/Copy to dana\.whitlock@larkspur\.test.*Replies go to alex/),
+      sees(/Copy to Dana.*Replies go to alex/),
     ],
   },
 ];

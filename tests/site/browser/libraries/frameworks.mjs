@@ -17,7 +17,8 @@ const hydrating = (name) => ({
   async prepare() {
     const { head, markup, client } = await compiledApp(name);
     return {
-      head,
+      // As in any app, the page has a script from the start, which keeps the notice out of its text.
+      head: `${head}<script>window.app = {}</script>`,
       body: `<div id="team">${markup}</div>`,
       start: `window.served = [...team.querySelectorAll("p, li, a")]; ${client}; hydrate(team)`,
     };

@@ -36,6 +36,7 @@ export default [
   {
     name: "highlight.js",
     scripts: ["@highlightjs/cdn-assets/highlight.min.js"],
+    code: true,
     body: CODE,
     start: 'hljs.highlightElement(document.querySelector("code"))',
     steps: [counts(".hljs-keyword", 2), counts(".hljs-string", 1), sees(CODE_READ)],
@@ -44,6 +45,7 @@ export default [
     name: "Prism",
     head: "<script>window.Prism = { manual: true }</script>",
     scripts: ["prismjs/prism.js"],
+    code: true,
     body: CODE,
     start: "Prism.highlightAll()",
     steps: [counts(".token.keyword", 2), counts(".token.string", 1), sees(CODE_READ)],

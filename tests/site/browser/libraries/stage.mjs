@@ -12,6 +12,7 @@
 //   start    the page's own script, which is bundled if it begins with an import
 //   prepare  gives any of the above that take time to make
 //   notice   whether it is about the paragraph that holds the notice
+//   code     whether it is about code, in which only contacts are veiled
 //   steps    from steps.mjs. Each states a result that only comes about if the script has worked
 
 import assert from "node:assert/strict";
@@ -23,7 +24,7 @@ import { PATIENCE, serialized } from "./steps.mjs";
 const tag = (attributes, file = "hedgerow.js") =>
   `<script defer src="/${file}" ${attributes}></script>`;
 const ADDRESS = /.{0,60}@larkspur\.test/gi;
-/** In a region no text is clear, so an address that a script has cut up counts too. */
+/** In a sealed region no text is clear, so an address that a script has cut up counts too. */
 const DOMAIN = /.{0,60}larkspur/gi;
 /** On every page, so that there is something to veil before its script has run. */
 const FOOTER = '<footer><p class="staff">Office: front.desk@larkspur.test</p></footer>';
@@ -32,16 +33,16 @@ export const OFF = { name: "off", tag: "", late: false };
 
 /** A `late` script loads once Hedgerow has done its work. Any other runs before Hedgerow loads. */
 export function variantsOf(scene) {
-  const flags = scene.notice ? "data-static" : "";
+  const flags = scene.notice ? "data-static" : scene.code ? "data-veil-contacts" : "";
   const variants = ["sealed", "spans"].flatMap((mode) =>
     [false, true].map((late) => ({
       name: `${mode}, started ${late ? "after" : "before"}`,
       tag: tag(`data-veil=".staff" data-veil-mode="${mode}" ${flags}`),
-      secret: DOMAIN,
+      secret: scene.code || mode === "spans" ? ADDRESS : DOMAIN,
       late,
     })),
   );
-  const contacts = tag(`data-veil-contacts ${flags}`);
+  const contacts = tag(scene.code ? flags : `data-veil-contacts ${flags}`);
   variants.push({ name: "contacts", tag: contacts, secret: ADDRESS, late: true });
   if (scene.notice) {
     for (const file of ["hedgerow.js", "hedgerow.notice.js"])
@@ -112,7 +113,7 @@ export async function play(world, outline, variant) {
   try {
     await start();
     for (const step of scene.steps) results.push(await step(page, start));
-    await page.hover("h1");
+    await page.click("h1");
     await assertVeiled(page, variant, "at the end");
   } catch (cause) {
     const console = page.logs.map((line) => `\nconsole: ${line}`).join("");

@@ -9,7 +9,7 @@ import { until } from "../../../harness/server.ts";
 import { copiedAll } from "../veiled.mjs";
 
 /** Seconds to wait for anything. */
-export const PATIENCE = 10;
+export const PATIENCE = Number(process.env.PATIENCE ?? 10);
 
 export const serialized = (page) => page.evaluate("document.documentElement.outerHTML");
 
