@@ -227,7 +227,10 @@ impl Config {
                 }
             }
             _ => {
-                return Err(unknown(field, if key.starts_with("veil.") { VEIL_KEYS } else { KEYS }));
+                return Err(unknown(
+                    field,
+                    if key.starts_with("veil.") { VEIL_KEYS } else { KEYS },
+                ));
             }
         }
         Ok(())

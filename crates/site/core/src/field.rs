@@ -12,7 +12,8 @@ use alloc::string::String;
 use core::cell::RefCell;
 use core::fmt;
 
-use crate::text::{append, did_you_mean, join, push_decimal};
+use crate::hint::did_you_mean;
+use crate::text::{append, join, push_decimal};
 
 /// What is wrong with a field, such as `must be a number`.
 pub type Problem = &'static str;
