@@ -21,6 +21,7 @@ export const roots = new WeakMap<Node, ShadowRoot>();
 /** What a host's root shows in place of a text node that holds a decoy. */
 export const standIns = new WeakMap<Node, Element>();
 const slots = new WeakMap<Node, HTMLSlotElement>();
+const inlines = new WeakMap<Node, boolean>();
 let observer: MutationObserver | undefined;
 let sheet: CSSStyleSheet | undefined;
 
@@ -37,6 +38,7 @@ export function hostRoot(element: Element): ShadowRoot | undefined {
   const canAssign = "assign" in HTMLSlotElement.prototype;
   if (!canAssign || !isSmall(element) || !HOSTS.test(element.localName)) return;
   if (!roots.has(element)) {
+    if (element.closest(NAMED)) for (const child of element.children) isInline(child);
     try {
       attachRoot(element);
     } catch {
@@ -81,9 +83,15 @@ export const textNeedsNoBox = (parent: Element): boolean =>
 function needsBox(child: Node, host: Element, isFirst: boolean): boolean {
   if (child instanceof Text)
     return !isFirst && !child.data.trim() ? !laysOutItems(host) : !textNeedsNoBox(host);
+  return !!host.closest(NAMED) && isInline(child as Element);
+}
+
+/** A child has no style while no slot shows it, so the answer is kept from before. */
+function isInline(child: Element): boolean {
+  const { display, verticalAlign } = getComputedStyle(child);
   // A box around a superscript would move its underline.
-  const style = host.closest(NAMED) && getComputedStyle(child as Element);
-  return style?.display === "inline" && style.verticalAlign === "baseline";
+  if (display) inlines.set(child, display === "inline" && verticalAlign === "baseline");
+  return !!inlines.get(child);
 }
 
 /** One slot for a run of children. It is one that they had, so that none is laid out anew. */

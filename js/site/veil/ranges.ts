@@ -56,10 +56,10 @@ export function settleRanges(keeper: Keeper): void {
 
 /** A range needs the real text in the page's own nodes. `settle` leads to `settleRanges`. */
 export function followRanges(keeper: () => Keeper, settle: () => void): void {
-  function lend(target: unknown): void {
+  function lend(target: unknown, offset: unknown): void {
     // A reader that selects the whole page gets it as it is drawn.
     if (!(target instanceof Node) || !isMasked(target) || target === document.body) return;
-    const isPointed = target instanceof Text;
+    const isPointed = target instanceof Text && offset !== undefined;
     for (const node of nodesIn(target).filter((node) => real.has(node))) {
       const element = node.parentNode ?? node;
       const pointed = lent.get(element) ?? new Map();
@@ -69,7 +69,7 @@ export function followRanges(keeper: () => Keeper, settle: () => void): void {
     settle();
   }
   const setsPoints: Parameters<typeof patch>[2] = (native, args) => {
-    args.forEach(lend);
+    for (const [index, target] of args.entries()) lend(target, args[index + 1]);
     const counted = (value: unknown, index: number, parent = args[index - 1] as Node) =>
       value && crowded.has(parent) ? raw(() => trueOffset(parent, value as number)) : value;
     return native(args.map((value, index) => counted(value, index)));

@@ -27,9 +27,11 @@ for (const name of APP_NAMES) {
   });
 }
 
-test("these apps do notice a copy placed too early", async () => {
+test("these apps do notice a stranger in their text", async () => {
+  const stranger = `<script>addEventListener("DOMContentLoaded", () =>
+    document.querySelector("p").prepend(Object.assign(document.createElement("span"), { textContent: "x" })))</script>`;
   for (const name of ["React", "Vue"]) {
-    const page = await typeThenHydrate(name, TAG.replace("defer", "defer data-static"));
+    const page = await typeThenHydrate(name, stranger);
     assert.match(page.logs.join(), /hydrat/i, name);
   }
 });
