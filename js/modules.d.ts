@@ -36,7 +36,24 @@ declare module "hedgerow:wasm" {
 
 /** crates/site/wasm. */
 declare module "hedgerow:rewriter" {
-  export function initSync(options: { module: Uint8Array }): void;
+  export function initSync(options: { module: Uint8Array | WebAssembly.Module }): void;
+  export function pause_milliseconds(): number;
+  export class Server {
+    constructor(options: string, snapshot: string, full: string, notice: string, unveil: string);
+    lines(): string[];
+    route(method: string, target: string, headers: string): Trip | undefined;
+  }
+  export interface Trip {
+    request(): string;
+    respond(status: number, headers: string): boolean;
+    push(chunk: Uint8Array): void;
+    pause(): void;
+    end(): void;
+    head(): string | undefined;
+    body(): Uint8Array<ArrayBuffer>;
+    is_last(): boolean;
+    free(): void;
+  }
   export function command(args: string[]): string;
   export function plugin(
     dir: string,
@@ -45,6 +62,19 @@ declare module "hedgerow:rewriter" {
     options: string | undefined,
     root: string,
   ): string;
+}
+
+/** pkg/rewriter.wasm, as a runtime that imports WebAssembly gives it. */
+declare module "hedgerow:compiled" {
+  const compiled: WebAssembly.Module;
+  export default compiled;
+}
+
+/** The text of pkg/hedgerow.js, pkg/hedgerow.notice.js and pkg/unveil.js. */
+declare module "hedgerow:scripts" {
+  export const full: string;
+  export const notice: string;
+  export const unveil: string;
 }
 
 /** crates/guard/wasm. */

@@ -22,6 +22,10 @@ const FLAGS: [&str; 6] = [
 struct Memory(Mutex<BTreeMap<PathBuf, Vec<u8>>>);
 
 impl Disk for Memory {
+    fn lock(&self, _: &Path) -> io::Result<hedgerow_build::Lock> {
+        Ok(Box::new(()))
+    }
+
     fn list(&self, _: &Path) -> io::Result<Vec<(OsString, Kind)>> {
         let files = self.0.lock().unwrap();
         Ok(files
@@ -66,14 +70,7 @@ struct Command {
 pub fn rewriter(input: &[u8]) {
     let Some((mode, page)) = input.split_first() else { return };
     let disk = Memory(Mutex::new([(PAGE.into(), page.into())].into()));
-    let host = Host {
-        disk: &disk,
-        bundle: "",
-        notice_bundle: "",
-        unveil: "",
-        random: 1,
-        progress: &|_, _| {},
-    };
+    let host = Host { disk: &disk, scripts: Default::default(), random: 1, progress: &|_, _| {} };
     let build = |flags: &str| {
         let command =
             Command::parse_from(["build", "/site"].into_iter().chain(flags.split_whitespace()));

@@ -1,7 +1,7 @@
 // Writes pkg/. `cargo xtask pkg` runs this, with the folder of wasm-bindgen's output.
 
 import { execSync } from "node:child_process";
-import { chmodSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { pageModule } from "./module.ts";
@@ -9,12 +9,12 @@ import { pageModule } from "./module.ts";
 const [folder] = process.argv.slice(2);
 if (!folder) throw new Error("usage: main.ts WASM_BINDGEN_FOLDER");
 
-function inlined(contents: string): Plugin {
+function inlined(contents: string, name = "hedgerow:wasm"): Plugin {
   return {
-    name: "hedgerow:wasm",
+    name,
     setup(plugin) {
-      plugin.onResolve({ filter: /^hedgerow:wasm$/ }, ({ path }) => ({ path, namespace: "wasm" }));
-      plugin.onLoad({ filter: /./, namespace: "wasm" }, () => ({
+      plugin.onResolve({ filter: RegExp(`^${name}$`) }, ({ path }) => ({ path, namespace: name }));
+      plugin.onLoad({ filter: /./, namespace: name }, () => ({
         contents,
         resolveDir: "js/bundler",
       }));
@@ -22,15 +22,11 @@ function inlined(contents: string): Plugin {
   };
 }
 
-/** The demo loads the guard as a site with no bundler would. */
-const beside: Plugin = {
-  name: "guard",
-  setup: (plugin) =>
-    plugin.onResolve({ filter: /guard\/index\.ts$/ }, () => ({
-      path: "./guard.js",
-      external: true,
-    })),
-};
+/** Leaves an import for the runtime, which finds it beside the bundle. */
+const beside = (filter: RegExp, path: string): Plugin => ({
+  name: path,
+  setup: (plugin) => plugin.onResolve({ filter }, () => ({ path, external: true })),
+});
 
 const common: BuildOptions = {
   outdir: "pkg",
@@ -85,7 +81,37 @@ await build({
   format: "esm",
   alias: { "hedgerow:guard": resolve(folder, "guard/hedgerow_guard_wasm.js") },
 });
-await build({ ...common, entryPoints: ["www/tools.ts"], format: "esm", plugins: [beside] });
+// The demo loads the guard as a site with no bundler would.
+await build({
+  ...common,
+  entryPoints: ["www/tools.ts"],
+  format: "esm",
+  plugins: [beside(/guard\/index\.ts$/, "./guard.js")],
+});
+const scripts = Object.entries({
+  full: "hedgerow",
+  notice: "hedgerow.notice",
+  unveil: "unveil",
+}).map(
+  ([name, file]) =>
+    `export const ${name} = ${JSON.stringify(readFileSync(`pkg/${file}.js`, "utf8"))};`,
+);
+await build({
+  ...common,
+  entryPoints: ["js/site/server.ts", "js/site/server.workerd.ts"],
+  format: "esm",
+  platform: "node",
+  splitting: true,
+  chunkNames: "server.shared",
+  alias: {
+    "hedgerow:host": resolve("js/site/server/no-files.ts"),
+    "hedgerow:rewriter": resolve(folder, "rewriter/hedgerow_site_wasm.js"),
+  },
+  plugins: [
+    inlined(scripts.join(""), "hedgerow:scripts"),
+    beside(/^hedgerow:compiled$/, "./rewriter.wasm"),
+  ],
+});
 copyFileSync(`${folder}/guard/hedgerow_guard_wasm_bg.wasm`, "pkg/guard.wasm");
 chmodSync("pkg/cli.js", 0o755);
 copyFileSync(`${folder}/rewriter/hedgerow_site_wasm_bg.wasm`, "pkg/rewriter.wasm");
@@ -97,6 +123,14 @@ execSync(
   },
 );
 mkdirSync("pkg/guard");
-for (const name of ["site/index", "site/types", "site/vite", "guard/index", "guard/types"])
+for (const name of [
+  "site/index",
+  "site/server",
+  "site/server.types",
+  "site/types",
+  "site/vite",
+  "guard/index",
+  "guard/types",
+])
   copyFileSync(`${folder}/types/js/${name}.d.ts`, `pkg/${name.replace("site/", "")}.d.ts`);
 writeFileSync("pkg/guard.d.ts", 'export * from "./guard/index.js";\n');

@@ -95,8 +95,8 @@ async function examine(marks: string): Promise<object> {
       // biome-ignore lint/performance/useDomNodeTextContent: this is what some scrapers read
       shown: document.body?.innerText ?? "",
     },
-    underBody: notices().some((notice) => notice.parentElement === document.body),
-    inText: notices().some((notice) => notice.parentElement !== document.body),
+    underBody: notices().some((notice) => notice.matches("html > *, body > *")),
+    inText: notices().some((notice) => !notice.matches("html > *, body > *")),
     files: [...Array.from(linked, (link) => link.href), ...loaded.map((resource) => resource.name)],
     warnings: [...warnings],
     blocked: [...violations.values()]
@@ -113,7 +113,8 @@ async function examine(marks: string): Promise<object> {
   const veiled = [...contents()].filter(
     ([node, text]) => before.has(node) && before.get(node) !== text,
   );
-  return { ...facts, veiled: veiled.map(([, text]) => text) };
+  const unveiled = document.documentElement.outerHTML;
+  return { ...facts, unveiled, veiled: veiled.map(([, text]) => text) };
 }
 
 Object.assign(window, { hedgerowDoctor: examine });

@@ -21,12 +21,34 @@ export interface Options extends Omit<Config, "enabled" | "snapshot"> {
     robots?: string;
     /** The line that stands for sealed text while JavaScript is off. */
     fallback?: string;
+    /** Takes veiled contacts out of search indexes, feeds and JSON-LD. */
+    scrub?: boolean;
   };
+}
+
+/** What VitePress adds to Vite's config. It writes its pages after Vite has finished. */
+interface VitePress {
+  outDir: string;
+  buildEnd?: (site: VitePress) => unknown;
+}
+
+/** VitePress resolves a config for the browser and one for the server. */
+const hooked = new WeakSet<VitePress>();
+
+function protect(dir: string, config: ResolvedConfig, options: Options | undefined): void {
+  const file = [resolve(config.root, "hedgerow.toml").replaceAll("\\", "/")].find(existsSync);
+  const json = options || !file ? JSON.stringify(options ?? {}) : undefined;
+  const { status, output, errors } = rewrite(({ plugin }) =>
+    plugin(dir, config.base, file, json, config.root),
+  );
+  if (status) throw new Error(errors.trim());
+  if (errors) config.logger.warn(errors.trim());
+  config.logger.info(`Hedgerow: ${output.trim()}`);
 }
 
 /** Runs `hedgerow build` on what `vite build` writes. With no options, it reads hedgerow.toml. */
 export default function hedgerow(options?: Options): Plugin {
-  let config: ResolvedConfig;
+  let config: ResolvedConfig & { vitepress?: VitePress };
   return {
     name: "hedgerow",
     configureServer() {
@@ -36,21 +58,28 @@ export default function hedgerow(options?: Options): Plugin {
     },
     configResolved(resolved) {
       config = resolved;
+      const site = config.vitepress;
+      if (!site || hooked.has(site)) return;
+      hooked.add(site);
+      const { buildEnd } = site;
+      site.buildEnd = async (built) => {
+        await buildEnd?.(built);
+        protect(site.outDir, resolved, options);
+      };
     },
     writeBundle: {
       order: "post",
       sequential: true,
       handler({ dir }, bundle) {
-        // A server build or a library has no pages.
-        if (!dir || !Object.keys(bundle).some((name) => name.endsWith(".html"))) return;
-        const file = [resolve(config.root, "hedgerow.toml").replaceAll("\\", "/")].find(existsSync);
-        const json = options || !file ? JSON.stringify(options ?? {}) : undefined;
-        const { status, output, errors } = rewrite(({ plugin }) =>
-          plugin(dir, config.base, file, json, config.root),
-        );
-        if (status) this.error(errors.trim());
-        if (errors) config.logger.warn(errors.trim());
-        config.logger.info(`Hedgerow: ${output.trim()}`);
+        const isServer = config.build.ssr || this.environment?.config.consumer === "server";
+        if (!dir || config.vitepress || isServer || config.build.lib) return;
+        if (Object.keys(bundle).some((name) => name.endsWith(".html")))
+          protect(dir, config, options);
+        else
+          config.logger.warn(
+            "Hedgerow: Vite wrote no page, so nothing is protected. Run `hedgerow build` on the " +
+              "finished site, or use hedgerow/server.",
+          );
       },
     },
   };

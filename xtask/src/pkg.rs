@@ -27,6 +27,8 @@ const SOURCES: &[&str] = &[
     "crates/site/wasm/src",
     "crates/site/build/Cargo.toml",
     "crates/site/build/src",
+    "crates/site/exchange/Cargo.toml",
+    "crates/site/exchange/src",
     "crates/site/html/Cargo.toml",
     "crates/site/html/src",
     "js",

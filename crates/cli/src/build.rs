@@ -1,5 +1,7 @@
 //! `hedgerow build`.
 
+use std::io::{Write, stderr, stdout};
+
 use anyhow::{Result, ensure};
 use hedgerow_build::{Arguments, Host};
 use indicatif::ProgressBar;
@@ -14,8 +16,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
         hedgerow_build::build(&Host::native(getrandom::u64()?, &progress), arguments, None);
     bar.finish_and_clear();
     let summary = summary?;
-    eprint!("{}", summary.problems());
-    print!("{summary}");
+    // The reader may have gone, as `head` does.
+    write!(stderr(), "{}", summary.problems()).ok();
+    write!(stdout(), "{summary}").ok();
     ensure!(!summary.failed(), "some files failed");
     Ok(())
 }

@@ -42,7 +42,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         "the demo shows its visits to anyone, so it stays on loopback"
     );
     let chromium = (arguments.visits > 0).then(Chromium::find).transpose()?;
-    let listener = serve::listen(&arguments.listen.to_string()).await?;
+    let listener = serve::listen(&arguments.listen.to_string(), "--listen").await?;
     let address = listener.local_addr()?;
     let origins = [format!("http://{address}"), format!("http://localhost:{}", address.port())];
     let folder = tempfile::tempdir()?;
@@ -123,13 +123,5 @@ async fn page(uri: Uri) -> Response {
     let Some(file) = SITE.get_file(name) else {
         return (StatusCode::NOT_FOUND, "no such page\n").into_response();
     };
-    let text = file.contents_utf8().unwrap_or_default();
-    let text = match uri.query() {
-        Some("veil=spans") => {
-            text.replace(r#"data-veil-mode="sealed""#, r#"data-veil-mode="spans""#)
-        }
-        Some("veil=off") => text.replace(r#" data-veil=".staff""#, ""),
-        _ => text.to_owned(),
-    };
-    ([(header::CONTENT_TYPE, kind.as_ref())], text).into_response()
+    ([(header::CONTENT_TYPE, kind.as_ref())], file.contents()).into_response()
 }

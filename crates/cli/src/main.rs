@@ -8,6 +8,7 @@ mod build;
 mod demo;
 mod doctor;
 mod lab;
+mod proxy;
 mod serve;
 
 use std::process::ExitCode;
@@ -27,6 +28,8 @@ enum Command {
     Eval(lab::Eval),
     /// Have a model write better notices, and save them as a snapshot
     Train(lab::Train),
+    /// Protect a running site, as a reverse proxy in front of it
+    Proxy(hedgerow_proxy::Arguments),
     /// Run the collector. The admin token comes from HEDGEROW_ADMIN_TOKEN
     Serve(serve::Arguments),
 }
@@ -39,6 +42,7 @@ async fn main() -> ExitCode {
         Command::Doctor(arguments) => doctor::run(arguments).await,
         Command::Eval(arguments) => lab::eval(arguments).await,
         Command::Train(arguments) => lab::train(arguments).await,
+        Command::Proxy(arguments) => proxy::run(arguments).await,
         Command::Serve(arguments) => serve::run(arguments).await,
     };
     outcome.map_or_else(

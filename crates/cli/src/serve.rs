@@ -36,10 +36,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
 
     let mut settings = Settings::new(serve, config.snapshot(&read)?)?;
     settings.page = config.for_page();
-    settings.admin_token = std::env::var("HEDGEROW_ADMIN_TOKEN")
-        .ok()
-        .map(|token| token.trim().to_owned())
-        .filter(|token| !token.is_empty());
+    settings.admin_token = admin_token();
     start_logging("info,sqlx=error");
     if settings.admin_token.is_none() {
         tracing::warn!(
@@ -50,11 +47,16 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     let collector = Collector::open(settings)
         .await
         .map_err(|error| anyhow::anyhow!("cannot open the database: {error}"))?;
-    let listener = listen(&address).await?;
+    let listener = listen(&address, "--listen").await?;
     let stop = stop_signal()?;
     println!("Collector: http://{}", listener.local_addr()?);
     keep_running(&collector, listener, collector.router(), stop).await;
     Ok(())
+}
+
+pub fn admin_token() -> Option<String> {
+    let token = std::env::var("HEDGEROW_ADMIN_TOKEN").ok()?;
+    Some(token.trim().to_owned()).filter(|token| !token.is_empty())
 }
 
 /// Lines for a person at a terminal, and JSON for anything else.
@@ -103,7 +105,7 @@ pub fn stop_signal() -> Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
 }
 
-pub async fn listen(address: &str) -> Result<TcpListener> {
+pub async fn listen(address: &str, flag: &str) -> Result<TcpListener> {
     let bind = async {
         let address = tokio::net::lookup_host(address).await?.next().context("no such host")?;
         let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
@@ -112,5 +114,5 @@ pub async fn listen(address: &str) -> Result<TcpListener> {
         // The default queue of 128 drops connections in a burst.
         anyhow::Ok(socket.listen(4096)?)
     };
-    bind.await.with_context(|| format!("cannot listen on {address}; choose with --listen"))
+    bind.await.with_context(|| format!("cannot listen on {address}; choose with {flag}"))
 }

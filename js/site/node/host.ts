@@ -1,8 +1,36 @@
 // What crates/site/wasm imports: the file system, and the rest of the outside world.
 
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import fs from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join, sep } from "node:path";
+
+const lockFile = (folder: string): string =>
+  join(tmpdir(), `hedgerow-${createHash("sha256").update(folder).digest("hex")}.lock`);
+
+function isHeld(file: string): boolean {
+  try {
+    return process.kill(Number(fs.readFileSync(file, "utf8")), 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== "ESRCH";
+  }
+}
+
+/** Node.js has no file locks, so a file names the process that holds the folder. */
+export function lock(folder: string): void {
+  for (const file = lockFile(folder); ; ) {
+    try {
+      fs.writeFileSync(file, `${process.pid}`, { flag: "wx" });
+      return;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+      if (isHeld(file)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
+      else fs.rmSync(file, { force: true });
+    }
+  }
+}
+
+export const unlock = (folder: string): void => fs.rmSync(lockFile(folder), { force: true });
 
 export function list(folder: string): string {
   const entries = fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {

@@ -13,7 +13,15 @@ pub enum Kind {
     Link,
 }
 
+/// Starts the name of a file that is still being written.
+pub const SCRATCH: &str = ".hedgerow-";
+
+/// Holds a folder until it is dropped.
+pub type Lock = Box<dyn Send + Sync>;
+
 pub trait Disk: Sync {
+    /// Waits until no other build holds the folder.
+    fn lock(&self, folder: &Path) -> io::Result<Lock>;
     /// The entries of a folder, without devices, pipes and sockets.
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>>;
     fn read(&self, file: &Path) -> io::Result<Vec<u8>>;
@@ -46,10 +54,23 @@ mod native {
     /// Has `make` create a file beside `file`, then moves it into place.
     fn replace(file: &Path, make: impl FnMut(&Path) -> io::Result<()>) -> io::Result<()> {
         let folder = file.parent().unwrap_or(Path::new("."));
-        Ok(tempfile::Builder::new().prefix(".hedgerow-").make_in(folder, make)?.persist(file)?)
+        Ok(tempfile::Builder::new().prefix(SCRATCH).make_in(folder, make)?.persist(file)?)
     }
 
     impl Disk for Native {
+        /// The system lets go of the lock even if the build is killed.
+        fn lock(&self, folder: &Path) -> io::Result<Lock> {
+            // Windows locks only files.
+            let file = if cfg!(unix) {
+                File::open(folder)?
+            } else {
+                File::create(std::env::temp_dir().join("hedgerow-build.lock"))?
+            };
+            // Some network file systems have no locks, which must not stop a build.
+            file.lock().ok();
+            Ok(Box::new(file))
+        }
+
         fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
             let mut entries = Vec::new();
             for entry in fs::read_dir(folder)? {

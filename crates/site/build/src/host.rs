@@ -1,15 +1,12 @@
 //! What a build needs from the program that runs it.
 
+use hedgerow_html::Scripts;
+
 use crate::disk::Disk;
 
 pub struct Host<'a> {
     pub disk: &'a dyn Disk,
-    /// `pkg/hedgerow.js`.
-    pub bundle: &'a str,
-    /// `pkg/hedgerow.notice.js`.
-    pub notice_bundle: &'a str,
-    /// `pkg/unveil.js`.
-    pub unveil: &'a str,
+    pub scripts: Scripts<'a>,
     /// Stands in for `--seed`.
     pub random: u64,
     /// Called with the pages done, and the pages in all.
@@ -20,13 +17,6 @@ pub struct Host<'a> {
 impl<'a> Host<'a> {
     /// This machine's files, and the bundles of this version.
     pub fn native(random: u64, progress: &'a (dyn Fn(usize, usize) + Sync)) -> Self {
-        Self {
-            disk: &crate::disk::Native,
-            bundle: include_str!("../../../../pkg/hedgerow.js"),
-            notice_bundle: include_str!("../../../../pkg/hedgerow.notice.js"),
-            unveil: include_str!("../../../../pkg/unveil.js"),
-            random,
-            progress,
-        }
+        Self { disk: &crate::disk::Native, scripts: Scripts::BUILT_IN, random, progress }
     }
 }

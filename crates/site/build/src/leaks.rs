@@ -40,7 +40,9 @@ pub fn values(text: &str) -> impl Iterator<Item = String> {
         .filter(|word| word.contains(['@', '＠']));
     let numbers = text.split(|c: char| !c.is_numeric() && !NUMBER_PUNCTUATION.contains(c));
     let parts = addresses.chain(numbers).map(|part| part.trim_matches([' ', '.', '/']).to_owned());
-    parts.chain(whole).filter(|value| key(value).chars().count() >= MIN_CHARACTERS)
+    // Where a script has no spaces, only the contacts' own rules tell where one ends.
+    let contacts = hedgerow_html::find_contacts(text).into_iter().map(|find| text[find].to_owned());
+    parts.chain(contacts).chain(whole).filter(|value| key(value).chars().count() >= MIN_CHARACTERS)
 }
 
 fn key(value: &str) -> String {
@@ -84,6 +86,11 @@ impl Search {
     pub fn new(values: impl Iterator<Item = String>) -> Result<Self, aho_corasick::BuildError> {
         let by_key: BTreeMap<_, _> = values.map(|value| (key(&value), value)).collect();
         Ok(Self { keys: AhoCorasick::new(by_key.keys())?, values: by_key.into_values().collect() })
+    }
+
+    /// Whether `value` is one of the values, however it is punctuated.
+    pub fn has(&self, value: &str) -> bool {
+        self.values.binary_search_by_key(&key(value), |known| key(known)).is_ok()
     }
 
     /// Quotes one of the values that are in the file, an address if there is one, and counts the

@@ -14,6 +14,7 @@ mod host;
 pub mod leaks;
 mod options;
 mod plan;
+mod remains;
 mod robots;
 mod site;
 mod steps;
@@ -21,8 +22,9 @@ mod summary;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use disk::Native;
-pub use disk::{Disk, Kind};
+pub use disk::{Disk, Kind, Lock};
 pub use error::Error;
+pub use hedgerow_html::Scripts;
 pub use host::Host;
 pub use options::{Arguments, Config};
 pub use steps::build;

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use hedgerow_config::{Endpoint, Veil, from_text};
-use hedgerow_core::veil::Mode;
-use hedgerow_html::Selector;
+use hedgerow_config::from_text;
+use hedgerow_html::{Flags, Selector};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -19,27 +18,11 @@ pub type Config = hedgerow_config::Config<Selector, Build, IgnoredAny>;
 pub struct Arguments {
     #[command(flatten)]
     build: Build,
-    /// A snapshot to use in place of the built-in one
-    #[arg(long, value_name = "FILE")]
-    snapshot: Option<PathBuf>,
-    /// Your word that no framework hydrates the pages, so the notice may go into their text
-    #[arg(long = "static")]
-    is_static: bool,
-    /// Veil the text of the elements that match
-    #[arg(long, value_name = "SELECTOR")]
-    veil: Option<Selector>,
-    /// Veil every email address and phone number, and links to them
-    #[arg(long)]
-    veil_contacts: bool,
-    /// sealed (the default) or spans
-    #[arg(long, value_name = "MODE")]
-    veil_mode: Option<Mode>,
-    /// A collector to report automated visits to
-    #[arg(long, value_name = "URL")]
-    endpoint: Option<Endpoint>,
+    #[command(flatten)]
+    page: Flags,
     /// Take out all that an earlier run put in
     #[arg(long, conflicts_with_all = ["snapshot", "is_static", "veil", "veil_mode"])]
-    #[arg(conflicts_with_all = ["veil_contacts", "endpoint", "robots"])]
+    #[arg(conflicts_with_all = ["veil_contacts", "endpoint", "robots", "scrub"])]
     pub(crate) remove: bool,
     /// Say what would change, and write nothing
     #[arg(long)]
@@ -78,15 +61,23 @@ pub struct Build {
     /// The line that stands for sealed text while JavaScript is off
     #[arg(long, value_name = "TEXT")]
     pub fallback: Option<String>,
+    /// Take veiled contacts out of search indexes, feeds and JSON-LD. --remove cannot undo this
+    #[arg(long)]
+    pub scrub: bool,
+    /// The URL of a CDN that serves the site's files, with a slash at its end.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub cdn: Option<String>,
 }
 
 impl Arguments {
     /// For a caller that has the folder from elsewhere than flags.
     pub fn for_folder(dir: PathBuf, base: &str, config: Option<PathBuf>) -> Self {
         // A base on another host, or a relative one, says nothing of the path.
+        let cdn = base.contains("//").then(|| format!("{}/", base.trim_end_matches('/')));
         let base = base.parse().ok();
         Self {
-            build: Build { dir: Some(dir), base, ..Build::default() },
+            build: Build { dir: Some(dir), base, cdn, ..Build::default() },
             config,
             ..Self::default()
         }
@@ -105,20 +96,12 @@ impl Arguments {
             exclude: either(flags.exclude, file.exclude),
             robots: flags.robots.or(file.robots),
             fallback: flags.fallback.or(file.fallback),
+            scrub: flags.scrub || file.scrub,
+            cdn: flags.cdn,
         };
-        config.snapshot = self.snapshot.or(config.snapshot);
-        config.endpoint = self.endpoint.or(config.endpoint);
-        config.is_static = Some(true).filter(|_| self.is_static).or(config.is_static);
-        let file =
-            config.veil.unwrap_or(Veil { selector: None, contacts: None, mode: Mode::default() });
-        let veil = Veil {
-            selector: self.veil.or(file.selector),
-            contacts: self.veil_contacts.then_some(true).or(file.contacts),
-            mode: self.veil_mode.unwrap_or(file.mode),
-        };
-        config.veil = Some(veil).filter(Veil::is_on);
-        if config.veil.is_none() && self.veil_mode.is_some() {
-            return Err(Error::Usage("--veil-mode needs --veil or --veil-contacts".into()));
+        self.page.apply(&mut config).map_err(Error::Usage)?;
+        if config.build.scrub && config.veil.is_none() && !self.remove {
+            return Err(Error::Usage("--scrub needs --veil or --veil-contacts".into()));
         }
         Ok(config)
     }

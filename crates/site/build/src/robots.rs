@@ -34,6 +34,17 @@ impl FromStr for Signals {
     }
 }
 
+impl Signals {
+    /// With no for each name that `is_refused` picks.
+    fn less(&self, is_refused: impl Fn(&str) -> bool) -> String {
+        let signals = self.0.split(", ").map(|signal| match signal.split_once('=') {
+            Some((name, _)) if is_refused(name) => format!("{name}=no"),
+            _ => signal.into(),
+        });
+        signals.collect::<Vec<_>>().join(", ")
+    }
+}
+
 /// Each line with the line break before it. Adding or dropping one then leaves the file's end as it
 /// was.
 fn lines(file: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -58,42 +69,60 @@ pub fn restore(file: &[u8]) -> Option<Vec<u8>> {
 }
 
 /// Adds the signals to every group that has none, because a crawler obeys only the group that names
-/// it. Also says whether some group has the owner's own.
+/// it. They never grant what the owner has refused that group, or everyone. Also says
+/// whether some group has the owner's own.
 pub fn merge(file: Option<&[u8]>, signals: &Signals) -> (Vec<u8>, bool) {
+    #[derive(Default)]
     struct Group {
         last_agent: usize,
+        is_everyone: bool,
+        is_shut_out: bool,
+        has_exception: bool,
         has_rules: bool,
         has_signals: bool,
     }
     let mut lines: Vec<Vec<u8>> = lines(file.unwrap_or_default()).map(Vec::from).collect();
     let newline = if lines.iter().any(|line| line.starts_with(b"\r\n")) { "\r\n" } else { "\n" };
     let ours = |line: &str| [newline.as_bytes(), line.as_bytes(), MARK].concat();
-    let signal = ours(&format!("Content-Signal: {}", signals.0));
 
-    let (mut groups, mut has_everyone) = (Vec::<Group>::new(), false);
+    // `everyones` is the owner's own signals for `*`.
+    let (mut groups, mut everyones) = (Vec::<Group>::new(), String::new());
     for (index, (key, value)) in
         lines.iter().enumerate().filter_map(|(index, line)| Some((index, record(line)?)))
     {
-        has_everyone |= key == "user-agent" && value == "*";
-        match (key.as_str(), groups.last_mut()) {
-            ("user-agent", Some(group)) if !group.has_rules => group.last_agent = index,
-            ("user-agent", _) => {
-                groups.push(Group { last_agent: index, has_rules: false, has_signals: false })
+        if key == "user-agent" && groups.last().is_none_or(|group| group.has_rules) {
+            groups.push(Group::default());
+        }
+        let Some(group) = groups.last_mut() else { continue };
+        match key.as_str() {
+            "user-agent" => {
+                group.last_agent = index;
+                group.is_everyone |= value == "*";
             }
-            ("allow" | "disallow", Some(group)) => group.has_rules = true,
-            ("content-signal", Some(group)) => group.has_signals = true,
+            "allow" => group.has_exception |= !value.is_empty(),
+            "disallow" => group.is_shut_out |= value == "/" || value == "/*",
+            "content-signal" => group.has_signals = true,
             _ => {}
         }
+        group.has_rules |= key == "allow" || key == "disallow";
+        if key == "content-signal" && group.is_everyone {
+            everyones += &value.to_ascii_lowercase().replace(' ', "");
+        }
     }
+    let signal = |is_shut_out: bool| {
+        let is_refused = |name: &str| is_shut_out || everyones.contains(&format!("{name}=no"));
+        ours(&format!("Content-Signal: {}", signals.less(is_refused)))
+    };
     for group in groups.iter().filter(|group| !group.has_signals) {
-        lines[group.last_agent].extend(&signal);
+        lines[group.last_agent].extend(signal(group.is_shut_out && !group.has_exception));
     }
+    let has_everyone = groups.iter().any(|group| group.is_everyone);
     if !has_everyone {
         let end = lines
             .iter()
             .rposition(|line| !line.trim_ascii().is_empty())
             .map_or(lines.len(), |last| last + 1);
-        lines.insert(end, [ours("User-agent: *"), signal, ours("Allow: /")].concat());
+        lines.insert(end, [ours("User-agent: *"), signal(false), ours("Allow: /")].concat());
     }
     let mut merged = lines.concat();
     if file.is_none() {
@@ -125,6 +154,16 @@ mod tests {
         );
         let own = "User-agent: *\nContent-Signal: search=no\n";
         assert_eq!(merged(Some(own)), own);
+    }
+
+    #[test]
+    fn nothing_is_granted_that_the_owner_has_refused() {
+        let file = "User-agent: GPTBot\nDisallow: /\nUser-agent: b\nDisallow: /\nAllow: /news\n\
+                    User-agent: *\nContent-Signal: AI-Input = no\nAllow: /\n";
+        let (bytes, _) = merge(Some(file.as_bytes()), &"search=yes,ai-input=yes".parse().unwrap());
+        let merged = String::from_utf8(bytes).unwrap();
+        assert!(merged.contains("GPTBot\nContent-Signal: search=no, ai-input=no #"), "{merged}");
+        assert!(merged.contains("b\nContent-Signal: search=yes, ai-input=no #"), "{merged}");
     }
 
     #[test]

@@ -8,10 +8,13 @@ use std::sync::Mutex;
 
 use hedgerow_html::Asset;
 
-use crate::disk::{Disk, Kind};
+use crate::disk::{Disk, Kind, Lock, SCRATCH};
 use crate::error::Error;
 use crate::options::Config;
 use crate::summary::{Summary, Warning};
+
+/// Files are held in memory whole, one for each core.
+pub const MAX_BYTES: u64 = 32 << 20;
 
 /// Every entry of a folder, by its path from there.
 pub type Listing = BTreeMap<PathBuf, Kind>;
@@ -27,6 +30,7 @@ pub struct Site<'a> {
     /// The assets that this run's pages link.
     assets: Mutex<BTreeSet<PathBuf>>,
     summary: Mutex<Summary>,
+    _locks: Vec<Lock>,
 }
 
 pub fn extension(file: &Path) -> String {
@@ -39,6 +43,13 @@ pub fn is_page(file: &Path) -> bool {
 
 pub fn is_asset(file: &Path) -> bool {
     file.to_str().is_some_and(Asset::is_ours)
+}
+
+/// What a build that was killed has left behind.
+fn is_scratch(name: &str) -> bool {
+    name.strip_prefix(SCRATCH).is_some_and(|random| {
+        matches!(random.len(), 6 | 12) && random.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    })
 }
 
 impl<'a> Site<'a> {
@@ -57,9 +68,17 @@ impl<'a> Site<'a> {
                 "--out must not hold DIR, whose files it could overwrite".into(),
             ));
         }
+        // In one order, so that two builds cannot wait for each other.
+        let folders: BTreeSet<_> = [&from].into_iter().chain(exists.then_some(&to)).collect();
+        let lock = |folder: &PathBuf| {
+            disk.lock(folder).map_err(|error| Error::Disk(folder.clone(), error))
+        };
+        let _locks = folders.into_iter().map(lock).collect::<Result<_, _>>()?;
+        // The build that held the lock may have made it.
+        let exists = exists || disk.resolve(&to).is_ok();
         let summary = Mutex::new(Summary { dry_run, ..Summary::default() });
         let (files, assets) = (Listing::new(), Mutex::default());
-        let mut site = Self { disk, from, to, files, out: None, dry_run, assets, summary };
+        let mut site = Self { disk, from, to, files, out: None, dry_run, assets, summary, _locks };
         site.files = site.list(&site.from)?;
         if !site.files.keys().any(|file| is_page(file)) {
             return Err(Error::Usage(format!("{} holds no .html or .htm file", dir.display())));
@@ -80,6 +99,12 @@ impl<'a> Site<'a> {
             for (name, kind) in entries {
                 let path = folder.join(&name);
                 if name == ".git" || kind == Kind::Folder && root.join(&path) == self.to {
+                    continue;
+                }
+                if kind != Kind::Folder && name.to_str().is_some_and(is_scratch) {
+                    if !self.dry_run && root == self.to {
+                        self.attempt(&path, || self.disk.remove(&root.join(&path)));
+                    }
                     continue;
                 }
                 pending.extend((kind == Kind::Folder).then(|| path.clone()));
@@ -225,13 +250,10 @@ impl<'a> Site<'a> {
         self.disk.read(&self.to.join(file))
     }
 
-    pub fn has_failed(&self) -> bool {
-        self.summary.lock().expect("a panic would have spread").failed()
-    }
-
     pub fn into_summary(self) -> Summary {
         let mut summary = self.summary.into_inner().expect("a panic would have spread");
         summary.changed.sort();
+        summary.changed.dedup();
         summary.failures.sort();
         summary
     }

@@ -7,7 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use hedgerow_html::{Asset, Page};
+use hedgerow_html::{Asset, Outcome, Page};
 use rayon::prelude::*;
 
 use crate::disk::Kind;
@@ -15,12 +15,10 @@ use crate::error::Error;
 use crate::host::Host;
 use crate::options::{Arguments, Config};
 use crate::plan::Plan;
-use crate::site::{Site, extension, is_asset, is_page};
+use crate::site::{MAX_BYTES, Site, is_asset, is_page};
 use crate::summary::{Summary, Warning};
-use crate::{leaks, robots};
+use crate::{leaks, remains, robots};
 
-/// Pages are held in memory whole, one for each core.
-const MAX_BYTES: u64 = 32 << 20;
 const ROBOTS: &str = "robots.txt";
 
 #[derive(Debug, thiserror::Error)]
@@ -42,17 +40,15 @@ pub fn build(host: &Host, arguments: Arguments, config: Option<Config>) -> Resul
     let config = config.map_or_else(|| Config::load(arguments.config.as_deref(), &read), Ok)?;
     let config = arguments.over(config)?;
     let site = Site::open(host.disk, &config, dry_run)?;
-    // With no plan, a build only takes out the work of earlier ones.
-    let plan = if remove { None } else { Some(Plan::new(host, &config, config.snapshot(&read)?)?) };
+    let snapshot = (!remove).then(|| config.snapshot(&read)).transpose()?;
+    let plan = Plan::new(host, &config, snapshot)?;
 
     site.prepare()?;
-    let values = rewrite_pages(&site, plan.as_ref(), host.progress);
+    let values = rewrite_pages(&site, &plan, host.progress);
     keep_other_files(&site);
     site.attempt(Path::new(ROBOTS), || write_robots(&site, Some(&config).filter(|_| !remove)));
-    if let Some(plan) = &plan {
-        search_for_leaks(&site, plan, values)?;
-    }
-    drop_old_assets(&site);
+    remains::search(&site, &plan, values, config.build.scrub)?;
+    drop_old_assets(&site, remove);
 
     let source = site.source().to_owned();
     let mut summary = site.into_summary();
@@ -66,7 +62,7 @@ pub fn build(host: &Host, arguments: Arguments, config: Option<Config>) -> Resul
 /// Returns the values that were veiled.
 fn rewrite_pages(
     site: &Site,
-    plan: Option<&Plan>,
+    plan: &Plan,
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Vec<String> {
     let pages: Vec<_> = site.sized().filter(|(file, _)| is_page(file)).collect();
@@ -84,18 +80,18 @@ fn rewrite_page(
     site: &Site,
     file: &Path,
     size: u64,
-    plan: Option<&Plan>,
+    plan: &Plan,
 ) -> Result<Vec<String>, PageError> {
     if size > MAX_BYTES {
         return Err(PageError::TooLarge);
     }
     let before = site.read(file)?;
-    let Page { bytes, report } = match plan {
-        Some(plan) => plan.rewrite(&before, file, site.files())?,
-        None => hedgerow_html::restore(&before, None)?,
+    let Some(Page { bytes, report }) = plan.rewrite(&before, file, site.files())? else {
+        site.note(|summary| *summary.outcomes.entry(Outcome::Excluded).or_default() += 1);
+        return Ok(site.keep(file).map(|()| Vec::new())?);
     };
     let is_linked = |asset: &&Asset| report.assets.iter().any(|name| name == asset.name());
-    for asset in plan.into_iter().flat_map(Plan::assets).filter(is_linked) {
+    for asset in plan.assets().filter(is_linked) {
         site.provide(asset).map_err(|error| PageError::Asset(asset.name().into(), error))?;
     }
     let changed = bytes != before;
@@ -160,44 +156,26 @@ fn write_robots(site: &Site, config: Option<&Config>) -> io::Result<()> {
     if bytes.is_none() && before.is_none() { Ok(()) } else { site.put(file, bytes.as_deref()) }
 }
 
-/// Names every file that still holds one of the values.
-fn search_for_leaks(site: &Site, plan: &Plan, values: Vec<String>) -> Result<(), Error> {
-    if values.is_empty() {
-        return Ok(());
-    }
-    let search =
-        leaks::Search::new(values.into_iter()).map_err(|error| Error::Usage(error.to_string()))?;
-    let as_served = |file: &Path| {
-        if !site.is_dry_run() {
-            return site.read_output(file).ok();
-        }
-        let bytes = site.read(file).ok()?;
-        let page = is_page(file).then(|| plan.rewrite(&bytes, file, site.files()).ok()).flatten();
-        Some(page.map_or(bytes, |page| page.bytes))
-    };
-    let files =
-        site.sized().filter(|(file, _)| !is_asset(file) && leaks::may_hold_text(&extension(file)));
-    files.collect::<Vec<_>>().into_par_iter().for_each(|(file, size)| {
-        let is_readable = size <= MAX_BYTES && !matches!(extension(file).as_str(), "br" | "zst");
-        match is_readable.then(|| as_served(file)).flatten().map(|bytes| search.find(&bytes)) {
-            None => site.warn(Warning::NotSearched, file.display()),
-            Some(Some(found)) => site.warn(Warning::Leak, format!("{}: {found}", file.display())),
-            Some(None) => {}
-        }
-    });
-    Ok(())
-}
-
-fn drop_old_assets(site: &Site) {
+fn drop_old_assets(site: &Site, remove: bool) {
     let is_old = |file: &&PathBuf| is_asset(file) && !site.has_provided(file);
-    // A page that failed may still load them.
-    if site.has_failed() {
+    let (mut is_partial, mut has_failed) = (false, false);
+    site.note(|summary| {
+        is_partial = remove && summary.outcomes.contains_key(&Outcome::Excluded);
+        has_failed = summary.failed();
+    });
+    let has_strangers =
+        site.target().keys().any(|file| is_page(file) && !site.files().contains_key(file));
+    // A page that this run has not written may still load them.
+    if has_failed || is_partial || has_strangers {
         for file in site.files().keys().filter(is_old) {
             site.attempt(file, || site.keep(file));
         }
-    } else {
-        for file in site.target().keys().filter(is_old) {
-            site.attempt(file, || site.put(file, None));
-        }
+        return;
+    }
+    // Without the script that unveils it, a cached page would show people the fallback line.
+    let is_owed =
+        |file: &Path| !remove && site.read_output(file).is_ok_and(|bytes| Asset::unveils(&bytes));
+    for file in site.target().keys().filter(is_old).filter(|file| !is_owed(file)) {
+        site.attempt(file, || site.put(file, None));
     }
 }

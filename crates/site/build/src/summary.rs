@@ -14,6 +14,7 @@ const NAMED: usize = 10;
 pub(crate) enum Warning {
     Leak,
     Unveiled,
+    LeftClear,
     LeftToScript,
     NotSearched,
     VeilUnused,
@@ -32,6 +33,7 @@ impl From<hedgerow_html::Warning> for Warning {
             hedgerow_html::Warning::Unveiled => Self::Unveiled,
             hedgerow_html::Warning::Blocked(remedy) => Self::Blocked(remedy),
             hedgerow_html::Warning::SecondTag => Self::SecondTag,
+            hedgerow_html::Warning::LeftClear => Self::LeftClear,
             hedgerow_html::Warning::LeftToScript => Self::LeftToScript,
         }
     }
@@ -44,6 +46,8 @@ pub struct Summary {
     pub(crate) veiled: usize,
     /// Whether the veil's selector matched text on any page.
     pub(crate) selected: bool,
+    /// Whether `--scrub` would mend a leak.
+    pub(crate) could_scrub: bool,
     pub(crate) changed: Vec<PathBuf>,
     /// The files that each warning is about.
     pub(crate) warnings: BTreeMap<Warning, Vec<String>>,
@@ -70,6 +74,9 @@ impl Summary {
             text.extend(files.iter().take(named).map(|file| format!("  {}\n", printable(file))));
             if files.len() > named {
                 text += &format!("  and {} more\n", files.len() - named);
+            }
+            if *warning == Warning::Leak && self.could_scrub {
+                text += "--scrub takes contacts out of search indexes, feeds and JSON-LD.\n";
             }
         }
         text.extend(self.failures.iter().map(|failure| format!("error: {}\n", printable(failure))));
@@ -108,6 +115,7 @@ impl fmt::Display for Summary {
                 Outcome::Untouched => "had nothing to remove",
                 Outcome::Excluded => "excluded",
                 Outcome::NotAPage => "left alone: fragment, feed, frameset or AMP",
+                Outcome::Built => "left alone: protected already",
                 Outcome::Redirect => "left alone: redirect",
             };
             writeln!(f, "{} {words}.", count(*pages, "page"))?;
@@ -128,9 +136,12 @@ impl fmt::Display for Warning {
         f.write_str(match self {
             Self::Leak => "veiled text remains in the clear in:",
             Self::Unveiled => "a run replaces the last one, and these are no longer veiled:",
+            Self::LeftClear => {
+                "a CSP <meta> blocks the script that people would need, so nothing is veiled in:"
+            }
             Self::LeftToScript => {
-                "contacts that a framework hydrates, or that are not valid in the page's encoding, \
-                 are left for the script to veil. They stay readable in the HTML of:"
+                "contacts that are not valid in the page's encoding are left for the script to \
+                 veil. They stay readable in the HTML of:"
             }
             Self::NotSearched => {
                 "too large, unreadable or in Brotli or Zstandard, so not searched for veiled text:"

@@ -39,7 +39,8 @@ pub mod visit;
 
 pub use collector::Collector;
 pub use error::Error;
+pub use routes::COOKIE;
 pub use server::serve;
-pub use settings::{Clock, Config, Serve, Settings};
+pub use settings::{Clock, Config, Network, Serve, Settings};
 pub use site::Site;
 pub use time::{DAY, HOUR};

@@ -19,7 +19,8 @@ const REFRESH: Duration = Duration::from_secs(1);
 impl Collector {
     /// Migrates the database, and starts to take beacons.
     pub async fn open(settings: Settings) -> Result<Arc<Self>, Error> {
-        let (store, metrics) = (Store::open(&settings.database).await?, Metrics::new());
+        let store = Store::open(&settings.database).await?;
+        let metrics = Metrics::new(&*settings.more_metrics);
         let collector = Arc::new(Self {
             intake: Intake::start(
                 store.clone(),

@@ -20,7 +20,7 @@ pub struct Metrics {
 }
 
 impl Metrics {
-    pub fn new() -> Self {
+    pub fn new(more: &dyn Fn(&mut Registry)) -> Self {
         let mut metrics = Self {
             registry: Registry::with_prefix("hedgerow"),
             beacons: Family::default(),
@@ -30,6 +30,7 @@ impl Metrics {
             database_up: Gauge::default(),
         };
         metrics.database_up.set(1);
+        more(&mut metrics.registry);
         metrics.registry.register("beacons", "Beacons answered", metrics.beacons.clone());
         metrics.registry.register("visits", "Visits settled", metrics.visits.clone());
         metrics.registry.register(

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use hedgerow_config::from_text;
 use hedgerow_core::snapshot::Snapshot;
 use ipnet::IpNet;
+use prometheus_client::registry::Registry;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
@@ -81,6 +82,7 @@ impl Serve {
     }
 }
 
+#[derive(Clone)]
 pub struct Settings {
     pub(crate) database: String,
     pub(crate) sites: Vec<Site>,
@@ -97,6 +99,10 @@ pub struct Settings {
     /// With none, the admin routes stay closed.
     pub admin_token: Option<String>,
     pub clock: Clock,
+    /// Where pages reach the public routes, if not where the dashboard is.
+    pub public_root: Option<String>,
+    /// Adds the metrics of the program that holds this collector.
+    pub more_metrics: Arc<dyn Fn(&mut Registry) + Send + Sync>,
 }
 
 impl Settings {
@@ -124,6 +130,8 @@ impl Settings {
             rate: serve.rate.unwrap_or(100),
             page: Map::new(),
             admin_token: None,
+            public_root: None,
+            more_metrics: Arc::new(|_| {}),
             clock: Arc::new(|| jiff::Timestamp::now().as_millisecond()),
         })
     }
@@ -138,6 +146,12 @@ impl Settings {
 
 #[derive(Clone)]
 pub struct Network(IpNet);
+
+impl Network {
+    pub fn contains(&self, address: IpAddr) -> bool {
+        self.0.contains(&address.to_canonical())
+    }
+}
 
 impl FromStr for Network {
     type Err = &'static str;

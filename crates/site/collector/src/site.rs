@@ -15,6 +15,12 @@ pub struct Site {
     pub(crate) id: i64,
 }
 
+impl Site {
+    pub fn origin(&self) -> &str {
+        &self.origin
+    }
+}
+
 impl FromStr for Site {
     type Err = String;
 

@@ -1,7 +1,7 @@
 //! `hedgerow.toml`: the page's settings at the top, and a section for each command.
 //!
 //! A command brings the type of its own section, which is also the type of its flags, and passes
-//! over the other's. Values are checked while they are parsed, so that an error shows their line.
+//! over the others'. Values are checked while they are parsed, so that an error shows their line.
 //!
 //! It must not touch the file system or the environment. The caller passes a [`Read`], so that the
 //! same code runs in the native program and as WebAssembly in Node.js.
@@ -16,7 +16,7 @@ use hedgerow_core::markup::Placement;
 use hedgerow_core::notice::Notice;
 use hedgerow_core::snapshot::Snapshot;
 use hedgerow_core::veil::Mode;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
@@ -48,8 +48,9 @@ pub type Read<'a> = &'a dyn Fn(&Path) -> io::Result<Vec<u8>>;
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 #[serde(bound(serialize = "Selector: Serialize"))]
 #[serde(bound(deserialize = "Selector: Deserialize<'de>, Build: Deserialize<'de> + Default, \
-                             Serve: Deserialize<'de> + Default"))]
-pub struct Config<Selector, Build, Serve> {
+                             Serve: Deserialize<'de> + Default, \
+                             Proxy: Deserialize<'de> + Default"))]
+pub struct Config<Selector, Build, Serve, Proxy = IgnoredAny> {
     #[serde(rename = "version", skip_serializing)]
     _version: Option<Version>,
     pub purposes: Option<Purposes>,
@@ -74,6 +75,8 @@ pub struct Config<Selector, Build, Serve> {
     pub build: Build,
     #[serde(default, skip_serializing)]
     pub serve: Serve,
+    #[serde(default, skip_serializing)]
+    pub proxy: Proxy,
     /// Where the file's relative paths start.
     #[serde(skip)]
     pub folder: PathBuf,
@@ -114,7 +117,7 @@ impl<Selector> Veil<Selector> {
     }
 }
 
-impl<Selector, Build, Serve> Config<Selector, Build, Serve>
+impl<Selector, Build, Serve, Proxy> Config<Selector, Build, Serve, Proxy>
 where
     Self: DeserializeOwned + Serialize,
 {
@@ -225,7 +228,7 @@ macro_rules! from_text {
 from_text!(PathPattern, Endpoint);
 
 /// An entry of `excludePaths`.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct PathPattern(pub String);
 
 impl FromStr for PathPattern {

@@ -145,7 +145,7 @@ pub fn rank(hosts: &[Host], position: Position) -> impl Iterator<Item = usize> +
             + 6 * u32::from(host.has_id)
             + earlier.abs_diff(aim);
         earlier += u32::from(usable(host));
-        costs.push(if usable(host) { cost } else { u32::MAX });
+        costs.push(if usable(host) && !(lead && host.paragraph) { cost } else { u32::MAX });
     }
     // Callers take the first few, so selecting beats sorting, in time and in code size.
     core::iter::from_fn(move || {

@@ -28,18 +28,9 @@ pub const SKIPPED: &str = "head,title,script,style,noscript,template,iframe,text
 /// A selector's regions leave these as they are, but the contacts in them are veiled.
 pub const CODE: &str = "pre,code";
 
-macro_rules! framework_root {
-    () => {
-        "#__next,#__nuxt,#___gatsby,astro-island,[data-server-rendered],[ng-server-context],\
-         [data-sveltekit-preload-data]"
-    };
-}
-
 /// Where a known framework mounts an app that it has rendered on the server.
-pub const FRAMEWORK_ROOT: &str = framework_root!();
-
-/// Where any app may mount. Text inside may yet be hydrated.
-pub const APP_ROOT: &str = concat!("#root,#app,", framework_root!());
+pub const FRAMEWORK_ROOT: &str = "#__next,#__nuxt,#___gatsby,astro-island,[data-server-rendered],\
+                                  [ng-server-context],[data-sveltekit-preload-data]";
 
 /// Set by Next.js, Remix and React Router, which hydrate the whole document.
 pub const APP_GLOBALS: &str = "__next_f|__remixContext|__reactRouterContext";

@@ -3,15 +3,16 @@
 use hedgerow_html::csp;
 use url::Url;
 
+use crate::advice::Kind;
 use crate::finding::{Outcome, Status};
 use crate::visit::{Answer, Rendered};
 
-pub fn raw_notice(is_there: bool) -> Outcome {
+pub fn raw_notice(is_there: bool, kind: Kind) -> Outcome {
     if is_there {
         Status::Ok.because("The notice is in the HTML that the server sends.")
     } else {
         Status::Note
-            .because("Crawlers that run no JavaScript get no notice. `hedgerow build` adds one.")
+            .because(format!("Crawlers that run no JavaScript get no notice. {}", kind.step("")))
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use hedgerow_build::leaks::{self, Search};
 use url::Url;
 
+use crate::advice::Kind;
 use crate::error::Error;
 use crate::finding::{Outcome, Status};
 use crate::visit::{self, Rendered};
@@ -12,7 +13,7 @@ use crate::visit::{self, Rendered};
 /// How many of the page's feeds, scripts and data files are searched.
 const MAX_FILES: usize = 100;
 
-pub async fn check(page: &Rendered, raw: &[u8]) -> Result<Vec<Outcome>, Error> {
+pub async fn check(page: &Rendered, raw: &[u8], kind: Kind) -> Result<Vec<Outcome>, Error> {
     let values: Vec<_> = page.veiled.iter().flat_map(|text| leaks::values(text)).collect();
     if values.is_empty() {
         let message = "No address, number or phrase is veiled. If you set a selector, check it.";
@@ -24,8 +25,15 @@ pub async fn check(page: &Rendered, raw: &[u8]) -> Result<Vec<Outcome>, Error> {
         search.find(bytes).map(|found| status.because(format!("{place} holds {found}.{advice}")))
     };
     let mut outcomes = Vec::new();
-    let advice = " Only `hedgerow build --veil` or `--veil-contacts` keeps text out of it.";
-    outcomes.extend(leak(Status::Problem, "The raw HTML", raw, advice));
+    let advice = match kind {
+        Kind::Rewritten { is_veiled: true } => {
+            " It also stands outside the veil, such as in a table of contents, an attribute or \
+             JSON-LD. Widen the selector, or take it out there."
+                .into()
+        }
+        _ => format!(" {}", kind.step(" --veil SELECTOR")),
+    };
+    outcomes.extend(leak(Status::Problem, "The raw HTML", raw, &advice));
     let advice = " Look in attributes, JSON-LD and unveiled text.";
     outcomes.extend(leak(Status::Problem, "The rendered HTML", page.html.as_bytes(), advice));
     let advice = " It is in unveiled text too, or the mode is `spans`.";
@@ -35,7 +43,7 @@ pub async fn check(page: &Rendered, raw: &[u8]) -> Result<Vec<Outcome>, Error> {
     for url in files.iter().take(MAX_FILES) {
         let missed = |cause: String| Some(Status::Note.because(format!("Not searched: {cause}")));
         outcomes.extend(match visit::fetch(url).await {
-            Ok(Ok(bytes)) => leak(Status::Problem, url.as_str(), &bytes, ""),
+            Ok(Ok(file)) => leak(Status::Problem, url.as_str(), &file.body, ""),
             Ok(Err(status)) => missed(format!("{url} answered {status}")),
             Err(error) => missed(error.to_string()),
         });
@@ -51,6 +59,31 @@ pub async fn check(page: &Rendered, raw: &[u8]) -> Result<Vec<Outcome>, Error> {
         outcomes.push(Status::Ok.because(message));
     }
     Ok(outcomes)
+}
+
+/// Finds addresses and numbers with no help from the owner's settings.
+pub fn contacts(page: &Rendered, raw: &[u8], kind: Kind) -> Outcome {
+    let exposed = |html: &[u8]| -> BTreeSet<_> {
+        hedgerow_html::exposed_contacts(html).unwrap_or_default().into_iter().collect()
+    };
+    // What is veiled in the rendered page shows there as decoys, which the real page lacks.
+    let (rendered, real) = (exposed(page.html.as_bytes()), exposed(page.unveiled.as_bytes()));
+    let in_raw: BTreeSet<_> = exposed(raw).intersection(&real).cloned().collect();
+    let (found, place, step) = if in_raw.is_empty() {
+        let step = "Set `veil.contacts`, or `data-veil-contacts` on the tag.".into();
+        (rendered.intersection(&real).cloned().collect(), "rendered page", step)
+    } else {
+        (in_raw, "raw HTML", kind.step(" --veil-contacts"))
+    };
+    let Some(first) = found.iter().min_by_key(|contact| !contact.contains('@')) else {
+        return Status::Ok.because("No email address or phone number is in the clear.");
+    };
+    let more =
+        if found.len() > 1 { format!(" and {} more", found.len() - 1) } else { String::new() };
+    Status::Problem.because(format!(
+        "The {place} has {first:?}{more} in the clear. {step} Mark any that should be public with \
+         `data-hedgerow-ignore`."
+    ))
 }
 
 /// Other hosts are not the owner's to mend.

@@ -5,6 +5,7 @@
 //!
 //! It requests only the page and what the page itself uses, changes nothing, and prints nothing.
 
+mod advice;
 mod checks;
 mod error;
 mod finding;
@@ -14,6 +15,7 @@ mod visit;
 use hedgerow_browser::Chromium;
 use url::Url;
 
+use advice::Kind;
 pub use error::Error;
 use finding::Outcome;
 pub use finding::{Finding, Status};
@@ -25,20 +27,23 @@ pub async fn examine(address: &str) -> Result<Vec<Finding>, Error> {
     let chromium = Chromium::find()?;
     let raw = visit::fetch(&url).await?;
     let mut browser = chromium.launch_online().await?;
+    let kind = raw.as_ref().map_or(Kind::Rendered, |raw| Kind::of(&raw.headers, &raw.body));
     let in_raw = match &raw {
-        Ok(html) => checks::raw_notice(visit::has_notice(&mut browser, html).await?),
+        Ok(raw) => checks::raw_notice(visit::has_notice(&mut browser, &raw.body).await?, kind),
         Err(status) => Status::Note.because(format!(
             "A client that is no browser gets {status}, so the raw HTML is not checked."
         )),
     };
     let page = visit::render(&mut browser, &url).await?;
+    let raw = raw.unwrap_or_default().body;
     let checks = [
         ("raw", vec![in_raw]),
         ("rendered", vec![checks::rendered_notice(&page)]),
         ("csp", checks::policy(&page)),
         ("module", checks::module(&page)),
         ("collector", vec![checks::collector(&page)]),
-        ("veil", leaks::check(&page, &raw.unwrap_or_default()).await?),
+        ("veil", leaks::check(&page, &raw, kind).await?),
+        ("contacts", vec![leaks::contacts(&page, &raw, kind)]),
     ];
     let findings = checks.into_iter().flat_map(|(check, outcomes)| {
         outcomes.into_iter().map(move |Outcome { status, message }| Finding {

@@ -30,6 +30,8 @@ pub struct Rendered {
     pub blocked: Vec<[String; 3]>,
     pub collector: Option<Answer>,
     pub html: String,
+    /// The same, once Hedgerow has stopped.
+    pub unveiled: String,
     /// `innerText`.
     pub shown: String,
     pub veiled: Vec<String>,
@@ -45,8 +47,14 @@ pub struct Answer {
     pub answer: String,
 }
 
-/// The body, or the status with which a site turns crawlers away.
-pub async fn fetch(url: &Url) -> Result<Result<Vec<u8>, StatusCode>, Error> {
+#[derive(Default)]
+pub struct Fetched {
+    pub headers: reqwest::header::HeaderMap,
+    pub body: Vec<u8>,
+}
+
+/// The response, or the status with which a site turns crawlers away.
+pub async fn fetch(url: &Url) -> Result<Result<Fetched, StatusCode>, Error> {
     let failed = |error| {
         Error::Other(format!("cannot fetch {url}: {}", hedgerow_llm_client::describe(error)))
     };
@@ -67,7 +75,7 @@ pub async fn fetch(url: &Url) -> Result<Result<Vec<u8>, StatusCode>, Error> {
             return Err(Error::Other(format!("{url} is over 32 MiB")));
         }
     }
-    Ok(Ok(body))
+    Ok(Ok(Fetched { headers: response.headers().clone(), body }))
 }
 
 /// The browser must be on a blank page, where no policy of the site's forbids parsing.

@@ -1,13 +1,14 @@
-//! The script and the stylesheet that a build adds to the site's root.
+//! The scripts and the stylesheet that protected pages link.
 
 use base64::prelude::*;
 use hedgerow_core::markup::Placement;
 use sha2::{Digest, Sha384};
 
 const HASH_DIGITS: usize = 12;
+/// The same in every build and release, so that a cached page always finds it.
+const UNVEIL: &str = "hedgerow.unveil.js";
 
 pub struct Asset {
-    /// Changes with the content, so that the file can be cached for ever.
     name: String,
     content: String,
     /// For the `integrity` attribute, and for a CSP.
@@ -15,10 +16,20 @@ pub struct Asset {
 }
 
 impl Asset {
+    /// Named for its content, so that it can be cached for ever.
     pub(crate) fn new(extension: &str, content: String) -> Self {
         let hash = Sha384::digest(&content);
         let name = format!("hedgerow.{}.{extension}", &format!("{hash:x}")[..HASH_DIGITS]);
         Self { name, content, integrity: format!("sha384-{}", BASE64_STANDARD.encode(hash)) }
+    }
+
+    pub(crate) fn unveil(content: &str) -> Self {
+        Self { name: UNVEIL.into(), ..Self::new("js", content.into()) }
+    }
+
+    /// Whether its name changes with its content.
+    pub fn is_immutable(&self) -> bool {
+        self.name != UNVEIL
     }
 
     /// Styles the notices of a build. If it fails to load, their `popover` attribute still hides
@@ -40,9 +51,15 @@ impl Asset {
         &self.content
     }
 
+    /// Whether a script of some build is what turns that build's veiled markup back into text.
+    pub fn unveils(content: &[u8]) -> bool {
+        memchr::memmem::find(content, b".dataset.unveil").is_some()
+    }
+
     /// Whether a file of the site's root came from some build.
     pub fn is_ours(name: &str) -> bool {
-        matches!(name.split('.').collect::<Vec<_>>()[..], ["hedgerow", hash, "js" | "css"]
+        name == UNVEIL
+            || matches!(name.split('.').collect::<Vec<_>>()[..], ["hedgerow", hash, "js" | "css"]
             if hash.len() == HASH_DIGITS && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
     }
 }

@@ -1,6 +1,7 @@
 //! Whether a Content Security Policy lets the page module run, and what to add if it does not.
 
-const SCRIPT: &str = "script-src-elem";
+pub(crate) const SCRIPT: &str = "script-src-elem";
+pub(crate) const STYLE: &str = "style-src-elem";
 pub const WASM: (&str, &str) = ("script-src", "'wasm-unsafe-eval'");
 
 /// The name and sources of `directive`, or of what stands in for it. A repeated one is ignored, as
@@ -35,18 +36,61 @@ pub fn remedy(policy: &str, (directive, source): (&str, &str), hash: Option<&str
     }
 }
 
-/// What `policy` needs before the module is sure to run. A build does not know the page's origin,
-/// so a policy that lists it by name is told to add `'self'`.
-pub(crate) fn remedies(policy: &str, hash: &str) -> Vec<String> {
-    let loads = governing(policy, SCRIPT).is_none_or(|(_, sources)| {
-        sources.contains(&format!("'{hash}'").as_str())
-            || has(&sources, &["'self'", "*", "https:"]) && !has(&sources, &["'strict-dynamic'"])
-    });
-    let runs = governing(policy, WASM.0)
-        .is_none_or(|(_, sources)| has(&sources, &[WASM.1, "'unsafe-eval'"]));
-    let needs = [(loads, (SCRIPT, "'self'")), (runs, WASM)];
-    let unmet = needs.into_iter().filter(|(is_met, _)| !is_met);
-    unmet.map(|(_, need)| remedy(policy, need, Some(hash))).collect()
+/// The first nonce that lets a script or a stylesheet in.
+pub(crate) fn nonce<'a>(policy: &'a str, directive: &'a str) -> Option<&'a str> {
+    let (_, sources) = governing(policy, directive)?;
+    sources.into_iter().find_map(|source| {
+        let (kind, value) = source.strip_suffix('\'')?.split_at_checked("'nonce-".len())?;
+        kind.eq_ignore_ascii_case("'nonce-").then_some(value)
+    })
+}
+
+/// A script's tag, as a policy sees it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tag<'a> {
+    pub hash: Option<&'a str>,
+    pub nonce: Option<&'a str>,
+    /// The host that it loads from, if that is known.
+    pub host: Option<&'a str>,
+    /// From another origin than the page's.
+    pub is_foreign: bool,
+}
+
+/// A source with a path lets in only part of its host, and so does not count.
+fn names_host(source: &str, host: &str) -> bool {
+    let name = source.split_once("://").map_or(source, |(_, rest)| rest).trim_end_matches('/');
+    let (name, host) = (name.to_ascii_lowercase(), host.to_ascii_lowercase());
+    name == host || name.strip_prefix('*').is_some_and(|domain| host.ends_with(domain))
+}
+
+fn is_sandboxed(policy: &str) -> bool {
+    matches!(governing(policy, "sandbox"),
+        Some(("sandbox", flags)) if !has(&flags, &["allow-scripts"]))
+}
+
+/// What `policy` needs before the script is sure to load.
+pub(crate) fn to_load(policy: &str, tag: Tag) -> Option<String> {
+    if is_sandboxed(policy) {
+        return Some("Add allow-scripts to sandbox".into());
+    }
+    let (_, sources) = governing(policy, SCRIPT)?;
+    let lists = |prefix: &str, value: Option<&str>| {
+        value.is_some_and(|value| sources.contains(&format!("'{prefix}{value}'").as_str()))
+    };
+    let by_address = has(&sources, &["*", "https:"])
+        || !tag.is_foreign && has(&sources, &["'self'"])
+        || tag.host.is_some_and(|host| sources.iter().any(|source| names_host(source, host)));
+    let loads = lists("", tag.hash)
+        || lists("nonce-", tag.nonce)
+        || by_address && !has(&sources, &["'strict-dynamic'"]);
+    let source = tag.host.filter(|_| tag.is_foreign).unwrap_or("'self'");
+    (!loads).then(|| remedy(policy, (SCRIPT, source), tag.hash))
+}
+
+/// What `policy` needs before the module may compile its WebAssembly.
+pub(crate) fn to_run(policy: &str) -> Option<String> {
+    let (_, sources) = governing(policy, WASM.0)?;
+    (!has(&sources, &[WASM.1, "'unsafe-eval'"])).then(|| remedy(policy, WASM, None))
 }
 
 #[test]
@@ -65,7 +109,16 @@ fn the_nearest_directive_decides() {
             "Add 'sha384-Ab' to script-src",
         ),
         ("script-src 'sha384-Ab' 'strict-dynamic'", "Add 'wasm-unsafe-eval' to script-src"),
+        ("script-src 'nonce-Xy' 'strict-dynamic' 'unsafe-eval'", ""),
+        ("script-src https://WWW.site.test/ 'unsafe-eval'", ""),
+        ("script-src *.site.test 'unsafe-eval'", ""),
+        ("script-src www.site.test/js/ site.test 'unsafe-eval'", "Add 'self' to script-src"),
+        ("sandbox allow-forms", "Add allow-scripts to sandbox"),
+        ("sandbox allow-scripts", ""),
     ] {
-        assert_eq!(remedies(policy, "sha384-Ab").concat(), expected, "{policy}");
+        let (hash, nonce) = (Some("sha384-Ab"), nonce(policy, SCRIPT));
+        let tag = Tag { hash, nonce, host: Some("www.site.test"), is_foreign: false };
+        let remedies: String = to_load(policy, tag).into_iter().chain(to_run(policy)).collect();
+        assert_eq!(remedies, expected, "{policy}");
     }
 }

@@ -17,6 +17,8 @@ pub struct Context<'a> {
     pub charset: Option<&'a str>,
     /// From `Content-Security-Policy` headers. The page's `<meta>` ones apply as well.
     pub policies: &'a [&'a str],
+    /// From the request's `Host` header, for a policy that lists the site by name.
+    pub host: Option<&'a str>,
     /// Whether the site has a file at this path, which shows how a page reaches the site's root.
     pub has_file: &'a dyn Fn(&str) -> bool,
 }
@@ -24,13 +26,12 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     /// For a page of which only the path is known.
     pub fn at(path: &'a str) -> Self {
-        Self { path, charset: None, policies: &[], has_file: &|_| false }
+        Self { path, charset: None, policies: &[], host: None, has_file: &|_| false }
     }
 }
 
 pub struct Draft<'a> {
     pub plan: &'a Plan,
-    pub context: &'a Context<'a>,
     pub tree: &'a Tree<'a>,
     pub codec: &'a Codec,
     pub marks: Marks,

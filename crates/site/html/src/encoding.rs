@@ -37,7 +37,7 @@ impl Codec {
         let codec = Self { encoding, bom, declared: named.is_some(), exact: true };
         let (text, malformed) = encoding.decode_without_bom_handling(&bytes[bom..]);
         // Shift_JIS and Big5 have two codes for some characters, and encoding picks one.
-        if !malformed && (encoding == UTF_8 || codec.encode(bytes, &text) == bytes) {
+        if !malformed && (encoding == UTF_8 || codec.encode(bytes, &*text) == bytes) {
             Ok((codec, text))
         } else if encoding.is_ascii_compatible() {
             let codec = Self { encoding: WINDOWS_1252, bom, declared: false, exact: false };
@@ -47,18 +47,21 @@ impl Codec {
         }
     }
 
-    pub fn encode(&self, original: &[u8], text: &str) -> Vec<u8> {
-        let mut bytes = original[..self.bom].to_vec();
-        match self.encoding {
-            wide if wide == UTF_16LE => {
-                bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes))
-            }
-            wide if wide == UTF_16BE => {
-                bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes))
-            }
-            encoding => bytes.extend_from_slice(&encoding.encode(text).0),
-        }
+    /// With the byte order mark of `original`.
+    pub fn encode<'a>(&self, original: &[u8], text: impl Into<Cow<'a, str>>) -> Vec<u8> {
+        let mut bytes = self.encode_more(text);
+        bytes.splice(..0, original[..self.bom].iter().copied());
         bytes
+    }
+
+    pub fn encode_more<'a>(&self, text: impl Into<Cow<'a, str>>) -> Vec<u8> {
+        let text = text.into();
+        match self.encoding {
+            usual if usual == UTF_8 => text.into_owned().into_bytes(),
+            wide if wide == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            wide if wide == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            encoding => encoding.encode(&text).0.into_owned(),
+        }
     }
 
     /// Makes `text` safe between tags or in double quotes.

@@ -24,11 +24,6 @@ pub enum Error {
     #[error("{}", .0.to_string().split_whitespace().collect::<Vec<_>>().join(" "))]
     Markup(#[from] RewritingError),
     #[error(
-        "a framework hydrates the text to veil, and would fail to. Veil it with protect() \
-         instead, or exclude the page"
-    )]
-    Hydrates,
-    #[error(
         "the text to veil is not valid in the page's encoding. Declare the right one with \
          <meta charset>"
     )]

@@ -20,12 +20,10 @@ pub const SKIPPED: u16 = 1 << 5;
 pub const SCRIPT: u16 = 1 << 6;
 /// Sure to be hydrated.
 pub const FRAMEWORK: u16 = 1 << 7;
-/// Hydrated, unless the owner says otherwise.
-pub const APP: u16 = 1 << 8;
-pub const NOTICE: u16 = 1 << 9;
-pub const VEILED: u16 = 1 << 10;
+pub const NOTICE: u16 = 1 << 8;
+pub const VEILED: u16 = 1 << 9;
 /// Only its contacts are veiled.
-pub const CODE: u16 = 1 << 11;
+pub const CODE: u16 = 1 << 10;
 
 /// A redirect that says more than this many bytes is a page as well.
 const STUB_TEXT: usize = 500;
@@ -41,7 +39,6 @@ static SELECTORS: LazyLock<Vec<(u16, Selector)>> = LazyLock::new(|| {
         (CODE, veil::CODE),
         (SCRIPT, place::RUNNING_SCRIPT),
         (FRAMEWORK, veil::FRAMEWORK_ROOT),
-        (APP, veil::APP_ROOT),
         (NOTICE, markup::RENDERED),
     ];
     selectors.map(|(bit, text)| (bit, text.parse().expect("a test parses core's selectors"))).into()
@@ -61,6 +58,38 @@ pub fn select(tree: &Tree, plan: &Plan, wanted: impl Fn(&Element) -> bool) -> Re
     tree.select(&selectors, |element| all || wanted(element))
 }
 
+/// Marks every element, with no owner's selector.
+pub fn select_all(tree: &Tree) -> Result<Marks, Error> {
+    let selectors: Vec<_> = SELECTORS.iter().map(|(bit, selector)| (*bit, selector)).collect();
+    tree.select(&selectors, |_| true)
+}
+
+/// Whether the source names a framework's root, which may hold nothing else that is wanted.
+pub fn names_framework(source: &str) -> bool {
+    let names = veil::FRAMEWORK_ROOT.split(',').map(|name| name.trim_matches(['#', '[', ']']));
+    names.into_iter().any(|name| memchr::memmem::find(source.as_bytes(), name.as_bytes()).is_some())
+}
+
+/// Whether this is JSON or XML, whose items may well hold whole pages.
+pub fn is_data(source: &str) -> bool {
+    const ROOTS: [&str; 7] = ["rss", "feed", "rdf:rdf", "urlset", "sitemapindex", "svg", "opml"];
+    let mut rest = source.trim_start();
+    if rest.starts_with(['{', '[']) {
+        return serde_json::from_str::<serde::de::IgnoredAny>(rest).is_ok();
+    }
+    let is_prologue = |rest: &str| {
+        let is_html = rest.get(..14).is_some_and(|tag| tag.eq_ignore_ascii_case("<!doctype html"));
+        !is_html && (rest.starts_with("<?") || rest.starts_with("<!"))
+    };
+    while is_prologue(rest) {
+        let end = if rest.starts_with("<!--") { "-->" } else { ">" };
+        rest = rest.split_once(end).map_or("", |(_, after)| after.trim_start());
+    }
+    let name =
+        rest.strip_prefix('<').and_then(|tag| tag.split([' ', '\t', '\r', '\n', '>']).next());
+    name.is_some_and(|name| ROOTS.iter().any(|root| root.eq_ignore_ascii_case(name)))
+}
+
 /// The `content` of each `<meta>` that stands for this header.
 pub fn headers<'a>(
     tree: &'a Tree,
@@ -76,19 +105,15 @@ pub fn headers<'a>(
 /// Why a file is no page to protect, if it is not.
 pub fn leave_alone(tree: &Tree) -> Option<Outcome> {
     let written = |element: &&Element| element.is_written();
-    let first = tree.elements.iter().find(written).map_or("", |element| &element.name);
     let is_frame = |element: &Element| match &*element.name {
         "title" => element.parent == HEAD,
         name => matches!(name, "html" | "head" | "body"),
     };
     let is_whole = tree.has_doctype || tree.elements.iter().filter(written).any(is_frame);
-    let is_feed =
-        matches!(first, "rss" | "feed" | "rdf:rdf" | "urlset" | "sitemapindex" | "svg" | "opml")
-            && !tree.has_doctype;
     // AMP allows no script but its own.
     let is_amp = ["amp", "⚡"].iter().any(|name| tree.value(ROOT, name).is_some());
     let has_frames = tree.named("frameset").next().is_some();
-    if !is_whole || is_feed || is_amp || has_frames {
+    if !is_whole || is_amp || has_frames {
         return Some(Outcome::NotAPage);
     }
     // With only a number of seconds, it reloads the same page.
@@ -120,7 +145,19 @@ pub fn own_tags(tree: &Tree) -> impl Iterator<Item = usize> {
         .filter(move |&script| tree.attribute(script, "src").is_some_and(|source| is_ours(&source)))
 }
 
-pub fn hydration(tree: &Tree, marks: &Marks, plan: &Plan) -> Hydration {
+/// WordPress writes its pages in PHP, and hydrates none of their text.
+fn is_wordpress(tree: &Tree) -> bool {
+    let says = |element, name, part| {
+        tree.attribute(element, name).is_some_and(|value| value.contains(part))
+    };
+    tree.named("script").any(|script| says(script, "src", "/wp-includes/js/"))
+        || tree
+            .named("meta")
+            .any(|meta| says(meta, "name", "generator") && says(meta, "content", "WordPress"))
+}
+
+/// Where `is_whole` is false, more of the page is to come, and may bring scripts.
+pub fn hydration(tree: &Tree, marks: &Marks, plan: &Plan, is_whole: bool) -> Hydration {
     let own = own_tags(tree).last();
     let scripts: Vec<_> = tree
         .named("script")
@@ -135,11 +172,11 @@ pub fn hydration(tree: &Tree, marks: &Marks, plan: &Plan) -> Hydration {
     let declared = own
         .and_then(|tag| tree.attribute(tag, "data-static"))
         .is_some_and(|value| !value.eq_ignore_ascii_case("false"));
-    if scripts.is_empty() {
+    if scripts.is_empty() && is_whole {
         Hydration::Never
     } else if marks.within(tree.body, FRAMEWORK) || scripts.iter().any(sets_globals) {
         Hydration::Whole
-    } else if declared || plan.is_static {
+    } else if declared || plan.is_static || is_wordpress(tree) {
         Hydration::Islands
     } else {
         Hydration::Unknown

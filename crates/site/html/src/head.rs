@@ -1,28 +1,61 @@
-//! The tags that load the bundle and the stylesheet.
+//! The tags that load the scripts and the stylesheet.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use hedgerow_core::veil;
 
 use crate::assets::Asset;
-use crate::csp;
-use crate::draft::{Context, Draft};
+use crate::draft::Draft;
 use crate::facts::{self, FRAMEWORK, Hydration};
+use crate::loading::Loading;
 use crate::outline::{HEAD, Tree};
+use crate::plan::Delivery;
 use crate::report::Warning;
 
-/// On both tags. Its value is the version of all the markup that a build writes.
+/// On every tag. Its value is the version of all the markup that a build writes.
 pub const MARK: &str = "data-hedgerow";
 pub const VERSION: &str = "1";
-/// On the script, if the build has a veil: the name of the veil's elements.
+/// On a script, if the build has a veil: the name of the veil's elements.
 pub const VEIL_NAME: &str = "data-unveil";
+/// Where a collector serves the script.
+const COLLECTORS_SCRIPT: &str = "hedgerow.js";
+
+/// A URL is resolved as its tag is parsed, so ahead of `<base>` it is the page's own.
+fn base_tag(tree: &Tree) -> Option<usize> {
+    let sets_base =
+        |&base: &usize| tree.value(base, "href").is_some() && tree.elements[base].parent == HEAD;
+    tree.named("base").find(sets_base).map(|base| tree.elements[base].start.start)
+}
 
 impl Draft<'_> {
-    pub fn add_tags(&mut self, script: &Asset) -> Vec<Warning> {
+    /// The attributes of a tag, from the value of its `src` or `href` on.
+    fn address(&self, loading: &Loading, name: &str, checked: Option<&Asset>) -> String {
+        let mut attributes = format!(r#""{}{name}""#, self.codec.escape(&loading.root));
+        if let Some(asset) = checked {
+            attributes += &format!(r#" integrity="{}""#, asset.integrity);
+            // A browser checks a file from another origin only under CORS.
+            attributes.extend(loading.foreign_host().map(|_| " crossorigin"));
+        }
+        let nonce =
+            if name.ends_with(".css") { &loading.style_nonce } else { &loading.script_nonce };
+        attributes
+            .extend(nonce.iter().map(|nonce| format!(r#" nonce="{}""#, self.codec.escape(nonce))));
+        format!(r#"{attributes} {MARK}="{VERSION}""#)
+    }
+
+    /// On a page with veiled text, the parser waits for it, so that no script and no person meets
+    /// that markup. Any other page has it for the pages that its router may fetch.
+    pub fn add_unveil(&mut self, loading: &Loading, unveil: &Asset, is_veiled: bool) {
+        // A later release's file has the same name, so its hash is given only where a policy asks.
+        let checked = Some(unveil).filter(|unveil| loading.lists_hash(unveil));
+        let address = self.address(loading, unveil.name(), checked);
+        let (defer, name) = (if is_veiled { "" } else { " defer" }, &self.plan.name);
+        let tag = format!(r#"<script{defer} src={address} {VEIL_NAME}="{name}"></script>"#);
+        self.edits.insert(base_tag(self.tree).unwrap_or(self.tree.head_end), tag);
+    }
+
+    pub fn add_tags(&mut self, loading: &Loading, script: &Asset) -> Vec<Warning> {
         let (tree, plan) = (self.tree, self.plan);
-        let root = plan.base.clone().unwrap_or_else(|| root_of(tree, self.context));
-        let root = self.codec.escape(&root);
         let mut settings = String::new();
         if self.hydration == Hydration::Islands {
             settings += " data-static";
@@ -30,60 +63,22 @@ impl Draft<'_> {
                 settings += &format!(r#" data-exclude="{}""#, veil::FRAMEWORK_ROOT);
             }
         }
-        if plan.veil.is_some() {
-            settings += &format!(r#" {VEIL_NAME}="{}""#, plan.name);
-        }
-        let (sheet, mark) = (&plan.stylesheet, format!(r#"{MARK}="{VERSION}""#));
-        let link = format!(
-            r#"<link rel="stylesheet" href="{root}{}" integrity="{}" {mark}>"#,
-            sheet.name(),
-            sheet.integrity
-        );
-        let tag = format!(
-            r#"<script defer src="{root}{}" integrity="{}" {mark}{settings}></script>"#,
-            script.name(),
-            script.integrity
-        );
+        let script = Some(script).filter(|_| plan.delivery != Delivery::ServedWithCollector);
+        let sheet = self.address(loading, plan.stylesheet.name(), Some(&plan.stylesheet));
+        let address = self.address(loading, script.map_or(COLLECTORS_SCRIPT, Asset::name), script);
 
-        // A URL is resolved as its tag is parsed, so ahead of `<base>` it is the page's own.
-        let sets_base = |&base: &usize| {
-            tree.value(base, "href").is_some() && tree.elements[base].parent == HEAD
-        };
-        let base_tag = tree.named("base").find(sets_base);
-        let at = base_tag.map_or(tree.head_end, |base| tree.elements[base].start.start);
-        self.edits.insert(at, link);
+        let at = base_tag(tree).unwrap_or(tree.head_end);
+        self.edits.insert(at, format!(r#"<link rel="stylesheet" href={sheet}>"#));
         // The first Hedgerow to start stays at work, and that should be the owner's.
         let own = facts::own_tags(tree).last();
-        let after_own = own.filter(|_| base_tag.is_none()).map(|tag| tree.elements[tag].end.end);
+        let after_own =
+            own.filter(|_| base_tag(tree).is_none()).map(|tag| tree.elements[tag].end.end);
+        let tag = format!("<script defer src={address}{settings}></script>");
         self.edits.insert(after_own.unwrap_or(at).max(at), tag);
 
-        // One header can hold several policies.
-        let sent = self.context.policies.iter().flat_map(|header| header.split(',')).map(Cow::from);
-        let policies = facts::headers(tree, "content-security-policy").chain(sent);
+        let unveil = plan.unveil.iter().flat_map(|unveil| loading.to_load(Some(unveil)));
         let remedies: BTreeSet<_> =
-            policies.flat_map(|policy| csp::remedies(&policy, &script.integrity)).collect();
+            loading.to_load(script).into_iter().chain(unveil).chain(loading.to_run()).collect();
         remedies.into_iter().map(Warning::Blocked).chain(own.map(|_| Warning::SecondTag)).collect()
     }
-}
-
-/// How a page reaches the site's root. An app's shell or an error page is served at many depths,
-/// and shows the way in the URLs of its own files. A relative URL suits any other page, under any
-/// path.
-fn root_of(tree: &Tree, context: &Context) -> String {
-    let sources = tree.named("script").filter_map(|script| tree.attribute(script, "src"));
-    let mut urls =
-        sources.chain(tree.named("link").filter_map(|link| tree.attribute(link, "href")));
-    let shown = urls.find_map(|url| {
-        let path = url.split(['?', '#']).next()?;
-        let is_from_root = path.starts_with('/') && !path.starts_with("//") && !path.contains('\\');
-        let is_asset = [".js", ".mjs", ".css"].iter().any(|ending| path.ends_with(ending));
-        let mut cuts = path.match_indices('/').map(|(at, _)| path.split_at(at + 1));
-        let (root, _) =
-            cuts.find(|(_, rest)| is_from_root && is_asset && (context.has_file)(rest))?;
-        Some(root.to_owned())
-    });
-    shown.unwrap_or_else(|| match context.path {
-        "404.html" | "200.html" => "/".into(),
-        path => "../".repeat(path.matches('/').count()),
-    })
 }

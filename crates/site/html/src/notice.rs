@@ -18,7 +18,8 @@ pub const CLOSES: &str = "data-closes";
 const LONG_TEXT: usize = 2000;
 
 impl Draft<'_> {
-    pub fn add_notices(&mut self) -> Result<Outcome, Error> {
+    /// Adds the copy in the main text. Returns the other too, with the end tags that go before it.
+    pub fn add_notice(&mut self, is_whole: bool) -> Result<(Outcome, String), Error> {
         let (tree, plan) = (self.tree, self.plan);
         let language = tree.language();
         let notice = self.plan.snapshot.pick(&mut self.rng, &language);
@@ -34,7 +35,7 @@ impl Draft<'_> {
             Hydration::Whole => Outcome::Hydrates,
             Hydration::Unknown => Outcome::Unsettled,
             Hydration::Never | Hydration::Islands => {
-                self.best_host(notice.position())?.map_or(Outcome::NoHost, |host| {
+                self.best_host(notice.position(), is_whole)?.map_or(Outcome::NoHost, |host| {
                     let brief = self.codec.escape(&words.brief);
                     // The space keeps the notice from running into the host's last word.
                     let copy = markup::html(placement.in_text(), &class, &format!(" {brief}"));
@@ -44,18 +45,17 @@ impl Draft<'_> {
             }
         };
 
-        // Last, where models heed it most, and where React tolerates a stranger.
-        let end_tags: String = tree.unclosed.iter().map(|name| format!("</{name}>")).collect();
+        let unclosed = if is_whole { &tree.unclosed[..] } else { &[] };
+        let end_tags: String = unclosed.iter().map(|name| format!("</{name}>")).collect();
         let closes = if end_tags.is_empty() {
             class
         } else {
-            format!(r#"{class} {CLOSES}="{}""#, tree.unclosed.len())
+            format!(r#"{class} {CLOSES}="{}""#, unclosed.len())
         };
-        self.edits.insert(tree.body_end, end_tags + &markup::html(placement, &closes, &text));
-        Ok(outcome)
+        Ok((outcome, end_tags + &markup::html(placement, &closes, &text)))
     }
 
-    fn best_host(&self, position: Position) -> Result<Option<usize>, Error> {
+    fn best_host(&self, position: Position, is_whole: bool) -> Result<Option<usize>, Error> {
         let barred = BARRED
             | EXCLUDED
             | SKIPPED
@@ -67,7 +67,11 @@ impl Draft<'_> {
         let mut gather = |hosts: &mut Vec<Host>, names: &str, marks: &Marks| {
             let usable = (0..self.tree.elements.len()).filter(|&index| {
                 let element = &self.tree.elements[index];
-                is_one_of(names, element) && !element.ragged && !marks.within(index, barred)
+                let has_ended = is_whole || !element.end.is_empty();
+                is_one_of(names, element)
+                    && has_ended
+                    && !element.ragged
+                    && !marks.within(index, barred)
             });
             let described = usable
                 .map(|index| (index, describe(self.tree, marks, index, contact)))

@@ -14,23 +14,53 @@ use serde_json::{Value, json};
 use crate::assets::Asset;
 use crate::selector::Selector;
 
+/// The scripts in `pkg/`.
+#[derive(Clone, Copy, Default)]
+pub struct Scripts<'a> {
+    /// `hedgerow.js`.
+    pub full: &'a str,
+    /// `hedgerow.notice.js`.
+    pub notice: &'a str,
+    /// `unveil.js`.
+    pub unveil: &'a str,
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+impl Scripts<'static> {
+    /// Those of this version.
+    pub const BUILT_IN: Self = Self {
+        full: include_str!("../../../../pkg/hedgerow.js"),
+        notice: include_str!("../../../../pkg/hedgerow.notice.js"),
+        unveil: include_str!("../../../../pkg/unveil.js"),
+    };
+}
+
+/// How pages reach their readers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Delivery {
+    /// As files, in which each run replaces the work of the last.
+    Files,
+    /// Through a server, which leaves alone what a build has protected.
+    Served,
+    /// The same, with a collector at the assets' root. Its script has the latest snapshot.
+    ServedWithCollector,
+}
+
 /// What a rewriter needs besides the page's own settings.
 pub struct Settings<'a> {
     pub snapshot: Snapshot,
     /// Every random choice follows from this and the page's path.
     pub seed: u64,
-    /// The path that the site is served under, with a slash at each end. With none, the script is
-    /// linked as each page's own links have it.
+    /// The path that the site is served under, with a slash at each end.
     pub base: Option<&'a str>,
+    /// Where the assets are served, if not at `base`. With neither, they are linked as each page's
+    /// own links have it.
+    pub assets_root: Option<&'a str>,
     /// The line that stands for sealed text while JavaScript is off. With none, it follows the
     /// page's language.
     pub fallback: Option<&'a str>,
-    /// `pkg/hedgerow.js`.
-    pub bundle: &'a str,
-    /// `pkg/hedgerow.notice.js`.
-    pub notice_bundle: &'a str,
-    /// `pkg/unveil.js`.
-    pub unveil: &'a str,
+    pub delivery: Delivery,
+    pub scripts: Scripts<'a>,
 }
 
 pub struct Plan {
@@ -41,7 +71,9 @@ pub struct Plan {
     pub is_static: bool,
     pub exclude: Option<Selector>,
     pub veil: Option<Veil<Selector>>,
-    pub base: Option<String>,
+    base: Option<String>,
+    pub assets_root: Option<String>,
+    pub delivery: Delivery,
     pub fallback: Option<String>,
     pub seed: u64,
     /// The notices' class and the veil's tag. Random, so that a scraper has no name to strip.
@@ -50,19 +82,21 @@ pub struct Plan {
     /// The smaller script, unless the site's settings need the full one. A router may start at any
     /// page and show any other, so what one page needs of those settings, all do.
     pub notice_script: Option<Asset>,
+    /// With a veil.
+    pub unveil: Option<Asset>,
     pub stylesheet: Asset,
     excluded_paths: GlobSet,
 }
 
 impl Plan {
-    pub fn new<B, S>(
-        config: &Config<Selector, B, S>,
+    pub fn new<B, S, P>(
+        config: &Config<Selector, B, S, P>,
         settings: Settings,
     ) -> Result<Self, globset::Error>
     where
-        Config<Selector, B, S>: DeserializeOwned + Serialize,
+        Config<Selector, B, S, P>: DeserializeOwned + Serialize,
     {
-        let Settings { snapshot, seed, base, fallback, bundle, notice_bundle, unveil } = settings;
+        let Settings { snapshot, seed, base, assets_root, fallback, delivery, scripts } = settings;
         let mut for_page = config.for_page();
         // Each page's own tag says this, because some may be known to hydrate.
         for_page.remove("static");
@@ -71,11 +105,10 @@ impl Plan {
         }
         let for_page = Value::from(for_page).to_string();
         let veil = config.veil.clone().filter(Veil::is_on);
-        let unveil = if veil.is_some() { unveil } else { "" };
-        let script = unveil.to_owned() + &configured_bundle(bundle, &for_page);
-        let needs_full = veil.is_some() || config.endpoint.is_some();
-        let notice_script =
-            (!needs_full).then(|| Asset::new("js", configured_bundle(notice_bundle, &for_page)));
+        let needs_full = veil.is_some()
+            || config.endpoint.is_some()
+            || delivery == Delivery::ServedWithCollector;
+        let script = |bundle| Asset::new("js", configured_bundle(bundle, &for_page));
         let name = veil::element_name(&mut Rng::with_seed(seed));
         let placement = config.placement.unwrap_or_default();
         Ok(Self {
@@ -85,15 +118,18 @@ impl Plan {
             translates: config.translates(),
             is_static: config.is_static == Some(true),
             exclude: config.exclude.clone(),
+            unveil: veil.as_ref().map(|_| Asset::unveil(scripts.unveil)),
             veil,
+            assets_root: assets_root.or(base).map(Into::into),
+            delivery,
             base: base.map(Into::into),
             fallback: fallback.map(Into::into),
             seed,
-            script: Asset::new("js", script),
-            notice_script,
+            script: script(scripts.full),
+            notice_script: (!needs_full).then(|| script(scripts.notice)),
             stylesheet: Asset::stylesheet(&name, placement),
             name,
-            excluded_paths: globs(config.exclude_paths.as_deref().unwrap_or_default())?,
+            excluded_paths: path_globs(config.exclude_paths.as_deref().unwrap_or_default())?,
         })
     }
 
@@ -104,7 +140,7 @@ impl Plan {
 }
 
 /// Matches the files behind the addresses that the page module would exclude.
-fn globs(patterns: &[PathPattern]) -> Result<GlobSet, globset::Error> {
+pub fn path_globs(patterns: &[PathPattern]) -> Result<GlobSet, globset::Error> {
     let mut globs = Vec::new();
     for pattern in patterns {
         let decoded = percent_encoding::percent_decode_str(&pattern.0).decode_utf8_lossy();

@@ -16,6 +16,8 @@ pub enum Outcome {
     Excluded,
     NotAPage,
     Redirect,
+    /// It came to a server with a build's protection.
+    Built,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,8 +28,10 @@ pub enum Warning {
     Blocked(String),
     /// The page loads Hedgerow with a tag of its own too.
     SecondTag,
-    /// It has contacts that a framework hydrates, or that are not valid in its encoding.
+    /// It has contacts that are not valid in its encoding.
     LeftToScript,
+    /// It is not veiled, because its policy blocks the script that people would need.
+    LeftClear,
 }
 
 /// Something that the veil covers, and so should not remain elsewhere in the site.

@@ -1,7 +1,5 @@
 //! The order of the work on one page.
 
-use std::borrow::Cow;
-
 use hedgerow_config::Config;
 use hedgerow_core::{decoy, place};
 use serde::Serialize;
@@ -9,155 +7,203 @@ use serde::de::DeserializeOwned;
 
 use crate::assets::Asset;
 use crate::draft::{Context, Draft};
-use crate::encoding::{Codec, text_of};
 use crate::error::Error;
-use crate::outline::{self, Attributes, Element};
+use crate::loading::Loading;
+use crate::outline::{self, Attributes, Element, HEAD};
 use crate::pieces::{self, Piece};
-use crate::plan::{Plan, Settings};
+use crate::plan::{Delivery, Plan, Settings};
 use crate::report::{Outcome, Report, Warning};
 use crate::selector::Selector;
+use crate::source::Source;
 use crate::splice::Edits;
-use crate::{facts, head, needs, undo};
+use crate::{facts, head, needs};
 
 pub struct Page {
     pub bytes: Vec<u8>,
     pub report: Report,
 }
 
+/// The start of a page whose rest is still to come.
+pub struct Opening {
+    pub page: Page,
+    /// What goes last in `<body>`. Empty if the page is left alone.
+    pub closing: Vec<u8>,
+}
+
 /// Protects the pages of one site. It borrows nothing, and threads can share it.
 pub struct Rewriter(Plan);
 
-/// A page's text, less what an earlier run put in.
-struct Source<'a> {
-    codec: Codec,
-    text: Cow<'a, str>,
-    /// It seemed to hold a notice, which may be the app's own and so still be there.
-    had_notice: bool,
-    had_veil: bool,
+#[derive(Clone, Copy, PartialEq)]
+enum Job {
+    Protect,
+    Exclude,
+    /// Protect what has come so far.
+    Open,
 }
 
-impl<'a> Source<'a> {
-    fn read(bytes: &'a [u8], charset: Option<&str>) -> Result<Self, Error> {
-        let (codec, text) = Codec::decode(bytes, charset)?;
-        let holds = |part: &str| memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some();
-        let had_notice = holds("data-pagefind-ignore") && holds("popover");
-        if !had_notice && !holds(head::MARK) {
-            return Ok(Self { codec, text, had_notice, had_veil: false });
-        }
-        let tree = outline::read(&text, Attributes::All)?;
-        let had_veil = undo::veil_name(&tree).is_some();
-        Ok(Self { codec, text: undo::edits(&tree)?.apply(&text).into(), had_notice, had_veil })
+struct Work {
+    edits: Edits,
+    report: Report,
+    /// For [`Job::Open`].
+    closing: String,
+}
+
+impl From<Outcome> for Work {
+    fn from(outcome: Outcome) -> Self {
+        Self { edits: Edits::default(), report: Report::new(outcome), closing: String::new() }
     }
-}
-
-/// Takes out all that any release has put into a page.
-pub fn restore(bytes: &[u8], charset: Option<&str>) -> Result<Page, Error> {
-    let source = Source::read(bytes, charset)?;
-    let restored = source.codec.encode(bytes, &source.text);
-    let outcome = if restored == bytes { Outcome::Untouched } else { Outcome::Removed };
-    Ok(Page { bytes: restored, report: Report::new(outcome) })
-}
-
-/// A page's `<html lang>`, or nothing.
-pub fn language_of(bytes: &[u8]) -> String {
-    let text = text_of(bytes);
-    outline::read(&text, Attributes::Few).map(|tree| tree.language().into()).unwrap_or_default()
 }
 
 impl Rewriter {
     /// Takes the page's settings from `config`, and passes over its sections for commands.
-    pub fn new<B, S>(
-        config: &Config<Selector, B, S>,
+    pub fn new<B, S, P>(
+        config: &Config<Selector, B, S, P>,
         settings: Settings,
     ) -> Result<Self, globset::Error>
     where
-        Config<Selector, B, S>: DeserializeOwned + Serialize,
+        Config<Selector, B, S, P>: DeserializeOwned + Serialize,
     {
         Plan::new(config, settings).map(Self)
     }
 
-    /// The scripts and the stylesheet that protected pages may link, to be served from the site's
-    /// root. A page's [`Report`] names those that it does.
+    /// The scripts and the stylesheet that protected pages may link, the full script first. A
+    /// page's [`Report`] names those that it does.
     pub fn assets(&self) -> impl Iterator<Item = &Asset> {
-        [&self.0.script, &self.0.stylesheet].into_iter().chain(&self.0.notice_script)
+        let plan = &self.0;
+        [&plan.script, &plan.stylesheet].into_iter().chain(&plan.notice_script).chain(&plan.unveil)
     }
 
-    /// Replaces the work of any earlier run, so a second changes nothing.
+    /// In files, it replaces the work of any earlier run, so a second changes nothing.
     pub fn rewrite(&self, bytes: &[u8], context: &Context) -> Result<Page, Error> {
-        if self.0.excludes(context.path) {
-            return self.exclude(bytes, context.charset);
-        }
-        let source = Source::read(bytes, context.charset)?;
-        let (edits, mut report) = self.protect(&source, context)?;
-        report
-            .warnings
-            .extend((source.had_veil && self.0.veil.is_none()).then_some(Warning::Unveiled));
-        let text = if edits.is_empty() { source.text } else { edits.apply(&source.text).into() };
-        Ok(Page { bytes: source.codec.encode(bytes, &text), report })
+        Ok(self.run(bytes, context, Job::Protect)?.page)
     }
 
     /// For a page that the owner leaves out, which loses what an earlier run gave it.
-    pub fn exclude(&self, bytes: &[u8], charset: Option<&str>) -> Result<Page, Error> {
-        let source = Source::read(bytes, charset)?;
-        let mut report = Report::new(Outcome::Excluded);
-        report.warnings.extend(source.had_veil.then_some(Warning::Unveiled));
-        Ok(Page { bytes: source.codec.encode(bytes, &source.text), report })
+    pub fn exclude(&self, bytes: &[u8], context: &Context) -> Result<Page, Error> {
+        Ok(self.run(bytes, context, Job::Exclude)?.page)
     }
 
-    fn protect(&self, source: &Source, context: &Context) -> Result<(Edits, Report), Error> {
+    /// Protects the start of a page, which ends with a tag. `None` until that is enough to go by.
+    /// A veil must see the whole page, so with one, only what is left alone is ever opened.
+    pub fn open(&self, start: &[u8], context: &Context) -> Option<Opening> {
+        let opening = self.run(start, context, Job::Open).ok()?;
+        let is_left_alone =
+            matches!(opening.page.report.outcome, Outcome::NotAPage | Outcome::Built);
+        (is_left_alone || self.0.veil.is_none()).then_some(opening)
+    }
+
+    fn run(&self, bytes: &[u8], context: &Context, job: Job) -> Result<Opening, Error> {
+        let source = match self.0.delivery {
+            Delivery::Files => Source::read(bytes, context.charset)?,
+            _ => Source::as_it_is(bytes, context.charset)?,
+        };
+        let is_excluded = job == Job::Exclude || self.0.excludes(context.path);
+        let work = if is_excluded {
+            // One that cannot be read loses nothing by it.
+            let unveiling =
+                self.0.veil.as_ref().and_then(|_| self.work(&source, context, Job::Exclude).ok());
+            unveiling.unwrap_or_else(|| Outcome::Excluded.into())
+        } else {
+            self.work(&source, context, job)?
+        };
+        let Work { edits, mut report, closing } = work;
+        let is_unveiled = source.had_veil && (is_excluded || self.0.veil.is_none());
+        report.warnings.extend(is_unveiled.then_some(Warning::Unveiled));
+        let text = if edits.is_empty() { source.text } else { edits.apply(&source.text).into() };
+        let page = Page { bytes: source.codec.encode(bytes, text), report };
+        Ok(Opening { page, closing: source.codec.encode_more(closing) })
+    }
+
+    fn work(&self, source: &Source, context: &Context, job: Job) -> Result<Work, Error> {
         let plan = &self.0;
         if source.text.bytes().take(64).any(|byte| byte == 0) {
             return Err(Error::Binary);
         }
+        if facts::is_data(&source.text) {
+            return Ok(Outcome::NotAPage.into());
+        }
         let reads_all = plan.veil.is_some() || source.text.contains(needs::CONFIG_ID);
         let attributes = if reads_all { Attributes::All } else { Attributes::Few };
         let tree = &outline::read(&source.text, attributes)?;
-        // The next run would take it for this one's work, and undo it.
-        if plan.veil.is_some() && tree.named(&plan.name).next().is_some() {
+        if plan.delivery != Delivery::Files {
+            if tree.named("link").any(|link| tree.value(link, head::MARK).is_some()) {
+                return Ok(Outcome::Built.into());
+            }
+        } else if plan.veil.is_some() && tree.named(&plan.name).next().is_some() {
+            // The next run would take it for this one's work, and undo it.
             return Err(Error::Pasted);
         }
+        // Until `<head>` has begun, there is no telling the language, nor a page from a fragment.
+        if job == Job::Open && !tree.elements[HEAD..].iter().any(Element::is_written) {
+            return Err(Error::CutShort("html".into()));
+        }
+        let wants_all = facts::names_framework(&source.text);
         let is_wanted = |element: &Element| {
-            matches!(&*element.name, place::PARAGRAPH | "script" | "body")
+            wants_all
+                || matches!(&*element.name, place::PARAGRAPH | "script" | "body")
                 || source.had_notice && element.name == "span"
         };
         let marks = facts::select(tree, plan, is_wanted)?;
-        let pieces = plan.veil.as_ref().map(|veil| pieces::find(tree, &marks, veil.has_contacts()));
+        let veil = plan.veil.as_ref().filter(|_| job != Job::Exclude);
+        let pieces = veil.map(|veil| pieces::find(tree, &marks, veil.has_contacts()));
         let mut pieces = pieces.unwrap_or_default();
         let secrets = |pieces: &[Piece]| pieces.iter().filter_map(Piece::secret).collect();
-        let opted_out = marks.within(tree.body, facts::EXCLUDED).then_some(Outcome::Excluded);
-        if let Some(outcome) = facts::leave_alone(tree).or(opted_out) {
-            return Ok((
-                Edits::default(),
-                Report { secrets: secrets(&pieces), ..Report::new(outcome) },
-            ));
+        if let Some(outcome) = facts::leave_alone(tree).filter(|_| job != Job::Exclude) {
+            let report = Report { secrets: secrets(&pieces), ..Report::new(outcome) };
+            return Ok(Work { report, ..outcome.into() });
         }
 
+        let is_excluded = job == Job::Exclude || marks.within(tree.body, facts::EXCLUDED);
+        let loading = &Loading::of(tree, context, plan);
         let mut draft = Draft {
-            hydration: facts::hydration(tree, &marks, plan),
+            hydration: facts::hydration(tree, &marks, plan, job != Job::Open),
             // From the path, and not from the order of work.
             rng: decoy::source(plan.seed, context.path),
             codec: &source.codec,
             edits: Edits::default(),
             plan,
-            context,
             tree,
             marks,
         };
+        if is_excluded {
+            // Its router may fetch a veiled page.
+            let may_route =
+                draft.hydration != facts::Hydration::Never && facts::leave_alone(tree).is_none();
+            let unveil = plan.unveil.as_ref().filter(|_| may_route);
+            unveil.inspect(|unveil| draft.add_unveil(loading, unveil, false));
+            let assets = unveil.iter().map(|unveil| unveil.name().into()).collect();
+            let report = Report { assets, ..Report::new(Outcome::Excluded) };
+            return Ok(Work { edits: draft.edits, report, closing: String::new() });
+        }
+
+        let (mut warnings, found) = (Vec::new(), pieces.len());
+        if let Some((veil, unveil)) = veil.zip(plan.unveil.as_ref()) {
+            if found > 0 && !loading.to_load(Some(unveil)).is_empty() {
+                warnings.push(Warning::LeftClear);
+                pieces.clear();
+            } else if found > 0 {
+                pieces = draft.add_veil(pieces, veil.mode)?;
+                warnings.extend((pieces.len() < found).then_some(Warning::LeftToScript));
+            }
+            draft.add_unveil(loading, unveil, !pieces.is_empty());
+        }
         let smaller = plan.notice_script.as_ref().filter(|_| !needs::full_module(tree));
         let script = smaller.unwrap_or(&plan.script);
-        let (mut warnings, found) = (draft.add_tags(script), pieces.len());
-        if let Some(veil) = plan.veil.as_ref().filter(|_| found > 0) {
-            pieces = draft.add_veil(pieces, veil.mode)?;
+        warnings.extend(draft.add_tags(loading, script));
+        let (outcome, mut closing) = draft.add_notice(job != Job::Open)?;
+        if job != Job::Open {
+            // Last, where models heed it most, and where React tolerates a stranger.
+            draft.edits.insert(tree.body_end, std::mem::take(&mut closing));
         }
-        warnings.extend((pieces.len() < found).then_some(Warning::LeftToScript));
+        let linked = [script, &plan.stylesheet].into_iter().chain(&plan.unveil);
         let report = Report {
-            outcome: draft.add_notices()?,
+            outcome,
             veiled: !pieces.is_empty(),
             selected: pieces.iter().any(|piece| piece.is_selected),
-            assets: [script, &plan.stylesheet].map(|asset| asset.name().into()).into(),
+            assets: linked.map(|asset| asset.name().into()).collect(),
             secrets: secrets(&pieces),
             warnings,
         };
-        Ok((draft.edits, report))
+        Ok(Work { edits: draft.edits, report, closing })
     }
 }

@@ -1,5 +1,5 @@
-//! The veil at build time. `js/site/unveil.ts` turns this markup back into text, which the module
-//! then veils anew.
+//! The veil at build time. `js/site/unveil.ts` turns this markup back into text as it is parsed,
+//! before any script of the page can read or hydrate it. The module then veils it anew.
 //!
 //! ```html
 //! <abc-defg data-t="…">fallback line</abc-defg>                     sealed text
@@ -14,7 +14,7 @@ use hedgerow_core::veil::{self, Mode};
 
 use crate::draft::Draft;
 use crate::error::Error;
-use crate::facts::{APP, FRAMEWORK, Hydration, VEILED};
+use crate::facts::VEILED;
 use crate::pieces::{Kind, Piece};
 use crate::spelling::Spelling;
 
@@ -43,28 +43,21 @@ fn mask(key: u8, bytes: &[u8]) -> impl Iterator<Item = u8> {
         .map(move |(at, byte)| byte ^ key.wrapping_add((at as u8).wrapping_mul(167)))
 }
 
-/// What an element stands in.
-#[derive(Clone, Copy)]
-struct Surroundings {
-    /// The outermost element that the veil's selector matches.
-    region: usize,
-    /// A framework rendered it on the server.
-    rendered: bool,
-}
+/// On every veiling element. It keeps the fallback line and the fillers out of an index that is
+/// made after the build, and `unveil.js` knows any build's elements by it.
+const UNINDEXED: &str = "data-pagefind-ignore";
 
 impl Draft<'_> {
     /// Returns the pieces that it veiled. One that cannot be veiled fails the page if the owner
     /// selected it, and is otherwise left to the script.
     pub fn add_veil(&mut self, pieces: Vec<Piece>, mode: Mode) -> Result<Vec<Piece>, Error> {
         let (tree, name) = (self.tree, &self.plan.name);
-        let mut surroundings: Vec<Surroundings> = Vec::new();
+        // For each element, the outermost one around it that the veil's selector matches.
+        let mut regions: Vec<usize> = Vec::new();
         for (index, element) in tree.elements.iter().enumerate() {
-            let outer = surroundings.get(element.parent).copied();
-            let in_region = outer.filter(|_| self.marks.within(element.parent, VEILED));
-            surroundings.push(Surroundings {
-                region: in_region.map_or(index, |outer| outer.region),
-                rendered: element.has_app_comments || outer.is_some_and(|outer| outer.rendered),
-            });
+            let outer = regions.get(element.parent).copied();
+            regions
+                .push(outer.filter(|_| self.marks.within(element.parent, VEILED)).unwrap_or(index));
         }
         let own_line = self.plan.fallback.as_deref();
         let fallback = self.codec.escape(own_line.unwrap_or(fallback_line(&tree.language())));
@@ -72,17 +65,11 @@ impl Draft<'_> {
         let mut veiled = Vec::new();
 
         for piece in pieces {
-            let Surroundings { region, rendered } = surroundings[piece.element];
-            let hydrates = match self.hydration {
-                Hydration::Never => false,
-                Hydration::Islands => self.marks.within(piece.element, FRAMEWORK),
-                Hydration::Unknown => rendered || self.marks.within(piece.element, APP),
-                Hydration::Whole => true,
-            };
+            let region = regions[piece.element];
             let source = &tree.source[piece.span.clone()];
-            if hydrates || !self.codec.exact && !source.is_ascii() {
+            if !self.codec.exact && !source.is_ascii() {
                 if piece.is_selected {
-                    return Err(if hydrates { Error::Hydrates } else { Error::Undeclared });
+                    return Err(Error::Undeclared);
                 }
                 continue;
             }
@@ -91,7 +78,7 @@ impl Draft<'_> {
                 if source != piece.text {
                     attributes += &format!(r#" {SOURCE}="{}""#, scramble(source, &mut self.rng));
                 }
-                format!("<{name} {attributes}>{shown}</{name}>")
+                format!("<{name} {attributes} {UNINDEXED}>{shown}</{name}>")
             };
             let replacement = if matches!(piece.kind, Kind::Link) {
                 self.edits.insert(tree.elements[piece.element].start.end, sealed(HREF, ""));
@@ -105,7 +92,7 @@ impl Draft<'_> {
                 };
                 sealed(TEXT, if is_first { &fallback } else { "" })
             } else {
-                format!("<{name}>{}</{name}>", self.interleave(source, &filler_name))
+                format!("<{name} {UNINDEXED}>{}</{name}>", self.interleave(source, &filler_name))
             };
             self.edits.replace(piece.span.clone(), replacement);
             veiled.push(piece);

@@ -20,9 +20,9 @@ fn with_plan<T>(settings: &str, work: impl FnOnce(&Rewriter) -> T) -> T {
         seed: 1,
         base: None,
         fallback: None,
-        bundle: FULL_MODULE,
-        notice_bundle: "notice()",
-        unveil: "",
+        assets_root: None,
+        delivery: hedgerow_html::Delivery::Files,
+        scripts: hedgerow_html::Scripts { full: FULL_MODULE, notice: "notice()", unveil: "" },
     };
     work(&Rewriter::new(&config, settings).unwrap())
 }

@@ -68,7 +68,8 @@ async fn render(
     let scheme = if auth::is_https(headers) { "https" } else { "http" };
     let seen =
         format!("{scheme}://{}/", auth::text(headers, "host").unwrap_or("collector.example"));
-    let address = collector.settings.page.get("endpoint").and_then(Value::as_str).unwrap_or(&seen);
+    let endpoint = collector.settings.page.get("endpoint").and_then(Value::as_str);
+    let address = endpoint.or(collector.settings.public_root.as_deref()).unwrap_or(&seen);
     let has_session = !headers.contains_key(header::AUTHORIZATION);
     let dashboard =
         Dashboard::gather(collector, &scope.site, scope.days, address, draft, has_session).await?;

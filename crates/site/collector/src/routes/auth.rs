@@ -22,7 +22,8 @@ use crate::collector::Collector;
 use crate::source::Source;
 use crate::time::HOUR;
 
-const COOKIE: &str = "hedgerow_session=";
+/// With the sign that follows its name.
+pub const COOKIE: &str = "hedgerow_session=";
 const SESSION: i64 = 12 * HOUR;
 /// Wrong tokens a second from one address.
 const GUESSES: u32 = 2;

@@ -14,6 +14,7 @@ use axum::extract::DefaultBodyLimit;
 use axum::http::header;
 use axum::routing::{get, post};
 
+pub use self::auth::COOKIE;
 use crate::collector::Collector;
 
 /// A notice of 4,000 bytes, percent-encoded, fits.
@@ -22,6 +23,11 @@ const MAX_FORM_BYTES: usize = 16 * 1024;
 impl Collector {
     pub fn router(self: &Arc<Self>) -> Router {
         router(self.clone())
+    }
+
+    /// Only what pages ask for and send, for an origin on which a site's own scripts run.
+    pub fn public_router(self: &Arc<Self>) -> Router {
+        public().with_state(self.clone())
     }
 }
 
@@ -41,6 +47,10 @@ fn router(collector: Arc<Collector>) -> Router {
         )
         .layer(axum::middleware::from_fn(auth::confine))
         .layer(DefaultBodyLimit::max(MAX_FORM_BYTES));
+    public().merge(admin).with_state(collector)
+}
+
+fn public() -> Router<Arc<Collector>> {
     Router::new()
         .route("/hedgerow.js", get(public::bundle))
         .route("/v1/snapshot", get(public::snapshot))
@@ -48,6 +58,4 @@ fn router(collector: Arc<Collector>) -> Router {
         .route("/v1/refusal", post(public::refusal).options(public::preflight))
         .route("/healthz", get("ok\n"))
         .route("/readyz", get(public::ready))
-        .merge(admin)
-        .with_state(collector)
 }

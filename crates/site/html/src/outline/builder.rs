@@ -302,12 +302,11 @@ impl<'a> Builder<'a> {
     }
 
     pub fn comment(&mut self, span: Span) {
-        let (current, comment) = (self.stack.current_index(), &self.tree.source[span.clone()]);
+        let comment = &self.tree.source[span.clone()];
         // React ends a Suspense boundary with a comment, and nothing may go ahead of that.
         if self.body_end.is_none() && comment.ends_with("-->") {
             self.content_end = span.end;
         }
-        self.stack.elements[current].has_app_comments |= matches!(comment, "<!--$-->" | "<!--[-->");
     }
 
     pub fn finish(mut self) -> Result<Tree<'a>, Error> {

@@ -50,7 +50,8 @@ pub fn traits(name: &str) -> u16 {
         "area" | "br" | "embed" | "frame" | "image" | "img" | "input" | "keygen" | "param"
         | "source" | "track" | "wbr" => VOID,
         "script" => IN_HEAD | RAW | READ,
-        "noframes" | "noscript" | "style" | "title" => IN_HEAD | RAW,
+        "style" => IN_HEAD | RAW | READ,
+        "noframes" | "noscript" | "title" => IN_HEAD | RAW,
         "iframe" | "noembed" | "textarea" => RAW,
         "plaintext" | "xmp" => ENDS_P | RAW,
         _ => 0,

@@ -26,8 +26,6 @@ pub struct Element<'a> {
     /// A child was still open at its end, and would swallow anything added there.
     pub ragged: bool,
     pub in_link: bool,
-    /// Holds the comments that React and Vue leave for hydration.
-    pub has_app_comments: bool,
     /// Indexes into [`Tree::attributes`].
     pub(super) attributes: Range<usize>,
 }
@@ -45,7 +43,6 @@ impl<'a> Element<'a> {
             is_spent: false,
             ragged: false,
             in_link: false,
-            has_app_comments: false,
             attributes: 0..0,
         }
     }

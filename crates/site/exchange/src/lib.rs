@@ -1,0 +1,26 @@
+//! One HTTP exchange with a site: which requests are answered here, which responses are pages, and
+//! what rewriting a page does to its headers.
+//!
+//! ```text
+//! request ─▶ Site::route ─▶ the site ─▶ Exchange::respond ─▶ Transit ─▶ response
+//! ```
+//!
+//! It touches no socket and no clock. The proxy and `hedgerow/server` move the bytes, and so follow
+//! the same rules. The crate is internal.
+
+mod assets;
+mod coding;
+mod event;
+mod exchange;
+mod headers;
+mod site;
+mod skip;
+mod tail;
+mod transit;
+mod validators;
+
+pub use event::Event;
+pub use exchange::{Exchange, Reply};
+pub use headers::{listed, plain_answer};
+pub use site::{Policy, ROOT, Route, Setup, Site};
+pub use transit::{PAUSE_MILLISECONDS, Step, Transit};

@@ -1,0 +1,38 @@
+//! `hedgerow proxy`: stands in front of a site, and protects its pages as they are served.
+//!
+//! ```text
+//! server ─▶ relay ─▶ hops ─▶ upstream ─▶ page ─▶ the client
+//!             └─▶ own: the collector, under /.hedgerow/
+//! ```
+//!
+//! `hedgerow-exchange` decides what happens to a request and a page. This crate moves the bytes,
+//! and keeps the rules of RFC 9110 for a gateway. No page waits for the database. The environment,
+//! signals and listening sockets are the caller's.
+//!
+//! The crate is internal. The command's flags and the routes are the public interface.
+
+mod hops;
+mod metrics;
+mod options;
+mod own;
+mod page;
+mod relay;
+mod server;
+mod upstream;
+
+pub use options::{Arguments, Config};
+pub use relay::Proxy;
+
+/// What keeps a proxy from starting.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error(transparent)]
+    Config(#[from] hedgerow_config::Error),
+    #[error(transparent)]
+    Collector(#[from] hedgerow_collector::Error),
+    #[error("cannot set up TLS for the upstream: {0}")]
+    Tls(#[from] rustls::Error),
+    #[error("{0}")]
+    Usage(String),
+}

@@ -1,0 +1,163 @@
+//! `hedgerow-exchange`, for `js/site/server`. Heads cross as JSON, and bodies as bytes.
+
+use std::sync::{Arc, Mutex};
+
+use hedgerow_exchange::{
+    Event, Exchange, Policy, Reply, Route, Setup, Site, Step, Transit, plain_answer,
+};
+use hedgerow_html::{Delivery, Scripts, Selector};
+use http::{HeaderMap, HeaderName, HeaderValue, Request, Response, StatusCode};
+use serde::de::IgnoredAny;
+use serde_json::json;
+use wasm_bindgen::prelude::*;
+
+type Config = hedgerow_config::Config<Selector, IgnoredAny, IgnoredAny, Policy>;
+
+/// In JavaScript, each character of a header stands for one byte.
+fn read_headers(json: &str) -> Result<HeaderMap, JsError> {
+    let mut headers = HeaderMap::new();
+    for (name, value) in serde_json::from_str::<Vec<(String, String)>>(json)? {
+        let bytes: Vec<_> = value.chars().map(|letter| letter as u8).collect();
+        headers.try_append(HeaderName::try_from(name)?, HeaderValue::from_bytes(&bytes)?)?;
+    }
+    Ok(headers)
+}
+
+fn write_headers(headers: &HeaderMap) -> Vec<(&str, String)> {
+    let text = |value: &HeaderValue| value.as_bytes().iter().copied().map(char::from).collect();
+    headers.iter().map(|(name, value)| (name.as_str(), text(value))).collect()
+}
+
+#[wasm_bindgen]
+pub struct Server {
+    site: Arc<Site>,
+    lines: Arc<Mutex<Vec<String>>>,
+}
+
+#[wasm_bindgen]
+impl Server {
+    /// `options` has the keys of `hedgerow.toml`. `snapshot` is the content of the file it names.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        options: &str,
+        snapshot: &str,
+        full: &str,
+        notice: &str,
+        unveil: &str,
+    ) -> Result<Self, JsError> {
+        // Through a `Value`, so that a message names no line of JSON that the user never wrote.
+        let mut config: Config = serde_json::from_value(serde_json::from_str(options)?)?;
+        let lines = Arc::<Mutex<Vec<_>>>::default();
+        let log = lines.clone();
+        let setup = Setup {
+            policy: std::mem::take(&mut config.proxy),
+            snapshot: config.snapshot(&|_| Ok(snapshot.into()))?,
+            scripts: Scripts { full, notice, unveil },
+            delivery: Delivery::Served,
+            name: "",
+            observer: Box::new(move |event| {
+                if let (Event::Say(line), Ok(mut lines)) = (event, log.lock()) {
+                    lines.push(line);
+                }
+            }),
+        };
+        let site = Site::new(&config, setup).map_err(|problem| JsError::new(&problem))?;
+        Ok(Self { site: Arc::new(site), lines })
+    }
+
+    /// What there is to log since the last call.
+    pub fn lines(&self) -> Vec<String> {
+        self.lines.lock().map(|mut lines| std::mem::take(&mut *lines)).unwrap_or_default()
+    }
+
+    /// `None` for a request that is left alone.
+    pub fn route(
+        &self,
+        method: &str,
+        target: &str,
+        headers: &str,
+    ) -> Result<Option<Trip>, JsError> {
+        let (mut request, ()) =
+            Request::builder().method(method).uri(target).body(())?.into_parts();
+        request.headers = read_headers(headers)?;
+        let mut trip = Trip::default();
+        match self.site.route(&mut request) {
+            Route::Pass => return Ok(None),
+            Route::Own => trip.step = plain_answer(StatusCode::NOT_FOUND, "no such file").into(),
+            Route::Answer(answer) => trip.step = answer.into(),
+            Route::Forward(exchange) => trip.exchange = Some(exchange),
+        }
+        trip.request = request.headers;
+        Ok(Some(trip))
+    }
+}
+
+/// One exchange. After each call, `head`, `body` and `is_last` say what to send.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Trip {
+    request: HeaderMap,
+    exchange: Option<Exchange>,
+    transit: Option<Box<Transit>>,
+    step: Step,
+}
+
+#[wasm_bindgen]
+impl Trip {
+    /// The headers for the app.
+    pub fn request(&self) -> String {
+        json!(write_headers(&self.request)).to_string()
+    }
+
+    /// Says whether the app's body must come through here.
+    pub fn respond(&mut self, status: u16, headers: &str) -> Result<bool, JsError> {
+        let (mut head, ()) = Response::builder().status(status).body(())?.into_parts();
+        head.headers = read_headers(headers)?;
+        match self.exchange.take().ok_or(JsError::new("no request waits"))?.respond(head) {
+            Reply::Pass(head) => self.step = Step { head: Some(head), ..Step::default() },
+            Reply::Answer(answer) => self.step = answer.into(),
+            Reply::Page(transit) => self.transit = Some(transit),
+        }
+        Ok(self.transit.is_some())
+    }
+
+    fn transit(&mut self) -> Result<&mut Transit, JsError> {
+        self.transit.as_deref_mut().ok_or(JsError::new("no page is on its way"))
+    }
+
+    pub fn push(&mut self, chunk: Vec<u8>) -> Result<(), JsError> {
+        self.step = self.transit()?.push(chunk.into())?;
+        Ok(())
+    }
+
+    pub fn pause(&mut self) -> Result<(), JsError> {
+        self.step = self.transit()?.pause()?;
+        Ok(())
+    }
+
+    pub fn end(&mut self) -> Result<(), JsError> {
+        self.step = self.transit()?.end()?;
+        Ok(())
+    }
+
+    pub fn head(&self) -> Option<String> {
+        let head = self.step.head.as_ref()?;
+        Some(
+            json!({"status": head.status.as_u16(), "headers": write_headers(&head.headers)})
+                .to_string(),
+        )
+    }
+
+    pub fn body(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.step.body).into()
+    }
+
+    pub fn is_last(&self) -> bool {
+        self.step.is_last
+    }
+}
+
+#[wasm_bindgen]
+pub fn pause_milliseconds() -> u32 {
+    hedgerow_exchange::PAUSE_MILLISECONDS as u32
+}

@@ -1,0 +1,29 @@
+// `hedgerow/server`, for runtimes that have files: Node.js, Bun and Deno.
+
+import { readFileSync } from "node:fs";
+import { overFetch } from "./server/fetch.ts";
+import { overNode } from "./server/node.ts";
+import { openSite } from "./server/site.ts";
+import type { Handler, Middleware, Options } from "./server.types.js";
+
+export type { Handler, Middleware, Options };
+
+const load = (): Uint8Array => readFileSync(new URL("rewriter.wasm", import.meta.url));
+
+/**
+ * For servers built on `Request` and `Response`, such as Hono, Astro, SvelteKit and Workers.
+ *
+ * @throws TypeError if `options` is wrong.
+ */
+export function protect(options: Options = {}): Handler {
+  return overFetch(openSite(options, load), false);
+}
+
+/**
+ * For Express, Connect and `node:http`. Put it ahead of the routes.
+ *
+ * @throws TypeError if `options` is wrong.
+ */
+export function middleware(options: Options = {}): Middleware {
+  return overNode(openSite(options, load));
+}

@@ -1,0 +1,83 @@
+// The Rust side of `hedgerow/server`, in JavaScript's terms. See crates/site/wasm/src/server.rs.
+
+import { initSync, pause_milliseconds, Server, type Trip } from "hedgerow:rewriter";
+import { full, notice, unveil } from "hedgerow:scripts";
+import type { Options } from "../server.types.js";
+
+export type Fields = [name: string, value: string][];
+
+export interface Head {
+  status: number;
+  headers: Fields;
+}
+
+/** What to send next. */
+export interface Step {
+  head: Head | undefined;
+  body: Uint8Array<ArrayBuffer>;
+  isLast: boolean;
+}
+
+export interface Exchange {
+  /** Is there if the app need not be asked. */
+  answer: Step | undefined;
+  /** The request's headers, as the app should get them. */
+  headers: Fields;
+  /** Gives nothing for a page, whose body must then come through the next three. */
+  respond(head: Head): Step | undefined;
+  push(chunk: Uint8Array): Step;
+  /** To be called at this interval, until a step has the head. */
+  pause(): Step;
+  interval: number;
+  end(): Step;
+  close(): void;
+}
+
+/** Gives nothing for a request that is left alone. */
+export type Site = (method: string, target: string, headers: Fields) => Exchange | undefined;
+
+function stepOf(trip: Trip): Step {
+  const head = trip.head();
+  return { head: head && JSON.parse(head), body: trip.body(), isLast: trip.is_last() };
+}
+
+export function openSite(options: Options, load: () => Uint8Array | WebAssembly.Module): Site {
+  initSync({ module: load() });
+  const { refuse, skip, strict, fallback, snapshot, ...page } = options;
+  const proxy = { refuse, skip, strict, fallback };
+  const settings = JSON.stringify({ ...page, proxy, snapshot: snapshot && "snapshot" });
+  let server: Server;
+  try {
+    server = new Server(settings, JSON.stringify(snapshot ?? {}), full, notice, unveil);
+  } catch (error) {
+    throw new TypeError(`Hedgerow: ${(error as Error).message}`);
+  }
+
+  return (method, target, headers) => {
+    const spelled = target.replace(/[^!-~]|["<>`]/gu, encodeURIComponent);
+    const trip = server.route(method, spelled, JSON.stringify(headers));
+    if (!trip) return;
+    let isOpen = true;
+    const after = (_: unknown): Step => {
+      for (const line of server.lines()) console.warn(`Hedgerow: ${line}`);
+      return stepOf(trip);
+    };
+    return {
+      answer: trip.is_last() ? stepOf(trip) : undefined,
+      headers: JSON.parse(trip.request()),
+      respond: ({ status, headers }) =>
+        trip.respond(status, JSON.stringify(headers)) ? undefined : after(null),
+      push: (chunk) => after(trip.push(chunk)),
+      pause: () => after(trip.pause()),
+      interval: pause_milliseconds(),
+      end: () => after(trip.end()),
+      close() {
+        if (isOpen) trip.free();
+        isOpen = false;
+      },
+    };
+  };
+}
+
+export const isSame = (one: Fields, other: Fields): boolean =>
+  JSON.stringify(one.toSorted()) === JSON.stringify(other.toSorted());
