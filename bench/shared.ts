@@ -33,9 +33,10 @@ export async function readAll(
   only: string[] = [],
 ): Promise<Record<string, Record<string, string>>> {
   const run = promisify(execFile);
-  const env = process.env.READERS ?? join(ROOT, "target/readers");
+  const few = only.join() === "page" ? ["converters"] : [];
+  const env = process.env.READERS ?? join(ROOT, "target", few[0] ?? "readers");
   if (!existsSync(join(env, "node/node_modules")))
-    await run(join(ROOT, "bench/site/readers/setup.sh"), [env]);
+    await run(join(ROOT, "bench/site/readers/setup.sh"), [env, ...few]);
   const args = ["--env", env, ...only.flatMap((group) => ["--only", group]), ...urls];
   return JSON.parse(
     (await run(join(ROOT, "bench/site/readers/read_all.py"), args, { maxBuffer: 2 ** 30 })).stdout,

@@ -15,6 +15,8 @@ export interface Options extends Omit<Config, "enabled" | "snapshot"> {
         robots?: string;
         /** The line that stands for sealed text while JavaScript is off. */
         fallback?: string;
+        /** Takes veiled contacts out of search indexes, feeds and JSON-LD. */
+        scrub?: boolean;
     };
 }
 /** Runs `hedgerow build` on what `vite build` writes. With no options, it reads hedgerow.toml. */

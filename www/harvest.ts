@@ -12,7 +12,8 @@ function showHarvest(): void {
       card.querySelector("a[href^=tel]")?.getAttribute("href") ?? "(no number)",
     ].join("\n  "),
   );
-  byId("harvest").textContent = entries.join("\n");
+  // The veil knows a decoy by the unseen marks around it, and would show people the real text.
+  byId("harvest").textContent = entries.join("\n").replace(/[\p{Cf}\u205f]/gu, "");
 }
 
 /** Marks the veil that the address asks for. The first choice stands for any that is unknown. */

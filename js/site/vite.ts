@@ -29,6 +29,8 @@ export interface Options extends Omit<Config, "enabled" | "snapshot"> {
 /** What VitePress adds to Vite's config. It writes its pages after Vite has finished. */
 interface VitePress {
   outDir: string;
+  /** Vite's own is silenced. */
+  logger: ResolvedConfig["logger"];
   buildEnd?: (site: VitePress) => unknown;
 }
 
@@ -64,7 +66,7 @@ export default function hedgerow(options?: Options): Plugin {
       const { buildEnd } = site;
       site.buildEnd = async (built) => {
         await buildEnd?.(built);
-        protect(site.outDir, resolved, options);
+        protect(site.outDir, { ...resolved, logger: site.logger }, options);
       };
     },
     writeBundle: {

@@ -38,21 +38,43 @@ const PDFTOTEXT: Program =
 const POSTGRES: Program =
     Program { variable: "INITDB", names: &["initdb", "pg_ctlcluster"], debian: "postgresql" };
 const PYTHON: Program = Program { variable: "PYTHON", names: &["python3"], debian: "python3-venv" };
+/// What the proxy is tested with.
+const SERVERS: [Program; 6] = [
+    Program { variable: "NGINX", names: &["nginx", "/usr/sbin/nginx"], debian: "nginx" },
+    Program { variable: "CADDY", names: &["caddy"], debian: "caddy" },
+    Program { variable: "PHP", names: &["php"], debian: "php-cli" },
+    Program { variable: "MARIADB", names: &["mariadb-install-db"], debian: "mariadb-server" },
+    Program { variable: "ZSTD", names: &["zstd"], debian: "zstd" },
+    Program {
+        variable: "WORDPRESS",
+        names: &["/usr/share/wordpress/wp-content/themes/twentytwentythree"],
+        debian: "wordpress wordpress-theme-twentytwentythree",
+    },
+];
+const SYSTEMD: Program =
+    Program { variable: "SYSTEMD_ANALYZE", names: &["systemd-analyze"], debian: "systemd" };
 /// By fontconfig's language. Without them, the tests of shaping would compare empty boxes.
 const FONTS: [(&str, &str); 3] =
     [("hi", "fonts-noto-core"), ("ja", "fonts-noto-cjk"), ("und-zsye", "fonts-noto-color-emoji")];
 
 impl Program {
     pub fn locate(&self) -> Result<PathBuf> {
-        let on_path = || self.names.iter().find_map(|name| which::which(name).ok());
+        let in_place = |name: &str| {
+            Some(PathBuf::from(name)).filter(|path| path.is_absolute() && path.exists())
+        };
+        let on_path = || {
+            self.names.iter().find_map(|name| which::which(name).ok().or_else(|| in_place(name)))
+        };
         env::var_os(self.variable).map(PathBuf::from).or_else(on_path).context(self.names[0])
     }
 }
 
 pub fn for_tests(sh: &Shell) -> Result<()> {
     let mut programs = vec![CHROMIUM, CHROMEDRIVER, FIREFOX, PDFTOTEXT, POSTGRES, PYTHON];
-    programs.extend(WEBKIT.into_iter().filter(|_| cfg!(target_os = "linux")));
-    system(sh, &programs)?;
+    programs.extend(WEBKIT.into_iter().chain([SYSTEMD]).filter(|_| cfg!(target_os = "linux")));
+    system(sh, &programs, &[])?;
+    // WordPress would bring Apache along.
+    system(sh, &SERVERS, &["--no-install-recommends"])?;
     cmd!(sh, "rustup component add clippy rustfmt")
         .quiet()
         .ignore_stderr()
@@ -80,7 +102,7 @@ pub fn for_builds(sh: &Shell) -> Result<()> {
 
 /// Installs system packages only as root on Debian and its kin. Anyone else gets the command to
 /// run.
-fn system(sh: &Shell, programs: &[Program]) -> Result<()> {
+fn system(sh: &Shell, programs: &[Program], options: &[&str]) -> Result<()> {
     let programs = programs.iter().filter(|program| program.locate().is_err());
     let lacks_font = |language: &str| {
         cfg!(target_os = "linux")
@@ -104,7 +126,8 @@ fn system(sh: &Shell, programs: &[Program]) -> Result<()> {
         );
     }
     cmd!(sh, "apt-get update -qq").run()?;
-    Ok(cmd!(sh, "apt-get install -y -qq {packages...}")
+    let packages = packages.iter().flat_map(|list| list.split(' '));
+    Ok(cmd!(sh, "apt-get install -y -qq {options...} {packages...}")
         .env("DEBIAN_FRONTEND", "noninteractive")
         .run()?)
 }

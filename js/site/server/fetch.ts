@@ -1,7 +1,15 @@
 // Moves an exchange's bytes between a `Request` and a `Response`.
 
 import type { Handler } from "../server.types.js";
-import { type Exchange, type Fields, type Head, isSame, type Site, type Step } from "./site.ts";
+import {
+  CHANGED,
+  type Exchange,
+  type Fields,
+  type Head,
+  isSame,
+  type Site,
+  type Step,
+} from "./site.ts";
 
 const CODING = /^content-(encoding|length)$/;
 
@@ -48,20 +56,32 @@ async function carry(exchange: Exchange, body: ReadableStream<Uint8Array>): Prom
   return new Response(stream, first.head);
 }
 
+/** The request itself where that can be changed, since some frameworks go on with their own. */
+function withHeaders(request: Request, headers: Fields): Request {
+  if (isSame(headers, [...request.headers])) return request;
+  const changed = new Map(headers);
+  try {
+    for (const name of CHANGED) {
+      const value = changed.get(name);
+      if (value) request.headers.set(name, value);
+      else request.headers.delete(name);
+    }
+    return request;
+  } catch {
+    return new Request(request, { headers });
+  }
+}
+
 /** Where `alwaysDecoded`, a body is plain whatever its `Content-Encoding` says. */
 export function overFetch(site: Site, alwaysDecoded: boolean): Handler {
   return async (request, next) => {
     const { pathname, search } = new URL(request.url);
-    const asked: Fields = [...request.headers];
-    const exchange = site(request.method, pathname + search, asked);
+    const exchange = site(request.method, pathname + search, [...request.headers]);
     if (!exchange) return next(request);
     let isCarried = false;
     try {
       if (exchange.answer) return whole(exchange.answer);
-      const { headers } = exchange;
-      const response = await next(
-        isSame(headers, asked) ? request : new Request(request, { headers }),
-      );
+      const response = await next(withHeaders(request, exchange.headers));
       // `fetch` decodes a body, and leaves the headers that say otherwise.
       const isDecoded = (alwaysDecoded || response.url) && response.headers.has("content-encoding");
       const given = [...response.headers].filter(([name]) => !(isDecoded && CODING.test(name)));

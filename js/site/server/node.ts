@@ -2,12 +2,17 @@
 
 import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
 import type { Middleware } from "../server.types.js";
-import { type Exchange, type Fields, type Head, isSame, type Site, type Step } from "./site.ts";
+import {
+  CHANGED,
+  type Exchange,
+  type Fields,
+  type Head,
+  isSame,
+  type Site,
+  type Step,
+} from "./site.ts";
 
 type Given = OutgoingHttpHeaders | string[] | string[][];
-
-/** The request's headers that an exchange may change. */
-const CHANGED = ["accept-encoding", "if-modified-since", "if-none-match", "range"];
 
 const fieldsOf = (headers: OutgoingHttpHeaders): Fields =>
   Object.entries(headers)

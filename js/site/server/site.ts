@@ -6,6 +6,9 @@ import type { Options } from "../server.types.js";
 
 export type Fields = [name: string, value: string][];
 
+/** The request's headers that an exchange may change. */
+export const CHANGED = ["accept-encoding", "if-modified-since", "if-none-match", "range"];
+
 export interface Head {
   status: number;
   headers: Fields;

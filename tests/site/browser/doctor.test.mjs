@@ -48,7 +48,10 @@ test("a built page with a collector is well, and the visit teaches nothing", asy
   const { code, report } = await doctor(`${site.mount(folder)}index.html`);
   assert.deepEqual(
     [code, report.match(/^\w+ \w+/gm)],
-    [0, ["raw", "rendered", "csp", "module", "collector", "veil"].map((it) => `${it} ok`)],
+    [
+      0,
+      ["raw", "rendered", "csp", "module", "collector", "veil", "contacts"].map((it) => `${it} ok`),
+    ],
     report,
   );
   assert.equal((await collector.stats()).visits, 1);
@@ -112,6 +115,27 @@ test("a site that turns crawlers away is still examined, preloaded data included
   );
   const { report } = await doctor(`${site.origin}/shy`);
   assert.match(report, /^raw note: .* 403 .*\nrendered ok.*veil problem: \S+json holds/s);
+});
+
+test("it finds exposed contacts by itself, and names the step that fits the site", async () => {
+  const body = `${STAFF}<p>Or ring 020 7946 0123.</p><p data-hedgerow-ignore>press@hedge.example</p>`;
+  const late = `<script>document.body.append("Ask late" + "@hedge.example")</script>`;
+  for (const [url, expected] of [
+    [site.add(page(TAG, body)), /raw HTML has "ada@hedge.example" and 1 more .*hedgerow proxy/],
+    [
+      site.add(page(`<meta name="generator" content="VitePress v1">${TAG}`, body)),
+      /hedgerow build DIR --veil-contacts/,
+    ],
+    [
+      `${site.mount(built({ "a.html": page("", body) }, ["--veil", ".staff"]))}a.html`,
+      /"020 7946 0123" in the clear. Add --veil-contacts/,
+    ],
+    [site.add(page(TAG, late)), /rendered page has "late@hedge.example".*data-veil-contacts/],
+  ]) {
+    const { code, report } = await doctor(url);
+    assert.match(report.match(/^contacts problem.*/m)?.[0] ?? report, expected);
+    assert.equal(code, 1);
+  }
 });
 
 test("a wrong address gets a clear error", async () => {

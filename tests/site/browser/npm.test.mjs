@@ -1,13 +1,15 @@
 // The npm package, installed from its tarball into a project outside the checkout.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { before, test } from "node:test";
+import { promisify } from "node:util";
 import { createElement } from "react";
 import { renderToString } from "react-dom/server";
 import { notice, protect } from "../../../pkg/index.js";
+import { copied } from "../../harness/person.ts";
 import { BINARY, folderWith, ROOT } from "../../harness/server.ts";
 import { ARTICLE, bundle, html, NOTICE, oneNotice, PROSE, parents, setUp } from "./fixture.mjs";
 
@@ -18,6 +20,9 @@ const project = folderWith({
   "app/main.js": `document.getElementById("app").innerHTML = ${JSON.stringify(ARTICLE)};`,
   "app/vite.config.js": `import hedgerow from "hedgerow/vite";
     export default { base: "/shop/", plugins: [hedgerow({ static: true, purposes: ["probing"], ...JSON.parse(process.env.MORE ?? "{}") })] };`,
+  "manual/.vitepress/config.mjs": `import hedgerow from "hedgerow/vite";
+    export default { base: "/manual/", vite: { plugins: [hedgerow({ veil: { contacts: true } })] } };`,
+  "manual/team.md": `# Team\n\n${PROSE}\n\nWrite to <ada@larkspur.example>.`,
   "blog/_includes/page.liquid": html("<main>{{ content }}</main>", ""),
   "blog/post.md": `---\nlayout: page.liquid\n---\n${PROSE}\n\n${PROSE}\n\n<p class="staff">ada@larkspur.example</p>`,
 });
@@ -81,6 +86,47 @@ test("the Vite plugin veils contacts", () => {
   assert.ok(built({}).includes(address));
   const veiled = built({ veil: { contacts: true } });
   assert.ok(veiled.includes("<p>Ask <") && !veiled.includes(address), veiled);
+});
+
+test("the Vite plugin links its files on a CDN, with Vite's nonce", () => {
+  const config = `import hedgerow from "hedgerow/vite";
+    export default { base: "https://cdn.test/v1/", html: { cspNonce: "NONCE" }, plugins: [hedgerow()] };`;
+  writeFileSync(join(project, "app/cdn.config.js"), config);
+  run(tool("vite"), ["build", "--config", "cdn.config.js"], "app");
+  const tags = readFileSync(join(project, "app/dist/index.html"), "utf8").match(
+    /<[^<]*data-hedgerow[^>]*/g,
+  );
+  assert.equal(tags.length, 2);
+  for (const tag of tags)
+    assert.match(tag, /"https:\/\/cdn\.test\/v1\/hedgerow\..* crossorigin nonce="NONCE"/);
+});
+
+test("the Vite plugin protects VitePress, which then hydrates", async () => {
+  for (const name of ["vitepress", "vue"])
+    symlinkSync(join(ROOT, "node_modules", name), join(project, "node_modules", name));
+  assert.match(run(tool("vitepress"), ["build"], "manual"), /Hedgerow: .*1 page veiled/s);
+  const dist = join(project, "manual/.vitepress/dist");
+  assert.doesNotMatch(readFileSync(join(dist, "team.html"), "utf8"), /ada@larkspur/);
+  const page = await world.visit(`${world.site.mount(dist, {}, "/manual/")}team.html`);
+  await page.waitForFunction("document.querySelector('#app').__vue_app__");
+  assert.match((await copied(page)).text, /Write to ada@larkspur\.example/);
+  assert.deepEqual(page.logs, []);
+});
+
+test("two builds of one folder take turns, in either program", async () => {
+  for (const program of [[BINARY], ["node", join(ROOT, "pkg/cli.js")]]) {
+    const pages = Array.from({ length: 150 }, (_, page) => [`${page}.html`, html(ARTICLE, "")]);
+    const folder = folderWith(Object.fromEntries(pages));
+    const build = () => promisify(execFile)(program[0], [...program.slice(1), "build", folder]);
+    await Promise.all([build(), build(), build()]);
+    const linked = pages.flatMap(([name]) =>
+      readFileSync(join(folder, name), "utf8").match(/hedgerow\.\w+\.\w+/g),
+    );
+    assert.deepEqual(
+      new Set(linked),
+      new Set(readdirSync(folder).filter((name) => !name.endsWith(".html"))),
+    );
+  }
 });
 
 test("on a server, protect does nothing and notice gives escaped markup that depends on the key alone", () => {

@@ -44,7 +44,7 @@ fn a_run_is_reproducible_never_stacks_and_can_be_undone() {
         &site.succeed("build s --seed 1 --veil .staff --robots").output,
         &["0 files changed"],
     );
-    assert_eq!((notices(&site.read("s/index.html")), site.files("s").len()), (2, 5));
+    assert_eq!((notices(&site.read("s/index.html")), site.files("s").len()), (2, 6));
     assert_says(
         &site.read("s/robots.txt"),
         &["*\nContent-Signal: search=yes, ai-input=yes, ai-train=no"],
@@ -149,7 +149,7 @@ fn what_is_no_page_is_left_alone_and_a_bad_file_stops_no_other() {
 }
 
 #[test]
-fn text_that_may_hydrate_gets_no_notice_and_no_veil() {
+fn text_that_may_hydrate_gets_no_notice() {
     let app = |id: &str| {
         format!("<!doctype html><div id={id}>{PROSE}{STAFF}</div><script src=app.js></script>")
     };
@@ -170,13 +170,7 @@ fn text_that_may_hydrate_gets_no_notice_and_no_veil() {
     site.succeed("build s --static");
     assert_eq!(counts(), [2, 1, 1, 2]);
 
-    let refused = |flags: &str| {
-        site.run(&format!("build s --veil .staff {flags}"))
-            .errors
-            .matches("a framework hydrates")
-            .count()
-    };
-    assert_eq!((refused(""), refused("--static")), (3, 2));
+    assert_says(&site.succeed("build s --veil .staff").output, &["3 pages veiled"]);
 }
 
 #[test]

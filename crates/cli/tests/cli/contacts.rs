@@ -60,14 +60,12 @@ fn a_region_skips_its_code_but_for_the_contacts_in_it() {
 }
 
 #[test]
-fn what_a_framework_hydrates_is_named_and_left_to_the_script() {
-    let app = format!("<div id=__next><p>{ADDRESS} <a href=tel:08973419628>Ring</a></p></div>");
-    let body = format!("{app}<footer>{NUMBER}</footer><script src=app.js></script>");
-    let site = Folder::with(&[("s/app.html", &page(&body)), ("s/plain.html", &page(NUMBER))]);
+fn nothing_is_veiled_where_a_policy_blocks_the_script() {
+    let policy = "<meta http-equiv=content-security-policy content=\"script-src 'none'\"><title>";
+    let site = Folder::with(&[("s/shut.html", &page(ADDRESS).replace("<title>", policy))]);
     let errors = site.succeed("build s --veil-contacts").errors;
-    assert_says(&errors, &["left for the script to veil", "HTML of:\n  app.html\n"]);
-    let built = site.read("s/app.html");
-    assert!(built.contains(&app) && !built.contains(NUMBER), "{built}");
+    assert_says(&errors, &["nothing is veiled in:\n  shut.html\n"]);
+    assert_says(&site.read("s/shut.html"), &[ADDRESS]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod build;
 mod contacts;
 mod lab;
+mod remains;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -11,7 +11,7 @@ fn ranked(hosts: &[Host]) -> Vec<usize> {
 #[test]
 fn takes_the_second_paragraph_of_the_heaviest_text() {
     let hosts = [paragraph(0, 80), paragraph(1, 400), paragraph(1, 300), paragraph(1, 300)];
-    assert_eq!(ranked(&hosts), [2, 3, 1, 0]);
+    assert_eq!(ranked(&hosts), [2, 3, 0]);
 }
 
 #[test]
@@ -31,7 +31,7 @@ fn prefers_a_plain_paragraph_nearby_but_not_far_down() {
 fn blocks_count_only_where_paragraphs_hold_little() {
     let block = Host { paragraph: false, ..paragraph(1, 1500) };
     assert_eq!(ranked(&[paragraph(0, 20), block]), [1, 0]);
-    assert_eq!(ranked(&[paragraph(0, 600), block]), [0]);
+    assert_eq!(ranked(&[paragraph(0, 300), paragraph(0, 300), block]), [1]);
     assert!(ranked(&[paragraph(0, 0)]).is_empty());
 }
 

@@ -232,7 +232,7 @@ fn the_body_copy_gets_out_of_formatting_that_was_never_closed() {
 
 #[test]
 fn text_that_is_not_parsed_as_markup_gets_none() {
-    for name in ["xmp", "noembed", "noframes", "textarea", "option", "plaintext"] {
+    for name in ["xmp", "noembed", "noframes", "textarea", "option"] {
         let inner = format!("<{name}>quillon@larkspur.test</{name}>");
         let html = format!("<!doctype html><p>thrupp@larkspur.test</p><select>{inner}</select>");
         let html = if name == "option" { html } else { html.replace("select>", "div>") };

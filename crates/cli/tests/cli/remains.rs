@@ -1,0 +1,129 @@
+//! What a build does about veiled text elsewhere in the site, and about its own leftovers.
+
+use std::process::Stdio;
+
+use crate::build::page;
+use crate::{Folder, assert_says};
+
+const ADDRESS: &str = "quillon.thrupp@larkspur-joinery.test";
+
+#[test]
+fn scrub_takes_veiled_contacts_out_and_leaves_each_file_valid() {
+    let linked = format!(r#"{{"email": "mailto:{ADDRESS}", "telephone": "+44 20 7946 0123"}}"#);
+    let body = format!(
+        "<p class=staff>{ADDRESS}, +44 20 7946 0123</p><p>press@larkspur-joinery.test</p>\
+         <script type=application/ld+json>{linked}</script>"
+    );
+    let escaped = ADDRESS.replace('@', r"\u0040");
+    let index =
+        format!(r#"[{{"text": "Ask \"{escaped}\"\nor press@larkspur-joinery.test", "n": 1.0}}]"#);
+    let feed = format!(
+        "\u{feff}<rss>\r\n<webMaster>{ADDRESS} (Q)</webMaster><description><![CDATA[Ask {}]]>\
+         </description></rss>",
+        ADDRESS.replace('@', "&#64;")
+    );
+    let site = Folder::with(&[
+        ("s/index.html", &page(&body)),
+        ("s/search/index.json", &index),
+        ("s/feed.xml", &feed),
+        ("s/app.js", ADDRESS),
+    ]);
+    assert_says(&site.succeed("build s --veil .staff").errors, &["--scrub takes contacts out"]);
+    assert_eq!(site.read("s/feed.xml"), feed);
+
+    let errors = site.succeed("build s --veil .staff --scrub").errors;
+    assert_eq!(
+        errors,
+        format!("warning: veiled text remains in the clear in:\n  app.js: {ADDRESS:?}\n")
+    );
+    assert_eq!(
+        site.read("s/search/index.json"),
+        r#"[{"text": "Ask \"...\"\nor press@larkspur-joinery.test", "n": 1.0}]"#
+    );
+    assert_eq!(
+        site.read("s/feed.xml"),
+        "\u{feff}<rss>\r\n<description><![CDATA[Ask ...]]></description></rss>"
+    );
+    assert_says(&site.read("s/index.html"), &[r#"{"email": "", "telephone": ""}"#]);
+    assert_says(&site.run("build s --scrub").errors, &["--scrub needs"]);
+}
+
+#[test]
+fn a_contact_between_japanese_words_is_known_elsewhere() {
+    let body = "<p class=staff>メールはtaro@yamada.testまで</p><p class=staff>電話は０３－５４１８－７２９６です";
+    let site = Folder::with(&[
+        ("s/index.html", &page(body)),
+        ("s/mail.json", r#"["taro@yamada.test"]"#),
+        ("s/phone.json", r#"["03-5418-7296"]"#),
+    ]);
+    assert_says(&site.succeed("build s --veil .staff").errors, &["mail.json", "phone.json"]);
+}
+
+#[test]
+fn an_index_made_afterwards_is_told_to_pass_over_the_veil() {
+    let site = Folder::with(&[("s/index.html", &page(ADDRESS))]);
+    for mode in ["sealed", "spans"] {
+        site.succeed(&format!("build s --veil-contacts --veil-mode {mode}"));
+        let element = regex::Regex::new("<[a-z]{3}-[a-z]{4}[^>]* data-pagefind-ignore>").unwrap();
+        assert!(element.is_match(&site.read("s/index.html")), "{mode}");
+    }
+}
+
+#[test]
+fn data_that_holds_a_page_is_no_page_and_the_lead_takes_no_notice() {
+    let inner = "<!doctype html><html><body><p>Hello</p></body></html>";
+    let lead =
+        "<p>The garden club plants its hedges each spring, and cuts them back in autumn.</p>";
+    let site = Folder::with(&[
+        ("s/rss.html", &format!("<!-- <p> --><RSS><item><![CDATA[{inner}]]></item></RSS>")),
+        ("s/json.html", &format!("\u{feff}\r\n{{\"items\": [\"{inner}\"]}}")),
+        ("s/short.html", &format!("<!doctype html><title>T</title>{lead}")),
+    ]);
+    assert_says(&site.succeed("build s").output, &["2 pages left alone", "1 page got only"]);
+    assert_says(&site.read("s/short.html"), &[lead]);
+}
+
+#[test]
+fn a_framework_is_found_though_it_holds_no_paragraph() {
+    let app =
+        "<!doctype html><script src=a.js></script><div id=__next><div>An app's text</div></div>";
+    let site = Folder::with(&[("s/index.html", app)]);
+    site.succeed("build s --static --seed 1");
+    assert_says(&site.read("s/index.html"), &["data-exclude=", "An app's text</div>"]);
+    assert_says(&site.succeed("build s --static --seed 1").output, &["0 files changed"]);
+}
+
+#[test]
+fn files_stay_for_the_pages_that_a_run_does_not_write() {
+    let site = Folder::with(&[("s/a.html", &page("")), ("s/b.html", &page(""))]);
+    let has_its_files = |name: &str| {
+        let (built, link) = (site.read(name), regex::Regex::new(r"hedgerow\.\w+\.\w+").unwrap());
+        let folder = &name[..2];
+        link.find_iter(&built)
+            .filter(|file| site.path(&format!("{folder}{}", file.as_str())).exists())
+            .count()
+            == 2
+    };
+    site.succeed("build s --out o --seed 1");
+    site.succeed("build s --seed 1");
+    site.succeed("build s --remove --exclude b.html");
+    assert!(site.read("s/a.html") == page("") && has_its_files("s/b.html"));
+
+    std::fs::remove_file(site.path("s/b.html")).unwrap();
+    site.succeed("build s --out o --seed 2 --endpoint /c");
+    assert!(has_its_files("o/a.html") && has_its_files("o/b.html"));
+}
+
+#[test]
+fn a_killed_builds_scraps_go_and_a_closed_pipe_is_no_error() {
+    let site = Folder::with(&[
+        ("s/a.html", &page("")),
+        ("s/b/.hedgerow-Ab12Cd", ""),
+        ("s/.hedgerow-notes", ""),
+    ]);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let ran = site.command("build s").stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    assert!(ran.status.success() && ran.stderr.is_empty(), "{ran:?}");
+    assert!(!site.path("s/b/.hedgerow-Ab12Cd").exists() && site.path("s/.hedgerow-notes").exists());
+}

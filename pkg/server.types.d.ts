@@ -1,0 +1,17 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Config } from "./types.js";
+export interface Options extends Omit<Config, "enabled"> {
+    /** Whether built-in notices take the page's language. */
+    translate?: boolean;
+    /** Names in a user agent, such as `GPTBot`, that get 403. */
+    refuse?: readonly string[];
+    /** Paths to leave wholly alone, such as an editor's. `*` stands for any text. */
+    skip?: readonly string[];
+    /** Answer 502 rather than serve a page that cannot be protected. */
+    strict?: boolean;
+    /** The line that stands for sealed text while JavaScript is off. */
+    fallback?: string;
+}
+/** Answers a request by itself, or has `next` answer it and protects the page that comes back. */
+export type Handler = (request: Request, next: (request: Request) => Response | Promise<Response>) => Promise<Response>;
+export type Middleware = (request: IncomingMessage, response: ServerResponse, next: () => void) => void;
