@@ -61,6 +61,7 @@ export function startVeil(
   }
 
   let [wanted, printing, selecting] = [false, false, false];
+  const turn = (): void => keeper.turn(wanted && !selecting && !(printing && given.sealed));
   const release = guard<void>(() => {
     if (printing) return;
     const links = [...held];
@@ -68,7 +69,14 @@ export function startVeil(
     keeper.revisit(links);
   });
   listen(LINK_EVENTS, (event) => {
-    if (event.type.endsWith("print")) printing = event.type === "beforeprint";
+    if (event.isTrusted && event.type.endsWith("print")) {
+      printing = event.type === "beforeprint";
+      // Firefox prints a copy of the page that has lost its slots' assignments, and so shows decoys.
+      if (given.sealed && printing && getSelection()?.rangeCount) {
+        keepingSelection(turn);
+        selecting = !getSelection()?.isCollapsed;
+      } else turn();
+    }
     hold(event);
     if (held.size) setTimeout(release);
   });
@@ -78,12 +86,12 @@ export function startVeil(
     if (given.sealed) widenSelectAll(event);
     if (!given.sealed || selecting || !extendsSelection(event)) return;
     selecting = true;
-    keepingSelection(() => keeper.turn(false));
+    keepingSelection(turn);
   });
   const endSelecting = guard<void>(() => {
     if (!selecting || !getSelection()?.isCollapsed) return;
     selecting = false;
-    keeper.turn(wanted);
+    turn();
   });
   // A click inside the selection collapses it only afterwards.
   listen<KeyboardEvent>("click keyup", ({ shiftKey }) => {
@@ -92,7 +100,7 @@ export function startVeil(
 
   return (command) => {
     wanted = command === "on";
-    if (command !== "stop") return keeper.turn(wanted && !selecting);
+    if (command !== "stop") return turn();
     life.abort();
     keeper.stop();
   };

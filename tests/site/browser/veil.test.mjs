@@ -47,6 +47,7 @@ for (const mode of ["sealed", "spans"]) {
     if (CAN.print) {
       assert.match(await printed(page), /Write to ada.lovelace@larkspur.test/);
       assert.equal(letters(await printed(page)), letters(await printed(plain)));
+      await until(async () => !(await scraped(page)).includes(ADDRESS));
     }
     if (CAN.speak) {
       const words = async (tab) =>

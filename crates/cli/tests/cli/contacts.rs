@@ -17,7 +17,8 @@ fn without_tags(html: &str) -> String {
 fn only_a_contact_is_veiled_wherever_it_stands() {
     let body = format!(
         "<h2>Write to {ADDRESS} today</h2><p>Ring {NUMBER}, or <a href='mailto:{ADDRESS}'>mail</a>\
-         <pre>Maintainer: Q &lt;{ADDRESS}&gt;\r\ngit@host.test:notes</pre><code>to({ADDRESS})</code>\
+         <pre>Maintainer: Q &lt;{ADDRESS}&gt;\r\ngit@host.test:notes</pre>\
+         <code>to({ADDRESS})</code>\
          <p>By quillon.thrupp<span>&#64;</span>larkspur-joinery<span>&#46;</span>test, 2024-01-15\
          <p>連絡はｑｕｉｌｌｏｎ＠ｙａｍａｄａ．ｊｐまで"
     );

@@ -75,8 +75,8 @@ proptest! {
     #[test]
     fn cuts_fall_between_graphemes(
         text in concat!(
-            r"([a-e \r\n1@＠ａ]|@[\u{900}-\u{d7f}]|\pM|\p{Cf}|\p{Arabic}|\p{Thai}|\p{Hangul}|\p{Katakana}|\p{Greek}",
-            r"|\p{Emoji}|\PC){0,40}",
+            r"([a-e \r\n1@＠ａ]|@[\u{900}-\u{d7f}]|\pM|\p{Cf}|\p{Arabic}|\p{Thai}",
+            r"|\p{Hangul}|\p{Katakana}|\p{Greek}|\p{Emoji}|\PC){0,40}",
         ),
         key: u64,
     ) {

@@ -41,7 +41,8 @@ proptest::proptest! {
         size in 1..20usize,
     ) {
         let (mut tail, page) = (Tail::default(), format!("{content}{end}"));
-        let mut sent: Vec<u8> = page.as_bytes().chunks(size).flat_map(|chunk| tail.pass(chunk)).collect();
+        let chunks = page.as_bytes().chunks(size);
+        let mut sent: Vec<u8> = chunks.flat_map(|chunk| tail.pass(chunk)).collect();
         proptest::prop_assert_eq!(&sent, content.as_bytes());
         sent.extend(tail.end(b"!"));
         proptest::prop_assert_eq!(sent, format!("{content}!{end}").into_bytes());

@@ -1,8 +1,8 @@
 //! A page on its way through.
 //!
-//! It is gathered, and rewritten whole. If it has no length and is slow to end, it is a stream: what
-//! has come is rewritten and sent, and the rest follows as it arrives. Whatever turns out to be no
-//! page, or cannot be rewritten, goes on as the site sent it.
+//! It is gathered, and rewritten whole. If it has no length and is slow to end, it is a stream:
+//! what has come is rewritten and sent, and the rest follows as it arrives. Whatever turns out to
+//! be no page, or cannot be rewritten, goes on as the site sent it.
 
 use std::fmt::Display;
 use std::io::{self, Write};
