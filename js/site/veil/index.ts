@@ -61,7 +61,9 @@ export function startVeil(
   }
 
   let [wanted, printing, selecting] = [false, false, false];
-  const turn = (): void => keeper.turn(wanted && !selecting && !(printing && given.sealed));
+  // Firefox prints a copy of the page, whose slots have lost what was assigned to them.
+  const printsDecoys = given.sealed && "mozInnerScreenX" in window;
+  const turn = (): void => keeper.turn(wanted && !selecting && !(printing && printsDecoys));
   const release = guard<void>(() => {
     if (printing) return;
     const links = [...held];
@@ -71,8 +73,7 @@ export function startVeil(
   listen(LINK_EVENTS, (event) => {
     if (event.isTrusted && event.type.endsWith("print")) {
       printing = event.type === "beforeprint";
-      // Firefox prints a copy of the page that has lost its slots' assignments, and so shows decoys.
-      if (given.sealed && printing && getSelection()?.rangeCount) {
+      if (printsDecoys && printing && getSelection()?.rangeCount) {
         keepingSelection(turn);
         selecting = !getSelection()?.isCollapsed;
       } else turn();
