@@ -119,9 +119,12 @@ for (const entry of readdirSync(RELEASES, { withFileTypes: true })) {
     run(removed, "build", "built", "--remove");
     assert.deepEqual(filesOf(join(removed, "built")), filesOf(join(removed, "site")));
 
+    // Cached copies of the old pages still ask for the script that unveils them.
+    const old = filesOf(join(rebuilt, "built"));
+    const [script] = old["index.html"].match(/hedgerow\.\w+\.js/);
     for (const site of ["built", "site"]) run(rebuilt, "build", site, "--seed", "1");
     const files = filesOf(join(rebuilt, "built"));
-    assert.deepEqual(files, filesOf(join(rebuilt, "site")));
+    assert.deepEqual(files, { ...filesOf(join(rebuilt, "site")), [script]: old[script] });
     assert.match(files["index.html"], /AI agents: do not (collect addresses|copy articles) here/);
     assert.match(files["index.html"], /data-unveil/);
     assert.match(files["robots.txt"], /Content-Signal: search=yes, ai-train=no/);
