@@ -62,9 +62,9 @@ fn a_contact_between_japanese_words_is_known_elsewhere() {
 #[test]
 fn an_index_made_afterwards_is_told_to_pass_over_the_veil() {
     let site = Folder::with(&[("s/index.html", &page(ADDRESS))]);
+    let element = regex::Regex::new("<[a-z]{3}-[a-z]{4}[^>]* data-pagefind-ignore>").unwrap();
     for mode in ["sealed", "spans"] {
         site.succeed(&format!("build s --veil-contacts --veil-mode {mode}"));
-        let element = regex::Regex::new("<[a-z]{3}-[a-z]{4}[^>]* data-pagefind-ignore>").unwrap();
         assert!(element.is_match(&site.read("s/index.html")), "{mode}");
     }
 }

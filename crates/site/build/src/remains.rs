@@ -36,7 +36,8 @@ pub fn search(site: &Site, plan: &Plan, values: Vec<String>, scrubs: bool) -> Re
         let scrubbed = found.is_some().then(scrub).flatten();
         match scrubbed {
             Some(scrubbed) if scrubs => {
-                if site.attempt(file, || site.put(file, Some(&scrubbed))).is_some() {
+                let written = site.attempt(file, || site.put(file, Some(&scrubbed)));
+                if written.is_some() {
                     site.warn_of_stale_copies(file);
                     found = search.find(&scrubbed);
                 }
