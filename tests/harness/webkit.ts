@@ -8,7 +8,13 @@ import { PNG } from "pngjs";
 import { freePort, until } from "./server.ts";
 
 const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
-const KEYS: Record<string, string> = { ControlOrMeta: "\ue009", Enter: "\ue007", Tab: "\ue004" };
+const KEYS: Record<string, string> = {
+  ControlOrMeta: "\ue009",
+  Enter: "\ue007",
+  Tab: "\ue004",
+  Shift: "\ue008",
+  ArrowRight: "\ue014",
+};
 /** All but loopback goes to a proxy that is not there. */
 const FLAGS = ["--automation", "--proxy=socks5://127.0.0.1:1", "--ignore-host=127.0.0.1"];
 

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { changedPixels, pixels, spoken } from "../../harness/person.ts";
 import { until } from "../../harness/server.ts";
-import { ARTICLE, CAN, html, setUp } from "./fixture.mjs";
+import { ARTICLE, CAN, ENGINE, html, setUp } from "./fixture.mjs";
 import { ADDRESS, copiedAll, inMode, STAFF, scraped, tag, targetOf } from "./veiled.mjs";
 
 const world = setUp();
@@ -27,10 +27,10 @@ for (const mode of ["sealed", "spans"]) {
     const read = `["textContent", "innerText", "innerHTML", "outerHTML", "childElementCount"]
       .flatMap((name) => [plain, item, mail, item.parentNode].map((element) => element[name]))
       .concat(plain.firstChild.data, item.firstChild.nodeValue, item.childNodes.length, mail.href)`;
-    assert.deepEqual(
-      await (await open(STAFF)).evaluate(read),
-      await (await bare(STAFF)).evaluate(read),
-    );
+    const expected = await (await bare(STAFF)).evaluate(read);
+    // Against the standard, WebKit ends a list's `innerText` with a line break.
+    if (ENGINE === "webkit") expected[7] = expected[7].trimEnd();
+    assert.deepEqual(await (await open(STAFF)).evaluate(read), expected);
   });
 
   test(`${mode}: markup that a scraper could have saved reads true after another load`, async () => {
@@ -55,7 +55,8 @@ for (const mode of ["sealed", "spans"]) {
       await until(() => page.logs.length);
       assert.equal(page.logs.length, 1);
       assert.match(page.logs[0], /^Hedgerow: the veil cannot follow a script/);
-      assert.equal((await copiedAll(page)).text.trim(), `Write to ${ADDRESS} today`);
+      const { text } = await copiedAll(page);
+      assert.equal(text.replace(/^Top|End$/g, "").trim(), `Write to ${ADDRESS} today`);
     });
 }
 

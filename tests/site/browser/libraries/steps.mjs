@@ -6,6 +6,7 @@
 
 import assert from "node:assert/strict";
 import { until } from "../../../harness/server.ts";
+import { ENGINE } from "../fixture.mjs";
 import { copiedAll } from "../veiled.mjs";
 
 /** Seconds to wait for anything. */
@@ -41,7 +42,8 @@ export const sees = (pattern) => async (page) => {
   await page.evaluate("document.activeElement.blur()");
   const { text } = await copiedAll(page);
   assert.match(text.replace(/\s+/g, " "), pattern);
-  return text;
+  // WebKit drops the blank line between the notice's paragraph and a block that has no margin.
+  return ENGINE === "webkit" ? text.replaceAll("\n\n", "\n") : text;
 };
 
 /** An outcome that is not the page's text, such as the value of a field. */
