@@ -85,7 +85,7 @@ export function startVeil(
   listen("selectionchange", () => setTimeout(settle));
   listen<KeyboardEvent>("keydown", (event) => {
     if (given.sealed) widenSelectAll(event);
-    if (!given.sealed || selecting || !extendsSelection(event)) return;
+    if (selecting || !extendsSelection(event)) return;
     selecting = true;
     keepingSelection(turn);
   });

@@ -97,6 +97,16 @@ export const extendsSelection = (event: KeyboardEvent): boolean =>
   !isInField(event) &&
   !!getSelection()?.rangeCount;
 
+/** Where the text of one piece of `spans` starts in the page's node. Every other piece is shown. */
+function originOfPiece({ parentElement: piece }: Node): Point | undefined {
+  const wrapper = piece?.parentElement;
+  const origin = wrapper && origins.get(wrapper);
+  if (!origin) return;
+  const pieces = [...wrapper.children];
+  const before = pieces.slice(0, pieces.indexOf(piece)).filter((_, index) => index % 2);
+  return [origin[0], before.reduce((sum, shown) => sum + shown.textContent.length, origin[1])];
+}
+
 /** Runs `lift`, which takes every veil off, and selects the same text in the page's own nodes. */
 export function keepingSelection(lift: () => void): void {
   const selection = getSelection() as Selection;
@@ -106,7 +116,7 @@ export function keepingSelection(lift: () => void): void {
   const range = selection.getComposedRanges?.({ shadowRoots })[0] ?? selection.getRangeAt(0);
   const isBackward = selection.direction === "backward";
   const follow = (container: Node, offset: number): (() => Point) => {
-    const [node, start] = origins.get(container) ?? [container, 0];
+    const [node, start] = origins.get(container) ?? originOfPiece(container) ?? [container, 0];
     if (container instanceof Text) return () => [node, start + offset];
     // A live range follows the removal of the veil's nodes.
     const live = new Range();

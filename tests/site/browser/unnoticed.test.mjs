@@ -23,6 +23,14 @@ for (const mode of ["sealed", "spans"]) {
     await until(async () => !(await scraped(page)).includes(ADDRESS));
   });
 
+  const cannotFind = ENGINE === "webkit" && mode === "sealed";
+  test(`${mode}: Shift+Arrow extends one that began there`, { skip: cannotFind }, async () => {
+    const page = await open(`<p class="staff">Ask ${ADDRESS} today</p>`);
+    assert.ok(await page.evaluate("find('lace@lark')"));
+    for (let press = 0; press < 4; press++) await page.keyboard.press("Shift+ArrowRight");
+    assert.equal(await page.evaluate("String(getSelection())"), "lace@larkspur");
+  });
+
   test(`${mode}: the page's reads are real, and its markup is the owner's`, async () => {
     const read = `["textContent", "innerText", "innerHTML", "outerHTML", "childElementCount"]
       .flatMap((name) => [plain, item, mail, item.parentNode].map((element) => element[name]))
