@@ -15,6 +15,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+/// Rewriting a page makes many small allocations, on every thread.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Tells LLM agents a site's policy, where they read it and people do not.
 #[derive(Parser)]
 #[command(name = "hedgerow", version)]

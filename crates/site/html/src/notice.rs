@@ -15,7 +15,9 @@ use crate::report::Outcome;
 /// The attribute that lists the end tags written ahead of a notice.
 pub const CLOSES: &str = "data-closes";
 /// Ranking tells no lengths apart beyond this.
-const LONG_TEXT: usize = 2000;
+const LONG_TEXT: u32 = 2000;
+/// A count of this many bytes fits in one, so the compiler can count many at a time.
+const BLOCK: usize = 128;
 
 impl Draft<'_> {
     /// Adds the copy in the main text. Returns the other too, with the end tags that go before it.
@@ -64,11 +66,11 @@ impl Draft<'_> {
         let mut texts = self.tree.texts.iter().take_while(|_| position == Position::Beside);
         let contact = texts.find(is_contact).map_or(usize::MAX, |text| text.span.start);
         let (mut elements, mut hosts) = (Vec::new(), Vec::new());
-        let mut gather = |hosts: &mut Vec<Host>, names: &str, marks: &Marks| {
+        let mut gather = |hosts: &mut Vec<Host>, names: &[&str], marks: &Marks| {
             let usable = (0..self.tree.elements.len()).filter(|&index| {
                 let element = &self.tree.elements[index];
                 let has_ended = is_whole || !element.end.is_empty();
-                is_one_of(names, element)
+                names.contains(&&*element.name)
                     && has_ended
                     && !element.ragged
                     && !marks.within(index, barred)
@@ -81,20 +83,14 @@ impl Draft<'_> {
                 hosts.push(host);
             }
         };
-        gather(&mut hosts, place::PARAGRAPH, &self.marks);
+        gather(&mut hosts, &[place::PARAGRAPH], &self.marks);
         if place::wants_blocks(&hosts) {
-            gather(
-                &mut hosts,
-                place::BLOCK,
-                &facts::select(self.tree, self.plan, |element| is_one_of(place::BLOCK, element))?,
-            );
+            let blocks: Vec<_> = place::BLOCK.split(',').collect();
+            let is_block = |element: &Element| blocks.contains(&&*element.name);
+            gather(&mut hosts, &blocks, &facts::select(self.tree, self.plan, is_block)?);
         }
         Ok(place::rank(&hosts, position).next().map(|index| elements[index]))
     }
-}
-
-fn is_one_of(names: &str, element: &Element) -> bool {
-    names == element.name || names.len() > 1 && names.split(',').any(|name| name == element.name)
 }
 
 /// `contact` is where in the source the first address is.
@@ -104,13 +100,18 @@ fn describe(tree: &Tree, marks: &Marks, index: usize, contact: usize) -> Host {
     let own = tree.texts_in(index).iter().filter(|text| {
         if paragraph { !tree.elements[text.parent].in_link } else { text.parent == index }
     });
-    // Counts the first byte of each character that is not white space.
-    let characters = own
-        .flat_map(|text| tree.source[text.span.clone()].bytes())
-        .filter(|byte| matches!(byte, b'!'..=b'~' | 0xc3..));
+    let mut characters = 0;
+    for block in own.flat_map(|text| tree.source[text.span.clone()].as_bytes().chunks(BLOCK)) {
+        // Counts the first byte of each character that is not white space.
+        let is_first = |byte: &u8| u8::from(matches!(byte, b'!'..=b'~' | 0xc3..));
+        characters += u32::from(block.iter().map(is_first).sum::<u8>());
+        if characters >= LONG_TEXT {
+            break;
+        }
+    }
     Host {
         paragraph,
-        text: characters.take(LONG_TEXT).count() as u32,
+        text: characters.min(LONG_TEXT),
         parent: element.parent as u32,
         in_main: marks.within(index, MAIN),
         in_side: marks.within(index, SIDE),
