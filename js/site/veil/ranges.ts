@@ -89,7 +89,7 @@ export function widenSelectAll(event: KeyboardEvent): void {
   if (isSelectAll && !isInField(event)) getSelection()?.removeAllRanges();
 }
 
-/** Whether a person is extending a selection, which no browser does across a shadow root's edge. */
+/** Whether a person is extending a selection, which browsers do not carry into a veil. */
 export const extendsSelection = (event: KeyboardEvent): boolean =>
   event.isTrusted &&
   event.shiftKey &&

@@ -17,6 +17,9 @@ pub const PARAGRAPH: &str = "p";
 /// Hosts for pages that have little or no text in paragraphs.
 pub const BLOCK: &str = "div,section,article,main,li,dd";
 
+/// Ranking tells no lengths of text apart beyond this, so a count may stop here.
+pub const LONG_TEXT: u32 = 2000;
+
 /// No notice goes inside these. The owner's code copies from cells, headings, code, quotes, links
 /// and labels; editors would save it; live regions would announce the change; readers skip the
 /// hidden.
@@ -80,7 +83,7 @@ pub struct Host {
 impl Host {
     /// How much this adds to its parent's claim to be the main text.
     fn mass(&self) -> u32 {
-        (self.text.min(2000) << if self.in_main { 4 } else { 3 })
+        (self.text.min(LONG_TEXT) << if self.in_main { 4 } else { 3 })
             >> if self.in_side { 3 } else { 0 }
     }
 }
@@ -119,7 +122,7 @@ pub fn rank(hosts: &[Host], position: Position) -> impl Iterator<Item = usize> +
         if position.is_early() || read > SURELY_READ {
             break;
         }
-        read += host.text.min(2000);
+        read += host.text.min(LONG_TEXT);
         if !host.in_side && !is_light(host) {
             aim = earlier;
             if position == Position::Beside && host.follows_contact {

@@ -14,10 +14,8 @@ use crate::report::Outcome;
 
 /// The attribute that lists the end tags written ahead of a notice.
 pub const CLOSES: &str = "data-closes";
-/// Ranking tells no lengths apart beyond this.
-const LONG_TEXT: u32 = 2000;
-/// A count of this many bytes fits in one, so the compiler can count many at a time.
-const BLOCK: usize = 128;
+/// A count of this many bytes fits in a `u8`, so the compiler can count many at a time.
+const CHUNK: usize = 128;
 
 impl Draft<'_> {
     /// Adds the copy in the main text. Returns the other too, with the end tags that go before it.
@@ -101,17 +99,17 @@ fn describe(tree: &Tree, marks: &Marks, index: usize, contact: usize) -> Host {
         if paragraph { !tree.elements[text.parent].in_link } else { text.parent == index }
     });
     let mut characters = 0;
-    for block in own.flat_map(|text| tree.source[text.span.clone()].as_bytes().chunks(BLOCK)) {
+    for chunk in own.flat_map(|text| tree.source[text.span.clone()].as_bytes().chunks(CHUNK)) {
         // Counts the first byte of each character that is not white space.
         let is_first = |byte: &u8| u8::from(matches!(byte, b'!'..=b'~' | 0xc3..));
-        characters += u32::from(block.iter().map(is_first).sum::<u8>());
-        if characters >= LONG_TEXT {
+        characters += u32::from(chunk.iter().map(is_first).sum::<u8>());
+        if characters >= place::LONG_TEXT {
             break;
         }
     }
     Host {
         paragraph,
-        text: characters.min(LONG_TEXT),
+        text: characters.min(place::LONG_TEXT),
         parent: element.parent as u32,
         in_main: marks.within(index, MAIN),
         in_side: marks.within(index, SIDE),
