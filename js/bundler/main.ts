@@ -127,6 +127,7 @@ for (const name of [
   "site/index",
   "site/server",
   "site/server.types",
+  "site/crawlers",
   "site/types",
   "site/vite",
   "guard/index",

@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Plugin, ResolvedConfig } from "vite";
+import type { Crawlers } from "./crawlers.js";
 import { rewrite } from "./node/rewriter.ts";
 import type { Config } from "./types.js";
 
@@ -12,6 +13,8 @@ export interface Options extends Omit<Config, "enabled" | "snapshot"> {
   snapshot?: string;
   /** Whether built-in notices take the page's language. */
   translate?: boolean;
+  /** Who is told to keep out, in robots.txt. */
+  crawlers?: Crawlers;
   build?: {
     /** Makes the output reproducible. */
     seed?: number;

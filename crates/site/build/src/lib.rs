@@ -15,7 +15,6 @@ pub mod leaks;
 mod options;
 mod plan;
 mod remains;
-mod robots;
 mod site;
 mod steps;
 mod summary;

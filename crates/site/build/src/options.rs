@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use hedgerow_config::from_text;
+use hedgerow_crawlers::robots::Signals;
 use hedgerow_html::{Flags, Selector};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::error::Error;
-use crate::robots::Signals;
 
 pub type Config = hedgerow_config::Config<Selector, Build, IgnoredAny>;
 
@@ -99,6 +99,7 @@ impl Arguments {
             scrub: flags.scrub || file.scrub,
             cdn: flags.cdn,
         };
+        config.crawlers.signals = config.build.robots.clone().or(config.crawlers.signals);
         self.page.apply(&mut config).map_err(Error::Usage)?;
         if config.build.scrub && config.veil.is_none() && !self.remove {
             return Err(Error::Usage("--scrub needs --veil or --veil-contacts".into()));
@@ -159,4 +160,4 @@ impl FromStr for Glob {
     }
 }
 
-from_text!(Base, Glob, Signals);
+from_text!(Base, Glob);

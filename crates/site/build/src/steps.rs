@@ -7,6 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use hedgerow_crawlers::{Policy, robots};
 use hedgerow_html::{Asset, Outcome, Page};
 use rayon::prelude::*;
 
@@ -17,7 +18,7 @@ use crate::options::{Arguments, Config};
 use crate::plan::Plan;
 use crate::site::{MAX_BYTES, Site, is_asset, is_page};
 use crate::summary::{Summary, Warning};
-use crate::{leaks, remains, robots};
+use crate::{leaks, remains};
 
 const ROBOTS: &str = "robots.txt";
 
@@ -39,6 +40,7 @@ pub fn build(host: &Host, arguments: Arguments, config: Option<Config>) -> Resul
     let (remove, dry_run) = (arguments.remove, arguments.dry_run);
     let config = config.map_or_else(|| Config::load(arguments.config.as_deref(), &read), Ok)?;
     let config = arguments.over(config)?;
+    let policy = Policy::new(&config.crawlers).map_err(Error::Usage)?;
     let site = Site::open(host.disk, &config, dry_run)?;
     let snapshot = (!remove).then(|| config.snapshot(&read)).transpose()?;
     let plan = Plan::new(host, &config, snapshot)?;
@@ -46,7 +48,8 @@ pub fn build(host: &Host, arguments: Arguments, config: Option<Config>) -> Resul
     site.prepare()?;
     let values = rewrite_pages(&site, &plan, host.progress);
     keep_other_files(&site);
-    site.attempt(Path::new(ROBOTS), || write_robots(&site, Some(&config).filter(|_| !remove)));
+    let policy = Some(&policy).filter(|policy| policy.has_say() && !remove);
+    site.attempt(Path::new(ROBOTS), || write_robots(&site, policy, &config));
     remains::search(&site, &plan, values, config.build.scrub)?;
     drop_old_assets(&site, remove);
 
@@ -125,27 +128,28 @@ fn keep_other_files(site: &Site) {
     });
 }
 
-fn write_robots(site: &Site, config: Option<&Config>) -> io::Result<()> {
-    let (file, build) = (Path::new(ROBOTS), config.map(|config| &config.build));
-    let signals = build.and_then(|build| build.robots.as_ref());
+fn write_robots(site: &Site, policy: Option<&Policy>, config: &Config) -> io::Result<()> {
+    let file = Path::new(ROBOTS);
     let before = match site.files().get(file) {
         Some(Kind::File(_)) => Some(site.read(file)?),
-        Some(_) if signals.is_some() => return Err(io::Error::other("is not a plain file")),
+        Some(_) if policy.is_some() => return Err(io::Error::other("is not a plain file")),
         Some(_) => return Ok(()),
         None => None,
     };
     let mut bytes = before.as_deref().and_then(robots::restore);
-    if let Some(signals) = signals {
+    if let Some(policy) = policy {
         if bytes.as_ref().is_some_and(|bytes| bytes.contains(&0)) {
             site.keep(file)?;
             return Err(io::Error::other("is not UTF-8, which crawlers expect"));
         }
-        let (merged, has_own) = robots::merge(bytes.as_deref(), signals);
-        bytes = Some(merged);
-        if has_own {
+        let merged = robots::merge(bytes.as_deref(), policy);
+        bytes = Some(merged.bytes);
+        merged.contradicted.iter().for_each(|name| site.warn(Warning::LetIn, name));
+        policy.strangers().iter().for_each(|name| site.warn(Warning::UnknownCrawler, name));
+        if merged.has_own_signals {
             site.warn(Warning::OwnSignals, ROBOTS);
         }
-        if build.and_then(|build| build.base.as_ref()).is_some_and(|base| base.as_str() != "/") {
+        if config.build.base.as_ref().is_some_and(|base| base.as_str() != "/") {
             site.warn(Warning::RobotsBelowRoot, ROBOTS);
         }
     }

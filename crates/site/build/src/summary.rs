@@ -24,6 +24,8 @@ pub(crate) enum Warning {
     SecondTag,
     Link,
     OwnSignals,
+    LetIn,
+    UnknownCrawler,
     RobotsBelowRoot,
 }
 
@@ -163,6 +165,8 @@ impl fmt::Display for Warning {
             }
             Self::Link => "links are not followed:",
             Self::OwnSignals => "groups that have your own Content-Signal keep it, in:",
+            Self::LetIn => "your own lines in robots.txt still let in these refused crawlers:",
+            Self::UnknownCrawler => "these are no known crawler or kind, so check their spelling:",
             Self::RobotsBelowRoot => {
                 "crawlers read robots.txt only at the root of a host, so merge this one there:"
             }

@@ -38,6 +38,11 @@ pub enum Error {
     Snapshot(PathBuf, FieldError),
     #[error(transparent)]
     Notices(FieldError),
+    #[error(
+        "the notice {0} of [[notices]] is in {1} too, with other words. Give it a new id, or take \
+         it out"
+    )]
+    Reworded(String, String),
 }
 
 /// How a caller reads a file.
@@ -71,6 +76,8 @@ pub struct Config<Selector, Build, Serve, Proxy = IgnoredAny> {
     pub snapshot: Option<PathBuf>,
     #[serde(default, skip_serializing)]
     notices: Vec<Notice>,
+    #[serde(default, skip_serializing)]
+    pub crawlers: hedgerow_crawlers::Settings,
     #[serde(default, skip_serializing)]
     pub build: Build,
     #[serde(default, skip_serializing)]
@@ -145,9 +152,21 @@ where
             .snapshot
             .as_ref()
             .map_or(Ok(builtin::snapshot()), |file| load_snapshot(file, read))?;
-        field::read("notices", &json!(self.notices), |list| snapshot.add(list))
-            .map_err(Error::Notices)?;
-        Ok(if self.notices.is_empty() { snapshot } else { snapshot.named_by_content() })
+        let mut added = Vec::new();
+        for own in &self.notices {
+            // A snapshot that a collector exported holds them already.
+            match snapshot.notice(own.id().as_str()) {
+                Some(held) if held.text() == own.text() => {}
+                Some(_) => {
+                    let file = self.snapshot.as_ref().map(|file| file.display().to_string());
+                    let file = file.unwrap_or_else(|| "the built-in snapshot".into());
+                    return Err(Error::Reworded(own.id().as_str().into(), file));
+                }
+                None => added.push(own),
+            }
+        }
+        field::read("notices", &json!(added), |list| snapshot.add(list)).map_err(Error::Notices)?;
+        Ok(if added.is_empty() { snapshot } else { snapshot.named_by_content() })
     }
 
     /// The settings that were given, as the page module takes them.

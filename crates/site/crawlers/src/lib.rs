@@ -1,0 +1,26 @@
+//! Who a request comes from, and what the owner allows it.
+//!
+//! ```text
+//! user agent ─▶ Catalogue ─▶ Crawler ─▶ Policy ─▶ 403, or not
+//!                                          └─▶ robots: the same policy, as robots.txt
+//! ```
+//!
+//! A name is only a claim. `hedgerow-lookups` checks it, and gives a [`Standing`].
+//!
+//! This crate touches no file, network or clock, so it also runs as WebAssembly. It is internal.
+//! The `[crawlers]` section of `hedgerow.toml` and the names of crawlers and kinds are public.
+
+mod catalogue;
+mod crawler;
+mod kind;
+mod policy;
+pub mod robots;
+mod settings;
+mod traffic;
+
+pub use catalogue::Catalogue;
+pub use crawler::{Crawler, Standing};
+pub use kind::Kind;
+pub use policy::Policy;
+pub use settings::Settings;
+pub use traffic::{Counts, Page, Period, Request, Traffic, Visitor};

@@ -1,0 +1,216 @@
+//! The owner's word: who is refused, and where.
+//!
+//! The longest path that has a word for a crawler decides. There, its name outranks its kind.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+
+use percent_encoding::percent_decode_str;
+
+use crate::catalogue::Catalogue;
+use crate::crawler::{Crawler, Standing};
+use crate::kind::Kind;
+use crate::robots::Signals;
+use crate::settings::{PathRule, Settings};
+
+/// A name that is found in these would refuse people.
+const BROWSERS: &str = "mozilla/5.0 (windows nt 10.0; win64; x64) (macintosh; intel mac os x) \
+    (x11; ubuntu; linux x86_64; cros; android) (iphone; ipad; cpu iphone os) applewebkit/537.36 \
+    (khtml, like gecko) version/ chrome/ crios/ fxios/ firefox/ mobile safari/ edge edg/ \
+    opera opr/ samsungbrowser/ vivaldi/ yabrowser/ duckduckgo/ brave/";
+
+#[derive(Clone, PartialEq)]
+enum Who {
+    Name(String),
+    Kind(Kind),
+}
+
+struct Rule {
+    /// Decoded.
+    path: String,
+    who: Who,
+    refuses: bool,
+}
+
+impl Rule {
+    fn covers(&self, crawler: &Crawler) -> bool {
+        match &self.who {
+            Who::Name(name) => *name == crawler.name,
+            Who::Kind(kind) => *kind == crawler.kind() && !crawler.shared,
+        }
+    }
+}
+
+pub struct Policy {
+    pub catalogue: Catalogue,
+    /// In the order in which they are tried.
+    rules: Vec<Rule>,
+    refuses_forgers: bool,
+    signals: Option<Signals>,
+    strangers: Vec<String>,
+}
+
+impl Policy {
+    pub fn new(settings: &Settings) -> Result<Self, String> {
+        let mut own = Vec::new();
+        for (name, entry) in &settings.known {
+            own.push(checked(Crawler { name: name.clone(), ..entry.clone() })?);
+        }
+        let mut catalogue = Catalogue::new(own.clone());
+        let (refuse, allow) = (settings.refuse.clone(), settings.allow.clone());
+        let everywhere = PathRule { path: "/".into(), refuse, allow };
+        let (mut rules, mut strangers) = (Vec::<Rule>::new(), Vec::<String>::new());
+        for PathRule { path, refuse, allow } in settings.paths.iter().chain([&everywhere]) {
+            let path = prefix(path)?;
+            let words = refuse.iter().map(|word| (word, true));
+            for (word, refuses) in words.chain(allow.iter().map(|word| (word, false))) {
+                let word = word.trim();
+                let who = if let Some(kind) = Kind::named(word) {
+                    Who::Kind(kind)
+                } else if let Some(crawler) = catalogue.named(word) {
+                    Who::Name(crawler.name.clone())
+                } else {
+                    check_stranger(&catalogue, word)?;
+                    own.push(checked(Crawler { name: word.into(), ..Crawler::default() })?);
+                    catalogue = Catalogue::new(own.clone());
+                    strangers.push(word.into());
+                    Who::Name(word.into())
+                };
+                let is_opposite =
+                    |rule: &Rule| rule.path == path && rule.who == who && rule.refuses != refuses;
+                if rules.iter().any(is_opposite) {
+                    return Err(format!("{word:?} is both allowed and refused at {path}"));
+                }
+                rules.push(Rule { path: path.clone(), who, refuses });
+            }
+        }
+        rules.sort_by_key(|rule| (Reverse(rule.path.len()), matches!(rule.who, Who::Kind(_))));
+        let (refuses_forgers, signals) = (settings.refuse_forgers, settings.signals.clone());
+        Ok(Self { catalogue, rules, refuses_forgers, signals, strangers })
+    }
+
+    /// Names in the rules that were not in the catalogue, and so may be slips.
+    pub fn strangers(&self) -> &[String] {
+        &self.strangers
+    }
+
+    /// Whether a verdict on a crawler's name can change the answer.
+    pub fn refuses_forgers(&self) -> bool {
+        self.refuses_forgers
+    }
+
+    /// `path` is as the request has it, with no query.
+    pub fn refuses(&self, crawler: &Crawler, standing: Standing, path: &str) -> bool {
+        // A crawler that is turned away must still be able to read why.
+        if path == "/robots.txt" {
+            return false;
+        }
+        if self.refuses_forgers && standing == Standing::Forged {
+            return true;
+        }
+        let path = percent_decode_str(path).decode_utf8_lossy();
+        self.refuses_path(crawler, &path) || self.refuses_path(crawler, &resolved(&path))
+    }
+
+    pub(crate) fn refuses_path(&self, crawler: &Crawler, decoded: &str) -> bool {
+        let applies = |rule: &&Rule| decoded.starts_with(&rule.path) && rule.covers(crawler);
+        self.rules.iter().find(applies).is_some_and(|rule| rule.refuses)
+    }
+
+    /// The decoded paths at which the answer for a crawler changes, shortest first, each with
+    /// whether it is refused from there on.
+    pub(crate) fn turns(&self, crawler: &Crawler) -> Vec<(&str, bool)> {
+        let mut turns = Vec::<(&str, bool)>::new();
+        for rule in self.rules.iter().rev().filter(|rule| rule.covers(crawler)) {
+            let above = turns.iter().rfind(|(path, _)| rule.path.starts_with(path));
+            let refuses = self.refuses_path(crawler, &rule.path);
+            if refuses != above.is_some_and(|(_, refuses)| *refuses) {
+                turns.push((&rule.path, refuses));
+            }
+        }
+        turns
+    }
+
+    /// Whether robots.txt needs a line for this policy.
+    pub fn has_say(&self) -> bool {
+        self.signals.is_some() || self.rules.iter().any(|rule| rule.refuses)
+    }
+
+    /// The owner's own signals, with a no for each use that a kind is refused everywhere.
+    pub(crate) fn signals(&self) -> Option<Signals> {
+        let refuses = |kind| {
+            let is_it =
+                |rule: &Rule| rule.refuses && rule.path == "/" && rule.who == Who::Kind(kind);
+            self.rules.iter().any(is_it)
+        };
+        let refused = [
+            ("search", refuses(Kind::SearchEngine)),
+            ("ai-input", refuses(Kind::AiSearch) && refuses(Kind::Assistant)),
+            ("ai-train", refuses(Kind::Training)),
+        ];
+        let refused = refused.into_iter().filter_map(|(name, is_so)| is_so.then_some(name));
+        Signals::refusing(self.signals.as_ref(), refused)
+    }
+}
+
+/// A word that is no crawler must not be a part of names, which it would only seem to cover.
+fn check_stranger(catalogue: &Catalogue, word: &str) -> Result<(), String> {
+    let lower = word.to_ascii_lowercase();
+    if BROWSERS.contains(&lower) {
+        return Ok(());
+    }
+    let kinds: [&str; 9] = Kind::ALL.map(Kind::name);
+    let names = catalogue.crawlers().iter().map(|crawler| &*crawler.name);
+    let has_word = |name: &&str| name.to_ascii_lowercase().contains(&lower);
+    let meant: Vec<_> = kinds.into_iter().chain(names).filter(has_word).take(5).collect();
+    if meant.is_empty() {
+        Ok(())
+    } else {
+        Err(format!("{word:?} is no crawler or kind. Give whole names: {}", meant.join(", ")))
+    }
+}
+
+fn checked(mut crawler: Crawler) -> Result<Crawler, String> {
+    let name = &crawler.name;
+    for token in crawler.tokens.iter().chain([name]) {
+        if BROWSERS.contains(&token.to_ascii_lowercase()) {
+            return Err(format!("the name {token:?} would take in people's browsers too"));
+        }
+    }
+    let is_plain = |letter: char| letter.is_ascii_graphic() && !"#*".contains(letter);
+    if name.len() > 64 || !name.chars().all(|letter| is_plain(letter) || letter == ' ') {
+        return Err(format!("{name:?} cannot be a name: use up to 64 letters, with no * or #"));
+    }
+    let is_url = |url: &&String| url.starts_with("https://") || url.starts_with("http://");
+    if let Some(url) = crawler.ranges.iter().chain(&crawler.signer).find(|url| !is_url(url)) {
+        return Err(format!("{url:?}, of the crawler {name}, must be an http(s) URL"));
+    }
+    crawler.signer = crawler.signer.map(|origin| origin.trim_end_matches('/').into());
+    Ok(crawler)
+}
+
+fn prefix(path: &str) -> Result<String, String> {
+    let start = path.trim().trim_end_matches('*');
+    if !start.starts_with('/') || start.contains(['*', '?', '$']) {
+        return Err(format!("the path {path:?} must be how paths start, such as /members/"));
+    }
+    Ok(percent_decode_str(start).decode_utf8_lossy().into())
+}
+
+/// As a site would take it: `/news/../members//list` is `/members/list`.
+fn resolved(path: &str) -> Cow<'_, str> {
+    if !["//", "/.", "\\"].iter().any(|odd| path.contains(odd)) {
+        return path.into();
+    }
+    let (mut segments, mut is_folder) = (Vec::new(), false);
+    for segment in path.split(['/', '\\']) {
+        is_folder = matches!(segment, "" | "." | "..");
+        if segment == ".." {
+            segments.pop();
+        } else if !is_folder {
+            segments.push(segment);
+        }
+    }
+    segments.extend(is_folder.then_some(""));
+    format!("/{}", segments.join("/")).into()
+}
