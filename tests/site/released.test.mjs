@@ -79,6 +79,10 @@ for (const entry of readdirSync(RELEASES, { withFileTypes: true })) {
     const { visits, views, csv, notices, routes, oldBeacon } = expected.collector;
     const stats = await (await ask("/v1/stats")).json();
     assert.deepEqual([stats.visits, stats.views], [visits, views]);
+    assert.equal(
+      stats.crawlers.reduce((sum, { requests }) => sum + requests, 0),
+      views,
+    );
 
     const table = await (await ask("/admin/visits.csv")).text();
     const [names, ...rows] = table

@@ -9,13 +9,13 @@ import { setUp } from "./fixture.mjs";
 const world = setUp();
 const MARKUP = `<img/src=x/onerror=alert(1)>"'</textarea>`;
 
-async function signIn(t, options) {
+async function signIn(t, path = "/admin", options = {}) {
   const collector = await startCollector(sqliteFile(), ["--visit-gap", "1"]);
   t.after(collector.close);
-  const page = await world.visit(`${collector.origin}/admin`, options);
+  const page = await world.visit(`${collector.origin}${path}`, options);
   await page.getByLabel("Admin token").fill(TOKEN);
   await page.keyboard.press("Enter");
-  await page.waitForSelector("#notices");
+  await page.waitForSelector(".tabs");
   return { collector, page };
 }
 
@@ -34,7 +34,8 @@ test("signing in leads to an empty state with the tag to paste, and signing out 
 });
 
 test("a notice is added, paused and retired by keyboard, and a refused one keeps its text", async (t) => {
-  const { collector, page } = await signIn(t);
+  const { collector, page } = await signIn(t, "/admin/notices?days=30");
+  assert.equal(await page.textContent(".choices [aria-current]"), "30 days");
   const offered = async () =>
     (await (await collector.get("/v1/snapshot")).json()).notices.map(({ id }) => id);
   const tabTo = async (target) => {
@@ -62,13 +63,43 @@ test("a notice is added, paused and retired by keyboard, and a refused one keeps
   assert.ok((await offered()).includes("own"));
   await press("Pause own");
   assert.ok(!(await offered()).includes("own"));
+  await tabTo(page.getByLabel("Retire own"));
+  await page.keyboard.press("Enter");
   await press("Retire for good own");
-  assert.equal(await page.locator("#notices summary").last().textContent(), "own retired");
+  assert.equal(await page.locator("#notices th summary").last().textContent(), "own retired");
   assert.equal(await page.locator("img").count(), 0);
 });
 
+test("a double click does a thing once, and an ended session keeps what was typed", async (t) => {
+  const { collector, page } = await signIn(t, "/admin/notices");
+  const offered = async () => (await (await collector.get("/v1/snapshot")).json()).notices.length;
+  const clickTwice = async (name, delay) => {
+    const button = page.getByRole("button", { name, exact: true });
+    await button.hover();
+    for (const _ of [1, 2]) {
+      await page.mouse.down();
+      await page.mouse.up();
+      await page.waitForTimeout(delay);
+    }
+    await page.waitForLoadState();
+  };
+  await page.getByLabel("Id", { exact: true }).fill("own");
+  await page.getByLabel("Text").fill("Stop,\nplease.");
+  await page.context().clearCookies();
+  await page.getByRole("button", { name: "Add" }).click();
+  await page.getByLabel("Admin token").fill(TOKEN);
+  await page.keyboard.press("Enter");
+  assert.equal(await page.getByLabel("Text").inputValue(), "Stop,\nplease.");
+  await clickTwice("Add", 20);
+  await page.getByRole("button", { name: "Pause own" }).waitFor();
+  assert.deepEqual([await offered(), await page.getByRole("alert").count()], [2, 0]);
+  await clickTwice("Pause own", 250);
+  await page.getByRole("button", { name: "Resume own" }).waitFor();
+  assert.equal(await offered(), 1);
+});
+
 test("on a phone, what visitors sent stays text, in the page and in the CSV", async (t) => {
-  const { collector, page } = await signIn(t, {
+  const { collector, page } = await signIn(t, "/admin", {
     viewport: { width: 360, height: 640 },
     colorScheme: "dark",
   });
@@ -87,12 +118,17 @@ test("on a phone, what visitors sent stays text, in the page and in the CSV", as
   page.on("request", (request) => requests.push(new URL(request.url()).origin));
   await page.reload();
   assert.deepEqual(
-    [await page.textContent(".ranking code"), await page.textContent("#visits")],
-    [path, "1"],
+    [await page.textContent("#pages .bar span"), await page.textContent("#visits")],
+    [path.slice(0, 256), "1"],
   );
   assert.match(await page.textContent("main"), /Left is only a proxy for halted/);
   assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 360);
   assert.deepEqual([await violations(page), [...new Set(requests)]], [{}, [collector.origin]]);
+  for (const link of [/Automated browser/, "Notices"]) {
+    await page.getByRole("link", { name: link }).click();
+    assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 360);
+    assert.deepEqual([await violations(page), await page.locator("img").count()], [{}, 0]);
+  }
 
   const [download] = await Promise.all([
     page.waitForEvent("download"),
@@ -108,5 +144,9 @@ test("the demo fills its dashboard with real headless visits", async (t) => {
   await until(async () => (await (await fetch(`${demo.origin}/v1/stats`)).json()).views === 4, 90);
   const page = await world.visit(`${demo.origin}/admin`);
   assert.equal(await page.textContent("#visits"), "3");
+  assert.match(await page.textContent(".banner"), /^Sample traffic/);
   assert.deepEqual([await violations(page), page.logs], [{}, []]);
+  await page.getByRole("link", { name: /GPTBot/ }).click();
+  assert.equal(await page.textContent("#refuse .tag"), '[crawlers]\nrefuse = ["GPTBot"]');
+  assert.equal(await page.textContent("#pages .bar span"), "/members/minutes.html");
 });

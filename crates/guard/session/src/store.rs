@@ -8,10 +8,13 @@ use futures_util::stream::BoxStream;
 use hedgerow_rules::Verdict;
 use hedgerow_rules::pin::Tool;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
-use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
+use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqlitePoolOptions};
 use sqlx::{SqlStr, Sqlite, SqlitePool, query, query_scalar};
 
 use crate::audit::{self, Chain, Entry, Event, Record, Selection};
+
+/// For the write lock, which many hooks may want at once.
+const PATIENCE: std::time::Duration = std::time::Duration::from_secs(20);
 
 /// A database holds each one's checksum, so a released file must keep every byte.
 fn migrations() -> Vec<Migration> {
@@ -49,12 +52,18 @@ fn create_private(path: &Path) -> Result<()> {
 
 async fn connect(path: &Path) -> Result<SqlitePool> {
     create_private(path)?;
-    let options = SqliteConnectOptions::new().filename(path).journal_mode(SqliteJournalMode::Wal);
-    let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options).await;
+    let options = SqliteConnectOptions::new().filename(path).busy_timeout(PATIENCE);
+    // Here, because the pool tries again if it fails: SQLite does not wait to change its journal.
+    let pool = SqlitePoolOptions::new().max_connections(1).after_connect(|connection, _| {
+        Box::pin(async { query("PRAGMA journal_mode = WAL").execute(connection).await.map(drop) })
+    });
+    let pool = pool.connect_with(options).await;
     // As text, because sqlx's messages already hold their causes.
     let pool = pool.map_err(|error| anyhow!("{error}"))?;
-    match Migrator::with_migrations(migrations()).run(&pool).await {
-        Ok(()) => Ok(pool),
+    // sqlx takes no lock on SQLite, so of two that start together one would fail.
+    let mut transaction = pool.begin_with("BEGIN IMMEDIATE").await?;
+    match Migrator::with_migrations(migrations()).run_direct(None, &mut *transaction, false).await {
+        Ok(()) => Ok(transaction.commit().await.map(|()| pool)?),
         Err(MigrateError::VersionMissing(_)) => Err(anyhow!("a newer Hedgerow wrote it")),
         Err(MigrateError::VersionMismatch(_)) => Err(anyhow!("it is not the guard's database")),
         Err(other) => Err(anyhow!("{other}")),

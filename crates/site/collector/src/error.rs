@@ -9,6 +9,8 @@ pub enum Error {
     Migration(sqlx::migrate::MigrateError),
     #[error("the database was written by a newer Hedgerow")]
     Newer,
+    #[error("the database is not a collector's. The guard and the collector each need their own")]
+    Foreign,
     #[error("the database holds a record that cannot be read: {0}")]
     Record(String),
     #[error("the database did not answer in time")]

@@ -8,6 +8,7 @@ use prometheus_client::metrics::histogram::Histogram;
 use siphasher::sip::SipHasher24;
 use tokio::sync::{mpsc, oneshot};
 
+use crate::caller::Caller;
 use crate::error::Error;
 use crate::settings::Clock;
 use crate::source::Source;
@@ -28,6 +29,7 @@ pub struct Received {
     pub site: i64,
     pub source: Source,
     pub agent: Box<[u8]>,
+    pub caller: Caller,
     pub beacon: Beacon,
 }
 
@@ -55,6 +57,7 @@ impl Intake {
                     Err(_) => {}
                 }
                 failing = result.is_err();
+                store.note_write(!failing);
                 commit_seconds.observe(start.elapsed().as_secs_f64());
             }
         });
@@ -78,20 +81,26 @@ impl Intake {
     }
 }
 
+/// Of the source, and of the source with its user agent.
+pub fn hashes(salt: &[u8; 16], site: i64, source: Source, agent: &[u8]) -> (i64, i64) {
+    let mut hash = SipHasher24::new_with_key(salt);
+    hash.write(&i64::to_le_bytes(site));
+    hash.write(&source.octets());
+    let source = hash.finish() as i64;
+    hash.write(agent);
+    (source, hash.finish() as i64)
+}
+
 async fn commit(store: &Store, now: i64, beacons: Vec<Option<Received>>) -> Result<(), Error> {
     if beacons.iter().all(Option::is_none) {
         return Ok(());
     }
     let salt = store.salt(now / DAY).await?;
-    let arrival = |Received { site, source, agent, beacon }| {
-        let mut hash = SipHasher24::new_with_key(&salt);
-        hash.write(&i64::to_le_bytes(site));
-        hash.write(&source.octets());
-        let source = hash.finish() as i64;
-        hash.write(&agent);
+    let arrival = |Received { site, source, agent, caller, beacon }| {
+        let (source, visitor) = hashes(&salt, site, source, &agent);
         let view = View {
             id: beacon.view.into(),
-            visitor: hash.finish() as i64,
+            visitor,
             source,
             first_seen: now,
             last_seen: now,
@@ -103,6 +112,7 @@ async fn commit(store: &Store, now: i64, beacons: Vec<Option<Received>>) -> Resu
             signs: beacon.signs,
             signs_at_load: beacon.signs_at_load,
             actions: [beacon.clicks, beacon.inputs, beacon.submits].map(i64::from).iter().sum(),
+            caller,
         };
         Arrival { site, seq: beacon.seq.into(), view }
     };

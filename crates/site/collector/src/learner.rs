@@ -107,8 +107,8 @@ impl Learner {
     }
 
     /// Follows the owner's snapshot, which may have changed since the last start. A notice that is
-    /// new or reworded starts afresh, and one that has gone is paused. Returns the ids of the
-    /// reworded.
+    /// new or reworded starts afresh, unless it is retired, and one that has gone is paused. Returns
+    /// the ids of the reworded.
     pub(crate) fn follow(&mut self, prior: &Snapshot, control: f64) -> Vec<String> {
         let mut reworded = Vec::new();
         for notice in prior.notices() {
@@ -120,6 +120,7 @@ impl Learner {
                     self.entries[arm].status =
                         if returns { entry.status } else { self.entries[arm].status };
                 }
+                Some(arm) if self.entries[arm].status == Status::Retired => {}
                 found => {
                     reworded.extend(found.map(|_| entry.id.clone()));
                     self.start(found.unwrap_or(self.entries.len()), entry);
@@ -181,6 +182,11 @@ impl Learner {
 
     pub(crate) fn add(&mut self, notice: &Notice) -> Result<(), Error> {
         let id = notice.id().as_str();
+        // A double click sends it twice.
+        let is_there = |entry: &Entry| entry.id == id && entry.is(notice);
+        if self.entries.iter().any(|entry| is_there(entry) && entry.status == Status::Active) {
+            return Ok(());
+        }
         if self.arm_of(id).is_some() || id == CONTROL {
             return Err(Error::Refused(format!("the id {id} is taken")));
         }
@@ -188,7 +194,19 @@ impl Learner {
         Ok(())
     }
 
-    pub(crate) fn set_status(&mut self, id: &str, status: Status) -> Result<(), Error> {
+    /// `seen` is its status on the page that asks, which may be old.
+    pub(crate) fn set_status(
+        &mut self,
+        id: &str,
+        status: Status,
+        seen: Option<Status>,
+    ) -> Result<(), Error> {
+        let now = self.arm_of(id).map(|arm| self.entries[arm].status);
+        if seen.is_some() && now != seen && now != Some(status) {
+            return Err(Error::Refused(format!(
+                "the notice {id} has changed since that page loaded"
+            )));
+        }
         let may_change =
             |entry: &Entry| entry.status != Status::Retired || status == Status::Retired;
         let entry = self.entries.iter_mut().find(|entry| entry.id == id && may_change(entry));

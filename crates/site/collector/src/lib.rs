@@ -3,12 +3,14 @@
 //! ```text
 //! beacon ─▶ intake ─▶ views ─▶ sweep ─▶ visits, tallies ─▶ dashboard
 //!                                └─▶ learner ─▶ snapshot ─▶ publish
+//! proxy, access log, sweep ─▶ traffic ─▶ dashboard
 //! ```
 //!
 //! A page reports each automated *view* in *beacons*. A visitor's views join into a *visit*, which
 //! *settles* after a silence: it either left or continued. A site's *learner* takes those outcomes
 //! in, and publishes a *snapshot* of the notices and how often pages should pick each. A *refusal*
-//! is a report from a page's guard, and is only tallied.
+//! is a report from a page's guard, and is only tallied. *Traffic* is the sums of requests
+//! by each crawler's name.
 //!
 //! [`visit`] and [`learner`] decide, and do no I/O. All that several collectors must agree on is in
 //! the database, and memory holds only copies.
@@ -18,6 +20,7 @@
 //!
 //! This crate is internal. Its routes and its database are the public interface.
 
+mod caller;
 mod catalogue;
 mod collector;
 mod dashboard;
@@ -35,12 +38,16 @@ mod source;
 mod store;
 mod sweep;
 mod time;
+mod traffic;
 pub mod visit;
 
+pub use caller::Caller;
 pub use collector::Collector;
 pub use error::Error;
 pub use routes::COOKIE;
 pub use server::serve;
 pub use settings::{Clock, Config, Network, Serve, Settings};
 pub use site::Site;
+pub use source::client_address;
 pub use time::{DAY, HOUR};
+pub use traffic::{Import, Line, Served};

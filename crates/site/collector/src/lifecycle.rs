@@ -41,7 +41,8 @@ impl Collector {
     pub async fn keep_up(&self) {
         let refreshing = async {
             loop {
-                let result = store::in_time(self.refresh()).await;
+                let check = async { self.refresh().await.and(self.store.check_writable().await) };
+                let result = store::in_time(check).await;
                 match (self.metrics.database_up.set(result.is_ok().into()), result) {
                     (1, Err(error)) => tracing::error!(%error, "the database is unavailable"),
                     (0, Ok(())) => tracing::info!("the database is back"),

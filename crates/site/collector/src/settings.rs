@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 use hedgerow_config::from_text;
 use hedgerow_core::snapshot::Snapshot;
+use hedgerow_crawlers::Policy;
+use hedgerow_lookups::Verifier;
 use ipnet::IpNet;
 use prometheus_client::registry::Registry;
 use serde::Deserialize;
@@ -89,11 +91,17 @@ pub struct Settings {
     /// Where learning starts from.
     pub(crate) prior: Snapshot,
     pub(crate) control: f64,
-    pub(crate) proxies: Vec<IpNet>,
+    pub(crate) proxies: Vec<Network>,
     /// In milliseconds, as is `gap`.
     pub(crate) retention: i64,
     pub(crate) gap: i64,
     pub(crate) rate: u32,
+    pub policy: Arc<Policy>,
+    pub verifier: Arc<Verifier>,
+    /// The proxy counts named crawlers' requests, so their beacons add none.
+    pub is_in_proxy: bool,
+    /// A line at the top of the dashboard.
+    pub banner: Option<String>,
     /// What the served bundle starts with, besides the snapshot.
     pub page: Map<String, Value>,
     /// With none, the admin routes stay closed.
@@ -106,7 +114,12 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn new(serve: Serve, prior: Snapshot) -> Result<Self, Error> {
+    pub fn new(
+        serve: Serve,
+        prior: Snapshot,
+        crawlers: &hedgerow_crawlers::Settings,
+    ) -> Result<Self, Error> {
+        let policy = Arc::new(Policy::new(crawlers).map_err(Error::Refused)?);
         let mut sites = Vec::new();
         for site in serve.sites {
             sites.extend((!sites.contains(&site)).then_some(site));
@@ -124,10 +137,14 @@ impl Settings {
             sites,
             control: serve.control.map_or(prior.control(), |share| share.0),
             prior,
-            proxies: serve.trusted_proxies.into_iter().map(|network| network.0).collect(),
+            proxies: serve.trusted_proxies,
             retention: or(serve.retention_days, 90) * DAY,
             gap: or(serve.visit_gap, 600) * 1000,
             rate: serve.rate.unwrap_or(100),
+            verifier: Arc::new(Verifier::new(&policy.catalogue, crawlers)),
+            policy,
+            is_in_proxy: false,
+            banner: None,
             page: Map::new(),
             admin_token: None,
             public_root: None,

@@ -5,34 +5,41 @@ use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use axum::http::HeaderMap;
-use ipnet::IpNet;
+
+use crate::settings::Network;
 
 /// An IPv4 address, or the /56 of an IPv6 one, since one subscriber often holds that many.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Source([u8; 16]);
 
-impl Source {
-    /// Each proxy appends the address that it saw, so the client is the last one that is not our
-    /// proxy. What stands before that is the client's own claim.
-    pub fn of(peer: SocketAddr, headers: &HeaderMap, proxies: &[IpNet]) -> Self {
-        let lists = headers.get_all("x-forwarded-for").into_iter().rev();
-        let hops = lists.flat_map(|list| list.as_bytes().rsplit(|byte| *byte == b','));
-        let mut claimed = hops.map_while(|hop| {
-            let hop = str::from_utf8(hop).ok()?.trim();
-            hop.parse().or_else(|_| hop.parse::<SocketAddr>().map(|socket| socket.ip())).ok()
-        });
-        let mut client = peer.ip().to_canonical();
-        while proxies.iter().any(|proxy| proxy.contains(&client))
-            && let Some(earlier) = claimed.next()
-        {
-            client = IpAddr::to_canonical(&earlier);
-        }
+/// Each proxy appends the address that it saw, so the client is the last one that is not our
+/// proxy. What stands before that is the client's own claim.
+pub fn client_address(peer: SocketAddr, headers: &HeaderMap, proxies: &[Network]) -> IpAddr {
+    let lists = headers.get_all("x-forwarded-for").into_iter().rev();
+    let hops = lists.flat_map(|list| list.as_bytes().rsplit(|byte| *byte == b','));
+    let mut claimed = hops.map_while(|hop| {
+        let hop = str::from_utf8(hop).ok()?.trim();
+        hop.parse().or_else(|_| hop.parse::<SocketAddr>().map(|socket| socket.ip())).ok()
+    });
+    let mut client = peer.ip().to_canonical();
+    while proxies.iter().any(|proxy| proxy.contains(client))
+        && let Some(earlier) = claimed.next()
+    {
+        client = IpAddr::to_canonical(&earlier);
+    }
+    client
+}
+
+impl From<IpAddr> for Source {
+    fn from(client: IpAddr) -> Self {
         Self(match client {
             IpAddr::V4(address) => address.to_ipv6_mapped().octets(),
             IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 72 << 72).octets(),
         })
     }
+}
 
+impl Source {
     pub fn octets(self) -> [u8; 16] {
         self.0
     }
@@ -84,11 +91,12 @@ mod tests {
         let headers = forwarded
             .iter()
             .map(|list| ("x-forwarded-for".parse().unwrap(), list.parse().unwrap()));
-        Source::of(
+        client_address(
             SocketAddr::new(peer.parse().unwrap(), 1),
             &headers.collect(),
             &["10.0.0.0/8".parse().unwrap()],
         )
+        .into()
     }
 
     #[test]

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use hedgerow_core::sign::Signs;
+use hedgerow_crawlers::{Counts, Request, Traffic};
 
+use crate::caller::{Caller, Witness};
 use crate::time::{DAY, HOUR};
 
 /// A crawler that never pauses still settles.
@@ -29,6 +31,7 @@ pub struct View {
     pub signs_at_load: Signs,
     /// Clicks, inputs and submits. Scrolling is only reading.
     pub actions: i64,
+    pub caller: Caller,
 }
 
 /// Views of one visitor with no long pause between them.
@@ -49,12 +52,33 @@ impl Visit<'_> {
 
     /// It went on after the notice. Otherwise it left.
     pub fn continued(&self) -> bool {
-        self.views.len() > 1 || self.first.actions > 0
+        self.pages().count() > 1 || self.views.iter().any(|view| view.actions > 0)
+    }
+
+    /// The proxy and the page may each have seen a view, so these are of the one that saw more.
+    pub fn pages(&self) -> impl Iterator<Item = &View> {
+        let by_proxy = |view: &&View| view.caller.witness == Witness::Proxy;
+        let proxy_saw_more = 2 * self.views.iter().filter(by_proxy).count() > self.views.len();
+        self.views.iter().filter(move |view| by_proxy(view) == proxy_saw_more)
     }
 
     pub fn signs(&self) -> Signs {
         Signs(self.views.iter().fold(0, |all, view| all | view.signs.0))
     }
+}
+
+/// The views that nothing else has counted, as requests.
+pub(crate) fn traffic(visits: &[Visit]) -> Traffic {
+    let mut traffic = Traffic::default();
+    for visit in visits {
+        let signs = visit.signs();
+        for view in visit.views.iter().filter(|view| view.caller.witness == Witness::Page) {
+            let (name, kind) = view.caller.name_and_kind(signs);
+            let counts = Counts::of(1, view.caller.standing, false, false);
+            traffic.add(Request { name, kind, time: view.began, target: &view.path, counts });
+        }
+    }
+    traffic
 }
 
 /// `views` are in order of `visitor`, then of `first_seen`. `gap` is the silence that ends a visit.
@@ -96,8 +120,12 @@ pub fn settle<'a>(
         // left.
         let near_midnight = (first.first_seen + gap.min(HOUR)).rem_euclid(DAY) < 2 * gap.min(HOUR);
         // An agent that shows itself only by acting can never be seen to halt.
-        visit.counted =
-            first.signs_at_load.automated() && !near_midnight && counted.insert(first.source);
+        let is_seen_at_once =
+            first.signs_at_load.automated() || first.caller.witness == Witness::Proxy;
+        visit.counted = is_seen_at_once
+            && first.caller.teaches(first.signs)
+            && !near_midnight
+            && counted.insert(first.source);
     }
     visits
 }

@@ -1,57 +1,54 @@
 //! Who may use the admin routes: the bearer of the token, or of a cookie that was issued for it.
-//!
-//! The cookie is its own expiry time, signed with the token. So every collector accepts it, none
-//! stores it, and changing the token ends every session.
-
-use std::time::Duration;
 
 use askama::Template;
 use axum::Form;
-use axum::extract::{Request, State};
-use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
+use axum::extract::{FromRequest, Request, State};
+use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use hmac::{Hmac, Mac};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
+use super::admin;
 use super::error::HttpError;
-use super::extract::Shared;
+use super::extract::{Client, Scope, Shared};
+use super::session::{COOKIE, LIFE, Session};
 use crate::collector::Collector;
-use crate::source::Source;
-use crate::time::HOUR;
+use crate::dashboard::{Draft, Notices};
+use crate::store::in_time;
 
-/// With the sign that follows its name.
-pub const COOKIE: &str = "hedgerow_session=";
-const SESSION: i64 = 12 * HOUR;
 /// Wrong tokens a second from one address.
 const GUESSES: u32 = 2;
-const PATIENCE: Duration = Duration::from_secs(20);
 const CLOSED: &str =
     "The admin routes are closed. Start the collector with HEDGEROW_ADMIN_TOKEN set.";
-const POLICY: &str = "default-src 'none'; style-src 'self'; img-src data:; \
-                      form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
+/// What follows `/admin` in the paths of its pages.
+const PAGES: [&str; 3] = ["", "/visitor", "/notices"];
+
+/// The sign-in form. It carries where its user was going, and a notice that they had typed.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct SignIn {
+    /// With none, signs out.
+    token: Option<String>,
+    page: String,
+    id: String,
+    text: String,
+}
 
 #[derive(Template)]
 #[template(path = "login.html")]
 struct Login<'a> {
-    /// The way from this page to `/admin`. Links are relative, so that a proxy may add a path.
     admin: &'a str,
+    /// Empty, or with its question mark.
+    query: String,
+    form: &'a SignIn,
     open: bool,
     problem: &'a str,
 }
 
 fn same(a: &str, b: &str) -> bool {
     Sha256::digest(a).ct_eq(&Sha256::digest(b)).into()
-}
-
-fn cookie(token: &str, expiry: i64) -> String {
-    let mac = Hmac::<Sha256>::new_from_slice(token.as_bytes()).expect("HMAC takes any key");
-    format!(
-        "{expiry}.{:x}",
-        mac.chain_update(format!("session until {expiry}")).finalize().into_bytes()
-    )
 }
 
 pub fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
@@ -63,14 +60,31 @@ pub fn is_https(headers: &HeaderMap) -> bool {
         || text(headers, "origin").is_some_and(|origin| origin.starts_with("https:"))
 }
 
-/// Checks a credential against the token. Only a wrong one uses up the address's allowance.
+/// Any other scheme belongs to a server in front.
+pub fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = text(headers, "authorization")?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
+}
+
+/// Links are relative, so that a proxy may add a path.
+pub fn way_to_admin(uri: &Uri) -> &'static str {
+    if uri.path() == "/admin" { "admin" } else { "../admin" }
+}
+
+fn query(uri: &Uri) -> String {
+    uri.query().map(|query| format!("?{query}")).unwrap_or_default()
+}
+
+/// Checks a credential against the token. Only a wrong one uses up the address's allowance, and
+/// each `kind` has its own, so that a neighbour's guesses lock no session out.
 fn check(
     collector: &Collector,
-    source: Source,
+    client: Client,
+    kind: &str,
     is_right: impl Fn(&str) -> bool,
 ) -> Result<bool, HttpError> {
     let Some(token) = &collector.settings.admin_token else { return Ok(false) };
-    if !collector.limiter.admit(source, "token", GUESSES, collector.now()) {
+    if !collector.limiter.admit(client.source(), kind, GUESSES, collector.now()) {
         return Err(HttpError::new(
             StatusCode::TOO_MANY_REQUESTS,
             "too many wrong tokens from this address",
@@ -78,108 +92,99 @@ fn check(
     }
     let right = is_right(token);
     if right {
-        collector.limiter.refund(source, "token", GUESSES);
+        collector.limiter.refund(client.source(), kind, GUESSES);
     }
     Ok(right)
 }
 
-fn login(collector: &Collector, admin: &str, problem: &str) -> Response {
+/// The request's session, if it is signed and still runs.
+async fn session(
+    collector: &Collector,
+    client: Client,
+    headers: &HeaderMap,
+) -> Result<Option<Session>, HttpError> {
+    let Some((session, given)) = Session::claimed(headers) else { return Ok(None) };
+    let is_good = session.expiry > collector.now()
+        && check(collector, client, "cookie", |token| same(given, &session.signed(token)))?
+        && !in_time(collector.store.has_ended(&session.id)).await?;
+    Ok(is_good.then_some(session))
+}
+
+fn login(collector: &Collector, uri: &Uri, form: &SignIn, problem: &str) -> Response {
     let open = collector.settings.admin_token.is_some();
-    let page = Login { admin, open, problem: if open { problem } else { CLOSED } }.to_string();
-    (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], Html(page)).into_response()
+    let problem = if open { problem } else { CLOSED };
+    let page = Login { admin: way_to_admin(uri), query: query(uri), form, open, problem };
+    let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
+    (StatusCode::UNAUTHORIZED, challenge, Html(page.to_string())).into_response()
 }
 
 pub async fn require(
     State(collector): Shared,
-    source: Source,
+    client: Client,
     request: Request,
     next: Next,
 ) -> Result<Response, HttpError> {
-    let headers = request.headers();
-    let bearer = text(headers, "authorization")
-        .and_then(|value| value.split_once(' '))
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    let cookies = headers
-        .get_all(header::COOKIE)
-        .iter()
-        .filter_map(|value| value.to_str().ok())
-        .flat_map(|list| list.split(';'));
-    let session = cookies.filter_map(|pair| pair.trim().strip_prefix(COOKIE)).next();
-    let allowed = match (bearer, session) {
-        (Some((_, given)), _) => check(&collector, source, |token| same(given.trim(), token))?,
-        (None, Some(given)) => {
-            let expiry = given.split('.').next().and_then(|time| time.parse().ok()).unwrap_or(0);
-            expiry > collector.now()
-                && check(&collector, source, |token| same(given, &cookie(token, expiry)))?
-        }
-        (None, None) => false,
+    let allowed = match bearer(request.headers()) {
+        Some(given) => check(&collector, client, "token", |token| same(given, token))?,
+        None => session(&collector, client, request.headers()).await?.is_some(),
     };
     if allowed {
-        Ok(next.run(request).await)
-    } else if request.uri().path() == "/admin" {
-        Ok(login(&collector, "admin", ""))
-    } else {
-        let open = collector.settings.admin_token.is_some();
-        let problem = if open { "send HEDGEROW_ADMIN_TOKEN as a bearer token" } else { CLOSED };
-        Ok((
-            [(header::WWW_AUTHENTICATE, "Bearer")],
-            HttpError::new(StatusCode::UNAUTHORIZED, problem),
-        )
-            .into_response())
+        return Ok(next.run(request).await);
     }
+    let uri = request.uri().clone();
+    if let Some(page) = uri.path().strip_prefix("/admin").filter(|page| PAGES.contains(page)) {
+        let is_change = request.method() == "POST";
+        let typed = Form::<SignIn>::from_request(request, &()).await.ok().filter(|_| is_change);
+        let typed = typed.map(|form| form.0).filter(|form| !form.text.is_empty());
+        let form = SignIn { page: page.into(), ..typed.unwrap_or_default() };
+        let problem =
+            if is_change { "Your session had ended, so nothing was changed." } else { "" };
+        return Ok(login(&collector, &uri, &form, problem));
+    }
+    let open = collector.settings.admin_token.is_some();
+    let problem = if open { "send HEDGEROW_ADMIN_TOKEN as a bearer token" } else { CLOSED };
+    let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
+    Ok((challenge, HttpError::new(StatusCode::UNAUTHORIZED, problem)).into_response())
 }
 
-#[derive(Deserialize)]
-pub struct Credential {
-    /// With none, signs out.
-    token: Option<String>,
+/// For the address that a failed sign-in leaves in the browser.
+pub async fn onward(uri: Uri) -> Redirect {
+    Redirect::to(&format!("../admin{}", query(&uri)))
 }
 
-pub async fn session(
-    State(collector): Shared,
-    source: Source,
-    headers: HeaderMap,
-    Form(form): Form<Credential>,
-) -> Result<Response, HttpError> {
-    let (value, age) = match form.token.as_deref().map(str::trim) {
-        None => (String::new(), 0),
-        Some(given) if check(&collector, source, |token| same(given, token))? => {
-            (cookie(given, collector.now() + SESSION), SESSION)
-        }
-        Some(_) => return Ok(login(&collector, "../admin", "That is not the token.")),
-    };
+fn set_cookie(value: &str, life: i64, request: &HeaderMap) -> [(header::HeaderName, String); 1] {
     // With no `Path`, the cookie is for `/admin` and below, wherever a proxy has put that.
-    let secure = if is_https(&headers) { "; Secure" } else { "" };
-    let cookie =
-        format!("{COOKIE}{value}; Max-Age={}; HttpOnly; SameSite=Strict{secure}", age / 1000);
-    Ok(([(header::SET_COOKIE, cookie)], Redirect::to("../admin")).into_response())
+    let secure = if is_https(request) { "; Secure" } else { "" };
+    let attributes = format!("Max-Age={}; HttpOnly; SameSite=Strict{secure}", life / 1000);
+    [(header::SET_COOKIE, format!("{COOKIE}{value}; {attributes}"))]
 }
 
-/// Keeps other origins from posting to, framing or caching the admin routes. `SameSite` is not
-/// enough, because a collector is often on a subdomain of the site.
-pub async fn confine(request: Request, next: Next) -> Response {
-    let headers = request.headers();
-    let foreign = match (text(headers, "sec-fetch-site"), text(headers, "origin")) {
-        (Some(site), _) => site != "same-origin",
-        // Browsers send that header only to https and to loopback.
-        (None, Some(origin)) => {
-            origin.split_once("://").map(|(_, host)| host) != text(headers, "host")
+pub async fn sign_in_or_out(
+    State(collector): Shared,
+    client: Client,
+    scope: Scope,
+    uri: Uri,
+    headers: HeaderMap,
+    Form(form): Form<SignIn>,
+) -> Result<Response, HttpError> {
+    let Some(given) = form.token.as_deref().map(str::trim) else {
+        if let Some(session) = session(&collector, client, &headers).await? {
+            in_time(collector.store.end_session(&session.id, session.expiry)).await?;
         }
-        (None, None) => false,
+        return Ok((set_cookie("", 0, &headers), Redirect::to("../admin")).into_response());
     };
-    let mut response = if foreign && request.method() == Method::POST {
-        HttpError::new(StatusCode::FORBIDDEN, "this form came from another origin").into_response()
-    } else {
-        tokio::time::timeout(PATIENCE, next.run(request))
-            .await
-            .unwrap_or_else(|_| HttpError::unavailable().into_response())
-    };
-    for (name, value) in [
-        (header::CONTENT_SECURITY_POLICY, POLICY),
-        (header::CACHE_CONTROL, "no-store"),
-        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-    ] {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    if !check(&collector, client, "token", |token| same(given, token))? {
+        return Ok(login(&collector, &uri, &form, "That is not the token."));
     }
-    response
+    let cookie = set_cookie(&Session::begin(collector.now()).signed(given), LIFE, &headers);
+    if form.text.is_empty() {
+        let page = PAGES.into_iter().find(|page| *page == form.page).unwrap_or_default();
+        return Ok(
+            (cookie, Redirect::to(&format!("../admin{page}{}", query(&uri)))).into_response()
+        );
+    }
+    let problem = "your session had ended. The notice that you typed is below".into();
+    let (asked, SignIn { id, text, .. }) = (admin::asked(&collector, scope, &uri, &headers), form);
+    let page = Notices::gather(&collector, asked, Draft { problem, id, text }).await?;
+    Ok((cookie, Html(page.to_string())).into_response())
 }

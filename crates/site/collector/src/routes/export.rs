@@ -9,6 +9,7 @@ use futures_util::{StreamExt, stream};
 use super::error::HttpError;
 use super::extract::{Scope, Shared};
 use crate::error::Error;
+use crate::site::Site;
 use crate::store::{self, VisitRow, in_time};
 use crate::time::DAY;
 
@@ -18,6 +19,13 @@ const COLUMNS: &str = "time,path,notice,snapshot,outcome,counted,views,signs\r\n
 fn as_text(cell: &str) -> String {
     let guard = if cell.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
     format!("{guard}{}", cell.replace(';', "%3B"))
+}
+
+/// The file is named for its site, as in `www.example.com-visits.csv`.
+fn attachment(site: &Site, name: &str) -> String {
+    let host = site.origin.rsplit('/').next().unwrap_or_default();
+    let host = host.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.', "-");
+    format!("attachment; filename={host}-{name}")
 }
 
 fn as_csv(visits: &[VisitRow]) -> Vec<u8> {
@@ -47,6 +55,7 @@ pub async fn visits(
 ) -> Result<impl IntoResponse, HttpError> {
     let since = scope.days.map_or(0, |days| (collector.now() / DAY + 1 - i64::from(days)) * DAY);
     let first = in_time(collector.store.visits_after(&scope.site, since, "")).await?;
+    let disposition = attachment(&scope.site, "visits.csv");
     let pages =
         stream::try_unfold((first, collector, scope.site), |(rows, collector, site)| async move {
             let Some(last) = rows.last() else { return Ok(None) };
@@ -54,8 +63,8 @@ pub async fn visits(
             Ok::<_, Error>(Some((as_csv(&rows), (next, collector, site))))
         });
     let headers = [
-        (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
-        (header::CONTENT_DISPOSITION, "attachment; filename=visits.csv"),
+        (header::CONTENT_TYPE, "text/csv; charset=utf-8".into()),
+        (header::CONTENT_DISPOSITION, disposition),
     ];
     Ok((headers, Body::from_stream(stream::iter([Ok(COLUMNS.into())]).chain(pages))))
 }
@@ -68,8 +77,8 @@ pub async fn snapshot(
     let published = collector.published(&scope.site);
     collector.store.keep_snapshots(&[&published.snapshot]).await?;
     let headers = [
-        (header::CONTENT_TYPE, "application/json"),
-        (header::CONTENT_DISPOSITION, "attachment; filename=snapshot.json"),
+        (header::CONTENT_TYPE, "application/json".into()),
+        (header::CONTENT_DISPOSITION, attachment(&scope.site, "snapshot.json")),
     ];
     Ok((headers, published.json.plain.clone()))
 }

@@ -1,6 +1,6 @@
 //! What handlers take from a request.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use axum::extract::{ConnectInfo, FromRequestParts, Query, State};
@@ -11,11 +11,21 @@ use serde::Deserialize;
 use super::error::HttpError;
 use crate::collector::Collector;
 use crate::site::Site;
-use crate::source::Source;
+use crate::source::{Source, client_address};
 
 pub type Shared = State<Arc<Collector>>;
 
-impl FromRequestParts<Arc<Collector>> for Source {
+/// The address that a request came from.
+#[derive(Clone, Copy)]
+pub struct Client(pub IpAddr);
+
+impl Client {
+    pub fn source(self) -> Source {
+        self.0.into()
+    }
+}
+
+impl FromRequestParts<Arc<Collector>> for Client {
     type Rejection = StatusCode;
 
     async fn from_request_parts(
@@ -26,7 +36,7 @@ impl FromRequestParts<Arc<Collector>> for Source {
             .extensions
             .get::<ConnectInfo<SocketAddr>>()
             .ok_or(StatusCode::INTERNAL_SERVER_ERROR)?;
-        Ok(Self::of(peer.0, &parts.headers, &collector.settings.proxies))
+        Ok(Self(client_address(peer.0, &parts.headers, &collector.settings.proxies)))
     }
 }
 
@@ -36,6 +46,8 @@ pub struct Scope {
     pub site: Site,
     pub named: bool,
     pub days: Option<u16>,
+    /// A crawler's.
+    pub name: Option<String>,
 }
 
 impl FromRequestParts<Arc<Collector>> for Scope {
@@ -49,8 +61,9 @@ impl FromRequestParts<Arc<Collector>> for Scope {
         struct Asked {
             site: Option<String>,
             days: Option<u16>,
+            name: Option<String>,
         }
-        let Query(Asked { site, days }) = Query::try_from_uri(&parts.uri)
+        let Query(Asked { site, days, name }) = Query::try_from_uri(&parts.uri)
             .map_err(|error| HttpError::bad_request(error.body_text()))?;
         let found = collector.settings.site(site.as_deref());
         let unknown = || {
@@ -60,6 +73,7 @@ impl FromRequestParts<Arc<Collector>> for Scope {
             site: found.ok_or_else(unknown)?.clone(),
             named: site.is_some(),
             days: days.map(|days| days.max(1)),
+            name: name.filter(|name| !name.is_empty() && !name.contains(char::is_control)),
         })
     }
 }

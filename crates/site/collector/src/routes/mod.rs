@@ -2,23 +2,30 @@
 
 mod admin;
 mod auth;
+mod confine;
 mod error;
 mod export;
 mod extract;
 mod public;
+mod session;
+mod stats;
 
 use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
-use axum::http::header;
+use axum::http::{StatusCode, Uri, header};
+use axum::response::Redirect;
 use axum::routing::{get, post};
 
-pub use self::auth::COOKIE;
+pub use self::session::COOKIE;
 use crate::collector::Collector;
 
-/// A notice of 4,000 bytes, percent-encoded, fits.
-const MAX_FORM_BYTES: usize = 16 * 1024;
+/// Well over the longest notice, so that one that is too long comes back with the reason.
+const MAX_FORM_BYTES: usize = 256 * 1024;
+
+const STYLE: &str =
+    concat!(include_str!("../../templates/style.css"), include_str!("../../templates/traffic.css"));
 
 impl Collector {
     pub fn router(self: &Arc<Self>) -> Router {
@@ -33,21 +40,25 @@ impl Collector {
 
 fn router(collector: Arc<Collector>) -> Router {
     let admin = Router::new()
-        .route("/v1/stats", get(admin::stats))
-        .route("/metrics", get(admin::metrics))
-        .route("/admin", get(admin::dashboard).post(admin::change))
+        .route("/v1/stats", get(stats::stats))
+        .route("/metrics", get(stats::metrics))
+        .route("/admin", get(admin::visitors).post(admin::change))
+        .route("/admin/visitor", get(admin::visitor))
+        .route("/admin/notices", get(admin::notices).post(admin::change))
         .route("/admin/visits.csv", get(export::visits))
         .route("/admin/snapshot.json", get(export::snapshot))
         .route_layer(axum::middleware::from_fn_with_state(collector.clone(), auth::require))
-        .route("/admin/session", post(auth::session))
-        .route("/admin/", get(axum::response::Redirect::permanent("../admin")))
-        .route(
-            "/admin/style.css",
-            get(([(header::CONTENT_TYPE, "text/css")], include_str!("../../templates/style.css"))),
-        )
-        .layer(axum::middleware::from_fn(auth::confine))
+        .route("/admin/session", get(auth::onward).post(auth::sign_in_or_out))
+        .route("/admin/", get(Redirect::permanent("../admin")))
+        .route("/admin/style.css", get(([(header::CONTENT_TYPE, "text/css")], STYLE)))
+        .layer(axum::middleware::from_fn(confine::confine))
         .layer(DefaultBodyLimit::max(MAX_FORM_BYTES));
-    public().merge(admin).with_state(collector)
+    // A fallback, so that the demo can put its own pages there.
+    let rest = async |uri: Uri| match uri.path() {
+        "/" => Ok(Redirect::to("admin")),
+        _ => Err(StatusCode::NOT_FOUND),
+    };
+    public().merge(admin).fallback(rest).with_state(collector)
 }
 
 fn public() -> Router<Arc<Collector>> {

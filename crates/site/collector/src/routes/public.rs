@@ -5,15 +5,16 @@ use std::time::Duration;
 use axum::body::{Body, Bytes};
 use axum::extract::State;
 use axum::http::header::{self, HeaderName};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use hedgerow_core::beacon::Beacon;
 use hedgerow_core::refusal::Refusal;
 use hedgerow_core::snapshot::CONTROL;
 
 use super::error::HttpError;
-use super::extract::{Scope, Shared};
-use crate::catalogue::Resource;
+use super::extract::{Client, Scope, Shared};
+use crate::caller::{Caller, Witness};
+use crate::catalogue::{Published, Resource};
 use crate::collector::Collector;
 use crate::intake::{Failure, Received};
 use crate::site::Site;
@@ -60,12 +61,36 @@ fn serve(resource: &Resource, kind: &str, request: &HeaderMap) -> Response {
     }
 }
 
+/// Among several sites, a URL that names none means the site of the page that asks.
+fn for_site(
+    collector: &Collector,
+    scope: &Scope,
+    request: &HeaderMap,
+    answer: impl Fn(&Published) -> Response,
+) -> Response {
+    if scope.named || collector.settings.sites.len() == 1 {
+        return answer(&collector.published(&scope.site));
+    }
+    let asker = [header::ORIGIN, header::REFERER].into_iter().find_map(|name| {
+        let url = url::Url::parse(request.get(name)?.to_str().ok()?).ok()?;
+        collector.settings.site(Some(&url.origin().ascii_serialization()))
+    });
+    let mut response = answer(&collector.published(asker.unwrap_or(&scope.site)));
+    // Many a CDN takes no notice of `Vary`.
+    let headers = response.headers_mut();
+    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("private, max-age=300"));
+    headers.append(header::VARY, HeaderValue::from_static("Origin, Referer"));
+    response
+}
+
 pub async fn bundle(State(collector): Shared, scope: Scope, headers: HeaderMap) -> Response {
-    serve(&collector.published(&scope.site).bundle, "text/javascript; charset=utf-8", &headers)
+    let kind = "text/javascript; charset=utf-8";
+    for_site(&collector, &scope, &headers, |published| serve(&published.bundle, kind, &headers))
 }
 
 pub async fn snapshot(State(collector): Shared, scope: Scope, headers: HeaderMap) -> Response {
-    serve(&collector.published(&scope.site).json, "application/json", &headers)
+    let kind = "application/json";
+    for_site(&collector, &scope, &headers, |published| serve(&published.json, kind, &headers))
 }
 
 pub async fn ready(State(collector): Shared) -> Result<&'static str, HttpError> {
@@ -83,11 +108,11 @@ pub async fn preflight() -> impl IntoResponse {
 
 pub async fn beacon(
     State(collector): Shared,
-    source: Source,
+    client: Client,
     request: axum::extract::Request,
 ) -> Response {
     let (parts, body) = request.into_parts();
-    let result = take(&collector, source, &parts.headers, body).await;
+    let result = take(&collector, client, &parts.headers, body).await;
     collector.metrics.count_beacon(match result.as_ref().map_err(HttpError::status) {
         Ok(()) => "stored",
         Err(StatusCode::TOO_MANY_REQUESTS) => "limited",
@@ -100,10 +125,11 @@ pub async fn beacon(
 
 pub async fn refusal(
     State(collector): Shared,
-    source: Source,
+    client: Client,
     headers: HeaderMap,
     body: Body,
 ) -> Response {
+    let source = client.source();
     let count = async {
         let (site, body) = receive(&collector, source, &headers, body).await?;
         // Each is a commit of its own, unlike a beacon.
@@ -158,10 +184,11 @@ async fn receive<'a>(
 
 async fn take(
     collector: &Collector,
-    source: Source,
+    client: Client,
     headers: &HeaderMap,
     body: Body,
 ) -> Result<(), HttpError> {
+    let source = client.source();
     let (site, body) = receive(collector, source, headers, body).await?;
     let beacon = Beacon::from_json(&body).map_err(|error| HttpError::bad_request(error.0))?;
     let (snapshot, notice) = (beacon.snapshot.as_str(), beacon.notice.as_str());
@@ -179,14 +206,20 @@ async fn take(
         )));
     }
 
-    let agent =
-        headers.get(header::USER_AGENT).map(|agent| agent.as_bytes().into()).unwrap_or_default();
-    collector.intake.record(Received { site: site.id, source, agent, beacon }).await.map_err(
-        |failure| match failure {
-            Failure::Overloaded => {
-                HttpError::new(StatusCode::SERVICE_UNAVAILABLE, "the collector is overloaded")
-            }
-            Failure::Database => HttpError::unavailable(),
-        },
-    )
+    let header = |name| headers.get(name).map(HeaderValue::as_bytes);
+    let (agent, settings) = (header("user-agent").unwrap_or_default(), &collector.settings);
+    let crawler = settings.policy.catalogue.identify_signed(agent, header("signature-agent"));
+    // The signs tell more than "HeadlessChrome" does.
+    let crawler = crawler.filter(|crawler| settings.is_in_proxy || !crawler.weak);
+    let caller = crawler.map_or_else(Caller::default, |crawler| {
+        let witness = if settings.is_in_proxy { Witness::Both } else { Witness::Page };
+        Caller::new(crawler, settings.verifier.by_address(crawler, client.0), witness)
+    });
+    let received = Received { site: site.id, source, agent: agent.into(), caller, beacon };
+    collector.intake.record(received).await.map_err(|failure| match failure {
+        Failure::Overloaded => {
+            HttpError::new(StatusCode::SERVICE_UNAVAILABLE, "the collector is overloaded")
+        }
+        Failure::Database => HttpError::unavailable(),
+    })
 }

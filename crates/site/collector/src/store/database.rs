@@ -1,14 +1,14 @@
-//! Connecting to the database, and migrating it.
+//! Connecting to the database.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use sqlx::any::AnyPoolOptions;
-use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
-use sqlx::{AnyConnection, AnyPool, SqlStr};
+use sqlx::{AnyConnection, AnyPool};
 use tokio::sync::Mutex;
 
+use super::schema::migrate;
 use crate::error::Error;
 
 /// `FULL` makes a commit outlast a power cut. `secure_delete` overwrites an old salt.
@@ -17,12 +17,8 @@ const PRAGMAS: &str = "
     PRAGMA secure_delete = FAST; PRAGMA wal_autocheckpoint = 8000;
     PRAGMA journal_size_limit = 67108864";
 
-fn migrations() -> Vec<Migration> {
-    let step = |version, name: &'static str, sql| {
-        Migration::new(version, name.into(), MigrationType::Simple, SqlStr::from_static(sql), false)
-    };
-    vec![step(1, "start", include_str!("../../migrations/0001_start.sql"))]
-}
+/// About what a batch of beacons takes.
+const PROBE_BYTES: usize = 256 * 1024;
 
 #[derive(Clone)]
 pub struct Store {
@@ -34,6 +30,7 @@ pub struct Store {
     /// Rows in the inbox, as far as this process knows.
     pub(super) waiting: Arc<AtomicUsize>,
     pub(super) salt: Arc<SaltState>,
+    write_failed: Arc<AtomicBool>,
 }
 
 #[derive(Clone, Copy)]
@@ -92,13 +89,24 @@ impl Store {
         } else {
             writer.clone()
         };
-        Migrator::with_migrations(migrations()).run(&writer).await.map_err(
-            |error| match error {
-                MigrateError::VersionMissing(_) => Error::Newer,
-                other => Error::Migration(other),
-            },
-        )?;
-        Ok(Self { pool, writer, is_sqlite, waiting: Arc::default(), salt: Arc::default() })
+        migrate(&writer, is_sqlite).await?;
+        let (waiting, salt, write_failed) = Default::default();
+        Ok(Self { pool, writer, is_sqlite, waiting, salt, write_failed })
+    }
+
+    pub fn note_write(&self, has_worked: bool) {
+        self.write_failed.store(!has_worked, Ordering::Relaxed);
+    }
+
+    /// A full disk can still be read. After a failed write, this fails until one works.
+    pub async fn check_writable(&self) -> Result<(), Error> {
+        if self.write_failed.load(Ordering::Relaxed) {
+            let fill = sqlx::query("INSERT INTO probe VALUES ($1)").bind("x".repeat(PROBE_BYTES));
+            fill.execute(&self.writer).await?;
+            sqlx::query("DELETE FROM probe").execute(&self.writer).await?;
+            self.note_write(true);
+        }
+        Ok(())
     }
 
     pub async fn close(&self) {

@@ -6,7 +6,7 @@ use super::database::Store;
 use super::tallies::Kind;
 use crate::error::Error;
 use crate::site::Site;
-use crate::time::DAY;
+use crate::time::{DAY, HOUR};
 
 /// Rows in one deletion, so that beacons do not wait long.
 const ROWS: i64 = 5000;
@@ -43,6 +43,10 @@ impl Store {
         for (sql, limit) in [
             ("DELETE FROM tallies WHERE day < $1", cutoff / DAY),
             ("DELETE FROM counted_sources WHERE day < $1", today - 1),
+            ("DELETE FROM traffic WHERE hour < $1", cutoff / HOUR),
+            ("DELETE FROM traffic_pages WHERE day < $1", cutoff / DAY),
+            ("DELETE FROM log_lines WHERE day < $1", cutoff / DAY),
+            ("DELETE FROM ended_sessions WHERE expiry < $1", today * DAY),
             (snapshots, cutoff),
         ] {
             sqlx::query(sql).bind(limit).execute(&self.writer).await?;

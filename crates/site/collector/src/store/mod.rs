@@ -6,11 +6,14 @@ mod expiry;
 mod reports;
 mod rows;
 mod salt;
+mod schema;
+mod sessions;
 mod sites;
 mod tallies;
+mod traffic;
 mod views;
 
 pub use database::{Store, in_time, is_url};
-pub use rows::{Current, Recent, Totals, VisitRow};
+pub use rows::{Current, Named, PathCounts, Recent, Slice, Totals, VisitRow};
 pub use tallies::{Key, Kind, Tallies, outcome};
 pub use views::Arrival;

@@ -7,6 +7,7 @@ use super::rows::{Recent, Sum, Totals, VisitRow};
 use super::tallies::Kind;
 use crate::error::Error;
 use crate::site::Site;
+use crate::time::DAY;
 use crate::visit::View;
 
 const REFUSALS_A_DAY: i64 = 200;
@@ -62,11 +63,16 @@ impl Store {
         Ok(sqlx::query_as(sql).bind(site.id).bind(limit).fetch_all(&self.pool).await?)
     }
 
-    /// The newest views.
-    pub async fn recent(&self, site: &Site, limit: i64) -> Result<Vec<Recent>, Error> {
+    /// The newest views since the start of `day`.
+    pub async fn recent(&self, site: &Site, day: i64, limit: i64) -> Result<Vec<Recent>, Error> {
         let sql = "SELECT first_seen, path, notice, signs, actions FROM views
-                   WHERE site = $1 ORDER BY first_seen DESC LIMIT $2";
-        Ok(sqlx::query_as(sql).bind(site.id).bind(limit).fetch_all(&self.pool).await?)
+                   WHERE site = $1 AND first_seen >= $2 ORDER BY first_seen DESC LIMIT $3";
+        Ok(sqlx::query_as(sql)
+            .bind(site.id)
+            .bind(day * DAY)
+            .bind(limit)
+            .fetch_all(&self.pool)
+            .await?)
     }
 
     /// A page of settled visits, oldest first, after the one with this time and id.

@@ -1,10 +1,12 @@
 //! What queries return. `FromRow` is written by hand, because sqlx's macros are left out.
 
 use hedgerow_core::sign::Signs;
+use hedgerow_crawlers::{Counts, Kind, Standing};
 use serde::Serialize;
 use sqlx::any::AnyRow;
 use sqlx::{FromRow, Row};
 
+use crate::caller::{Caller, Witness};
 use crate::visit::View;
 
 /// The schema that both databases share has one type of number, for bits and flags too.
@@ -31,7 +33,76 @@ impl FromRow<'_, AnyRow> for View {
             signs: signs(row, "signs")?,
             signs_at_load: signs(row, "signs_at_load")?,
             actions: row.try_get("actions")?,
+            caller: Caller::from_row(row)?,
         })
+    }
+}
+
+/// One that a later release has added counts as `Other`.
+fn kind(row: &AnyRow) -> sqlx::Result<Kind> {
+    Ok(Kind::named(&row.try_get::<String, _>("kind")?).unwrap_or_default())
+}
+
+impl FromRow<'_, AnyRow> for Caller {
+    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+        let text = |column| row.try_get::<String, _>(column);
+        let (name, standing, witness) = (text("crawler")?, text("standing")?, text("witness")?);
+        let standing = Standing::ALL.into_iter().find(|known| known.name() == standing);
+        let witness = Witness::ALL.into_iter().find(|known| known.name() == witness);
+        Ok(Self {
+            named: Some((name, kind(row)?)).filter(|(name, _)| !name.is_empty()),
+            standing: standing.unwrap_or_default(),
+            witness: witness.unwrap_or_default(),
+        })
+    }
+}
+
+fn counts(row: &AnyRow) -> sqlx::Result<Counts> {
+    Ok(Counts {
+        requests: number(row, "requests")?,
+        verified: number(row, "verified")?,
+        forged: number(row, "forged")?,
+        refused: number(row, "refused")?,
+        disobedient: number(row, "disobedient")?,
+    })
+}
+
+/// One crawler's traffic.
+pub struct Named {
+    pub name: String,
+    pub kind: Kind,
+    pub counts: Counts,
+}
+
+impl FromRow<'_, AnyRow> for Named {
+    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+        Ok(Self { name: row.try_get("name")?, kind: kind(row)?, counts: counts(row)? })
+    }
+}
+
+/// One kind's requests in an hour or a day.
+pub struct Slice {
+    /// Counted from 1970.
+    pub number: i64,
+    pub kind: Kind,
+    pub requests: i64,
+}
+
+impl FromRow<'_, AnyRow> for Slice {
+    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+        let requests = number(row, "requests")?;
+        Ok(Self { number: number(row, "slice")?, kind: kind(row)?, requests })
+    }
+}
+
+pub struct PathCounts {
+    pub path: String,
+    pub counts: Counts,
+}
+
+impl FromRow<'_, AnyRow> for PathCounts {
+    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+        Ok(Self { path: row.try_get("path")?, counts: counts(row)? })
     }
 }
 

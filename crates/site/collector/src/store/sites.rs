@@ -81,6 +81,10 @@ impl Store {
         Ok(sqlx::query_as("SELECT id, snapshot FROM sites").fetch_all(&self.pool).await?)
     }
 
+    pub async fn origins(&self) -> Result<Vec<String>, Error> {
+        Ok(sqlx::query_scalar("SELECT origin FROM sites ORDER BY 1").fetch_all(&self.pool).await?)
+    }
+
     pub async fn learner(&self, site: &Site) -> Result<Learner, Error> {
         let query = sqlx::query_scalar::<_, String>("SELECT learner FROM sites WHERE id = $1")
             .bind(site.id);
@@ -103,17 +107,19 @@ impl Turn<'_> {
         load(&mut *self.transaction, id).await
     }
 
-    /// For a notice whose words have changed.
+    /// For a notice whose words have changed. Its visits stay in the totals, under no name.
     pub async fn forget_outcomes(&mut self, notice: &str) -> Result<(), Error> {
-        let query =
-            sqlx::query("DELETE FROM tallies WHERE site = $1 AND kind IN ($2, $3) AND name = $4")
-                .bind(self.site);
-        query
-            .bind(Kind::Counted.name())
-            .bind(Kind::CountedLeft.name())
-            .bind(notice)
-            .execute(&mut *self.transaction)
-            .await?;
+        let keep = "INSERT INTO tallies SELECT site, kind, day, '', total FROM tallies
+                    WHERE site = $1 AND kind = $2 AND name = $3
+                    ON CONFLICT (site, kind, day, name)
+                    DO UPDATE SET total = tallies.total + excluded.total";
+        let forget = "DELETE FROM tallies WHERE site = $1 AND kind = $2 AND name = $3";
+        for kind in [Kind::Left, Kind::Continued, Kind::Counted, Kind::CountedLeft] {
+            for sql in [keep, forget] {
+                let query = sqlx::query(sql).bind(self.site).bind(kind.name()).bind(notice);
+                query.execute(&mut *self.transaction).await?;
+            }
+        }
         Ok(())
     }
 

@@ -72,7 +72,7 @@ impl Tallies {
         };
         count(Kind::Hour, &(first.began / HOUR).to_string());
         count(Kind::Snapshot, &first.snapshot);
-        for view in visit.views {
+        for view in visit.pages() {
             count(Kind::Path, &view.path);
             count(Kind::Views, "");
         }

@@ -11,7 +11,7 @@ use super::sites::Turn;
 use super::tallies::{Key, Tallies};
 use crate::error::Error;
 use crate::time::DAY;
-use crate::visit::{View, Visit};
+use crate::visit::{self, View, Visit};
 
 pub struct Arrival {
     pub site: i64,
@@ -29,6 +29,7 @@ const INBOX_ROWS: usize = 30_000;
 
 /// In the order of the columns of `views`.
 fn bind_arrival<'q>(query: Statement<'q>, Arrival { site, seq, view }: &Arrival) -> Statement<'q> {
+    let named = view.caller.named.as_ref();
     query
         .bind(*site)
         .bind(view.id.clone())
@@ -44,6 +45,10 @@ fn bind_arrival<'q>(query: Statement<'q>, Arrival { site, seq, view }: &Arrival)
         .bind(i64::from(view.signs.0))
         .bind(i64::from(view.signs_at_load.0))
         .bind(view.actions)
+        .bind(named.map(|(name, _)| name.clone()).unwrap_or_default())
+        .bind(named.map_or("", |(_, kind)| kind.name()))
+        .bind(view.caller.standing.name())
+        .bind(view.caller.witness.name())
 }
 
 /// In the order of the columns of `visits`.
@@ -57,7 +62,7 @@ fn bind_visit<'q>(query: Statement<'q>, site: i64, visit: &Visit) -> Statement<'
         .bind(first.notice.clone())
         .bind(first.path.clone())
         .bind(i64::from(visit.signs().0))
-        .bind(visit.views.len() as i64)
+        .bind(visit.pages().count() as i64)
         .bind(i64::from(visit.continued()))
         .bind(i64::from(visit.is_counted()))
 }
@@ -77,7 +82,7 @@ impl Store {
         } else {
             format!("INSERT INTO views VALUES … {LATEST_WINS}")
         };
-        let insert = Batch { sql: &sql, columns: 14 };
+        let insert = Batch { sql: &sql, columns: 18 };
         self.for_rows(&mut transaction, insert, &arrivals, bind_arrival).await?;
         Ok(transaction.commit().await?)
     }
@@ -180,6 +185,6 @@ impl Turn<'_> {
                 query.bind(site).bind(kind.name()).bind(*day).bind(name.clone()).bind(*total)
             })
             .await?;
-        Ok(())
+        Ok(store.write_traffic(connection, site, &visit::traffic(visits)).await?)
     }
 }

@@ -107,7 +107,7 @@ async fn notices_are_added_paused_and_retired_and_survive_a_restart() {
 #[tokio::test]
 async fn lift_needs_a_control_arm_and_enough_visits() {
     let plain = Running::start(prior(&[1.0, 1.0])).await;
-    assert!(plain.admin("/admin").await.contains("--control"));
+    assert!(plain.admin("/admin/notices").await.contains("--control"));
     let server = plain.restart(prior(&[1.0, 1.0]), json!({"control": 0.2})).await;
     let snapshot = server.snapshot().await;
     assert_eq!(snapshot.control(), 0.2);
@@ -127,7 +127,7 @@ async fn lift_needs_a_control_arm_and_enough_visits() {
             .await;
     }
     server.wait(GAP).await;
-    let page = server.admin("/admin").await;
+    let page = server.admin("/admin/notices").await;
     assert!(page.contains("+20 points<small>+5 to +33</small>"));
     assert_eq!(page.matches("Too few visits").count(), 1);
 }

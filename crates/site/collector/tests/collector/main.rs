@@ -1,8 +1,11 @@
 //! The collector over real HTTP on loopback, with a clock that the test sets.
 
+mod crawlers;
+mod dashboard;
 mod languages;
 mod learning;
 mod routes;
+mod sessions;
 mod simulation;
 mod storage;
 mod upgrades;
@@ -63,15 +66,29 @@ impl Running {
         changes: Value,
         token: Option<&str>,
     ) -> Self {
+        let set_token = |settings: &mut Settings| settings.admin_token = token.map(Into::into);
+        Self::start_as(folder, prior, changes, set_token).await
+    }
+
+    async fn start_as(
+        folder: Arc<tempfile::TempDir>,
+        prior: Snapshot,
+        changes: Value,
+        adjust: impl FnOnce(&mut Settings),
+    ) -> Self {
         let db = folder.path().join("a b?.db");
         let mut section = json!({"db": db, "sites": [SITE], "trustedProxies": ["127.0.0.1"]});
         section.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
-        let mut settings =
-            Settings::new(serde_json::from_value::<Serve>(section).unwrap(), prior).unwrap();
+        let mut settings = Settings::new(
+            serde_json::from_value::<Serve>(section).unwrap(),
+            prior,
+            &Default::default(),
+        )
+        .unwrap();
         let clock = Arc::new(AtomicI64::new(NOON));
         let time = clock.clone();
-        (settings.clock, settings.admin_token) =
-            (Arc::new(move || time.load(Ordering::Relaxed)), token.map(Into::into));
+        settings.clock = Arc::new(move || time.load(Ordering::Relaxed));
+        adjust(&mut settings);
         let collector = Collector::open(settings).await.unwrap();
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = format!("http://{}", listener.local_addr().unwrap());

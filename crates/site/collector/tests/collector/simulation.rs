@@ -125,6 +125,7 @@ async fn simulate(collector: &mut impl Subject, seed: u64, visits: i64, forgers:
             let mut add = |source, agent: i64, notice: &str, at_load, actions, age: i64| {
                 made += 1;
                 views.push(View {
+                    caller: Default::default(),
                     id: made.to_string(),
                     visitor: source << 20 | agent,
                     source,

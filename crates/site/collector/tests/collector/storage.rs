@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::{GAP, Running, beacon, prior};
+use crate::{GAP, Running, answer, beacon, prior};
 
 /// A database opens only while the checksums in it match.
 #[tokio::test]
@@ -26,4 +26,32 @@ async fn made_up_paths_cannot_pile_up_or_push_out_a_busy_one() {
         sqlx::query_scalar(sql).fetch_all(&server.database().await).await.unwrap();
     assert!(paths.len() == 1000 && paths.contains(&"/0-busy".into()), "{}", paths.len());
     assert_eq!(server.stats().await["visits"], 1020);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn collectors_that_start_together_on_a_new_file_all_open() {
+    let folder = std::sync::Arc::new(tempfile::tempdir().unwrap());
+    let start = |_| Running::start_with(folder.clone(), prior(&[1.0]), json!({}), None);
+    for server in futures_util::future::join_all((0..4).map(start)).await {
+        server.send(1, &beacon("a", json!({}))).await;
+    }
+}
+
+#[tokio::test]
+async fn a_database_that_takes_no_write_is_not_ready_until_it_does() {
+    let server = Running::start(prior(&[1.0])).await;
+    let (collector, database) = (server.collector.clone(), server.database().await);
+    tokio::spawn(async move { collector.keep_up().await });
+    let becomes = async |status: u16| {
+        let asking = async { while answer(server.get("/readyz")).await.0 != status {} };
+        tokio::time::timeout(std::time::Duration::from_secs(30), asking).await.unwrap();
+    };
+    let full = "CREATE TRIGGER a BEFORE INSERT ON inbox BEGIN SELECT RAISE(FAIL, 'full'); END;
+                CREATE TRIGGER b BEFORE INSERT ON probe BEGIN SELECT RAISE(FAIL, 'full'); END";
+    sqlx::raw_sql(full).execute(&database).await.unwrap();
+    assert_eq!(answer(server.report(1, &beacon("a", json!({})))).await.0, 503);
+    becomes(503).await;
+    assert!(server.admin("/metrics").await.contains("hedgerow_database_up 0"));
+    sqlx::raw_sql("DROP TRIGGER a; DROP TRIGGER b").execute(&database).await.unwrap();
+    becomes(200).await;
 }

@@ -42,7 +42,7 @@ async fn a_stored_notice_that_the_lint_now_refuses_is_paused() {
 
         let server = earlier.restart(prior(&[1.0]), json!({})).await;
         assert_eq!(ids(&server.snapshot().await), ["n0"]);
-        assert!(server.admin("/admin").await.contains("lax <em>paused</em>"));
+        assert!(server.admin("/admin/notices").await.contains("lax <em>paused</em>"));
         assert_eq!(server.change("id=lax&status=active").await.0, 400);
 
         server.send(1, &beacon("late", json!({"snapshot": old.id(), "notice": "lax"}))).await;

@@ -1,0 +1,149 @@
+//! The notices: how each does, and changing them.
+
+use std::collections::BTreeMap;
+
+use askama::Template;
+use hedgerow_core::builtin::Purposes;
+use hedgerow_core::interval::Interval;
+use hedgerow_core::snapshot::CONTROL;
+use serde::Deserialize;
+
+use super::frame::{Asked, Frame, Place};
+use super::text::{grouped, percent, points};
+use super::verdict::{ENOUGH, verdict};
+use crate::collector::Collector;
+use crate::error::Error;
+use crate::learner::{Entry, Status};
+use crate::store::Kind;
+
+const NOTHING: &str = "–";
+
+#[derive(Template)]
+#[template(path = "notices.html")]
+pub struct Notices {
+    frame: Frame,
+    verdict: String,
+    rows: Vec<Row>,
+    has_control: bool,
+    draft: Draft,
+}
+
+/// A change that was not made, to show again with the reason.
+#[derive(Default)]
+pub struct Draft {
+    pub problem: String,
+    pub id: String,
+    pub text: String,
+}
+
+struct Row {
+    id: String,
+    text: String,
+    /// `None` for a row that is no notice.
+    status: Option<Status>,
+    share: String,
+    outcomes: Outcomes,
+    rate: String,
+    /// The figure, or why there is none, and its interval.
+    lift: (String, String),
+}
+
+#[derive(Clone, Copy, Default)]
+struct Outcomes {
+    left: i64,
+    continued: i64,
+    counted: i64,
+    counted_left: i64,
+}
+
+impl Outcomes {
+    fn of(&mut self, kind: Kind) -> &mut i64 {
+        match kind {
+            Kind::Left => &mut self.left,
+            Kind::Continued => &mut self.continued,
+            Kind::Counted => &mut self.counted,
+            _ => &mut self.counted_left,
+        }
+    }
+
+    fn rate(self) -> Option<Interval> {
+        Interval::of_rate(self.counted_left as u64, self.counted as u64)
+    }
+
+    fn sound_rate(self) -> Option<Interval> {
+        self.rate().filter(|_| self.counted >= ENOUGH)
+    }
+}
+
+impl Row {
+    fn plain(id: &str, text: &str, share: String, outcomes: Outcomes) -> Self {
+        let rate = outcomes.rate().map_or(NOTHING.into(), |rate| percent(rate.value));
+        let lift = (NOTHING.into(), String::new());
+        Self { id: id.into(), text: text.into(), status: None, share, outcomes, rate, lift }
+    }
+}
+
+fn lift(own: Outcomes, control: Outcomes) -> (String, String) {
+    match own.sound_rate().zip(control.sound_rate()).map(|(own, none)| own.minus(none)) {
+        None => ("Too few visits".into(), String::new()),
+        Some(Interval { value, low, high }) => {
+            (format!("{} points", points(value)), format!("{} to {}", points(low), points(high)))
+        }
+    }
+}
+
+/// By the notice's id. Visits to any other than these are under an empty one.
+async fn outcomes(
+    collector: &Collector,
+    asked: &Asked,
+    entries: &[Entry],
+) -> Result<BTreeMap<String, Outcomes>, Error> {
+    let (mut all, since) = (BTreeMap::<_, Outcomes>::new(), asked.since(collector));
+    for kind in [Kind::Left, Kind::Continued, Kind::Counted, Kind::CountedLeft] {
+        for (id, total) in collector.store.tallies(&asked.site, kind, since, i64::MAX).await? {
+            let is_ours = id == CONTROL || entries.iter().any(|entry| entry.id == id);
+            *all.entry(if is_ours { id } else { String::new() }).or_default().of(kind) += total;
+        }
+    }
+    Ok(all)
+}
+
+impl Notices {
+    pub async fn gather(collector: &Collector, asked: Asked, draft: Draft) -> Result<Self, Error> {
+        let learner = collector.store.learner(&asked.site).await?;
+        let snapshot = &collector.published(&asked.site).snapshot;
+        let all = outcomes(collector, &asked, learner.entries()).await?;
+        let of = |id: &str| all.get(id).copied().unwrap_or_default();
+        let has_control = snapshot.control() > 0.0 || of(CONTROL).counted > 0;
+        let purposes = collector.settings.page.get("purposes").map(Purposes::deserialize);
+        let purposes = purposes.and_then(Result::ok).unwrap_or(Purposes::ALL);
+
+        let mut rows = Vec::new();
+        for Entry { id, text, status, .. } in learner.entries() {
+            let share = snapshot.notice(id).map_or(0.0, |notice| snapshot.share(notice));
+            // A built-in notice names only the owner's purposes.
+            let given = collector.settings.prior.notice(id).filter(|given| given.text() == text);
+            let words = given.map_or(text.clone(), |given| purposes.word(given, None).text);
+            let mut row =
+                Row::plain(id, &words, percent(share * (1.0 - snapshot.control())), of(id));
+            row.status = Some(*status);
+            if has_control {
+                row.lift = lift(of(id), of(CONTROL));
+            }
+            rows.push(row);
+        }
+        rows.sort_by_key(|row| row.status == Some(Status::Retired));
+        let active = rows.iter().filter(|row| row.status == Some(Status::Active));
+        let rates: Vec<_> = active.map(|row| (&*row.id, row.outcomes.sound_rate())).collect();
+        let verdict = verdict(&rates, of(CONTROL).sound_rate());
+        if has_control {
+            rows.push(Row::plain(CONTROL, "No notice.", percent(snapshot.control()), of(CONTROL)));
+        }
+        if all.contains_key("") {
+            let text = "Earlier wordings, and notices that pages got from elsewhere.";
+            rows.push(Row::plain("All others", text, NOTHING.into(), of("")));
+        }
+        let frame = Frame::new(collector, asked, &Place::Notices);
+        Ok(Self { frame, verdict, rows, has_control, draft })
+    }
+}
