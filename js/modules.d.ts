@@ -41,10 +41,12 @@ declare module "hedgerow:rewriter" {
   export class Server {
     constructor(options: string, snapshot: string, full: string, notice: string, unveil: string);
     lines(): string[];
-    route(method: string, target: string, headers: string): Trip | undefined;
+    route(method: string, target: string, headers: string): Trip;
   }
   export interface Trip {
     request(): string;
+    crawler(): string | undefined;
+    is_left_alone(): boolean;
     respond(status: number, headers: string): boolean;
     push(chunk: Uint8Array): void;
     pause(): void;

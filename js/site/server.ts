@@ -4,9 +4,9 @@ import { readFileSync } from "node:fs";
 import { overFetch } from "./server/fetch.ts";
 import { overNode } from "./server/node.ts";
 import { openSite } from "./server/site.ts";
-import type { Handler, Middleware, Options } from "./server.types.js";
+import type { CrawlerRequest, Handler, Middleware, Options } from "./server.types.js";
 
-export type { Handler, Middleware, Options };
+export type { CrawlerRequest, Handler, Middleware, Options };
 
 const load = (): Uint8Array => readFileSync(new URL("rewriter.wasm", import.meta.url));
 

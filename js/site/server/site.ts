@@ -2,7 +2,7 @@
 
 import { initSync, pause_milliseconds, Server, type Trip } from "hedgerow:rewriter";
 import { full, notice, unveil } from "hedgerow:scripts";
-import type { Options } from "../server.types.js";
+import type { CrawlerRequest, Options } from "../server.types.js";
 
 export type Fields = [name: string, value: string][];
 
@@ -44,11 +44,21 @@ function stepOf(trip: Trip): Step {
   return { head: head && JSON.parse(head), body: trip.body(), isLast: trip.is_last() };
 }
 
+/** A fault in the owner's callback must not cost a visitor the page. */
+async function tell(listener: (seen: CrawlerRequest) => unknown, seen: CrawlerRequest) {
+  try {
+    await listener(seen);
+  } catch (error) {
+    console.warn(`Hedgerow: onCrawler failed: ${error}`);
+  }
+}
+
 export function openSite(options: Options, load: () => Uint8Array | WebAssembly.Module): Site {
   initSync({ module: load() });
-  const { refuse, skip, strict, fallback, snapshot, ...page } = options;
-  const proxy = { refuse, skip, strict, fallback };
-  const settings = JSON.stringify({ ...page, proxy, snapshot: snapshot && "snapshot" });
+  const { refuse = [], skip, strict, fallback, snapshot, onCrawler, ...page } = options;
+  const proxy = { skip, strict, fallback };
+  const crawlers = { ...page.crawlers, refuse: [refuse, page.crawlers?.refuse ?? []].flat() };
+  const settings = JSON.stringify({ ...page, crawlers, proxy, snapshot: snapshot && "snapshot" });
   let server: Server;
   try {
     server = new Server(settings, JSON.stringify(snapshot ?? {}), full, notice, unveil);
@@ -59,7 +69,9 @@ export function openSite(options: Options, load: () => Uint8Array | WebAssembly.
   return (method, target, headers) => {
     const spelled = target.replace(/[^!-~]|["<>`]/gu, encodeURIComponent);
     const trip = server.route(method, spelled, JSON.stringify(headers));
-    if (!trip) return;
+    const crawler = trip.crawler();
+    if (crawler && onCrawler) tell(onCrawler, JSON.parse(crawler));
+    if (trip.is_left_alone()) return void trip.free();
     let isOpen = true;
     const after = (_: unknown): Step => {
       for (const line of server.lines()) console.warn(`Hedgerow: ${line}`);

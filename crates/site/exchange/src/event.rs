@@ -6,7 +6,6 @@ pub enum Event {
     Streamed,
     /// It could not be protected. Under `strict`, it was not served.
     Unprotected,
-    Refused,
     /// A line for the owner's log. Each comes once.
     Say(String),
 }

@@ -2,13 +2,14 @@
 //! what rewriting a page does to its headers.
 //!
 //! ```text
-//! request ─▶ Site::route ─▶ the site ─▶ Exchange::respond ─▶ Transit ─▶ response
+//! request ─▶ identify ─▶ Site::route ─▶ the site ─▶ Exchange::respond ─▶ Transit ─▶ response
 //! ```
 //!
 //! It touches no socket and no clock. The proxy and `hedgerow/server` move the bytes, and so follow
 //! the same rules. The crate is internal.
 
 mod assets;
+mod caller;
 mod coding;
 mod event;
 mod exchange;
@@ -19,8 +20,9 @@ mod tail;
 mod transit;
 mod validators;
 
+pub use caller::{identify, refusal};
 pub use event::Event;
 pub use exchange::{Exchange, Reply};
 pub use headers::{listed, plain_answer};
 pub use site::{Policy, ROOT, Route, Setup, Site};
-pub use transit::{PAUSE_MILLISECONDS, Step, Transit};
+pub use transit::{PAUSE_MILLISECONDS, Shown, Step, Transit};

@@ -8,7 +8,7 @@ use hedgerow_config::{Config, PathPattern};
 use hedgerow_core::snapshot::Snapshot;
 use hedgerow_html::{Delivery, Rewriter, Scripts, Selector, Settings};
 use http::request::Parts;
-use http::{Response, StatusCode, header};
+use http::{Response, header};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -16,7 +16,6 @@ use sha2::{Digest, Sha256};
 use crate::assets::Served;
 use crate::event::Event;
 use crate::exchange::Exchange;
-use crate::headers::plain_answer;
 use crate::skip::Skipped;
 
 /// Where Hedgerow's own files and routes are.
@@ -28,8 +27,6 @@ const MAX_LINES: usize = 1000;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Policy {
-    /// Words in a user agent.
-    pub refuse: Vec<String>,
     pub skip: Vec<PathPattern>,
     /// Answer 502 rather than serve a page unprotected.
     pub strict: bool,
@@ -55,8 +52,6 @@ pub struct Site {
     pub(crate) compresses: bool,
     assets: Vec<Served>,
     skipped: Skipped,
-    /// In lower case.
-    refused: Vec<String>,
     observer: Box<dyn Fn(Event) + Send + Sync>,
     said: Mutex<HashSet<String>>,
 }
@@ -76,12 +71,6 @@ impl Site {
         Config<Selector, B, S, P>: DeserializeOwned + Serialize,
     {
         let Setup { policy, snapshot, scripts, delivery, name, observer } = setup;
-        let refused: Vec<_> = policy.refuse.iter().map(|name| name.trim().to_lowercase()).collect();
-        // Every browser's user agent has these words.
-        let browser = "mozilla/5.0 applewebkit (khtml, like gecko) chrome firefox safari";
-        if let Some(name) = refused.iter().find(|name| browser.contains(*name)) {
-            return Err(format!("refusing {name:?} would refuse people's browsers too"));
-        }
         let fallback = policy.fallback.as_deref();
         let page = format!("{:?}{fallback:?}{}", config.for_page(), snapshot.to_json());
         let hash = Sha256::new().chain_update(name).chain_update(page);
@@ -107,7 +96,6 @@ impl Site {
             compresses: cfg!(not(target_arch = "wasm32")),
             said: Mutex::default(),
             rewriter,
-            refused,
             observer,
         })
     }
@@ -119,12 +107,6 @@ impl Site {
             let asset = self.assets.iter().find(|asset| asset.name == name);
             let answer = |asset: &Served| asset.answer(&request.headers, self.compresses);
             return asset.map(answer).map_or(Route::Own, Route::Answer);
-        }
-        // A crawler that is turned away must still be able to read why.
-        if self.refuses(request) && path != "/robots.txt" {
-            self.tell(Event::Refused);
-            let line = "The owner of this site does not allow this user agent.";
-            return Route::Answer(plain_answer(StatusCode::FORBIDDEN, line));
         }
         let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned();
         if self.skipped.covers(&path, request) {
@@ -139,14 +121,6 @@ impl Site {
         let briefly = http::HeaderValue::from_static("public, max-age=60");
         answer.headers_mut().insert(header::CACHE_CONTROL, briefly);
         answer
-    }
-
-    fn refuses(&self, request: &Parts) -> bool {
-        let agent = request.headers.get(header::USER_AGENT).filter(|_| !self.refused.is_empty());
-        agent.is_some_and(|agent| {
-            let agent = String::from_utf8_lossy(agent.as_bytes()).to_lowercase();
-            self.refused.iter().any(|name| agent.contains(name))
-        })
     }
 
     pub(crate) fn tell(&self, event: Event) {

@@ -11,7 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bytes::Bytes;
 use flate2::write::GzEncoder;
-use hedgerow_html::{Opening, Page};
+use hedgerow_html::{Opening, Page, Report};
 use http::response::Parts;
 use http::{HeaderValue, header};
 
@@ -35,6 +35,10 @@ pub struct Step {
     /// Nothing follows, and no more of the site's body is needed.
     pub is_last: bool,
 }
+
+/// Among a response's extensions: the id of the notice in its page.
+#[derive(Clone)]
+pub struct Shown(pub String);
 
 struct Gathered {
     head: Parts,
@@ -113,7 +117,7 @@ impl Transit {
         }
         self.exchange.heed(&report);
         self.exchange.site.tell(Event::Streamed);
-        let encoder = self.adapt(&mut gathered);
+        let encoder = self.adapt(&mut gathered, report);
         let Gathered { head, mut decoder, .. } = gathered;
         decoder.output().drain(..length);
         let mut stream = Stream { decoder, tail: Tail::default(), closing, encoder };
@@ -169,7 +173,7 @@ impl Transit {
             Some(None) => {}
             None => exchange.site.tell(Event::Rewritten),
         }
-        if let Some(mut encoder) = self.adapt(&mut gathered) {
+        if let Some(mut encoder) = self.adapt(&mut gathered, report) {
             encoder.write_all(&bytes)?;
             bytes = encoder.finish()?;
         }
@@ -178,7 +182,10 @@ impl Transit {
     }
 
     /// What the site compressed is compressed again, as gzip, which is the quickest that all take.
-    fn adapt(&self, gathered: &mut Gathered) -> Option<GzEncoder<Vec<u8>>> {
+    fn adapt(&self, gathered: &mut Gathered, report: Report) -> Option<GzEncoder<Vec<u8>>> {
+        if let Some(notice) = report.notice {
+            gathered.head.extensions.insert(Shown(notice));
+        }
         let headers = &mut gathered.head.headers;
         self.exchange.adapt(headers);
         if gathered.decoder.is_identity() || !self.exchange.takes_gzip {

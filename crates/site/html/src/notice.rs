@@ -10,7 +10,7 @@ use crate::facts::{
     self, BARRED, EXCLUDED, FRAMEWORK, HAS_ID, Hydration, MAIN, NOTICE, SIDE, SKIPPED,
 };
 use crate::outline::{Element, Marks, Text, Tree};
-use crate::report::Outcome;
+use crate::report::{Outcome, Report};
 
 /// The attribute that lists the end tags written ahead of a notice.
 pub const CLOSES: &str = "data-closes";
@@ -19,10 +19,10 @@ const CHUNK: usize = 128;
 
 impl Draft<'_> {
     /// Adds the copy in the main text. Returns the other too, with the end tags that go before it.
-    pub fn add_notice(&mut self, is_whole: bool) -> Result<(Outcome, String), Error> {
+    pub fn add_notice(&mut self, is_whole: bool) -> Result<(Report, String), Error> {
         let (tree, plan) = (self.tree, self.plan);
         let language = tree.language();
-        let notice = self.plan.snapshot.pick(&mut self.rng, &language);
+        let notice = plan.snapshot.pick(&mut self.rng, &language);
         let translation = translation::find(&language).filter(|_| plan.translates);
         let words = plan.purposes.word(notice, translation.map(|found| found.template));
         let (text, placement) = (self.codec.escape(&words.text), plan.placement);
@@ -52,7 +52,8 @@ impl Draft<'_> {
         } else {
             format!(r#"{class} {CLOSES}="{}""#, unclosed.len())
         };
-        Ok((outcome, end_tags + &markup::html(placement, &closes, &text)))
+        let report = Report { notice: Some(notice.id().as_str().into()), ..Report::new(outcome) };
+        Ok((report, end_tags + &markup::html(placement, &closes, &text)))
     }
 
     fn best_host(&self, position: Position, is_whole: bool) -> Result<Option<usize>, Error> {

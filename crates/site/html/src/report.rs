@@ -41,6 +41,8 @@ pub struct Secret(pub String);
 #[derive(Debug)]
 pub struct Report {
     pub outcome: Outcome,
+    /// The id of the notice that was written.
+    pub notice: Option<String>,
     pub veiled: bool,
     /// Some of what is veiled is there by the owner's selector.
     pub selected: bool,
@@ -55,6 +57,7 @@ impl Report {
     pub(crate) fn new(outcome: Outcome) -> Self {
         Self {
             outcome,
+            notice: None,
             veiled: false,
             selected: false,
             assets: Vec::new(),

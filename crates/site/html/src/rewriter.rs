@@ -190,19 +190,19 @@ impl Rewriter {
         let smaller = plan.notice_script.as_ref().filter(|_| !needs::full_module(tree));
         let script = smaller.unwrap_or(&plan.script);
         warnings.extend(draft.add_tags(loading, script));
-        let (outcome, mut closing) = draft.add_notice(job != Job::Open)?;
+        let (noticed, mut closing) = draft.add_notice(job != Job::Open)?;
         if job != Job::Open {
             // Last, where models heed it most, and where React tolerates a stranger.
             draft.edits.insert(tree.body_end, std::mem::take(&mut closing));
         }
         let linked = [script, &plan.stylesheet].into_iter().chain(&plan.unveil);
         let report = Report {
-            outcome,
             veiled: !pieces.is_empty(),
             selected: pieces.iter().any(|piece| piece.is_selected),
             assets: linked.map(|asset| asset.name().into()).collect(),
             secrets: secrets(&pieces),
             warnings,
+            ..noticed
         };
         Ok(Work { edits: draft.edits, report, closing })
     }

@@ -1,8 +1,9 @@
 //! `hedgerow proxy`: stands in front of a site, and protects its pages as they are served.
 //!
 //! ```text
-//! server ─▶ relay ─▶ hops ─▶ upstream ─▶ page ─▶ the client
-//!             └─▶ own: the collector, under /.hedgerow/
+//! server ─▶ gate ─▶ relay ─▶ hops ─▶ upstream ─▶ page, robots ─▶ the client
+//!            │        └─▶ own: the collector, under /.hedgerow/
+//!            └─▶ census, lessons ─▶ own
 //! ```
 //!
 //! `hedgerow-exchange` decides what happens to a request and a page. This crate moves the bytes,
@@ -11,12 +12,16 @@
 //!
 //! The crate is internal. The command's flags and the routes are the public interface.
 
+mod census;
+mod gate;
 mod hops;
+mod lessons;
 mod metrics;
 mod options;
 mod own;
 mod page;
 mod relay;
+mod robots;
 mod server;
 mod upstream;
 

@@ -8,7 +8,7 @@ use prometheus_client::registry::Registry;
 #[derive(Clone, Default)]
 pub struct Metrics {
     pages: Family<[(&'static str, &'static str); 1], Counter>,
-    refused: Counter,
+    pub refused: Counter,
     pub upstream_errors: Counter,
 }
 
@@ -16,7 +16,7 @@ impl Metrics {
     pub fn register(&self, registry: &mut Registry) {
         let registry = registry.sub_registry_with_prefix("proxy");
         registry.register("pages", "Pages that the site answered with", self.pages.clone());
-        registry.register("refused", "Requests refused by name", self.refused.clone());
+        registry.register("refused", "Requests that the policy refused", self.refused.clone());
         let help = "Requests that the site failed to answer";
         registry.register("upstream_errors", help, self.upstream_errors.clone());
     }
@@ -27,7 +27,6 @@ impl Metrics {
             Event::Rewritten => count("rewritten"),
             Event::Streamed => count("streamed"),
             Event::Unprotected => count("unprotected"),
-            Event::Refused => _ = self.refused.inc(),
             Event::Say(line) => tracing::warn!("{line}"),
         }
     }

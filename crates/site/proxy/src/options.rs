@@ -29,6 +29,12 @@ pub struct Arguments {
     /// The site's public origin, which names it in the database [default: the upstream]
     #[arg(long = "site", value_name = "ORIGIN", num_args = 1..)]
     sites: Vec<Site>,
+    /// Answer 403 to a request that is proved not to come from the crawler that it names
+    #[arg(long)]
+    refuse_forgers: bool,
+    /// Check no crawler's name, and so ask nothing of its operator or of DNS
+    #[arg(long)]
+    no_lookups: bool,
     /// The settings file [default: hedgerow.toml, if there is one]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -48,8 +54,8 @@ pub struct Section {
     #[arg(long, value_name = "ADDR")]
     #[serde(alias = "admin-listen", alias = "admin_listen")]
     pub admin_listen: Option<String>,
-    /// Answer 403 to a user agent that has this name, such as GPTBot. May be repeated
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    /// Answer 403 to this crawler, such as GPTBot, or kind, such as training. May be repeated
+    #[arg(long, value_name = "NAME_OR_KIND", value_delimiter = ',')]
     pub refuse: Vec<String>,
     /// Leave this path wholly alone, as WordPress's admin pages are. May be repeated
     #[arg(long, value_name = "PATH")]
@@ -71,11 +77,16 @@ impl Arguments {
         let mut config = Config::load(self.config.as_deref(), read)?;
         self.page.apply(&mut config).map_err(Error::Usage)?;
         let (flags, file) = (self.section, std::mem::take(&mut config.proxy));
+        config.crawlers.refuse.extend([file.refuse, flags.refuse].concat());
+        config.crawlers.refuse_forgers |= self.refuse_forgers;
+        if self.no_lookups {
+            config.crawlers.lookups = Some(false);
+        }
         config.proxy = Section {
             upstream: flags.upstream.or(file.upstream),
             listen: flags.listen.or(file.listen),
             admin_listen: flags.admin_listen.or(file.admin_listen),
-            refuse: [file.refuse, flags.refuse].concat(),
+            refuse: Vec::new(),
             skip: [file.skip, flags.skip].concat(),
             strict: flags.strict || file.strict,
             timeout: flags.timeout.or(file.timeout),

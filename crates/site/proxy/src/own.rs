@@ -75,8 +75,14 @@ impl Own {
         }
     }
 
-    pub fn is_open(&self) -> bool {
-        self.opened.get().is_some()
+    /// `None` until the database has been opened.
+    pub fn collector(&self) -> Option<&Collector> {
+        self.opened.get().map(|opened| &*opened.collector)
+    }
+
+    /// What the proxy counts is filed under this one.
+    pub fn site(&self) -> &Site {
+        &self.sites[0]
     }
 
     pub async fn admin(&self, request: Request<Body>) -> Response<Body> {

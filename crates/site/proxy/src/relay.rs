@@ -9,22 +9,28 @@ use hedgerow_collector::{Network, Settings};
 use hedgerow_config::Read;
 use hedgerow_exchange::{Exchange, Policy, ROOT, Reply, Route, Setup, Site, plain_answer};
 use hedgerow_html::{Delivery, Scripts};
-use http::{Method, Request, Response, StatusCode, Version, header, request};
-use hyper::body::Incoming;
+use hedgerow_lookups::Verifier;
+use http::{Method, Response, StatusCode, Version, header, request};
 use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
 
+use crate::census::Census;
+use crate::lessons::Lessons;
 use crate::metrics::Metrics;
 use crate::options::Config;
 use crate::own::Own;
 use crate::upstream::{Failure, Upstream};
-use crate::{Error, hops, page};
+use crate::{Error, hops, page, robots};
 
 pub struct Proxy {
-    site: Arc<Site>,
-    upstream: Upstream,
-    trusted: Vec<Network>,
-    metrics: Metrics,
+    pub(crate) site: Arc<Site>,
+    pub(crate) upstream: Upstream,
+    pub(crate) trusted: Vec<Network>,
+    pub(crate) metrics: Metrics,
+    pub(crate) policy: Arc<hedgerow_crawlers::Policy>,
+    pub(crate) verifier: Arc<Verifier>,
+    pub(crate) census: Census,
+    pub(crate) lessons: Lessons,
     pub(crate) own: Own,
 }
 
@@ -51,9 +57,12 @@ impl Proxy {
         let (sites, trusted) = (serve.sites.clone(), serve.trusted_proxies.clone());
         let (snapshot, metrics) = (config.snapshot(read)?, Metrics::default());
         let (observed, registered) = (metrics.clone(), metrics.clone());
-        let (refuse, skip) = (section.refuse, section.skip);
         let setup = Setup {
-            policy: Policy { refuse, skip, strict: section.strict, fallback: section.fallback },
+            policy: Policy {
+                skip: section.skip,
+                strict: section.strict,
+                fallback: section.fallback,
+            },
             snapshot: snapshot.clone(),
             scripts: Scripts::BUILT_IN,
             delivery: Delivery::ServedWithCollector,
@@ -63,23 +72,42 @@ impl Proxy {
         let site = Arc::new(Site::new(&config, setup).map_err(Error::Usage)?);
         let upstream = Upstream::new(origin.origin(), patience)?;
 
-        let mut settings = Settings::new(serve, snapshot)?;
+        let mut settings = Settings::new(serve, snapshot, &config.crawlers)?;
+        settings.is_in_proxy = true;
         settings.page = config.for_page();
         // Each page's own tag says this, because some may be known to hydrate.
         settings.page.remove("static");
         settings.admin_token = admin_token;
         settings.public_root = Some(ROOT.into());
         settings.more_metrics = Arc::new(move |registry| registered.register(registry));
+        let (policy, verifier) = (settings.policy.clone(), settings.verifier.clone());
+        for name in policy.strangers() {
+            tracing::warn!("{name:?} is no known crawler or kind, so check its spelling");
+        }
+        if policy.refuses_forgers() && config.crawlers.lookups == Some(false) {
+            return Err(Error::Usage("forgers cannot be refused with lookups off".into()));
+        }
         let own = Own::start(settings, sites).await?;
-        Ok(Arc::new(Self { site, upstream, trusted, metrics, own }))
+        let (census, lessons) = Default::default();
+        Ok(Arc::new(Self {
+            site,
+            upstream,
+            trusted,
+            metrics,
+            policy,
+            verifier,
+            census,
+            lessons,
+            own,
+        }))
     }
 
     pub(crate) async fn relay(
         &self,
-        request: Request<Incoming>,
+        mut head: request::Parts,
+        body: Body,
         peer: SocketAddr,
     ) -> Response<Body> {
-        let (mut head, body) = request.map(Body::new).into_parts();
         if head.method == Method::CONNECT || !head.uri.path().starts_with('/') {
             return answer(StatusCode::BAD_REQUEST, "This is no forward proxy.");
         }
@@ -88,13 +116,19 @@ impl Proxy {
                 .say_once("requests come back here: --upstream must be the site itself".into());
             return answer(StatusCode::LOOP_DETECTED, "The site leads back to this proxy.");
         }
-        let exchange = match self.site.route(&mut head) {
-            Route::Answer(answer) => return answer.map(Body::from),
-            Route::Own => return self.answer_own(head, body, peer).await,
-            Route::Pass => None,
-            Route::Forward(exchange) => Some(exchange),
+        let is_robots = head.uri.path() == robots::PATH && self.policy.has_say();
+        let forwarded = if is_robots && matches!(head.method, Method::GET | Method::HEAD) {
+            self.answer_robots(head, peer).await
+        } else {
+            let exchange = match self.site.route(&mut head) {
+                Route::Answer(answer) => return answer.map(Body::from),
+                Route::Own => return self.answer_own(head, body, peer).await,
+                Route::Pass => None,
+                Route::Forward(exchange) => Some(exchange),
+            };
+            self.forward(head, body, peer, exchange).await
         };
-        self.forward(head, body, peer, exchange).await.unwrap_or_else(|failure| {
+        forwarded.unwrap_or_else(|failure| {
             self.metrics.upstream_errors.inc();
             let (status, cause) = match failure {
                 Failure::Silent => {
@@ -107,6 +141,10 @@ impl Proxy {
         })
     }
 
+    pub(crate) fn trusts(&self, peer: SocketAddr) -> bool {
+        self.trusted.iter().any(|network| network.contains(peer.ip()))
+    }
+
     async fn answer_own(
         &self,
         head: request::Parts,
@@ -115,12 +153,14 @@ impl Proxy {
     ) -> Response<Body> {
         match &head.uri.path()[ROOT.len()..] {
             "healthz" => answer(StatusCode::OK, "ok"),
-            "hedgerow.js" if !self.own.is_open() => self.site.script(&head).map(Body::from),
+            "hedgerow.js" if self.own.collector().is_none() => {
+                self.site.script(&head).map(Body::from)
+            }
             _ => self.own.public(head, body, peer).await,
         }
     }
 
-    async fn forward(
+    pub(crate) async fn forward(
         &self,
         mut head: request::Parts,
         body: Body,
@@ -130,8 +170,7 @@ impl Proxy {
         let upgrade =
             head.extensions.remove::<OnUpgrade>().filter(|_| hops::is_websocket(&head.headers));
         hops::strip(&mut head.headers, upgrade.is_some());
-        let is_trusted = self.trusted.iter().any(|network| network.contains(peer.ip()));
-        if !is_trusted && hops::distrust(&mut head.headers) && peer.ip().is_loopback() {
+        if !self.trusts(peer) && hops::distrust(&mut head.headers) && peer.ip().is_loopback() {
             let flag = format!("--trusted-proxy {}", peer.ip());
             self.site.say_once(format!(
                 "forwarded headers were dropped. Behind nginx or Caddy, add {flag}"

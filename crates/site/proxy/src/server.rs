@@ -36,7 +36,8 @@ impl Proxy {
         let slots = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
         let (stopping, stopped) = watch::channel(());
         let proxy = self.clone();
-        let upkeep = tokio::spawn(async move { proxy.own.keep_up().await });
+        let upkeep =
+            tokio::spawn(async move { tokio::join!(proxy.own.keep_up(), proxy.keep_counting()) });
         let dashboard = admin.map(|listener| {
             let (proxy, mut stopped) = (self.clone(), stopped.clone());
             let router =
@@ -65,6 +66,7 @@ impl Proxy {
             }
         };
         tokio::time::timeout(GRACE, finished).await.ok();
+        self.stop_counting().await;
         upkeep.abort();
         self.own.close().await;
     }
@@ -78,7 +80,7 @@ impl Proxy {
         stream.set_nodelay(true).ok();
         let proxy = &self;
         let service = service_fn(move |request| async move {
-            Ok::<_, Infallible>(proxy.relay(request, peer).await)
+            Ok::<_, Infallible>(proxy.admit(request, peer).await)
         });
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(MAX_HEAD_BYTES);

@@ -2,8 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
+use hedgerow_crawlers::Standing;
 use hedgerow_exchange::{
-    Event, Exchange, Policy, Reply, Route, Setup, Site, Step, Transit, plain_answer,
+    Event, Exchange, Policy, Reply, Route, Setup, Site, Step, Transit, identify, plain_answer,
+    refusal,
 };
 use hedgerow_html::{Delivery, Scripts, Selector};
 use http::{HeaderMap, HeaderName, HeaderValue, Request, Response, StatusCode};
@@ -31,6 +33,7 @@ fn write_headers(headers: &HeaderMap) -> Vec<(&str, String)> {
 #[wasm_bindgen]
 pub struct Server {
     site: Arc<Site>,
+    crawlers: hedgerow_crawlers::Policy,
     lines: Arc<Mutex<Vec<String>>>,
 }
 
@@ -62,7 +65,15 @@ impl Server {
             }),
         };
         let site = Site::new(&config, setup).map_err(|problem| JsError::new(&problem))?;
-        Ok(Self { site: Arc::new(site), lines })
+        let crawlers = hedgerow_crawlers::Policy::new(&config.crawlers)
+            .map_err(|problem| JsError::new(&problem))?;
+        if crawlers.refuses_forgers() {
+            return Err(JsError::new("refuseForgers needs lookups, which only the proxy makes"));
+        }
+        for name in crawlers.strangers() {
+            site.say_once(format!("{name:?} is no known crawler or kind, so check its spelling"));
+        }
+        Ok(Self { site: Arc::new(site), crawlers, lines })
     }
 
     /// What there is to log since the last call.
@@ -70,25 +81,31 @@ impl Server {
         self.lines.lock().map(|mut lines| std::mem::take(&mut *lines)).unwrap_or_default()
     }
 
-    /// `None` for a request that is left alone.
-    pub fn route(
-        &self,
-        method: &str,
-        target: &str,
-        headers: &str,
-    ) -> Result<Option<Trip>, JsError> {
+    pub fn route(&self, method: &str, target: &str, headers: &str) -> Result<Trip, JsError> {
         let (mut request, ()) =
             Request::builder().method(method).uri(target).body(())?.into_parts();
         request.headers = read_headers(headers)?;
         let mut trip = Trip::default();
+        if let Some(crawler) = identify(&self.crawlers.catalogue, &request) {
+            let path = request.uri.path();
+            let refused = self.crawlers.refuses(crawler, Standing::Unchecked, path);
+            let (name, operator, kind) = (&crawler.name, &crawler.operator, crawler.kind());
+            let seen = json!({
+                "name": name, "operator": operator, "kind": kind, "path": path, "refused": refused,
+            });
+            trip.crawler = Some(seen.to_string());
+            if refused {
+                return Ok(Trip { step: refusal().into(), ..trip });
+            }
+        }
         match self.site.route(&mut request) {
-            Route::Pass => return Ok(None),
+            Route::Pass => {}
             Route::Own => trip.step = plain_answer(StatusCode::NOT_FOUND, "no such file").into(),
             Route::Answer(answer) => trip.step = answer.into(),
             Route::Forward(exchange) => trip.exchange = Some(exchange),
         }
         trip.request = request.headers;
-        Ok(Some(trip))
+        Ok(trip)
     }
 }
 
@@ -96,6 +113,7 @@ impl Server {
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Trip {
+    crawler: Option<String>,
     request: HeaderMap,
     exchange: Option<Exchange>,
     transit: Option<Box<Transit>>,
@@ -104,6 +122,15 @@ pub struct Trip {
 
 #[wasm_bindgen]
 impl Trip {
+    /// Who is asking, as JSON, unless it may be a person.
+    pub fn crawler(&self) -> Option<String> {
+        self.crawler.clone()
+    }
+
+    pub fn is_left_alone(&self) -> bool {
+        self.exchange.is_none() && !self.step.is_last
+    }
+
     /// The headers for the app.
     pub fn request(&self) -> String {
         json!(write_headers(&self.request)).to_string()
