@@ -13,7 +13,7 @@ use hedgerow_collector::{Collector, Serve, Settings};
 use hedgerow_core::builtin;
 use include_dir::{Dir, include_dir};
 
-use crate::serve;
+use crate::{sample, serve};
 
 static SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../www");
 /// What `cargo xtask pkg` builds for the site.
@@ -57,10 +57,18 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         visit_gap: 10.try_into().ok(),
         ..Serve::default()
     };
-    let mut settings = Settings::new(section, builtin::snapshot())?;
+    let (sites, mut crawlers) = (section.sites.clone(), hedgerow_crawlers::Settings::default());
+    crawlers.lookups = Some(false);
+    crawlers.refuse.push(sample::REFUSED.into());
+    let mut settings = Settings::new(section, builtin::snapshot(), &crawlers)?;
+    let traffic = sample::traffic(&settings.policy.catalogue, (settings.clock)());
+    settings.banner = Some(sample::LABEL.into());
     settings.admin_token = Some("demo".into());
     serve::start_logging("warn,sqlx=error");
     let collector = Collector::open(settings).await?;
+    for site in &sites {
+        collector.add_traffic(site, &traffic).await?;
+    }
 
     let hasher = RandomState::new();
     let as_a_proxy = move |mut request: Request| {

@@ -8,7 +8,9 @@ mod build;
 mod demo;
 mod doctor;
 mod lab;
+mod logs;
 mod proxy;
+mod sample;
 mod serve;
 
 use std::process::ExitCode;
@@ -32,6 +34,8 @@ enum Command {
     Eval(lab::Eval),
     /// Have a model write better notices, and save them as a snapshot
     Train(lab::Train),
+    /// Count the crawlers in a server's access logs
+    Logs(hedgerow_logs::Arguments),
     /// Protect a running site, as a reverse proxy in front of it
     Proxy(hedgerow_proxy::Arguments),
     /// Run the collector. The admin token comes from HEDGEROW_ADMIN_TOKEN
@@ -46,6 +50,7 @@ async fn main() -> ExitCode {
         Command::Doctor(arguments) => doctor::run(arguments).await,
         Command::Eval(arguments) => lab::eval(arguments).await,
         Command::Train(arguments) => lab::train(arguments).await,
+        Command::Logs(arguments) => logs::run(arguments).await,
         Command::Proxy(arguments) => proxy::run(arguments).await,
         Command::Serve(arguments) => serve::run(arguments).await,
     };

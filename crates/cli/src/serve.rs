@@ -21,6 +21,9 @@ pub struct Arguments {
     /// This collector's public address [default: where a page loaded the script from]
     #[arg(long, value_name = "URL")]
     endpoint: Option<Endpoint>,
+    /// Check no crawler's name, and so ask nothing of its operator or of DNS
+    #[arg(long)]
+    no_lookups: bool,
     /// The settings file [default: hedgerow.toml, if there is one]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -31,10 +34,13 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     let mut config = Config::load(arguments.config.as_deref(), &read)?;
     config.snapshot = arguments.snapshot.or(config.snapshot);
     config.endpoint = arguments.endpoint.or(config.endpoint);
+    if arguments.no_lookups {
+        config.crawlers.lookups = Some(false);
+    }
     let serve = arguments.serve.over(std::mem::take(&mut config.serve), &config.folder);
     let address = serve.listen.clone().unwrap_or_else(|| "127.0.0.1:8787".into());
 
-    let mut settings = Settings::new(serve, config.snapshot(&read)?)?;
+    let mut settings = Settings::new(serve, config.snapshot(&read)?, &config.crawlers)?;
     settings.page = config.for_page();
     settings.admin_token = admin_token();
     start_logging("info,sqlx=error");

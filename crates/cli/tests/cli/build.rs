@@ -330,3 +330,28 @@ fn the_settings_file_works_as_flags_do_and_names_the_line_of_a_mistake() {
     }
     assert_eq!(site.read("p/s/index.html"), page(STAFF));
 }
+
+#[test]
+fn a_build_writes_the_policy_into_robots_txt_and_takes_it_out_again() {
+    let own = "User-agent: *\nDisallow: /cart\n";
+    let settings = "[crawlers]\npaths = [{ path = '/staff/', refuse = ['GPTBot', 'Gobbler'] }]";
+    let page = ("site/index.html", "<!doctype html><title>a</title><p>Hazel");
+    let folder = Folder::with(&[page, ("site/robots.txt", own), ("hedgerow.toml", settings)]);
+    assert_says(&folder.succeed("build site").errors, &["check their spelling", "Gobbler"]);
+    let group = "User-agent: GPTBot\nUser-agent: Gobbler\nDisallow: /staff/\nDisallow: /cart\n";
+    assert_eq!(folder.read("site/robots.txt").replace(" # hedgerow", ""), [own, group].concat());
+    folder.succeed("build site --remove");
+    assert_eq!(folder.read("site/robots.txt"), own);
+}
+
+#[test]
+fn an_exported_snapshot_may_hold_the_owners_notices_but_not_other_words() {
+    let snapshot = r#"{"id": "s1", "notices": [{"id": "own", "text": "Stop."}]}"#;
+    let page = ("site/index.html", "<!doctype html><title>a</title><p>Hazel");
+    let folder = Folder::with(&[page, ("exported.json", snapshot)]);
+    folder.write("hedgerow.toml", "[[notices]]\nid = 'own'\ntext = 'Stop.'");
+    folder.succeed("build site --snapshot exported.json");
+    folder.write("hedgerow.toml", "[[notices]]\nid = 'own'\ntext = 'Halt.'");
+    let ran = folder.run("build site --snapshot exported.json");
+    assert_says(&ran.errors, &["notice own", "exported.json"]);
+}

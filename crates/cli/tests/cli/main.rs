@@ -3,6 +3,7 @@
 mod build;
 mod contacts;
 mod lab;
+mod logs;
 mod remains;
 
 use std::collections::BTreeMap;

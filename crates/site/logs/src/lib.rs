@@ -1,0 +1,33 @@
+//! `hedgerow logs`: counts the crawlers in a server's access logs.
+//!
+//! ```text
+//! file ─▶ lines ─▶ entry ─▶ Tally ─▶ Report
+//!                             └─▶ a collector's database, each line once
+//! ```
+//!
+//! Memory does not grow with a log. A person's line is dropped as soon as it is read, and no lookup
+//! is made unless asked for. It prints nothing. The crate is internal, and the flags and the JSON
+//! are public.
+
+mod entry;
+mod lines;
+mod options;
+mod repeats;
+mod report;
+mod tally;
+
+pub use options::Arguments;
+pub use report::Report;
+pub use tally::count;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error(transparent)]
+    Config(#[from] hedgerow_config::Error),
+    #[error("{0}")]
+    Usage(String),
+    /// As text, because sqlx's messages already hold their causes.
+    #[error("cannot add to the database: {0}")]
+    Database(hedgerow_collector::Error),
+}
