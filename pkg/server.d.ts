@@ -1,5 +1,5 @@
-import type { Handler, Middleware, Options } from "./server.types.js";
-export type { Handler, Middleware, Options };
+import type { CrawlerRequest, Handler, Middleware, Options } from "./server.types.js";
+export type { CrawlerRequest, Handler, Middleware, Options };
 /**
  * For servers built on `Request` and `Response`, such as Hono, Astro, SvelteKit and Workers.
  *

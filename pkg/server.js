@@ -1,1 +1,1 @@
-import{a as e,b as t,c as o}from"./server.shared.js";import{readFileSync as n}from"node:fs";var i=()=>n(new URL("rewriter.wasm",import.meta.url));function l(r={}){return t(e(r,i),!1)}function s(r={}){return o(e(r,i))}export{s as middleware,l as protect};
+import{a as r,b as t,c as o}from"./server.shared.js";import{readFileSync as n}from"node:fs";var i=()=>n(new URL("rewriter.wasm",import.meta.url));function l(e={}){return t(r(e,i),!1)}function s(e={}){return o(r(e,i))}export{s as middleware,l as protect};

@@ -1,10 +1,23 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import type { CrawlerKind, Crawlers } from "./crawlers.js";
 import type { Config } from "./types.js";
+export interface CrawlerRequest {
+    /** As the request claims it. `unnamed` for a bot that is not in the catalogue. */
+    name: string;
+    operator: string;
+    kind: CrawlerKind;
+    path: string;
+    refused: boolean;
+}
 export interface Options extends Omit<Config, "enabled"> {
     /** Whether built-in notices take the page's language. */
     translate?: boolean;
-    /** Names in a user agent, such as `GPTBot`, that get 403. */
+    /** Who gets 403, and where. */
+    crawlers?: Crawlers;
+    /** Short for `crawlers.refuse`. */
     refuse?: readonly string[];
+    /** Is told of each request by a crawler, and never of a person's. */
+    onCrawler?: (seen: CrawlerRequest) => unknown;
     /** Paths to leave wholly alone, such as an editor's. `*` stands for any text. */
     skip?: readonly string[];
     /** Answer 502 rather than serve a page that cannot be protected. */

@@ -1,4 +1,5 @@
 import type { Plugin } from "vite";
+import type { Crawlers } from "./crawlers.js";
 import type { Config } from "./types.js";
 /** The keys of hedgerow.toml. */
 export interface Options extends Omit<Config, "enabled" | "snapshot"> {
@@ -6,6 +7,8 @@ export interface Options extends Omit<Config, "enabled" | "snapshot"> {
     snapshot?: string;
     /** Whether built-in notices take the page's language. */
     translate?: boolean;
+    /** Who is told to keep out, in robots.txt. */
+    crawlers?: Crawlers;
     build?: {
         /** Makes the output reproducible. */
         seed?: number;

@@ -14,6 +14,8 @@ import {
 import { buildRelease, median, savedPages } from "../shared.ts";
 
 const run = promisify(execFile);
+const BROWSER = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/140.0.0.0 Safari/537.36";
+const CRAWLER = "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; GPTBot/1.2)";
 const pages = savedPages(process.argv[2]);
 const folder = folderWith({
   ...Object.fromEntries(pages),
@@ -22,17 +24,20 @@ const folder = folderWith({
   "large.bin": "",
   "pages.lua": `local names, at = { ${pages.map(([name]) => `"/${name}"`)} }, 0
     function request() at = at % #names + 1; return wrk.format("GET", names[at]) end`,
+  "flood.lua": `local at = 0
+    function request() at = at + 1; return wrk.format("GET", "/made-up/" .. at) end`,
 });
 truncateSync(`${folder}/large.bin`, 1e9);
 chmodSync(folder, 0o755);
 
-async function rate(origin: string, path: string, connections = 32): Promise<number> {
-  const target = path ? [origin + path] : ["-s", `${folder}/pages.lua`, origin];
+async function rate(origin: string, path: string, connections = 32, agent = BROWSER) {
+  const target = path.endsWith(".lua") ? ["-s", folder + path, origin] : [origin + path];
   const { stdout } = await run("wrk", [
     "-t1",
     `-c${connections}`,
     "-d3s",
     "--timeout=10s",
+    `-HUser-Agent: ${agent}`,
     ...target,
   ]);
   if (/Non-2xx|Socket errors/.test(stdout)) throw new Error(stdout);
@@ -46,7 +51,7 @@ const peak = ({ child }: ProxyService): number =>
 
 buildRelease();
 const site = await startNginx(
-  `root ${folder}; sendfile on; charset utf-8;`,
+  `root ${folder}; sendfile on; charset utf-8; location /made-up/ { return 204; }`,
   "types { text/html html; } keepalive_requests 1000000;",
 );
 const caddy = await caddyBefore(site.origin);
@@ -76,8 +81,8 @@ const rows = [];
 for (const [job, path, ours, theirs] of [
   ["1 kB untouched, against Caddy", "/small.json", notice, caddy],
   ["100 kB untouched, against Caddy", "/medium.bin", notice, caddy],
-  ["Pages with the notice, against sub_filter", "", notice, filter],
-  ["Pages with contacts veiled, against sub_filter", "", veil, filter],
+  ["Pages with the notice, against sub_filter", "/pages.lua", notice, filter],
+  ["Pages with contacts veiled, against sub_filter", "/pages.lua", veil, filter],
 ] as const) {
   const rounds = [];
   while (rounds.length < 3)
@@ -91,7 +96,16 @@ for (const [job, path, ours, theirs] of [
 }
 console.table(rows);
 
-await rate(veil.origin, "", 256);
+for (const path of ["/small.json", "/flood.lua", "/pages.lua"]) {
+  const ratios = [];
+  while (ratios.length < 5)
+    ratios.push((await rate(notice.origin, path, 32, CRAWLER)) / (await rate(notice.origin, path)));
+  console.log(
+    `${path}: a crawler, which is counted, gets ${median(ratios).toFixed(2)} of a person's rate`,
+  );
+}
+
+await rate(veil.origin, "/pages.lua", 256);
 console.log(`Peak memory: ${peak(veil)} MB with 256 connections asking for veiled pages`);
 console.log(...notice.logs, ...veil.logs);
 await Promise.all([notice, veil, caddy, filter, site].map((service) => service.close()));

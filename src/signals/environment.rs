@@ -8,11 +8,18 @@ use wasm_bindgen::JsCast;
 use crate::dom;
 use crate::runtime::Runtime;
 
-/// Left by ChromeDriver, Playwright's bindings, Puppeteer, Selenium and PhantomJS.
-const DRIVER_GLOBALS: &str =
-    r",(cdc_|__playwright|__pwInitScripts|__puppeteer|__ariaQuerySelector|__selenium|callPhantom)";
-/// Drawn by browser-use around what it is about to act on.
-const AGENT_OVERLAY: &str = "[data-browser-use-interaction-highlight],[data-browser-use-highlight]";
+/// How the names of the variables start that each driver leaves on `window`.
+const GLOBALS: [(Sign, &str); 4] = [
+    (Sign::Selenium, ",(cdc_|__selenium)"),
+    (Sign::Playwright, ",__(playwright|pwInitScripts)"),
+    (Sign::Puppeteer, ",__(puppeteer|ariaQuerySelector)"),
+    (Sign::DriverGlobals, ",callPhantom"),
+];
+/// What each agent draws into the page. Claude's ids are those that Microsoft Clarity looks for.
+const OVERLAYS: [(Sign, &str); 2] = [
+    (Sign::BrowserUse, "[data-browser-use-interaction-highlight],[data-browser-use-highlight]"),
+    (Sign::ClaudeInChrome, "#claude-agent-glow-border,#claude-phantom-cursor"),
+];
 
 pub fn at_load(runtime: &Runtime) -> Signs {
     let navigator = dom::get(&runtime.window, "navigator");
@@ -44,7 +51,16 @@ pub fn at_load(runtime: &Runtime) -> Signs {
 /// Marks that a driver leaves in the page, some of them only once it acts.
 pub fn left_behind(runtime: &Runtime) -> Signs {
     let mut signs = Signs::default();
-    signs.note(Sign::DriverGlobals, dom::has_key(&runtime.window, DRIVER_GLOBALS));
-    signs.note(Sign::AgentOverlay, dom::select(&runtime.root(), AGENT_OVERLAY).next().is_some());
+    // The general sign goes with each, because an older collector knows only that one.
+    for (driver, names) in GLOBALS {
+        let is_there = dom::has_key(&runtime.window, names);
+        signs.note(driver, is_there);
+        signs.note(Sign::DriverGlobals, is_there);
+    }
+    for (agent, selector) in OVERLAYS {
+        let is_there = dom::select(&runtime.root(), selector).next().is_some();
+        signs.note(agent, is_there);
+        signs.note(Sign::AgentOverlay, is_there);
+    }
     signs
 }

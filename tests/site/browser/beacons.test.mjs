@@ -8,6 +8,19 @@ const FORM = `${ARTICLE}<form onsubmit="return false"><input name="name" autocom
   <input id="card" autocomplete="cc-number"><input autocomplete="cc-name"><input autocomplete="cc-exp">
   <button>Send</button></form><div style="height:200vh"></div>`;
 
+// Not by Playwright's locators, which announce themselves.
+const centre = (page, selector) =>
+  page.evaluate((selector) => {
+    const { x, y, width, height } = document.querySelector(selector).getBoundingClientRect();
+    return [x + width / 2, y + height / 2];
+  }, selector);
+
+async function pressWithNoForce(page, x, y) {
+  const session = await page.context().newCDPSession(page);
+  for (const type of ["mousePressed", "mouseReleased"])
+    await session.send("Input.dispatchMouseEvent", { type, x, y, button: "left", clickCount: 1 });
+}
+
 /** A world whose site takes beacons itself. */
 function reporting(launch) {
   const world = setUp(launch);
@@ -148,8 +161,8 @@ describe("a browser with no marks", () => {
   const PEOPLE = {
     async mouse(page) {
       for (const target of ["[name=name]", "button"]) {
-        const box = await page.locator(target).boundingBox();
-        await page.mouse.move(box.x + 9, box.y + 5, { steps: 14 });
+        const [x, y] = await centre(page, target);
+        await page.mouse.move(x - 9, y - 5, { steps: 14 });
         await page.mouse.down();
         await page.keyboard.type("Ada Lovelace", { delay: 40 });
         await page.mouse.up();
@@ -157,9 +170,9 @@ describe("a browser with no marks", () => {
       await page.mouse.wheel(0, 400);
     },
     async touch(page) {
-      await page.tap("[name=name]");
+      await page.touchscreen.tap(...(await centre(page, "[name=name]")));
       await page.keyboard.insertText("a word from the suggestion bar");
-      await page.tap("button");
+      await page.touchscreen.tap(...(await centre(page, "button")));
     },
     async "keyboard only"(page) {
       await page.keyboard.press("Tab");
@@ -182,17 +195,30 @@ describe("a browser with no marks", () => {
         cvc: "123",
       };
       await session.send("Autofill.trigger", { fieldId: node.backendNodeId, card });
-      await until(() => page.inputValue("#card"));
-      await page.$eval("[name=email]", (field) => {
+      await until(() => page.evaluate("card.value"));
+      await page.evaluate(() => {
+        const field = document.querySelector("[name=email]");
         field.value = "ada@larkspur.example";
         field.dispatchEvent(new Event("input", { bubbles: true }));
         field.form.querySelector("button").click();
       });
     },
     async "a screen reader and dictation"(page) {
-      await page.click("[name=name]");
+      await page.mouse.click(...(await centre(page, "[name=name]")));
       await page.keyboard.insertText("a dictated sentence");
-      await page.click("button");
+      await page.mouse.click(...(await centre(page, "button")));
+    },
+    async "an input method"(page) {
+      await page.keyboard.press("Tab");
+      const session = await page.context().newCDPSession(page);
+      for (const text of ["い", "いけ", "いけがき"])
+        await session.send("Input.imeSetComposition", { text, selectionStart: 1, selectionEnd: 1 });
+      await page.keyboard.insertText("生垣");
+    },
+    async "a remote browser, whose clicks come by the protocol"(page) {
+      const [x, y] = await centre(page, "button");
+      await page.mouse.move(x, y, { steps: 14 });
+      await pressWithNoForce(page, x, y);
     },
   };
 
@@ -207,6 +233,25 @@ describe("a browser with no marks", () => {
     });
   }
 
+  const DRIVERS = {
+    playwright: (page) => page.fill("[name=name]", "Ada"),
+    "protocol-click": async (page) => pressWithNoForce(page, ...(await centre(page, "button"))),
+    async "protocol-keys"(page) {
+      await page.keyboard.press("Tab");
+      const session = await page.context().newCDPSession(page);
+      for (const text of "Ada")
+        await session.send("Input.dispatchKeyEvent", { type: "char", text });
+    },
+  };
+
+  for (const [sign, act] of Object.entries(DRIVERS)) {
+    test(`${sign} is enough`, async () => {
+      const url = world.url();
+      await act(await world.visit(url));
+      assert.ok((await until(() => world.beacons(url)[0])).signs.includes(sign));
+    });
+  }
+
   test("an agent that is seen only once it acts is reported", async () => {
     const url = world.url();
     const page = await world.visit(url);
@@ -215,7 +260,7 @@ describe("a browser with no marks", () => {
     );
     await page.click("button");
     const beacon = await until(() => world.beacons(url)[0]);
-    assert.ok(beacon.signs.includes("agent-overlay"));
+    assert.ok(beacon.signs.includes("agent-overlay") && beacon.signs.includes("browser-use"));
     assert.deepEqual(beacon.signsAtLoad, []);
   });
 });
@@ -230,7 +275,8 @@ describe("a browser that claims another version", () => {
     assert.deepEqual(world.beacons(url), []);
     // Several clicks, as a loaded machine can stretch one past the instant.
     await until(async () => {
-      for (const target of ["button", "h1"]) await page.click(target);
+      for (const target of ["button", "h1"])
+        await page.mouse.click(...(await centre(page, target)));
       return world.beacons(url)[0];
     });
     assert.deepEqual(world.beacons(url)[0].signsAtLoad, ["version-mismatch"]);

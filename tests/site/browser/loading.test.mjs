@@ -13,7 +13,7 @@ const first = (script, page) =>
 const PLAIN = '<script src="/hedgerow.js"></script>';
 
 for (const [name, budget] of Object.entries({
-  "hedgerow.js": 35_500,
+  "hedgerow.js": 36_000,
   "hedgerow.notice.js": 21_200,
 })) {
   test(`${name} is ASCII and within its budget`, () => {

@@ -2,14 +2,14 @@
 //!
 //! People show weak signs all the time: a screen reader clicks like a script, dictation and
 //! autofill type like one, an in-app browser misreports itself. So each family of weak signs is
-//! capped below the threshold, and behaviour alone never reaches it.
+//! capped below the threshold, and behaviour that a person shares never reaches it.
 
 /// The score at which a visit counts as automated.
 const THRESHOLD: u8 = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Family {
-    /// The browser or its driver says so.
+    /// The browser or its driver says so, or does what no person's device can.
     Declared,
     Environment,
     Pointer,
@@ -63,7 +63,30 @@ signs! {
     RapidKeys "rapid-keys" Typing 30;
     /// A script fired an input event, as a password manager does.
     ScriptedInput "scripted-input" Typing 10;
+    /// Playwright, or a fork of it, marked what it was about to act on, or left its variables.
+    Playwright "playwright" Declared 100;
+    /// Puppeteer left its variables.
+    Puppeteer "puppeteer" Declared 100;
+    /// ChromeDriver left its variables.
+    Selenium "selenium" Declared 100;
+    /// browser-use drew its highlights.
+    BrowserUse "browser-use" Declared 100;
+    /// Claude's browser extension drew its cursor or its border.
+    ClaudeInChrome "claude-in-chrome" Declared 100;
+    /// A click that came by the DevTools protocol, and was aimed by a program.
+    ProtocolClick "protocol-click" Declared 100;
+    /// Characters that came by the DevTools protocol, with no key behind them.
+    ProtocolKeys "protocol-keys" Declared 100;
 }
+
+/// An agent comes before the drivers that it may be built on.
+const DRIVERS: [(Sign, &str); 5] = [
+    (Sign::ClaudeInChrome, "Claude in Chrome"),
+    (Sign::BrowserUse, "browser-use"),
+    (Sign::Playwright, "Playwright"),
+    (Sign::Puppeteer, "Puppeteer"),
+    (Sign::Selenium, "Selenium"),
+];
 
 /// A set of signs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,6 +96,15 @@ impl Signs {
     /// Adds `sign` if it was `seen`.
     pub fn note(&mut self, sign: Sign, seen: bool) {
         self.0 |= u32::from(seen) << sign as u32;
+    }
+
+    pub fn has(self, sign: Sign) -> bool {
+        self.0 >> sign as u32 & 1 == 1
+    }
+
+    /// The driver that these signs give away.
+    pub fn driver(self) -> Option<&'static str> {
+        DRIVERS.iter().find(|(sign, _)| self.has(*sign)).map(|(_, name)| *name)
     }
 
     fn rows(self) -> impl Iterator<Item = &'static (&'static str, Family, u8)> {
