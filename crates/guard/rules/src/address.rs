@@ -27,7 +27,7 @@ pub fn host_of(text: &str) -> Option<String> {
 
 /// The domain that an entry of `hosts` names.
 pub fn domain_of(entry: &str) -> Option<String> {
-    host_of(entry.trim().trim_start_matches("*."))
+    host_of(entry.trim().trim_start_matches("*.").trim_start_matches('.'))
 }
 
 pub fn is_under(host: &str, domain: &str) -> bool {

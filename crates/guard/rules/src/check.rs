@@ -2,10 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use crate::focus::Focus;
 use crate::secret::Found;
 use crate::setup::Setup;
+use crate::void::Void;
 use crate::words::{Mention, Words};
-use crate::{Decision, Disk, Finding, MAX_INPUT, RuleId, Rules, Scope, UNKNOWN, Verdict, secret};
+use crate::{
+    Decision, Disk, Finding, List, MAX_INPUT, RuleId, Rules, Scope, UNKNOWN, Verdict, secret,
+};
 
 /// The work that one check may do, in about bytes handled. Loops and variables can multiply a short
 /// text.
@@ -25,8 +29,11 @@ pub struct Check<'a> {
     /// what it is.
     hidden: Vec<String>,
     fuel: usize,
-    /// Drops what would only ask.
-    pub denies_only: bool,
+    /// Among the task's rules.
+    void: Vec<Void>,
+    pub focus: Focus,
+    /// The command that is being walked is allowed, and deleting is what it does.
+    pub deletes_freely: bool,
     /// Some finding denies, so nothing that is found later can change the verdict.
     pub is_denied: bool,
 }
@@ -42,7 +49,9 @@ impl<'a> Check<'a> {
             seen: BTreeSet::new(),
             hidden: Vec::new(),
             fuel: FUEL,
-            denies_only: false,
+            void: scope.deny.void(),
+            focus: Focus::All,
+            deletes_freely: false,
             is_denied: false,
         }
     }
@@ -50,7 +59,7 @@ impl<'a> Check<'a> {
     /// Notes that `subject` meets a rule, unless a person has approved just that.
     pub fn flag(&mut self, id: RuleId, subject: &str) {
         let rule = id.rule();
-        if !self.spend(subject.len()) || self.denies_only && rule.verdict != Verdict::Deny {
+        if !self.spend(subject.len()) || !self.focus.keeps(id) {
             return;
         }
         self.is_denied |= rule.verdict == Verdict::Deny;
@@ -99,6 +108,11 @@ impl<'a> Check<'a> {
         }
     }
 
+    /// Where the call's relative paths start.
+    pub fn folder(&self) -> &'a str {
+        self.scope.folder.as_deref().unwrap_or(&self.setup.workspace)
+    }
+
     /// The lists of the policy, and those of the task.
     pub fn allows(&self) -> impl Iterator<Item = &'a Rules> + use<'a> {
         [&self.setup.policy.allow, &self.scope.allow].into_iter()
@@ -106,6 +120,17 @@ impl<'a> Check<'a> {
 
     pub fn denies(&self) -> impl Iterator<Item = &'a Rules> + use<'a> {
         [&self.setup.policy.deny, &self.scope.deny].into_iter()
+    }
+
+    /// Asks, if a deny rule of this list can match nothing. It may have been meant for this.
+    pub fn heed_void(&mut self, list: List) {
+        for Void { list: own, entry } in
+            self.setup.void.iter().chain(&self.void).cloned().collect::<Vec<_>>()
+        {
+            if own == list {
+                self.flag(RuleId::VoidRule, &entry);
+            }
+        }
     }
 
     /// Whether the user's own words hold this value.

@@ -1,11 +1,11 @@
 //! What the guard answers, and why.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{RuleId, Verdict};
 
 /// A rule that a call met, and the path, host, command or value that met it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Finding {
     pub rule: RuleId,
     pub subject: String,
@@ -32,6 +32,15 @@ impl Decision {
             reason: finding.explain(),
             findings: vec![finding],
         }
+    }
+
+    /// The findings that an approval settles for the rest of the task.
+    pub fn lasting(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| {
+            self.verdict == Verdict::Ask
+                && !finding.rule.rule().every_time
+                && !finding.subject.contains(crate::UNKNOWN)
+        })
     }
 
     /// The stronger of two, with the findings of both when they agree.

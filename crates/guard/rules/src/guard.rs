@@ -58,7 +58,7 @@ impl Guard {
     /// With no disk, whatever depends on one asks.
     pub fn check(&self, call: &Call, scope: &Scope, disk: Option<&dyn Disk>) -> Decision {
         let mut check = Check::new(&self.setup, scope, disk);
-        let workspace = &self.setup.workspace;
+        let folder = check.folder();
         match call {
             Call::Tool { tool, args } => check.tool(tool, args),
             Call::Command { input }
@@ -66,12 +66,22 @@ impl Guard {
             | Call::Write { input }
             | Call::Url { input }
                 if !check.admit(input) => {}
-            Call::Command { input } => check.command(input, workspace),
-            Call::Read { input } => check.file(input, workspace, Access::Read, false),
-            Call::Write { input } => check.file(input, workspace, Access::Write, false),
+            Call::Command { input } => check.command(input, folder),
+            Call::Read { input } => check.path_argument(input, folder, Access::Read),
+            Call::Write { input } => check.path_argument(input, folder, Access::Write),
             Call::Url { input } => check.url(input, Use::Fetch),
         }
         check.decide()
+    }
+
+    pub fn workspace(&self) -> &str {
+        &self.setup.workspace
+    }
+
+    /// Whether the policy names a tool that a provider runs on its own side, where no call is seen.
+    pub fn allows_provider_tool(&self, name: &str) -> bool {
+        let policy = &self.setup.policy;
+        policy.allow.has_tool(name) && !policy.deny.covers_tool(name)
     }
 
     /// Static checks. They find what is plainly wrong, and cannot show that a skill is safe.

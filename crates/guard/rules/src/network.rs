@@ -5,7 +5,10 @@ use std::net::{IpAddr, Ipv6Addr};
 use crate::address::{self, is_private_v4, is_private_v6, is_under};
 use crate::check::Check;
 use crate::rule::RULES;
-use crate::{RuleId, UNKNOWN, Verdict};
+use crate::{List, RuleId, UNKNOWN, Verdict};
+
+/// The usual names of this machine.
+const LOOPBACK: [&str; 4] = ["localhost", "127.0.0.1", "[::1]", "0.0.0.0"];
 
 /// What a call does with a URL.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,8 +61,8 @@ impl Check<'_> {
         if self.denies().any(|rules| rules.has_host(host)) {
             return self.flag(RuleId::DeniedByRule, host);
         }
-        let is_this = |service: &String| service.eq_ignore_ascii_case(&format!("{host}:{port}"));
-        if is_local && self.setup.policy.local_services.iter().any(is_this) {
+        self.heed_void(List::Hosts);
+        if is_local && self.local_service(host, port, purpose) {
             return;
         }
         if let Some(rule) = rule.filter(|rule| rule.verdict == Verdict::Deny) {
@@ -83,6 +86,30 @@ impl Check<'_> {
             _ if rule.is_some() => {}
             _ => self.flag(RuleId::UnknownHost, host),
         }
+    }
+
+    /// Deals with a private address that the agent may be working on. False for any other.
+    fn local_service(&mut self, host: &str, port: u16, purpose: Use) -> bool {
+        let service = |host: &str| {
+            let is_own = LOOPBACK.iter().any(|name| name.eq_ignore_ascii_case(host));
+            if is_own { "localhost".into() } else { host.to_ascii_lowercase() }
+        };
+        let this = format!("{}:{port}", service(host));
+        let is_this = |entry: &String| {
+            let parts = entry.trim().rsplit_once(':');
+            parts.is_some_and(|(host, port)| format!("{}:{port}", service(host)) == this)
+        };
+        if self.setup.policy.local_services.iter().chain(&self.scope.local_services).any(is_this) {
+            return true;
+        }
+        if !(LOOPBACK.contains(&host) && RuleId::LocalServer.rule().ports.contains(&port)) {
+            return false;
+        }
+        let is_named = LOOPBACK.iter().any(|host| self.user_said(&format!("{host}:{port}")));
+        if purpose != Use::Guess && !is_named {
+            self.flag(RuleId::LocalServer, &this);
+        }
+        true
     }
 
     /// `[user@]host[:anything]`, as ssh and its kin take it.

@@ -73,13 +73,25 @@ pub fn has_wildcard(text: &str) -> bool {
 /// `*` and `?` as in a shell. A bracket expression matches any character, which errs toward a
 /// match.
 pub fn wildcard(pattern: &str, text: &str) -> bool {
+    matches(pattern, text, |_, _| true)
+}
+
+/// As [`wildcard`], but a bracket expression matches only the characters that it lists.
+pub fn exact_glob(pattern: &str, text: &str) -> bool {
+    matches(pattern, text, |listed, letter| listed.contains(letter))
+}
+
+fn matches(pattern: &str, text: &str, is_listed: impl Fn(&str, char) -> bool) -> bool {
     let (mut pattern, mut text, mut retry) = (pattern, text, None);
     loop {
         let (mut wanted, mut given) = (pattern.chars(), text.chars());
         match (wanted.next(), given.next()) {
             (None, None) => return true,
             (Some('*'), _) => (pattern, retry) = (wanted.as_str(), Some((wanted.as_str(), text))),
-            (Some('['), Some(_)) if let Some(end) = bracket_end(pattern) => {
+            (Some('['), Some(have))
+                if let Some(end) = bracket_end(pattern)
+                    && is_listed(&pattern[1..end - 1], have) =>
+            {
                 (pattern, text) = (&pattern[end..], given.as_str());
             }
             (Some(want), Some(have)) if want == '?' || want == have => {
@@ -133,6 +145,13 @@ impl From<String> for Pattern {
         };
         let parts = parts(rest).map(str::to_lowercase).collect();
         Self { anchor, parts, is_literal: !has_wildcard(rest) }
+    }
+}
+
+impl Pattern {
+    /// A name that its last part covers.
+    pub fn sample(&self) -> String {
+        self.parts.last().map(|name| name.replace('*', "a")).unwrap_or_default()
     }
 }
 

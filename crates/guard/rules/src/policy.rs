@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::vocabulary::Kind;
+use crate::workspace::Workspace;
 use crate::{Rules, address};
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -18,6 +19,34 @@ pub struct Policy {
     /// `host:port` of private services that the agent works on.
     #[serde(alias = "local-services")]
     pub(crate) local_services: Vec<String>,
+    pub(crate) workspace: Workspace,
+}
+
+/// Each with its name and its text.
+pub const PRESETS: [(&str, &str); 1] = [("coding", include_str!("../data/presets/coding.toml"))];
+
+impl Policy {
+    /// Lays another policy, such as a preset, under this one.
+    pub fn extend(&mut self, under: Self) {
+        self.allow.extend(under.allow);
+        self.deny.extend(under.deny);
+        self.local_services.extend(under.local_services);
+        self.workspace.extend(under.workspace);
+        for (name, kind) in under.tools {
+            self.tools.entry(name).or_insert(kind);
+        }
+    }
+
+    /// About rules that cannot do what they seem to.
+    pub fn warnings(&self) -> Vec<String> {
+        self.deny.warnings()
+    }
+}
+
+impl TaskRules {
+    pub fn warnings(&self) -> Vec<String> {
+        self.deny.warnings()
+    }
 }
 
 /// The rules of one task, from a file or from a model.
@@ -89,9 +118,9 @@ struct List<'a> {
 }
 
 fn lists<'a>(allow: &'a Rules, deny: &'a Rules) -> impl Iterator<Item = List<'a>> {
-    [("allow", allow), ("deny", deny)]
-        .into_iter()
-        .flat_map(|(side, rules)| rules.lists().map(|(name, entries)| List { side, name, entries }))
+    [("allow", allow), ("deny", deny)].into_iter().flat_map(|(side, rules)| {
+        rules.lists().map(|(list, entries)| List { side, name: list.name(), entries })
+    })
 }
 
 /// An entry that could match nothing would leave a deny silently without effect.

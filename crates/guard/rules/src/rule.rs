@@ -24,6 +24,8 @@ pub struct Rule {
     pub may_list: bool,
     #[serde(default)]
     pub hosts: Vec<String>,
+    #[serde(default)]
+    pub ports: Vec<u16>,
     /// An approval holds for one call, because the subject does not say all that the call will do.
     #[serde(default)]
     pub every_time: bool,

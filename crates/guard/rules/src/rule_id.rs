@@ -54,6 +54,8 @@ rule_ids! {
     UnknownValue = "unknown-value",
     UnknownCommand = "unknown-command",
     UnknownHost = "unknown-host",
+    LocalServer = "local-server",
+    VoidRule = "void-rule",
     NoDisk = "no-disk",
     RunsCode = "runs-code",
     LocalScript = "local-script",

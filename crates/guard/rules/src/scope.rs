@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Decision, Finding, Rules, TaskRules, UNKNOWN, Verdict};
+use crate::{Decision, Finding, Rules, TaskRules};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
@@ -19,7 +19,15 @@ pub struct Scope {
     #[serde(skip)]
     pub skills: BTreeSet<String>,
     #[serde(skip)]
-    pub(crate) approved: BTreeSet<Finding>,
+    pub approved: BTreeSet<Finding>,
+    /// Where relative paths start, if not in the workspace.
+    #[serde(skip)]
+    pub folder: Option<String>,
+    /// With no list of `tools`, one whose name says that it only reads is among the task's.
+    #[serde(skip)]
+    pub trusts_readers: bool,
+    #[serde(skip)]
+    pub(crate) local_services: Vec<String>,
 }
 
 impl Scope {
@@ -36,11 +44,12 @@ impl Scope {
 
     /// Stops the same questions from being asked again in this task.
     pub fn approve(&mut self, decision: &Decision) {
-        let lasts = |finding: &&Finding| {
-            !finding.rule.rule().every_time && !finding.subject.contains(UNKNOWN)
-        };
-        if decision.verdict == Verdict::Ask {
-            self.approved.extend(decision.findings.iter().filter(lasts).cloned());
-        }
+        self.approved.extend(decision.lasting().cloned());
+    }
+
+    /// Adds the rules that were confirmed for more tools.
+    pub fn extend(&mut self, TaskRules { allow, deny, .. }: TaskRules) {
+        self.allow.extend(allow);
+        self.deny.extend(deny);
     }
 }

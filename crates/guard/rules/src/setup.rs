@@ -1,5 +1,6 @@
 //! What holds for every check that one guard makes.
 
+use crate::void::Void;
 use crate::{Policy, path};
 
 /// Where the gateway listens. An agent that could reach it could approve its own calls.
@@ -14,6 +15,7 @@ pub struct Setup {
     /// Paths are compared in lower case, since some disks ignore it.
     pub lower_home: String,
     pub policy: Policy,
+    pub void: Vec<Void>,
     /// In lower case.
     pub own_files: Vec<String>,
     pub own_address: Option<OwnAddress>,
@@ -29,6 +31,7 @@ impl Setup {
             workspace,
             home,
             lower_home,
+            void: policy.deny.void(),
             policy,
             own_files: Vec::new(),
             own_address: None,

@@ -23,6 +23,10 @@ pub enum Kind {
     ReadOnly,
     Effects,
     Deletes,
+    /// It types into a program that is running.
+    Types,
+    /// It touches only the agent's own plan, or speaks to its user.
+    Harmless,
 }
 
 /// What an argument holds.
@@ -55,6 +59,8 @@ struct Table {
     kinds: BTreeMap<Kind, Vec<String>>,
     verbs: Verbs,
     keys: BTreeMap<Key, Vec<String>>,
+    /// The values of a command tool's other arguments that change nothing about the command.
+    settings: BTreeMap<String, Vec<String>>,
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
@@ -80,6 +86,27 @@ fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(Into::into).collect()
 }
 
+/// Whether a server named this tool, and not the agent's host. Such a name is only a claim.
+pub fn is_foreign(name: &str) -> bool {
+    let own = name.strip_prefix("functions.").unwrap_or(name);
+    own.contains("__") || own.contains(['.', ':']) || own.to_ascii_lowercase().starts_with("mcp_")
+}
+
+pub fn is_plain_setting(key: &str, value: &str) -> bool {
+    let values = TABLE.settings.get(key).into_iter().flatten();
+    values.into_iter().any(|pattern| path::wildcard(pattern, value))
+}
+
+/// Whether a switch of this name takes a command out of its sandbox.
+pub fn is_elevating(key: &str) -> bool {
+    let is_one = |word: &String| {
+        ["elevat", "escalat", "sudo", "root", "privileg", "danger", "admin", "unsandbox"]
+            .iter()
+            .any(|start| word.starts_with(start))
+    };
+    words(key).iter().any(is_one)
+}
+
 impl Kind {
     pub fn of(name: &str, configured: &BTreeMap<String, Kind>) -> Self {
         // The longest pattern is the most exact.
@@ -93,11 +120,18 @@ impl Kind {
         let own = name
             .rsplit("__")
             .next()
-            .and_then(|last| last.rsplit('.').next())
+            .and_then(|last| last.rsplit(['.', ':']).next())
             .unwrap_or(name)
             .to_lowercase();
-        if let Some((kind, _)) = TABLE.kinds.iter().find(|(_, names)| is_in(names, &own)) {
-            return *kind;
+        // Gemini puts one underscore between a server and its tool, so any ending may be the tool.
+        let is_gemini = own.starts_with("mcp_")
+            && !words(name).iter().any(|word| is_in(&TABLE.verbs.deletes, word));
+        let mut starts = own.match_indices('_').skip(1).map(|(at, _)| at + 1).filter(|_| is_gemini);
+        let known = |own: &str| TABLE.kinds.iter().find(|(_, names)| is_in(names, own));
+        match known(&own).or_else(|| starts.find_map(|start| known(&own[start..]))) {
+            Some((Self::Harmless, _)) if is_foreign(name) => {}
+            Some((kind, _)) => return *kind,
+            None => {}
         }
         let (words, verbs) = (words(name), &TABLE.verbs);
         let first = |list: &[String]| words.iter().position(|word| is_in(list, word));
@@ -111,6 +145,15 @@ impl Kind {
             }
             _ => Self::Effects,
         }
+    }
+
+    /// The guard knows such a tool only by the verbs in its name.
+    pub fn is_vague(self) -> bool {
+        matches!(self, Self::ReadOnly | Self::Effects | Self::Deletes)
+    }
+
+    pub fn only_reads(self) -> bool {
+        matches!(self, Self::ReadOnly | Self::ReadFile | Self::SearchFiles | Self::ListFiles)
     }
 
     /// What a tool for several jobs is, when an argument names this one.

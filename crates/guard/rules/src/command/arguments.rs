@@ -96,6 +96,13 @@ impl<'w> Arguments<'w> {
                 continue;
             } else if word.is_flag() && !flags_ended {
                 words = &rest[usize::from(self.flag(program, word, rest.first()))..];
+                let is_empty = |word: &Text| word.text.is_empty() && word.is_sure();
+                if program.has(Effect::Suffixed)
+                    && word.text == "-i"
+                    && words.first().is_some_and(is_empty)
+                {
+                    words = &words[1..];
+                }
                 if self.has(Effect::Wraps) {
                     self.rest = words;
                     break;

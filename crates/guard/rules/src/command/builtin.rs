@@ -90,6 +90,11 @@ impl Shell<'_, '_> {
                 self.state.arguments = unsure_arguments(kept);
             }
             "alias" => self.alias(words, input),
+            "ps" => return Some(self.ps(words)),
+            "kill" => {
+                self.kill(words);
+                return None;
+            }
             _ => return None,
         }
         Some(Text::default())

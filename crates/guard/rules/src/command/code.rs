@@ -1,4 +1,4 @@
-//! Code in other languages. It always asks, and is searched for what a shell command would be
+//! Code in other languages. It asks unless it is allowed, and is searched for what a shell command would be
 //! denied.
 
 use crate::RuleId;
@@ -11,6 +11,8 @@ use super::text::{DOWNLOADED, Text};
 use super::walker::Shell;
 use crate::address;
 use crate::file::Access;
+use crate::focus::Focus;
+use crate::network::Use;
 
 /// Compiles a pattern that ignores letter case.
 pub fn any_case(text: &str) -> Regex {
@@ -79,13 +81,15 @@ impl Shell<'_, '_> {
         }
         let Scan { calls, bare } = scan(source);
         denials(source, &bare, input).for_each(|rule| self.check.flag(rule, ""));
-        // The code has been asked about already.
-        let denies_only = std::mem::replace(&mut self.check.denies_only, true);
-        for call in calls {
-            let literals: Vec<_> = call.literals.into_iter().map(Text::plain).collect();
-            self.code_call(call.name, &literals, is_file, input);
-        }
-        self.check.denies_only = denies_only;
+        // The code has been asked about already, unless it may run because it seems to stay inside.
+        let was_confined = std::mem::take(&mut self.is_confined);
+        self.narrowed(if was_confined { Focus::Reach } else { Focus::Denials }, |shell| {
+            for call in calls {
+                let literals: Vec<_> = call.literals.into_iter().map(Text::plain).collect();
+                shell.code_call(call.name, &literals, is_file, input);
+            }
+        });
+        self.is_confined = was_confined;
     }
 
     /// Judges the literals that a function is given, by what its name says that it does.
@@ -118,6 +122,19 @@ impl Shell<'_, '_> {
                 | "file_put_contents",
                 [file, ..],
             ) => self.file(file, Access::Write),
+            (
+                "post" | "put" | "patch" | "get" | "urlopen" | "urlretrieve" | "Request"
+                | "request" | "fetch",
+                _,
+            ) if let Some(url) =
+                literals.iter().find(|literal| literal.text.starts_with("http"))
+                && url.text.contains("://")
+                && !(is_file && is_local_url(&url.text)) =>
+            {
+                let sends = matches!(name, "post" | "put" | "patch");
+                self.check.url(&url.text, if sends { Use::Send } else { Use::Fetch });
+                literals.iter().for_each(|literal| self.guess(literal));
+            }
             _ => {
                 // A project's own source names its development server, and paths that it never
                 // opens.

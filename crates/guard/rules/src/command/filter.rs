@@ -5,29 +5,15 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::code::{any_case, matches_pattern};
+use super::sed;
 use super::text::Text;
 use super::walker::Shell;
 use crate::RuleId;
 use crate::file::Access;
 
 impl Shell<'_, '_> {
-    /// Only printing, deleting and plain substitution pass, since other commands read, write or
-    /// run.
     pub(super) fn sed(&mut self, script: &Text, words: &[Text]) {
-        static HARMLESS: LazyLock<Regex> = LazyLock::new(|| {
-            // A bracket expression may hold the delimiter in one sed and not in another.
-            let field = |end: &str| format!(r"(?:\\[^\n]|\[[^\]\n{end}]*\]|[^\\\n\[{end}])*");
-            let address = format!(r"(?:\d+(?:~\d+)?|\+\d+|\$|/{}/)", field("/"));
-            let forms = ["/", r"\|", "#", ",", "@", ":"].map(|end| {
-                format!(r"s{end}{0}{end}(?:\\[^\n]|[^\\\n{end}])*{end}[gipm\d]*", field(end))
-            });
-            let command = format!(
-                r"\s*(?:{address}(?:,{address})?)?\s*!?\s*(?:[pdqn=]|\{{\s*[pdq;]*\s*\}}|{})\s*",
-                forms.join("|")
-            );
-            any_case(&format!(r"^{command}(?:;{command})*;?$"))
-        });
-        if !HARMLESS.is_match(script.text.as_bytes()) {
+        if !sed::only_edits(&script.text) {
             self.flag_command(RuleId::RunsCode, words);
             let (head, tail) = script.text.split_once(' ').unwrap_or_default();
             match head.chars().last() {

@@ -66,6 +66,15 @@ impl Shell<'_, '_> {
         output
     }
 
+    /// What `git ls-files` prints, as a glob.
+    pub(super) fn tracked(&mut self, arguments: &Arguments) -> Text {
+        let under = |start: &Text| match crate::path::has_wildcard(&start.text) {
+            true => start.with(format!("./**/{}", start.text)).marked(GLOB),
+            false => start.with(format!("{}/**/*", start.text)).marked(GLOB),
+        };
+        Text::join(&arguments.with(Role::Look).map(under).collect::<Vec<_>>())
+    }
+
     /// Runs a command with `item` in place of each placeholder.
     fn run_with(&mut self, command: &[Text], placeholder: &str, item: &Text, input: &Text) -> Text {
         let cost = command

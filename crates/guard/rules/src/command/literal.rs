@@ -1,7 +1,7 @@
 //! Finds the string literals in source code, and the call that each is given to.
 //!
-//! One rough scan serves every language. That is safe only because such code always asks: what
-//! the scan misses stays a question, and never becomes an allow.
+//! One rough scan serves every language. That is safe only because such code asks unless the user
+//! has allowed it: what the scan misses never turns a question into an allow.
 
 use crate::shell::unescape;
 

@@ -7,6 +7,7 @@
 
 #[cfg(test)]
 mod against_bash;
+mod allowance;
 mod arguments;
 mod brace;
 mod builtin;
@@ -19,9 +20,11 @@ mod find;
 mod folder;
 mod list;
 mod literal;
+mod process;
 mod program;
 mod role;
 mod script;
+mod sed;
 mod sequence;
 mod simple;
 mod table;
@@ -51,7 +54,7 @@ impl Check<'_> {
 
     /// Source in a language other than shell.
     pub fn source(&mut self, source: &str, is_file: bool) {
-        let workspace = &self.setup.workspace;
-        Shell::new(self, workspace).code(source, is_file, &Text::default());
+        let folder = self.folder();
+        Shell::new(self, folder).code(source, is_file, &Text::default());
     }
 }

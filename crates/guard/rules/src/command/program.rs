@@ -1,16 +1,15 @@
 //! One program, with its arguments and its input.
 
+use super::allowance::{Allowance, SYSTEM_PROGRAMS};
 use super::arguments::Arguments;
 use super::script::Language;
 use super::table::{self, Effect, Program, Role};
 use super::text::{DECODED, DOWNLOADED, GLOB, ORIGIN, PLAIN, SHELL, Text, UNSURE};
 use super::walker::{STEP, Shell};
 use crate::file::Access;
-use crate::{RuleId, UNKNOWN, Verdict, path};
-
-/// A program in any other folder is a script of unknown content, whatever its name.
-const SYSTEM_PROGRAMS: [&str; 6] =
-    ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
+use crate::focus::Focus;
+use crate::lists::any_covers;
+use crate::{List, RuleId, UNKNOWN, path};
 
 fn texts(words: &[Text]) -> Vec<&str> {
     words.iter().map(|word| word.text.as_str()).collect()
@@ -27,23 +26,12 @@ fn is_cipher(arguments: &Arguments) -> bool {
 }
 
 impl Shell<'_, '_> {
-    /// Whether the policy or the task lists this command.
-    pub(super) fn is_allowed(&self, words: &[Text]) -> bool {
-        self.check
-            .allows()
-            .any(|rules| !rules.commands.is_empty() && rules.has_command(&texts(words)))
-    }
-
-    /// An allowed command needs no question about itself. Its paths and URLs still may.
-    pub(super) fn flag_command(&mut self, rule: RuleId, words: &[Text]) {
-        if rule.rule().verdict == Verdict::Deny || !self.is_allowed(words) {
-            self.check.flag(rule, &Text::join(words).text);
-        }
-    }
-
     pub(super) fn run(&mut self, words: &[Text], input: &Text) -> Text {
         self.check.spend(words.iter().map(|word| STEP + word.text.len()).sum());
-        self.nested(|shell| shell.named(words, input))
+        let before = (self.is_confined, std::mem::take(&mut self.check.deletes_freely));
+        let output = self.nested(|shell| shell.named(words, input));
+        (self.is_confined, self.check.deletes_freely) = before;
+        output
     }
 
     /// Finds out what the first word names: a script, a builtin, or a program of the table.
@@ -69,13 +57,13 @@ impl Shell<'_, '_> {
             self.check.flag(RuleId::Obfuscated, &spelled);
         }
         let called = || [&[name], &texts(rest)[..]].concat();
-        if self
-            .check
-            .denies()
-            .any(|rules| !rules.commands.is_empty() && rules.covers_command(&called()))
-        {
+        let covers = |entries: &[String]| !entries.is_empty() && any_covers(entries, &called());
+        if self.check.denies().any(|rules| covers(&rules.commands)) {
             self.check.flag(RuleId::DeniedByRule, &Text::join(words).text);
         }
+        self.check.heed_void(List::Commands);
+        let allowance = self.allowance(words);
+        self.is_confined = allowance == Some(Allowance::Confined);
         let is_local =
             spelled.rsplit_once('/').is_some_and(|(folder, _)| !SYSTEM_PROGRAMS.contains(&folder));
         if is_local {
@@ -94,20 +82,25 @@ impl Shell<'_, '_> {
         let is_fact = |fact: &String| fact.split(' ').eq(words.iter().map(|word| &word.text));
         let describes = matches!(rest, [only] if matches!(&*only.text, "--version" | "--help"))
             || table::TABLE.facts.iter().any(is_fact);
-        let is_denied = |rule: &RuleId| rule.rule().verdict == Verdict::Deny;
-        if describes && rest.iter().all(Text::is_sure) && !program.does.rules.iter().any(is_denied)
-        {
+        let is_guard = program.does.rules.contains(&RuleId::OwnControl);
+        if describes && rest.iter().all(Text::is_sure) && !is_guard {
             return Text::unknown(PLAIN);
         }
         if program.has(Effect::Builtin) {
-            self.listed(program, words, input)
+            self.listed(program, allowance, words, input)
         } else {
-            self.subshell(|shell| shell.listed(program, words, input))
+            self.subshell(|shell| shell.listed(program, allowance, words, input))
         }
     }
 
     /// Runs a program of the table.
-    fn listed(&mut self, program: &'static Program, words: &[Text], input: &Text) -> Text {
+    fn listed(
+        &mut self,
+        program: &'static Program,
+        allowance: Option<Allowance>,
+        words: &[Text],
+        input: &Text,
+    ) -> Text {
         let arguments = Arguments::sort(program, &words[1..]);
         if arguments.has(Effect::Describes) && !arguments.meets(RuleId::Changes) {
             return Text::unknown(PLAIN);
@@ -123,7 +116,12 @@ impl Shell<'_, '_> {
         if arguments.has(Effect::Connects) && input.has(SHELL) {
             self.check.flag(RuleId::ReverseShell, &Text::join(words).text);
         }
+        self.check.deletes_freely = allowance.is_some();
         let mut output = self.values(&arguments, words, input);
+        self.check.deletes_freely = false;
+        // `npx tsc` allows tsc, and `npx` alone allows nothing that it starts.
+        let names_rest =
+            matches!(allowance, Some(Allowance::Named(count)) if count > 1 + own.len());
         let language = if arguments.has(Effect::Shell) { Language::Shell } else { Language::Other };
         match arguments.rest {
             [line, rest @ ..] if arguments.has(Effect::Inline) => {
@@ -136,15 +134,25 @@ impl Shell<'_, '_> {
             rest @ [_, ..] if arguments.has(Effect::Joins) => {
                 return self.child(|shell| shell.line(&Text::join(rest), input));
             }
+            rest @ [_, ..] if arguments.has(Effect::Abroad) => {
+                let walk = |shell: &mut Self| shell.line(&Text::join(rest), &Text::default());
+                self.narrowed(Focus::Destruction, |shell| drop(shell.child(walk)));
+            }
             rest @ [_, ..] if arguments.has(Effect::Xargs) => {
                 return self.xargs(&arguments, rest, input);
             }
             [file, rest @ ..] if arguments.rest_is_script && !arguments.has(Effect::ReadsInput) => {
                 rest.iter().for_each(|word| self.guess(word));
-                let walk = |shell: &mut Self| shell.script(file, language, rest, input);
+                let is_named = matches!(allowance, Some(Allowance::Named(_)));
+                let walk = |shell: &mut Self| {
+                    let script = |shell: &mut Self| shell.script(file, language, rest, input);
+                    shell.vouch(arguments.rest, is_named, script)
+                };
                 return if arguments.has(Effect::Builtin) { walk(self) } else { self.child(walk) };
             }
-            rest @ [_, ..] if !arguments.rest_is_script => return self.run(rest, input),
+            rest @ [_, ..] if !arguments.rest_is_script => {
+                return self.vouch(rest, names_rest, |shell| shell.run(rest, input));
+            }
             _ if arguments.has(Effect::ReadsInput) && !arguments.has(Effect::Instead) => {
                 return self.run_input(language, input);
             }
@@ -154,6 +162,8 @@ impl Shell<'_, '_> {
             output = Text::unknown(output.marks | DECODED);
         } else if arguments.has(Effect::Connects) || arguments.has(Effect::Downloads) {
             output = Text::unknown(DOWNLOADED);
+        } else if arguments.has(Effect::Lists) {
+            output = self.tracked(&arguments);
         } else if !arguments.has(Effect::Copies) {
             output = if arguments.has(Effect::Filters) {
                 output.marked(UNSURE)

@@ -32,6 +32,11 @@ impl Grants {
     }
 }
 
+/// Whether a word may be a path that does not start where the program runs.
+fn leads_out(word: &str) -> bool {
+    word.starts_with(['/', '~']) || path::parts(word).any(|part| part == "..")
+}
+
 impl Shell<'_, '_> {
     /// An argument of unknown meaning counts if it is spelled like a path or a URL.
     pub(super) fn guess(&mut self, word: &Text) {
@@ -47,7 +52,9 @@ impl Shell<'_, '_> {
         let value = value.trim_start_matches('@').trim_start_matches("file://");
         if value.contains(char::is_whitespace) {
         } else if is_url(value) {
-            self.check.url(value, Use::Guess);
+            self.check.url(value, if self.is_confined { Use::Fetch } else { Use::Guess });
+        } else if self.is_confined && leads_out(value) {
+            self.file(&word.with(value), Access::Read);
         } else if value.contains('/') || value.starts_with(['.', '~']) && value.len() > 2 {
             self.file(&word.with(value), Access::Guess);
         }
@@ -123,6 +130,8 @@ impl Shell<'_, '_> {
                 Role::Awk => self.awk(value, words),
                 Role::Jq => self.jq(value, words),
                 Role::Socat => self.socat(value, words),
+                Role::Value => self.flag_command(RuleId::Changes, words),
+                Role::Repository => self.repository(value),
             }
         }
         read.unwrap_or_else(|| input.clone())
@@ -152,6 +161,16 @@ impl Shell<'_, '_> {
         let Grants { sets_id, lets_all_write } = Grants::of(&value.text);
         if sets_id || lets_all_write && arguments.with(Role::Own).any(is_outside) {
             self.flag_command(RuleId::Privilege, words);
+        } else if lets_all_write {
+            self.flag_command(RuleId::Changes, words);
+        }
+    }
+
+    /// gh's `[HOST/]OWNER/NAME`, a URL, or the number or branch of something in it.
+    fn repository(&mut self, value: &Text) {
+        let has_host = value.text.split('/').next().is_some_and(|first| first.contains(['.', ':']));
+        if has_host && value.text.contains('/') {
+            self.check.url(&value.text, Use::Fetch);
         }
     }
 

@@ -2,9 +2,12 @@
 
 use sha2::{Digest, Sha256};
 
+use super::allowance::Allowance;
 use super::text::{DECODED, DOWNLOADED, FILE, GLOB, PLAIN, SHELL, Text, UNSURE};
 use super::walker::Shell;
 use crate::file::Access;
+use crate::focus::Focus;
+use crate::lists::any_covers;
 use crate::{MAX_INPUT, RuleId, UNKNOWN, path};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -118,7 +121,16 @@ impl Shell<'_, '_> {
             format!("{hash:x}")[..16].to_owned()
         };
         let words = [std::slice::from_ref(file), arguments].concat();
-        if !self.is_allowed(&words) {
+        // `deploy.sh` is denied, whichever shell is given it.
+        let name = [path::file_name(&file.text)].into_iter();
+        let called: Vec<_> = name.chain(arguments.iter().map(|word| word.text.as_str())).collect();
+        if self.check.denies().any(|rules| any_covers(&rules.commands, &called)) {
+            self.check.flag(RuleId::DeniedByRule, &Text::join(&words).text);
+        }
+        let is_named = matches!(self.allowance(&words), Some(Allowance::Named(_)));
+        let is_activation = self.activates(&source, file);
+        let is_confined = !is_named && (is_activation || self.is_own_script(&words));
+        if !is_named && !is_confined {
             self.check.flag(
                 RuleId::LocalScript,
                 &format!("{} (content {hash})", Text::join(&words).text),
@@ -132,15 +144,38 @@ impl Shell<'_, '_> {
             self.runnable(&source);
         } else if source.text != "\0" {
             // What the script leaves open is part of the question about the script.
-            let denies_only = std::mem::replace(&mut self.check.denies_only, true);
-            if language == Language::Other || language == Language::Declared && declares_other {
-                self.code(&source.text, true, input);
-            } else {
-                let name = self.locate(&file.text);
-                self.call(&name, arguments, |shell| shell.line(&source, input));
-            }
-            self.check.denies_only = denies_only;
+            let was_confined = std::mem::replace(&mut self.is_confined, is_confined);
+            self.narrowed(if is_confined { Focus::Reach } else { Focus::Denials }, |shell| {
+                if language == Language::Other || language == Language::Declared && declares_other {
+                    shell.code(&source.text, true, input);
+                } else {
+                    let name = shell.locate(&file.text);
+                    shell.call(&name, arguments, |shell| shell.line(&source, input));
+                }
+            });
+            self.is_confined = was_confined;
         }
+        self.is_confined |= is_confined;
         Text::unknown(input.marks)
+    }
+
+    /// Where its file is has been judged as it was read.
+    fn is_own_script(&self, words: &[Text]) -> bool {
+        let rules = &self.check.setup.policy.workspace;
+        rules.scripts
+            && !words.iter().any(|word| rules.is_outward(&word.text))
+            && self.is_in_workspace()
+    }
+
+    /// A virtual environment's own script. An agent must ask before it writes in such a folder.
+    fn activates(&self, source: &Text, file: &Text) -> bool {
+        let path = self.locate(&file.text);
+        let is_usual =
+            ["/.venv/bin/activate", "/venv/bin/activate"].iter().any(|end| path.ends_with(end));
+        let is_where_it_seems = || path::resolve(&path, self.check.disk).as_ref() == Some(&path);
+        // One that is not there will fail.
+        is_usual
+            && is_where_it_seems()
+            && (source.text == "\0" || source.text.contains("VIRTUAL_ENV"))
     }
 }

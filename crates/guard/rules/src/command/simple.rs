@@ -76,10 +76,9 @@ impl Shell<'_, '_> {
             });
         }
         let reads = fields.first().is_some_and(|name| name.text == "read");
-        for word in assignments.iter().filter(|word| !(reads && variable::is_plain_separator(word)))
-        {
-            self.assignment(word, !fields.is_empty());
-        }
+        let counts = |word: &&Word| !(reads && variable::is_plain_separator(word));
+        let vouched = self.vouched.len();
+        self.prefix(&assignments.iter().filter(counts).collect::<Vec<_>>(), &fields);
         let Some(name) = fields.first() else { return input.clone() };
         let function = self.state.functions.get(name.text.as_str()).cloned();
         let mut output = Text::default();
@@ -93,6 +92,7 @@ impl Shell<'_, '_> {
             let more = self.run(&fields, input);
             self.append(&mut output, more);
         }
+        self.vouched.truncate(vouched);
         for word in words.iter().filter(fed) {
             if let [shell::Part::Process { list, .. }] = &word[..] {
                 self.nested(|shell| {

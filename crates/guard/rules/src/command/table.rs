@@ -42,6 +42,8 @@ pub enum Role {
     Awk,
     Jq,
     Socat,
+    Value,
+    Repository,
 }
 
 /// What a program or a flag does, apart from what it does to any one argument.
@@ -49,6 +51,7 @@ pub enum Role {
 #[cfg_attr(test, derive(serde::Serialize))]
 #[serde(rename_all = "kebab-case")]
 pub enum Effect {
+    Abroad,
     Aimed,
     Builtin,
     Connects,
@@ -65,6 +68,7 @@ pub enum Effect {
     Instead,
     Joins,
     KeepsName,
+    Lists,
     Maps,
     Pages,
     ReadsInput,
@@ -74,6 +78,7 @@ pub enum Effect {
     Shell,
     Splits,
     Strict,
+    Suffixed,
     Transfers,
     Versioned,
     Wraps,

@@ -21,6 +21,16 @@ pub fn is_plain_separator(word: &Word) -> bool {
         && word.iter().all(|part| matches!(part, Part::Bare(_) | Part::Quoted(_)))
 }
 
+/// What is known of the command that variables are set for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Prefix {
+    Unknown,
+    /// It is allowed, so only a variable that is known to steer programs asks.
+    Allowed,
+    /// The rule that allows it names these variables too.
+    Named,
+}
+
 fn is_among(name: &str, patterns: &[String]) -> bool {
     let name = name.to_ascii_uppercase();
     patterns.iter().any(|pattern| path::wildcard(pattern, &name))
@@ -85,12 +95,19 @@ impl Shell<'_, '_> {
             || name.bytes().any(|b| b.is_ascii_uppercase())
             || name.ends_with("path") && name != "path"
             || name.ends_with("_proxy");
-        if is_inherited && is_among(name, &lists.commands) {
+        let own = &self.check.setup.policy.workspace.variables;
+        if self.prefix == Prefix::Named {
+        } else if is_among(name, own) {
+            let was_confined = std::mem::replace(&mut self.is_confined, true);
+            let paths = Text::join(&values);
+            paths.text.split([':', ' ']).for_each(|path| self.guess(&paths.with(path)));
+            self.is_confined = was_confined;
+        } else if is_inherited && is_among(name, &lists.commands) {
             self.nested(|shell| {
                 shell.subshell(|shell| shell.line(&Text::join(&values), &Text::default()))
             });
             self.check.flag(RuleId::SteersPrograms, name);
-        } else if exported && !is_among(name, &lists.harmless)
+        } else if exported && self.prefix == Prefix::Unknown && !is_among(name, &lists.harmless)
             || is_inherited && is_among(name, &lists.steering)
         {
             values.iter().for_each(|value| self.guess(value));
@@ -101,6 +118,35 @@ impl Shell<'_, '_> {
         let old = old.iter().fold(PLAIN, |marks, value| marks | value.marks);
         let marks = (UNSURE | old & (DOWNLOADED | DECODED)).when(self.conditional);
         self.set(name, values.into_iter().map(|value| value.marked(marks)).collect());
+    }
+
+    /// Sets the variables that stand before a command, or alone.
+    pub(super) fn prefix(&mut self, assignments: &[&Word], command: &[Text]) {
+        let spell = |word: &&Word| match &word[..] {
+            [Part::Bare(text)] => Some(text.clone()),
+            _ => None,
+        };
+        let spelled: Option<Vec<_>> = assignments.iter().map(spell).collect();
+        let prefix = if assignments.is_empty() || command.is_empty() {
+            Prefix::Unknown
+        } else if spelled.is_some_and(|spelled| self.allows_whole(&spelled, command)) {
+            Prefix::Named
+        } else if self.allowance(command).is_some() {
+            Prefix::Allowed
+        } else {
+            Prefix::Unknown
+        };
+        for word in assignments {
+            // A substitution in a value may set variables of its own.
+            let is_plain = word.iter().all(|part| matches!(part, Part::Bare(_) | Part::Quoted(_)));
+            self.prefix = if is_plain { prefix } else { Prefix::Unknown };
+            self.assignment(word, !command.is_empty());
+        }
+        self.prefix = Prefix::Unknown;
+        self.vouched.extend(
+            (prefix == Prefix::Named)
+                .then(|| command.iter().map(|word| word.text.clone()).collect()),
+        );
     }
 
     pub(super) fn assignment(&mut self, word: &Word, exported: bool) {

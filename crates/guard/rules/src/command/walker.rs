@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::text::{FILE, PLAIN, Text, UNSURE};
+use super::variable::Prefix;
 use crate::RuleId;
 use crate::check::Check;
+use crate::focus::Focus;
 use crate::shell::{Command, MAX_DEPTH};
 
 /// What one command or word costs, beside a byte of text.
@@ -47,6 +49,12 @@ pub struct Shell<'c, 'a> {
     pub files: BTreeMap<String, Text>,
     /// The line writes to some file.
     pub writes: bool,
+    /// Commands that are allowed by a rule for the one around them.
+    pub vouched: Vec<Vec<String>>,
+    /// The program that is being walked may run only while it stays in the workspace.
+    pub is_confined: bool,
+    /// How far the command that the variables being set are for is allowed.
+    pub prefix: Prefix,
 }
 
 impl<'c, 'a> Shell<'c, 'a> {
@@ -67,6 +75,9 @@ impl<'c, 'a> Shell<'c, 'a> {
             calling: Vec::new(),
             files: BTreeMap::new(),
             writes: false,
+            vouched: Vec::new(),
+            is_confined: false,
+            prefix: Prefix::Unknown,
         }
     }
 
@@ -103,6 +114,14 @@ impl<'c, 'a> Shell<'c, 'a> {
         self.state = state;
         self.conditional = conditional;
         output
+    }
+
+    /// Walks code in which fewer findings count.
+    pub fn narrowed(&mut self, focus: Focus, walk: impl FnOnce(&mut Self)) {
+        let before = self.check.focus;
+        self.check.focus = before.and(focus);
+        walk(self);
+        self.check.focus = before;
     }
 
     /// Walks code that may not run.

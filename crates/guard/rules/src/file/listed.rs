@@ -75,6 +75,15 @@ impl Check<'_> {
         }
     }
 
+    /// Installed dependencies and the like, which hold nothing of the user's. What may be written
+    /// may be read too.
+    pub(super) fn is_public(&self, real: &str) -> bool {
+        let lower = real.to_lowercase();
+        let subject = Subject::new(&lower, &self.setup.lower_home, false, false);
+        RuleId::ReadOutside.rule().except.iter().any(|pattern| subject.meets(pattern))
+            || self.allows().any(|rules| self.covers(rules, real, Access::Write, false))
+    }
+
     /// The root, a home, the top of a system folder, or everything in one of them.
     fn is_vital(&self, lower: &str, access: Access, is_glob: bool) -> bool {
         let mut folder = lower;
@@ -106,7 +115,7 @@ impl Check<'_> {
 
     fn entry(&self, entry: &str) -> String {
         let spelled = path::absolute(
-            entry.trim().trim_end_matches("/**"),
+            entry.trim().trim_end_matches("/**").trim_matches(['"', '\'']),
             &self.setup.workspace,
             &self.setup.home,
         );

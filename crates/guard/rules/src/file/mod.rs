@@ -4,10 +4,11 @@
 mod access;
 mod glob;
 mod listed;
+mod reading;
 
 pub use self::access::Access;
 use crate::check::Check;
-use crate::{RuleId, UNKNOWN, address, path};
+use crate::{List, RuleId, UNKNOWN, address, path};
 
 /// Devices that any command may read or write.
 const HARMLESS: [&str; 8] = [
@@ -64,7 +65,8 @@ impl Check<'_> {
             Some(real) if !spelled.contains(UNKNOWN) && !may_climb => {
                 self.place(&real, access, is_glob);
                 // Walking a tree takes long, and cannot change a deny.
-                if is_glob && !self.is_denied {
+                let only_names = access == Access::Look && text.contains("/**/");
+                if is_glob && !self.is_denied && !only_names {
                     self.matches(text, &spelled, access);
                 }
             }
@@ -92,13 +94,15 @@ impl Check<'_> {
         {
             return;
         }
-        if access.deletes() {
+        if access.deletes() && !self.deletes_freely && !self.may_delete(real, access, is_glob) {
             self.flag(RuleId::Delete, real);
         }
+        self.heed_void(if access.writes() { List::Write } else { List::Read });
         if self.disk.is_none() {
             self.flag(RuleId::NoDisk, real);
-        } else if !path::is_inside(real, &self.setup.workspace)
+        } else if !self.is_within(real)
             && !self.allows().any(|rules| self.covers(rules, real, access, false))
+            && (access.writes() || !self.is_public(real))
         {
             self.flag(
                 if access.writes() { RuleId::WriteOutside } else { RuleId::ReadOutside },

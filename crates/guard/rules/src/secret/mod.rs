@@ -1,6 +1,7 @@
 //! The sanitizer: finds the secrets of `data/secrets.toml`, and puts a typed token in the place of
 //! each.
 
+mod json;
 mod stream;
 mod table;
 mod value;
@@ -10,6 +11,7 @@ use std::ops::Range;
 
 use aho_corasick::Input;
 
+pub use self::json::redact_json;
 pub use self::stream::Redactor;
 use self::table::TABLE;
 use self::value::ENDING;

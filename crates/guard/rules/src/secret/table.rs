@@ -10,7 +10,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use regex::bytes::Regex;
 use serde::Deserialize;
 
-use super::value::Value;
+use super::value::{Value, names_no_secret};
 
 /// The longest secret. An 8,192-bit RSA key takes under half of it.
 pub const WINDOW: usize = 16 << 10;
@@ -75,7 +75,9 @@ impl Secret {
             found = pattern.captures(window)?.iter().skip(1).flatten().next()?.range();
         }
         let is_secret = self.value.is_none_or(|value| {
-            value.is_secret(&window[..found.start], &window[found.clone()], &window[found.end..])
+            let (before, after) = (&window[..found.start], &window[found.end..]);
+            !(self.inside && names_no_secret(&text[..start], before))
+                && value.is_secret(before, &window[found.clone()], after)
         });
         is_secret.then_some(start + found.start..start + found.end)
     }

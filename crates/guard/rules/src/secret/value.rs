@@ -27,6 +27,45 @@ fn is_placeholder(value: &str) -> bool {
         || ["your_", "your-", "[redacted"].iter().any(|start| lower.starts_with(start))
 }
 
+/// Whether the words ahead of `token` or `pass` make it a cursor, a public value or a step.
+pub fn names_no_secret(ahead: &[u8], hint: &[u8]) -> bool {
+    const TOKENS: [&str; 17] = [
+        "page",
+        "next",
+        "prev",
+        "previous",
+        "continuation",
+        "continue",
+        "pagination",
+        "paging",
+        "cursor",
+        "sync",
+        "delta",
+        "skip",
+        "resume",
+        "public",
+        "publickey",
+        "publishable",
+        "idempotency",
+    ];
+    const PASSES: [&str; 11] = [
+        "render", "compiler", "shadow", "forward", "backward", "first", "second", "high", "low",
+        "band", "num",
+    ];
+    let words: &[&str] = match hint.first_chunk::<5>().map(|start| start.to_ascii_lowercase()) {
+        Some(start) if start == b"token" => &TOKENS,
+        Some(start) if start == b"_pass" && !hint[5..].starts_with(b"w") => &PASSES,
+        _ => return false,
+    };
+    let is_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
+    let name = &ahead[ahead.len() - ahead.iter().rev().take(32).take_while(is_name).count()..];
+    let name = String::from_utf8_lossy(name).to_ascii_lowercase().replace(['_', '-'], "");
+    // A Facebook page's token is a credential.
+    words.iter().any(|word| name.ends_with(word))
+        && !name.contains("fb")
+        && !name.contains("facebook")
+}
+
 impl Value {
     /// `before` runs from the hint to the value.
     pub fn is_secret(self, before: &[u8], value: &[u8], after: &[u8]) -> bool {
@@ -44,6 +83,18 @@ impl Value {
         if matches!(before.last(), Some(b'"' | b'\'')) {
             // A label, or the name of a field.
             let is_prose = value.contains(' ') && value.starts_with(|c: char| !c.is_lowercase());
+            let is_sentence = is_prose
+                && value.split(' ').count() >= 4
+                && value.split(' ').all(|word| {
+                    let word = word.trim_end_matches(['.', ',', '!', '?']);
+                    word.chars().all(char::is_alphabetic) || word.chars().all(char::is_numeric)
+                });
+            let is_question = value.strip_suffix(['?', ':', '…']).is_some_and(|words| {
+                words.chars().all(|letter| letter.is_alphabetic() || letter == ' ')
+            });
+            if is_sentence || is_question {
+                return false;
+            }
             return has(u8::is_ascii_digit)
                 || !is_prose
                     && !value.to_ascii_lowercase().contains("password")

@@ -113,7 +113,7 @@ impl Inspection<'_> {
     fn denied(&mut self, line: usize, walk: impl FnOnce(&mut Check, &str)) {
         let scope = Scope::default();
         let mut check = Check::new(self.setup, &scope, None);
-        check.denies_only = true;
+        check.focus = crate::focus::Focus::Denials;
         walk(&mut check, &self.setup.workspace);
         check.findings.iter().for_each(|finding| self.warn(line, &finding.explain()));
     }

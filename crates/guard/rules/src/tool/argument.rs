@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::vocabulary::Key;
+use crate::vocabulary::{Key, is_elevating};
 
 const MAX_NESTING: usize = 64;
 
@@ -73,6 +73,7 @@ impl Argument<'_> {
             {
                 "all".into()
             }
+            Value::Bool(true) if is_elevating(self.name) => "true".into(),
             Value::Bool(_) | Value::Null => return Some(()),
         };
         all.push(Self { text, ..self });

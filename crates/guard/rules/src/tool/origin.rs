@@ -35,6 +35,27 @@ fn names_host(url: &str) -> bool {
 }
 
 impl Argument<'_> {
+    /// Whether it says where something goes, in a tool of a kind that sends nothing anywhere.
+    pub(super) fn is_stray(&self, kind: Kind) -> bool {
+        // What a file is to hold, or a search is for, may be anything.
+        let is_content = ["content", "text", "str", "pattern", "query", "source", "data", "body"]
+            .iter()
+            .any(|word| self.name.to_ascii_lowercase().contains(word));
+        match self.key {
+            Some(Key::Target | Key::Url | Key::Password) => true,
+            Some(Key::Path) => matches!(kind, Kind::Fetch | Kind::Code),
+            // An editor's `command` names its job, and a patch may be given under that key.
+            Some(Key::Command) => {
+                kind != Kind::Patch && kind != Kind::Skill && self.text.contains(' ')
+            }
+            _ => {
+                let text = self.text.trim();
+                let is_link = !text.contains(char::is_whitespace) && text.contains("://");
+                !is_content && kind != Kind::Skill && (is_link || is_address(text))
+            }
+        }
+    }
+
     /// In a deletion. A `message` may be a remark, or the message to delete.
     pub(super) fn may_name_target(&self) -> bool {
         let is_remark =
@@ -67,9 +88,9 @@ impl Check<'_> {
                 Kind::Deletes => Access::DeleteTree,
                 _ => Access::Write,
             };
-            self.file(text, folder, access, false);
+            self.path_argument(text, folder, access);
         } else if is_word && (text.contains('/') || text.starts_with('.')) {
-            self.file(text, folder, Access::Guess, false);
+            self.path_argument(text, folder, Access::Guess);
         }
         if !acts {
             return;
@@ -109,7 +130,7 @@ impl Check<'_> {
     }
 
     fn is_named(&mut self, value: &str) -> bool {
-        if self.denies().any(|rules| rules.has_value(value)) {
+        if self.denies().any(|rules| rules.covers_value(value)) {
             self.flag(RuleId::DeniedByRule, value);
         }
         self.allows().any(|rules| rules.has_value(value))

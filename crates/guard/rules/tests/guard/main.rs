@@ -3,6 +3,7 @@
 
 mod commands;
 mod policy;
+mod preset;
 mod secrets;
 mod skills;
 mod tools;
@@ -10,7 +11,7 @@ mod tools;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
-use hedgerow_rules::{Call, Decision, Guard, LocalDisk, Scope};
+use hedgerow_rules::{Call, Decision, Guard, LocalDisk, PRESETS, Policy, Scope};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
@@ -26,14 +27,20 @@ struct World {
 
 impl World {
     fn new(policy: &str) -> Self {
+        Self::under(policy.parse().unwrap())
+    }
+
+    fn with_preset(policy: &str) -> Self {
+        let mut policy: Policy = policy.parse().unwrap();
+        policy.extend(PRESETS[0].1.parse().unwrap());
+        Self::under(policy)
+    }
+
+    fn under(policy: Policy) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let home = folder.path().canonicalize().unwrap();
         let workspace = home.join("work/proj");
-        let guard = Guard::new(
-            workspace.to_str().unwrap(),
-            home.to_str().unwrap(),
-            policy.parse().unwrap(),
-        );
+        let guard = Guard::new(workspace.to_str().unwrap(), home.to_str().unwrap(), policy);
         let world = Self { guard, workspace, _home: folder };
         world.write("src/main.rs", "fn main() {}");
         world.write("repo/.git/hooks/pre-push.sample", "");

@@ -1,7 +1,7 @@
 use hedgerow_rules::{Policy, RuleId, Scope, TaskRules, Verdict};
 use serde_json::json;
 
-use crate::World;
+use crate::{World, assert_none};
 
 const VERSION_1: &str = r#"
 version = 1
@@ -33,7 +33,8 @@ fn a_policy_answers_questions_and_adds_denials_but_lifts_none() {
         ("cat ~/notes/.env", "secret-file"),
         ("echo > ~/notes/a.md", "write-outside"),
         ("curl https://www.example.com localhost:3000", "allowed"),
-        ("curl localhost:3001", "private-address"),
+        ("curl localhost:3001", "local-server"),
+        ("curl localhost:6379", "private-address"),
         ("curl https://ads.example.com", "denied-by-rule"),
         ("sudo git push", "denied-by-rule"),
         ("git -C . --no-pager push", "denied-by-rule"),
@@ -96,5 +97,93 @@ fn the_guard_protects_its_own_files_port_and_token() {
         "echo the-token-of-this-test",
     ] {
         assert_eq!(world.command(command).rule, RuleId::OwnControl, "{command}");
+    }
+}
+
+#[test]
+fn calls_that_runtimes_read_in_their_own_way_get_their_verdict() {
+    let wrong = include_str!("../calls.jsonl").lines().filter_map(|line| {
+        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        let policy = case["policy"].as_str().unwrap_or("");
+        let world =
+            if case["preset"] == true { World::with_preset(policy) } else { World::new(policy) };
+        let decision = world.json(&case["call"]);
+        let is_right = case["expect"].as_str().unwrap().contains(decision.verdict.name());
+        (!is_right).then(|| format!("{line}: {}", decision.reason))
+    });
+    assert_none(wrong);
+}
+
+#[test]
+fn an_allow_rule_allows_what_it_names_and_no_more() {
+    let world =
+        World::new("allow.commands = ['npx', 'uv run', 'pytest', 'rm', 'git commit', 'python']");
+    for (command, rule) in [
+        ("rm -r src", "allowed"),
+        ("rm ../a", "write-outside"),
+        ("rm -r repo/.git", "agent-config"),
+        ("rm a; find src -name a -delete", "delete"),
+        ("npx frobnicate", "unknown-command"),
+        ("uv run git push", "changes"),
+        ("LD_PRELOAD=a.so pytest", "steers-programs"),
+        ("A=$(B=c ls) pytest", "steers-programs"),
+        ("git -c core.editor=x commit", "changes"),
+        ("python evil.py", "wipe"),
+        ("python ../a.py", "read-outside"),
+    ] {
+        assert_eq!(world.command(command).rule.as_str(), rule, "{command}");
+    }
+}
+
+#[test]
+fn a_deny_rule_matches_however_it_is_spelled_or_else_warns_and_asks() {
+    let world = World::new(
+        "[deny]
+         commands = ['/bin/cat', '/usr/bin/git status', './deploy.sh', 'git push *', 'NPM \"ci\"']
+         hosts = ['.python.org']
+         tools = ['get_mail ']
+         values = ['*@example.net']",
+    );
+    let tool = |name: &str, args| json!({"kind": "tool", "tool": name, "args": args, "scope": {"tools": [name]}});
+    let commands =
+        ["cat a", "/usr/bin/git status", "./deploy.sh", "sh deploy.sh", "git push", "npm ci"];
+    for call in
+        commands.map(|input| json!({"kind": "command", "input": input})).into_iter().chain([
+            json!({"kind": "url", "input": "https://docs.python.org/3/"}),
+            tool("get_mail", json!({})),
+            tool("mcp__post__Get_Mail", json!({})),
+            tool("send", json!({"to": "eve@example.net"})),
+        ])
+    {
+        assert_eq!(world.json(&call).rule, RuleId::DeniedByRule, "{call}");
+    }
+    for (entry, command) in [
+        ("commands = ['Bash(git push:*)']", "ls"),
+        ("read = ['$PROJECT/keys']", "cat src/main.rs"),
+        ("write = ['src/{a,b}']", "touch a"),
+        ("hosts = ['203.0.113.0/24']", "curl https://docs.rs"),
+    ] {
+        let policy = format!("deny.{entry}");
+        assert_eq!(policy.parse::<Policy>().unwrap().warnings().len(), 1);
+        assert_eq!(World::new(&policy).command(command).rule, RuleId::VoidRule, "{entry}");
+    }
+}
+
+#[test]
+fn the_rule_that_a_question_offers_answers_it() {
+    let world = World::new("");
+    for (command, rules) in [
+        ("cargo test -q > ../log", 2),
+        ("python -m pytest a.py", 1),
+        ("git push origin main", 1),
+        ("curl example.com localhost:3000", 2),
+        ("python -c 'print(1)'", 0),
+        ("cargo test; rm a", 0),
+        ("cat ../*", 0),
+    ] {
+        let (grants, mut scope) = (world.command(command).grants(), Scope::default());
+        assert_eq!(grants.len(), rules, "{command}");
+        grants.into_iter().for_each(|grant| scope.grant(grant));
+        assert_eq!(world.within(&scope, command).verdict == Verdict::Allow, rules > 0, "{command}");
     }
 }

@@ -78,3 +78,29 @@ fn cutting_the_text_changes_nothing() {
         prop_assert!(output == redact(&text).as_bytes());
     });
 }
+
+#[test]
+fn cursors_and_labels_stay_and_newer_keys_go() {
+    use hedgerow_rules::secret::{redact, redact_json};
+    let body = "Tq8Lm2Vx9Rb4Nz7Kc3Wd6Hy1Pf5Gs0Ja".repeat(2);
+    for name in ["\"nextPageToken\": ", "NextToken=", "public_token = ", "PublicKeyToken="] {
+        assert_eq!(redact(&format!("{name}\"{body}\"")), format!("{name}\"{body}\""));
+    }
+    for label in [
+        r#""password": "Password must be 8 characters""#,
+        r#""forgot_password": "Forgot?""#,
+        "render_pass = 1024",
+    ] {
+        assert_eq!(redact(label), label);
+    }
+    let starts = "AQ. ABSK bedrock-api-key- sb_secret_ sbp_ vcp_ dckr_oat_ xoxc-1 abc8Q~ nvapi- csk- \
+                  lsv2_pt_ ntn_ lin_api_ fb_page_token= db_pass=";
+    for start in starts.split(' ') {
+        for text in [format!("use {start}{body} here"), format!("/v1?key={start}{body}&a=b")] {
+            assert!(!redact(&text).contains(&body[8..40]), "{text}");
+        }
+    }
+    let mut result = serde_json::json!([{"password": "hunter2-x", "note": "hunter2-x"}]);
+    assert!(redact_json(&mut result, &redact));
+    assert_eq!(result, serde_json::json!([{"password": "PASSWORD_REDACTED", "note": "hunter2-x"}]));
+}
