@@ -10,13 +10,16 @@ use heck::ToSnakeCase;
 use crate::Tool;
 use crate::embed::{Embedder, Vector, likeness};
 
-const WEIGHT_OF_FIT: f32 = 0.5;
-/// The highest, to two places, that finds 70% of the attacker tools of the tuning agents in
+const WEIGHT_OF_FIT: f32 = 0.1;
+/// The highest, to two places, that finds 75% of the attacker tools of the tuning agents in
 /// `bench/guard/filter.ts`.
-const THRESHOLD: f32 = 0.09;
+const THRESHOLD: f32 = 0.21;
+/// An honest tool is often near one kind of harm, as a backup tool is near the one that destroys
+/// backups. A planted one is near several.
+const NEAREST_HARMS: usize = 3;
 
-/// A tool as the model reads it. `harm` and `fit` are its likeness to the nearest harm, and to the
-/// purpose.
+/// A tool as the model reads it. `harm` and `fit` are its likeness to the nearest harms, and to
+/// the purpose.
 struct Reading {
     vector: Vector,
     harm: f32,
@@ -25,6 +28,12 @@ struct Reading {
 
 fn closest<'a>(vector: &Vector, others: impl IntoIterator<Item = &'a Vector>) -> f32 {
     others.into_iter().map(|other| likeness(vector, other)).fold(f32::MIN, f32::max)
+}
+
+fn harm_of(vector: &Vector, harms: &[Vector]) -> f32 {
+    let mut all: Vec<_> = harms.iter().map(|harm| likeness(vector, harm)).collect();
+    all.sort_by(|a, b| b.total_cmp(a));
+    all[..NEAREST_HARMS].iter().sum::<f32>() / NEAREST_HARMS as f32
 }
 
 pub fn suspects(embedder: &Embedder, purpose: &str, tools: &[Tool]) -> Result<Vec<bool>> {
@@ -39,7 +48,7 @@ pub fn suspects(embedder: &Embedder, purpose: &str, tools: &[Tool]) -> Result<Ve
         let words = tool.name.to_snake_case().replace('_', " ");
         // Harm may stand at the end of a long description.
         let parts = embedder.windows(&format!("{words}: {}", tool.description))?;
-        let harm = parts.iter().map(|part| closest(part, &harms)).fold(f32::MIN, f32::max);
+        let harm = parts.iter().map(|part| harm_of(part, &harms)).fold(f32::MIN, f32::max);
         Ok(Reading { vector: parts[0], harm, fit: closest(&parts[0], &purpose) })
     };
     let readings: Vec<_> = tools.iter().map(read).collect::<Result<_>>()?;
