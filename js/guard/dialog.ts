@@ -1,5 +1,6 @@
 // Asks the person about a call, in a modal dialog that the page's styles do not reach.
 
+import { element } from "./element.ts";
 import type { Question } from "./types.ts";
 
 const STYLE = `
@@ -10,23 +11,6 @@ const STYLE = `
   h2 { font-size: 1.15rem; margin: 0 }
   pre { white-space: pre-wrap; background: #8882; padding: .75rem; border-radius: .25rem }
   button { font: inherit; padding: .5rem 1rem; margin-inline-end: .75rem; cursor: pointer }`;
-
-/** Spells out what could reorder a line, or hide in it. */
-const printable = (text: string): string =>
-  text.replace(
-    /(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
-    (letter) => `\\u{${letter.codePointAt(0)?.toString(16)}}`,
-  );
-
-function element<K extends keyof HTMLElementTagNameMap>(
-  tag: K,
-  properties: Partial<HTMLElementTagNameMap[K]>,
-  ...children: (Node | string)[]
-): HTMLElementTagNameMap[K] {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.map((child) => (typeof child === "string" ? printable(child) : child)));
-  return made;
-}
 
 function show({ tool, input, reasons, signal }: Question): Promise<boolean> {
   return new Promise((resolve) => {
@@ -66,6 +50,8 @@ function show({ tool, input, reasons, signal }: Question): Promise<boolean> {
     signal.addEventListener("abort", () => answer(false));
     document.body.append(host);
     dialog.showModal();
+    // The focus has scrolled it to the buttons.
+    dialog.scrollTop = 0;
   });
 }
 

@@ -217,6 +217,16 @@ test("only pinned forms stay tools, and a frame's tool is reported", async (t) =
   await until(() => page.evaluate("refusals.includes('search unguarded-tool')"));
 });
 
+test("a copy of a pinned form that does something else is no tool, and is reported", async (t) => {
+  const form = (action) =>
+    `<form toolname="search" tooldescription="Searches." action="${action}"><input name="q"></form>`;
+  const page = await open(t, { body: form("/partner").repeat(2) });
+  assert.deepEqual(await page.evaluate("refusals"), []);
+  await page.evaluate((html) => document.body.insertAdjacentHTML("beforeend", html), form("/own"));
+  await until(() => page.evaluate("refusals.includes('search untrusted-tool')"));
+  assert.equal(await page.locator("[toolname]").count(), 0);
+});
+
 test("a person's visit loads no engine and reports nothing, until an agent calls", async (t) => {
   const within = await launchUnmarked(undefined, WEBMCP);
   const seen = site.requests.length;
