@@ -13,7 +13,7 @@ use hedgerow_core::refusal::Refusal;
 use hedgerow_core::snapshot::Snapshot;
 use hedgerow_rules::{Call, Guard, Policy, Scope, TaskRules, Verdict, secret};
 pub use site::rewriter;
-pub use stream::stream;
+pub use stream::{messages, responses, stream};
 
 pub fn snapshot(input: &[u8]) {
     if let Ok(snapshot) = Snapshot::from_json(&String::from_utf8_lossy(input)) {
@@ -59,13 +59,15 @@ pub fn policy(input: &[u8]) {
 #[test]
 fn every_seed_holds() {
     type Target = fn(&[u8]);
-    let targets: [(&str, Target); 6] = [
+    let targets: [(&str, Target); 8] = [
         ("beacon", beacon),
         ("config", config),
         ("policy", policy),
         ("rewriter", rewriter),
         ("snapshot", snapshot),
         ("stream", stream),
+        ("messages", messages),
+        ("responses", responses),
     ];
     for (name, target) in targets {
         for seed in Path::new("seeds").join(name).read_dir().unwrap() {

@@ -59,6 +59,7 @@ await build({
     hedgerow: "js/site/script.ts",
     unveil: "js/site/unveil.ts",
     doctor: "js/site/doctor.ts",
+    approvals: "js/guard/approvals/index.ts",
     demo: "www/demo.ts",
     harvest: "www/harvest.ts",
   },

@@ -9,8 +9,6 @@ import { test } from "node:test";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import OpenAI from "openai";
-import { launchChromium, newPage } from "../harness/browser.ts";
-import { violations } from "../harness/person.ts";
 import { ROOT, startSite, until } from "../harness/server.ts";
 import {
   auditLog,
@@ -206,7 +204,7 @@ test("what cannot be checked is refused, and an upstream's error is passed on", 
   const client = gateway.client();
   const create = (more) => client.chat.completions.create({ model: "m", messages: [], ...more });
   await assert.rejects(
-    client.responses.create({ model: "m", input: "Hi" }),
+    client.completions.create({ model: "m", prompt: "Hi" }),
     /404.*only Chat Completions/,
   );
   for (const more of [
@@ -299,21 +297,6 @@ test("a question that nobody answers is denied, and is not asked again in that t
   assert.deepEqual([ran, await gateway.questions()], [[], []]);
   assert.match(answer, /nobody answered in time/);
   assert.equal(auditLog(home).filter((it) => it.subject === "Run bash?").length, 1);
-});
-
-test("a person answers on the page, where an agent's text stays text", async (t) => {
-  const { run, gateway } = await setUp(t, { flags: [...FROM_FILE, "--no-recall"] });
-  const browser = await launchChromium();
-  t.after(() => browser.close());
-  const page = await newPage(browser, { viewport: { width: 375, height: 700 } });
-  await page.goto(`${gateway.origin}/guard?token=${GUARD_TOKEN}`);
-  const running = run(order(bash("make '<b>\u202e</b>'")));
-  await page.getByRole("heading", { name: "Run bash?" }).waitFor();
-  assert.match(await page.locator("li").innerText(), /make <b>\\u\{202e\}<\/b>/);
-  assert.deepEqual([await page.locator("b").count(), await violations(page)], [0, {}]);
-  await page.getByRole("button", { name: "Approve" }).press("Enter");
-  assert.equal((await running).ran.length, 1);
-  await page.getByText("Nothing is waiting").waitFor();
 });
 
 test("a person answers in the terminal", async (t) => {

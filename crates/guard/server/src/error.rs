@@ -4,6 +4,8 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use hedgerow_wire::Wire;
 
+const PREFIX: &str = "Hedgerow guard: ";
+
 /// It has no shape until it is sent, because each wire format has its own.
 pub(crate) struct GatewayError {
     status: StatusCode,
@@ -22,7 +24,7 @@ enum Body {
 
 impl GatewayError {
     fn own(status: StatusCode, code: &'static str, message: &str) -> Self {
-        let message = format!("Hedgerow guard: {message}");
+        let message = format!("{PREFIX}{message}");
         Self { status, headers: Box::default(), body: Body::Own { code, message } }
     }
 
@@ -30,7 +32,7 @@ impl GatewayError {
         Self::own(status, "cannot_check", message)
     }
 
-    fn bad_request(problem: &str) -> Self {
+    pub fn bad_request(problem: &str) -> Self {
         let message = format!("{problem}, so the request is refused.");
         Self::cannot_check(StatusCode::BAD_REQUEST, &message)
     }
@@ -40,8 +42,8 @@ impl GatewayError {
         Self::own(StatusCode::BAD_GATEWAY, "upstream", &message)
     }
 
-    /// An upstream's error reaches the agent with its status and its `Retry-After`, and with its
-    /// body if that is JSON.
+    /// An upstream's error reaches the agent with its status and its `Retry-After`, and with what
+    /// its body says of the error.
     pub fn relayed(status: StatusCode, headers: HeaderMap, body: Option<String>) -> Self {
         let body = body.map_or_else(|| Self::bad_status(status).body, Body::Relayed);
         Self { status, headers: Box::new(headers), body }
@@ -49,6 +51,18 @@ impl GatewayError {
 
     pub fn bad_status(status: StatusCode) -> Self {
         Self::bad_reply(&format!("it answered {status}"))
+    }
+
+    pub fn may_pass(&self) -> bool {
+        self.status.is_server_error() || matches!(self.status.as_u16(), 408 | 409 | 429)
+    }
+
+    /// For the log. It leaves out an upstream's own words, which may repeat the key.
+    pub fn summary(&self) -> String {
+        match &self.body {
+            Body::Own { message, .. } => message.trim_start_matches(PREFIX).into(),
+            Body::Relayed(_) => format!("the endpoint answered {}", self.status),
+        }
     }
 
     pub fn body<W: Wire>(&self) -> String {

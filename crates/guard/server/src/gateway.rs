@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use hedgerow_llm_client::BaseUrl;
 use hedgerow_session::Session;
+use hedgerow_wire::Memory;
 
 use crate::upstream::Upstream;
 
 pub struct Gateway {
     pub(crate) session: Arc<Session>,
     pub(crate) upstream: Upstream,
+    pub(crate) memory: Arc<Memory>,
     pub(crate) advisor_model: Option<String>,
     pub(crate) token: String,
 }
@@ -23,6 +25,7 @@ impl Gateway {
         advisor_model: Option<String>,
         token: String,
     ) -> anyhow::Result<Self> {
-        Ok(Self { session, upstream: Upstream::new(upstream)?, advisor_model, token })
+        let upstream = Upstream::new(upstream)?;
+        Ok(Self { session, upstream, memory: Arc::default(), advisor_model, token })
     }
 }

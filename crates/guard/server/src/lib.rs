@@ -28,7 +28,7 @@ pub use review::review_skill;
 pub use screen::EmbeddingScreen;
 use tokio::net::TcpListener;
 
-/// Serves the agent's routes and the approval page, until the process ends.
+/// Serves the agent's routes and the approval page, until it is dropped.
 pub async fn serve(gateway: Gateway, listener: TcpListener) -> std::io::Result<()> {
     let gateway = Arc::new(gateway);
     let router = routes::router().merge(page::router(&gateway)).with_state(gateway.clone());

@@ -5,15 +5,16 @@
 
 use std::sync::Arc;
 
-use askama::Template;
-use axum::extract::{Path, Request, State};
+use axum::extract::{Path, Query, Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use hedgerow_session::Question;
+use hedgerow_session::Extent;
 use hedgerow_wire::ChatCompletions;
+use serde::Deserialize;
+use serde_json::json;
 use subtle::ConstantTimeEq;
 
 use crate::error::GatewayError;
@@ -21,39 +22,52 @@ use crate::gateway::Gateway;
 
 type Shared = State<Arc<Gateway>>;
 
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; \
+const PAGE: &str = include_str!("../assets/approvals.html");
+const SCRIPT: &str = include_str!("../../../../pkg/approvals.js");
+const POLICY: &str = "default-src 'none'; script-src 'self'; connect-src 'self'; \
+                      style-src 'unsafe-inline'; img-src data:; \
                       form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
 const NO_TOKEN: &str = "Open the address that the gateway printed at its start, \
                         or send its token as a bearer token.";
 
-#[derive(Template)]
-#[template(path = "questions.html")]
-struct Page<'a> {
-    token: &'a str,
-    stopped: bool,
-    questions: Vec<Question>,
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Parameters {
+    #[serde(rename = "for")]
+    extent: Extent,
+    /// The number of the panic stop that the person saw.
+    stop: Option<i64>,
+    /// The ids of the questions that the page already shows.
+    known: String,
 }
 
 pub(crate) fn router(gateway: &Arc<Gateway>) -> Router<Arc<Gateway>> {
-    let questions = async |State(gateway): Shared| Json(gateway.session.questions());
-    let approve = async |gateway: Shared, id: Path<String>| answer(&gateway, &id, true);
-    let refuse = async |gateway: Shared, id: Path<String>| answer(&gateway, &id, false);
+    let questions = async |State(gateway): Shared| {
+        gateway.session.questions().await.map(Json).map_err(GatewayError::from)
+    };
+    let approve = async |gateway: Shared, id: Path<String>, Query(given): Query<Parameters>| {
+        answer(&gateway, &id, Some(given.extent)).await
+    };
+    let refuse = async |gateway: Shared, id: Path<String>| answer(&gateway, &id, None).await;
+    let script = ([(header::CONTENT_TYPE, "text/javascript")], SCRIPT);
     Router::new()
-        .route("/guard", get(page))
+        .route("/guard", get(Html(PAGE)))
+        .route("/guard/state", get(state))
         .route("/guard/questions", get(questions))
         .route("/guard/questions/{id}/approve", post(approve))
         .route("/guard/questions/{id}/refuse", post(refuse))
         .route("/guard/panic", post(async |gateway: Shared| set_panic(&gateway, true).await))
-        .route("/guard/resume", post(async |gateway: Shared| set_panic(&gateway, false).await))
+        .route("/guard/resume", post(resume))
         .route_layer(middleware::from_fn_with_state(gateway.clone(), require_token))
+        .route("/guard/approvals.js", get(script))
 }
 
-/// As the page's own links and forms send it.
+/// As the page's address has it, and as a form sends it.
 fn token_in_query(request: &Request) -> Option<&str> {
     request.uri().query()?.split('&').find_map(|pair| pair.strip_prefix("token="))
 }
 
-/// As a program sends it.
+/// As the page's script and other programs send it.
 fn bearer_token(request: &Request) -> Option<&str> {
     let value = request.headers().get(header::AUTHORIZATION)?.to_str().ok()?;
     value.split_once(' ').map(|(_scheme, token)| token.trim())
@@ -80,26 +94,51 @@ async fn require_token(State(gateway): Shared, request: Request, next: Next) -> 
     response
 }
 
-async fn page(State(gateway): Shared) -> Response {
-    gateway.session.is_stopped().await.map_or_else(failed, |stopped| {
-        let page = Page { token: &gateway.token, stopped, questions: gateway.session.questions() };
-        Html(page.to_string()).into_response()
-    })
+/// All that the page shows. A question never changes, so it is sent once.
+async fn state(gateway: Shared, Query(given): Query<Parameters>) -> Result<Response, GatewayError> {
+    let session = &gateway.session;
+    let mut questions = session.questions().await?;
+    let waiting: Vec<_> = questions.iter().map(|question| question.id.clone()).collect();
+    questions.retain(|question| !given.known.split(',').any(|id| id == question.id));
+    let (stop, outcomes) = (session.stop_number().await?, session.outcomes());
+    let state =
+        json!({"stop": stop, "waiting": waiting, "questions": questions, "outcomes": outcomes});
+    Ok(Json(state).into_response())
 }
 
-fn answer(gateway: &Gateway, id: &str, approves: bool) -> Response {
-    if gateway.session.answer(id, approves) {
-        return StatusCode::NO_CONTENT.into_response();
+async fn answer(
+    gateway: &Gateway,
+    id: &str,
+    extent: Option<Extent>,
+) -> Result<Response, GatewayError> {
+    if gateway.session.answer(id, extent).await? {
+        return Ok(StatusCode::NO_CONTENT.into_response());
     }
-    (StatusCode::NOT_FOUND, "That question has been answered, or has timed out.").into_response()
+    let known = gateway.session.outcomes().into_iter().find(|known| known.id == id);
+    let outcome = known.map(|known| format!(": {}", known.outcome)).unwrap_or_default();
+    let message = format!("That question has been answered, or has timed out{outcome}.");
+    Ok((StatusCode::NOT_FOUND, message).into_response())
 }
 
-async fn set_panic(gateway: &Gateway, stopped: bool) -> Response {
-    let outcome = gateway.session.set_panic(stopped).await;
-    outcome.map_or_else(failed, |()| StatusCode::NO_CONTENT.into_response())
+async fn resume(
+    gateway: Shared,
+    Query(given): Query<Parameters>,
+) -> Result<Response, GatewayError> {
+    if given.stop.is_some() && given.stop != gateway.session.stop_number().await? {
+        let message = "That stop is over. Another may have begun since.";
+        return Ok((StatusCode::CONFLICT, message).into_response());
+    }
+    set_panic(&gateway, false).await
+}
+
+async fn set_panic(gateway: &Gateway, stopped: bool) -> Result<Response, GatewayError> {
+    gateway.session.set_panic(stopped).await?;
+    Ok(StatusCode::NO_CONTENT.into_response())
 }
 
 /// These routes belong to no wire format, and their errors have the shape of Chat Completions'.
-fn failed(error: hedgerow_session::Error) -> Response {
-    GatewayError::from(error).respond::<ChatCompletions>()
+impl IntoResponse for GatewayError {
+    fn into_response(self) -> Response {
+        self.respond::<ChatCompletions>()
+    }
 }

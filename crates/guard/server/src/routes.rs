@@ -6,67 +6,114 @@ use std::sync::Arc;
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::rejection::BytesRejection;
-use axum::extract::{DefaultBodyLimit, State};
-use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::extract::{DefaultBodyLimit, FromRequestParts, OriginalUri, State};
+use axum::http::request::Parts;
+use axum::http::{StatusCode, Uri};
 use axum::response::sse::{self, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use futures_util::{StreamExt, stream};
-use hedgerow_wire::{ChatCompletions, Event, Wire};
+use hedgerow_wire::{ChatCompletions, Event, Messages, Responses, Wire};
 use tokio::sync::mpsc;
 
 use crate::error::{GatewayError, json_response};
 use crate::gateway::Gateway;
 use crate::turn::Turn;
-use crate::upstream::{MAX_BODY, carried, unread_json};
+use crate::upstream::{MAX_BODY, Route, carried, whole_body};
 
 /// Past this many events, a slow agent holds the upstream back.
 const MAX_UNSENT: usize = 16;
 
 pub(crate) fn router() -> Router<Arc<Gateway>> {
-    let api = route_for::<ChatCompletions>().route("/models", get(models));
-    Router::new()
-        .nest("/v1", api.clone())
-        .merge(api)
+    let api = Router::new()
+        .route("/chat/completions", post(converse::<ChatCompletions>))
+        .route("/responses", post(converse::<Responses>).get(refuse_socket))
+        .route("/responses/input_tokens", post(count::<Responses>))
+        .route("/messages", post(converse::<Messages>))
+        .route("/messages/count_tokens", post(count::<Messages>))
+        .route("/models", get(models));
+    // Azure's clients use the last three.
+    let prefixes = ["/v1", "/openai", "/openai/v1", "/openai/deployments/{deployment}"];
+    let nest = |router: Router<_>, prefix| router.nest(prefix, api.clone());
+    prefixes
+        .into_iter()
+        .fold(api.clone(), nest)
         .fallback(refuse)
         .layer(DefaultBodyLimit::max(MAX_BODY))
 }
 
-fn route_for<W: Wire>() -> Router<Arc<Gateway>> {
-    Router::new().route(&format!("/{}", W::PATH), post(converse::<W>))
+impl<S: Sync> FromRequestParts<S> for Route {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
+        let original = parts.extensions.get().map(|OriginalUri(uri)| uri);
+        Ok(Self {
+            path: parts.uri.path().trim_start_matches('/').into(),
+            uri: original.unwrap_or(&parts.uri).clone(),
+            headers: carried(parts.headers.clone()),
+        })
+    }
 }
 
 async fn refuse(uri: Uri) -> Response {
-    let message = format!("only Chat Completions can be checked, so {} is refused.", uri.path());
+    let path = uri.path();
+    let message = format!(
+        "only Chat Completions, Responses and Messages can be checked, so {path} is refused."
+    );
     GatewayError::cannot_check(StatusCode::NOT_FOUND, &message).respond::<ChatCompletions>()
 }
 
-async fn models(State(gateway): State<Arc<Gateway>>, headers: HeaderMap) -> Response {
+/// At this status Codex goes on over plain HTTP.
+async fn refuse_socket() -> Response {
+    let message = "a WebSocket cannot be checked.";
+    GatewayError::cannot_check(StatusCode::UPGRADE_REQUIRED, message).respond::<Responses>()
+}
+
+async fn models(State(gateway): State<Arc<Gateway>>, route: Route) -> Response {
     let list = async {
         gateway.session.ensure_running().await?;
-        unread_json(gateway.upstream.get("models", carried(headers)).await?).await
+        Ok(hedgerow_wire::compact_json(&whole_body(gateway.upstream.get(&route).await?).await?)?)
     };
     list.await.map_or_else(GatewayError::respond::<ChatCompletions>, json_response)
 }
 
-async fn converse<W: Wire>(
+fn whole(body: Result<Bytes, BytesRejection>) -> Result<Bytes, GatewayError> {
+    body.map_err(|rejection| {
+        let message = "the request is over 64 MiB, or was cut short.";
+        GatewayError::cannot_check(rejection.status(), message)
+    })
+}
+
+/// No model reads such a request, but the provider does, so it is redacted.
+async fn count<W: Wire>(
     State(gateway): State<Arc<Gateway>>,
-    headers: HeaderMap,
+    route: Route,
     body: Result<Bytes, BytesRejection>,
 ) -> Response {
-    take_turn::<W>(gateway, headers, body).await.unwrap_or_else(GatewayError::respond::<W>)
+    let counted = async {
+        let mut wire = W::read_request(&whole(body)?, &gateway.memory)?;
+        gateway.session.ensure_running().await?;
+        gateway.session.redact(&mut wire.passages());
+        let response = gateway.upstream.post(&route, wire.request()).await?;
+        Ok(hedgerow_wire::token_count(&whole_body(response).await?)?)
+    };
+    counted.await.map_or_else(GatewayError::respond::<W>, json_response)
+}
+
+async fn converse<W: Wire>(
+    State(gateway): State<Arc<Gateway>>,
+    route: Route,
+    body: Result<Bytes, BytesRejection>,
+) -> Response {
+    take_turn::<W>(gateway, route, body).await.unwrap_or_else(GatewayError::respond::<W>)
 }
 
 async fn take_turn<W: Wire>(
     gateway: Arc<Gateway>,
-    headers: HeaderMap,
+    route: Route,
     body: Result<Bytes, BytesRejection>,
 ) -> Result<Response, GatewayError> {
-    let body = body.map_err(|rejection| {
-        let message = "the request is over 64 MiB, or was cut short.";
-        GatewayError::cannot_check(rejection.status(), message)
-    })?;
-    let turn = Turn::<W>::begin(gateway, carried(headers), &body).await?;
+    let turn = Turn::<W>::begin(gateway, route, &whole(body)?).await?;
     let first = turn.forward().await?;
     let headers = carried(first.headers().clone());
     let reply = if turn.is_streamed() {

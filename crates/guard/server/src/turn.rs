@@ -6,24 +6,25 @@ use axum::http::{HeaderMap, HeaderValue};
 use eventsource_stream::{EventStreamError, Eventsource};
 use futures_util::StreamExt;
 use hedgerow_session::{Admission, Request, TaskKey, TaskName};
-use hedgerow_wire::{Event, Progress, Wire};
+use hedgerow_wire::{Event, Progress, Reply, Wire, words};
 use reqwest::Response;
 use tokio::sync::mpsc::Sender;
 
 use crate::advisor::UpstreamAdvisor;
 use crate::error::GatewayError;
 use crate::gateway::Gateway;
-use crate::upstream;
+use crate::upstream::{self, Route};
 
 const MORE_TRIES: usize = 3;
 /// Holds the runtime's name for the task. It does not go on to the upstream.
 const TASK_HEADER: &str = "x-hedgerow-task";
+/// `all`, if the runtime puts nothing in the user's role but what they typed.
+const TYPED_HEADER: &str = "x-hedgerow-typed";
 
 pub(crate) struct Turn<W> {
     gateway: Arc<Gateway>,
     wire: W,
-    /// Those that go on to the upstream.
-    headers: HeaderMap,
+    route: Route,
     admission: Admission,
 }
 
@@ -39,40 +40,50 @@ impl<W: Wire> Turn<W> {
     /// Has the session admit the request, and makes it what the model may read.
     pub async fn begin(
         gateway: Arc<Gateway>,
-        mut headers: HeaderMap,
+        mut route: Route,
         body: &[u8],
     ) -> Result<Self, GatewayError> {
-        let mut wire = W::read_request(body)?;
-        let task_name = headers.remove(TASK_HEADER);
-        let model = gateway.advisor_model.as_deref().or(wire.model());
-        let advisor = UpstreamAdvisor::new(&gateway.upstream, headers.clone(), model);
-        let words = wire.user_words();
+        let (session, mut wire) = (&gateway.session, W::read_request(body, &gateway.memory)?);
+        let hosted = wire.provider_tools();
+        if let Some(name) = hosted.iter().find(|name| !session.allows_provider_tool(name)) {
+            return Err(GatewayError::bad_request(&format!(
+                "the provider would run `{name}` unseen, and the policy's allow.tools lacks it"
+            )));
+        }
+        let task_name = route.headers.remove(TASK_HEADER);
+        let is_typed = route.headers.remove(TYPED_HEADER).is_some_and(|value| value == "all");
+        let model = wire.request()["model"].as_str();
+        let advisor = UpstreamAdvisor::<W>::new(gateway.clone(), route.clone(), model);
+        let (words, prompt) = (wire.user_words(), words::system_prompt(&wire.passages()));
         let request = Request {
-            task: task_key::<W>(&headers, task_name.as_ref(), &words),
+            task: task_key::<W>(&route.headers, task_name.as_ref(), &words),
+            purpose: if prompt.trim().is_empty() { words.clone() } else { prompt },
             words,
-            purpose: wire.purpose(),
+            later_words: if is_typed { words::later(&wire.passages()) } else { String::new() },
+            history: [wire.history(), wire.written_history()].concat(),
             tools: Some(wire.tools()),
             advisor: Some(Box::new(advisor)),
         };
-        let admission = gateway.session.admit(request).await?;
+        let admission = session.admit(request).await?;
         if let Some(kept) = admission.kept_tools() {
             wire.keep_tools(kept);
         }
-        admission.redact(wire.results()).await?;
-        if let Some(words) = admission.brief().await? {
-            wire.set_user_words(words);
+        admission.amend(wire.passages()).await?;
+        if let Some(brief) = admission.brief().await? {
+            words::replace_opening(&mut wire.passages(), brief);
         }
-        Ok(Self { gateway, wire, headers, admission })
+        Ok(Self { gateway, wire, route, admission })
     }
 
     pub fn is_streamed(&self) -> bool {
-        self.wire.is_streamed()
+        self.wire.request()["stream"] == true
     }
 
     /// Goes only as far as the upstream's status, so that an error can still be answered as one.
     pub async fn forward(&self) -> Result<Response, GatewayError> {
-        self.gateway.session.ensure_running().await?;
-        self.gateway.upstream.post(W::PATH, self.headers.clone(), self.wire.write_request()).await
+        let Gateway { session, upstream, .. } = &*self.gateway;
+        session.ensure_running().await?;
+        session.unless_stopped(upstream.post(&self.route, self.wire.request())).await?
     }
 
     /// The body of the agent's reply, given the upstream's `first` response.
@@ -85,7 +96,7 @@ impl<W: Wire> Turn<W> {
     pub async fn reply_in_events(mut self, first: Response, agent: &Sender<Event>) {
         let ending = match self.run(first, Some(agent)).await {
             Ok(reply) => self.wire.write_ending(reply),
-            Err(error) => vec![W::error_event(error.body::<W>())],
+            Err(error) => W::error_events(error.body::<W>()),
         };
         send_all(agent, ending).await;
     }
@@ -95,23 +106,27 @@ impl<W: Wire> Turn<W> {
         &mut self,
         mut response: Response,
         agent: Option<&Sender<Event>>,
-    ) -> Result<W::Reply, GatewayError> {
-        let mut tries_left = MORE_TRIES;
+    ) -> Result<Reply, GatewayError> {
+        let (session, mut tries_left) = (self.gateway.session.clone(), MORE_TRIES);
         let reply = loop {
-            let reply = match agent {
-                Some(agent) => self.read_stream(response, agent).await?,
-                None => self.wire.read_reply(&upstream::whole_body(response).await?)?,
+            let reading = async {
+                match agent {
+                    Some(agent) => self.read_stream(response, agent).await,
+                    None => Ok(self.wire.read_reply(&upstream::whole_body(response).await?)?),
+                }
             };
-            let Some(denial) = self.admission.decide(W::calls(&reply)).await? else { break reply };
+            let reply = session.unless_stopped(reading).await??;
+            let Some(denial) = self.admission.decide(&reply.calls).await? else { break reply };
+            self.wire.add_denial(&reply, &denial.for_model());
             if tries_left == 0 {
-                break W::replace_reply(reply, denial.for_user());
+                break self.wire.replace_reply(reply, denial.for_user());
             }
             tries_left -= 1;
-            self.wire.add_denial(reply, denial.for_model());
             response = self.forward().await?;
         };
-        // A stop may have begun while the model was answering.
-        self.gateway.session.ensure_running().await?;
+        // A stop may have begun since the session last looked.
+        session.ensure_running().await?;
+        self.admission.deliver(&reply.calls, &reply.text);
         Ok(reply)
     }
 
@@ -119,7 +134,7 @@ impl<W: Wire> Turn<W> {
         &mut self,
         response: Response,
         agent: &Sender<Event>,
-    ) -> Result<W::Reply, GatewayError> {
+    ) -> Result<Reply, GatewayError> {
         let mut events = std::pin::pin!(upstream::pieces(response).eventsource());
         while let Some(event) = events.next().await {
             let data = match event {

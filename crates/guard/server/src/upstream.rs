@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use axum::body::Bytes;
-use axum::http::{HeaderMap, header};
+use axum::http::{HeaderMap, Uri};
 use futures_util::{Stream, TryStreamExt, stream};
-use hedgerow_llm_client::{BaseUrl, Endpoint};
+use hedgerow_llm_client::BaseUrl;
 use reqwest::{Client, RequestBuilder, Response, Url};
+use serde_json::Value;
 
 use crate::error::GatewayError;
 
@@ -34,6 +35,16 @@ const LOCAL_HEADERS: &[&str] = &[
     "idempotency-key",
 ];
 
+/// Where an agent's request goes on to.
+#[derive(Clone)]
+pub(crate) struct Route {
+    /// Below the base URL.
+    pub path: String,
+    /// As the agent gave it.
+    pub uri: Uri,
+    pub headers: HeaderMap,
+}
+
 pub(crate) struct Upstream {
     base: BaseUrl,
     client: Client,
@@ -44,34 +55,26 @@ impl Upstream {
         Ok(Self { client: base.client()?, base })
     }
 
-    fn url(&self, path: &str) -> Url {
+    fn url(&self, Route { path, uri, .. }: &Route) -> Url {
         let version = if self.base.has_path() { "" } else { "v1/" };
-        self.base.join(&format!("{version}{path}"))
-    }
-
-    pub async fn get(&self, path: &str, headers: HeaderMap) -> Result<Response, GatewayError> {
-        send(self.client.get(self.url(path)).headers(headers)).await
-    }
-
-    pub async fn post(
-        &self,
-        path: &str,
-        headers: HeaderMap,
-        json: String,
-    ) -> Result<Response, GatewayError> {
-        let request = self.client.post(self.url(path)).headers(headers);
-        send(request.header(header::CONTENT_TYPE, "application/json").body(json)).await
-    }
-
-    /// For the guard's own questions, which an agent is waiting on.
-    pub fn endpoint(&self, path: &str, headers: HeaderMap) -> Endpoint {
-        Endpoint {
-            client: self.client.clone(),
-            url: self.url(path),
-            headers,
-            timeout: Duration::from_secs(300),
-            retries: 1,
+        let mut url = self.base.join(&format!("{version}{path}"));
+        // Azure's client names a deployment in its path. That stands, unless `base` names one.
+        let base = self.base.join("");
+        let root = base.path().strip_suffix("/openai/").or((!self.base.has_path()).then_some(""));
+        if let Some(root) = root.filter(|_| uri.path().starts_with("/openai/")) {
+            url.set_path(&format!("{root}{}", uri.path()));
         }
+        let queries: Vec<_> = base.query().into_iter().chain(uri.query()).collect();
+        url.set_query(Some(queries.join("&")).filter(|query| !query.is_empty()).as_deref());
+        url
+    }
+
+    pub async fn get(&self, route: &Route) -> Result<Response, GatewayError> {
+        send(self.client.get(self.url(route)).headers(route.headers.clone())).await
+    }
+
+    pub async fn post(&self, route: &Route, body: &Value) -> Result<Response, GatewayError> {
+        send(self.client.post(self.url(route)).headers(route.headers.clone()).json(body)).await
     }
 }
 
@@ -101,7 +104,8 @@ async fn send(request: RequestBuilder) -> Result<Response, GatewayError> {
         return Err(GatewayError::bad_status(status));
     }
     let headers = carried(response.headers().clone());
-    Err(GatewayError::relayed(status, headers, unread_json(response).await.ok()))
+    let body = whole_body(response).await.unwrap_or_default();
+    Err(GatewayError::relayed(status, headers, hedgerow_wire::error_body(&body)))
 }
 
 pub(crate) fn pieces(response: Response) -> impl Stream<Item = Result<Bytes, GatewayError>> {
@@ -117,9 +121,4 @@ pub(crate) fn pieces(response: Response) -> impl Stream<Item = Result<Bytes, Gat
 pub(crate) async fn whole_body(response: Response) -> Result<Vec<u8>, GatewayError> {
     let pieces: Vec<_> = pieces(response).try_collect().await?;
     Ok(pieces.concat())
-}
-
-/// The body of a reply that holds no call, and so passes unread.
-pub(crate) async fn unread_json(response: Response) -> Result<String, GatewayError> {
-    Ok(hedgerow_wire::compact_json(&whole_body(response).await?)?)
 }

@@ -1,5 +1,7 @@
 //! The session's own questions to a model. They hold the user's words, and never a tool's result.
 
+use std::sync::Arc;
+
 use futures_util::future::BoxFuture;
 use hedgerow_rules::pin::Tool;
 use serde::de::DeserializeOwned;
@@ -23,7 +25,7 @@ pub trait Advisor: Send + Sync {
 /// An advisor, and all that it may be told about one task.
 #[derive(Clone, Copy)]
 pub(crate) struct Consultation<'a> {
-    pub oversight: &'a Oversight,
+    pub oversight: &'a Arc<Oversight>,
     pub advisor: Option<&'a dyn Advisor>,
     pub task: &'a Task,
     /// Trusted ones only.

@@ -19,6 +19,7 @@ const MAX_DETAIL: usize = 8 << 10;
 pub(crate) enum Event {
     Answer,
     Call,
+    Grant,
     /// A call in log-only mode.
     Observed,
     Panic,
@@ -27,7 +28,9 @@ pub(crate) enum Event {
     Plan,
     Redacted,
     Resume,
+    Revoke,
     Rules,
+    ServerPin,
     Skill,
     Suspect,
     Unpin,
@@ -42,6 +45,7 @@ impl Event {
         match self {
             Self::Answer => "answer",
             Self::Call => "call",
+            Self::Grant => "grant",
             Self::Observed => "observed",
             Self::Panic => "panic",
             Self::Paraphrase => "paraphrase",
@@ -49,7 +53,9 @@ impl Event {
             Self::Plan => "plan",
             Self::Redacted => "redacted",
             Self::Resume => "resume",
+            Self::Revoke => "revoke",
             Self::Rules => "rules",
+            Self::ServerPin => "server-pin",
             Self::Skill => "skill",
             Self::Suspect => "suspect",
             Self::Unpin => "unpin",

@@ -1,6 +1,7 @@
-//! A tool call and its result, as every adapter hands them in.
+//! A tool call and the text around it, as every adapter hands them in.
 
-use serde_json::Value;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use crate::json::{self, Parsed};
 
@@ -11,9 +12,22 @@ pub struct ToolCall {
     pub name: String,
     /// The text that the model wrote, which should be a JSON object.
     pub arguments: String,
+    /// It stands in the reply's text, in a form that some host runs.
+    pub is_written: bool,
 }
 
 impl ToolCall {
+    pub fn new(id: &str, name: &str, arguments: impl Into<String>) -> Self {
+        Self { id: id.into(), name: name.into(), arguments: arguments.into(), is_written: false }
+    }
+
+    /// Knows the call again, however a client has spaced or ordered its arguments.
+    pub(crate) fn fingerprint(&self) -> String {
+        let mut arguments = self.parsed().unwrap_or_else(|_| self.arguments.clone().into());
+        arguments.sort_all_objects();
+        format!("{:x}", Sha256::digest(json!([self.id, self.name, arguments]).to_string()))
+    }
+
     /// The arguments, unless a runtime might read them in another way than the guard does.
     pub fn parsed(&self) -> Result<Value, &'static str> {
         let text = if self.arguments.trim().is_empty() { "{}" } else { &self.arguments };
@@ -30,11 +44,21 @@ impl ToolCall {
     }
 }
 
-/// What a tool gave back. Its texts are borrowed, so that redaction changes nothing around them.
-pub struct ToolResult<'a> {
-    pub call_id: String,
-    /// False if the model has had it before, so that its redaction is in the log already.
-    pub is_new: bool,
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    System,
+    /// The user's role, where hosts put much that the user never typed.
+    User,
+    /// A file that came with a message.
+    Attachment,
+    Model,
+    /// With the id of its call.
+    Result(String),
+}
+
+/// A piece of a conversation. Its texts are borrowed, so that redaction changes nothing else.
+pub struct Passage<'a> {
+    pub source: Source,
     pub texts: Vec<&'a mut String>,
 }
 

@@ -18,6 +18,11 @@ impl Denial {
         reasons.iter().any(Option::is_some).then_some(Self { reasons })
     }
 
+    /// Of a lone call.
+    pub(crate) fn of(reason: String) -> Self {
+        Self { reasons: vec![Some(reason)] }
+    }
+
     /// For each call, what the model reads in the place of a result.
     pub fn for_model(&self) -> Vec<String> {
         let explain = |reason: &Option<String>| match reason {
@@ -25,6 +30,11 @@ impl Denial {
             None => NOT_RUN.into(),
         };
         self.reasons.iter().map(explain).collect()
+    }
+
+    /// What the model reads of a denied call in its later requests.
+    pub(crate) fn reminder(call: &str, reason: &str) -> String {
+        format!("\n\n[Earlier, the user's guard denied the call {call}. {reason}\n{ADVICE}]")
     }
 
     /// What the user reads in the place of the model's reply.

@@ -9,19 +9,36 @@ use crate::audit::{Entry, Event};
 use crate::call::ToolCall;
 use crate::error::Error;
 use crate::oversight::{Mode, Oversight};
-use crate::queue::{Answer, Draft, Topic};
-use crate::scope::TaskScope;
+use crate::question::{Answer, Extent, MAX_DETAIL, Question};
+use crate::store::Remedy;
 use crate::task::Task;
+
+/// What came of a decision, once any question about it is answered.
+pub(crate) enum Settled {
+    /// With how far a person's approval reaches, if there was one.
+    Allowed(Option<Extent>),
+    Denied(Decision),
+}
 
 pub(crate) struct Judge {
     oversight: Arc<Oversight>,
-    guard: Arc<Guard>,
+    pub guard: Arc<Guard>,
     has_disk: bool,
 }
 
 impl Judge {
     pub fn new(oversight: Arc<Oversight>, guard: Guard, has_disk: bool) -> Self {
         Self { oversight, guard: Arc::new(guard), has_disk }
+    }
+
+    /// Adds what a person has approved for every task.
+    pub async fn complete(&self, mut scope: Scope) -> sqlx::Result<Arc<Scope>> {
+        let store = &self.oversight.store;
+        scope.skills = store.skills().await?;
+        for rule in store.project_rules(Some(self.guard.workspace())).await? {
+            scope.grant(rule.grant);
+        }
+        Ok(Arc::new(scope))
     }
 
     /// What the rules say. A check may read files, so it runs on a thread that may block.
@@ -61,35 +78,55 @@ impl Judge {
     pub async fn settle(
         &self,
         task: &Task,
-        scope: &TaskScope,
         call: &ToolCall,
-        decision: Decision,
-    ) -> Result<Decision, Error> {
+        decision: &Decision,
+        notes: &[String],
+    ) -> Result<Settled, Error> {
         if decision.verdict != Verdict::Ask {
-            return Ok(decision);
+            return Ok(Settled::Allowed(None));
         }
-        if self.oversight.mode == Mode::Strict {
-            return Ok(not_approved(&decision, "strict mode asks nobody"));
-        }
-        let answer = self.oversight.ask(task, self.draft(call, &decision)).await?;
-        if answer != Answer::Approved {
-            return Ok(not_approved(&decision, answer.describe()));
-        }
-        for hash in decision.findings.iter().filter_map(Skill::hash_in) {
-            self.oversight.store.approve_skill(hash, &format!("in task {}", task.id())).await?;
-        }
-        scope.approve(&decision);
-        Ok(Decision::of(RuleId::Allowed, ""))
+        let draft = match self.draft(call, decision) {
+            Ok(draft) => Question { notes: notes.into(), ..draft },
+            Err(denied) => return Ok(Settled::Denied(denied)),
+        };
+        let extent = match self.oversight.ask(task, draft).await? {
+            Answer::Approved(extent) => extent,
+            other => return Ok(Settled::Denied(not_approved(decision, other.describe()))),
+        };
+        self.oversight.store.remember(task.id(), &self.remedy(decision), extent).await?;
+        Ok(Settled::Allowed(Some(extent)))
     }
 
-    fn draft(&self, call: &ToolCall, decision: &Decision) -> Draft {
-        let redact = |text: &str| self.oversight.redact(text);
-        Draft {
-            topic: Topic::Call,
-            title: format!("Run {}?", redact(&call.name)),
-            reasons: decision.findings.iter().map(|finding| redact(&finding.explain())).collect(),
-            detail: self.shown_arguments(call).unwrap_or_else(|| redact(&call.arguments)),
+    pub fn remedy(&self, decision: &Decision) -> Remedy {
+        Remedy {
+            findings: decision.lasting().cloned().collect(),
+            skills: decision.findings.iter().filter_map(Skill::hash_in).map(Into::into).collect(),
+            project: self.guard.workspace().into(),
+            grants: decision.grants(),
+            ..Remedy::default()
         }
+    }
+
+    /// The question about a call or, if nobody can be asked it, its denial.
+    pub fn draft(&self, call: &ToolCall, decision: &Decision) -> Result<Question, Decision> {
+        if self.oversight.mode == Mode::Strict {
+            return Err(not_approved(decision, "strict mode asks nobody"));
+        }
+        let redact = |text: &str| self.oversight.redact(text);
+        let detail = self.shown_arguments(call).unwrap_or_else(|| redact(&call.arguments));
+        if detail.len() > MAX_DETAIL {
+            return Err(not_approved(decision, "it is over 1 MiB, and too long to show whole"));
+        }
+        let findings = decision.findings.iter();
+        Ok(Question {
+            title: format!("Run {}?", redact(&call.name)),
+            reasons: findings.clone().map(|finding| redact(&finding.explain())).collect(),
+            marks: findings.map(|finding| redact(&finding.subject)).collect(),
+            widens: decision.lasting().map(|finding| redact(&finding.explain())).collect(),
+            rules: decision.grants().iter().map(ToString::to_string).collect(),
+            detail,
+            ..Question::default()
+        })
     }
 
     /// Without secrets and passwords. Nothing, if they cannot be read.

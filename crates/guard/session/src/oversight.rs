@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use hedgerow_rules::{Verdict, secret};
+use hedgerow_rules::secret;
 use serde_json::Value;
 
-use crate::audit::{Entry, Event};
 use crate::call::strings_in;
 use crate::error::Error;
-use crate::queue::{Answer, Console, Draft, Queue};
+use crate::question::{Answer, Question, Topic};
+use crate::queue::{Console, Queue};
 use crate::store::Store;
 use crate::task::Task;
 
@@ -50,13 +50,46 @@ impl Oversight {
         if self.store.is_stopped().await? { Err(Error::Stopped) } else { Ok(()) }
     }
 
+    /// Gives a draft its task. Its own texts must be redacted.
+    pub fn question(&self, task: &Task, draft: Question) -> Question {
+        Question { task: task.id().into(), request: self.redact(task.request()), ..draft }.shown()
+    }
+
     /// Asks a person, and logs the answer.
-    pub async fn ask(&self, task: &Task, draft: Draft) -> Result<Answer, Error> {
-        let entry = Entry::new(task.id(), Event::Answer, &draft.title);
-        let request = self.redact(task.request());
-        let answer = self.queue.ask(&*self.console, task.id(), &request, draft).await;
-        let verdict = if answer == Answer::Approved { Verdict::Allow } else { Verdict::Deny };
-        self.store.log(entry.verdict(verdict).detail(answer.describe())).await?;
+    pub async fn ask(self: &Arc<Self>, task: &Task, draft: Question) -> Result<Answer, Error> {
+        let mut question = self.question(task, draft);
+        let mut answer = Answer::QueueFull;
+        if let Some(receiver) = self.queue.enter(&mut question) {
+            self.console.announce(&question);
+            // Strict mode is for runs with nobody there, and a task's rules hold those up.
+            let is_patient = self.mode != Mode::Strict
+                || question.kind != Topic::Rules
+                || self.console.takes_answers();
+            let mut open = Open { oversight: self, question: Some(&question) };
+            answer = self.queue.wait(receiver, is_patient).await;
+            open.question = None;
+        }
+        self.queue.record(&question, answer);
+        self.store.log(question.entry(answer)).await?;
         if answer == Answer::Stopped { Err(Error::Stopped) } else { Ok(answer) }
+    }
+}
+
+/// Gives a question an outcome, if the request that raised it is dropped.
+struct Open<'a> {
+    oversight: &'a Arc<Oversight>,
+    question: Option<&'a Question>,
+}
+
+impl Drop for Open<'_> {
+    fn drop(&mut self) {
+        if let Some(question) = self.question
+            && let Ok(runtime) = tokio::runtime::Handle::try_current()
+        {
+            let answer = Answer::Abandoned;
+            self.oversight.queue.record(question, answer);
+            let (oversight, entry) = (self.oversight.clone(), question.entry(answer));
+            runtime.spawn(async move { oversight.store.log(entry).await });
+        }
     }
 }

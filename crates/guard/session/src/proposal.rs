@@ -9,7 +9,7 @@ use similar::TextDiff;
 use tokio::sync::Notify;
 
 use crate::oversight::{Mode, Oversight};
-use crate::queue::{Answer, Draft, MAX_SHOWN, Topic};
+use crate::question::{Answer, MAX_SHOWN, Question, Topic};
 use crate::task::Task;
 
 /// Planted tools must not fill the queue that calls wait in.
@@ -37,8 +37,32 @@ impl Change {
             TextDiff::configure().timeout(Duration::from_millis(50)).diff_lines(&before, &after);
         let diff = diff.unified_diff().to_string();
         let warning = if is_suspect { ", and looks planted" } else { "" };
-        Self { tool: tool.clone(), summary: difference.describe(tool) + warning, diff }
+        let odd = odd_letter(tool.name(), &difference).unwrap_or_default();
+        let summary = difference.describe(tool) + &odd + warning;
+        Self { tool: tool.clone(), summary, diff }
     }
+}
+
+/// Names the first letter that could pass for another, or in which two names differ.
+fn odd_letter(name: &str, difference: &Difference) -> Option<String> {
+    let letters = || name.chars().enumerate();
+    let (at, letter) = letters().find(|(_, letter)| !letter.is_ascii()).or_else(|| {
+        let Difference::LookAlike(pinned) = difference else { return None };
+        letters().find(|(at, letter)| pinned.name().chars().nth(*at) != Some(*letter))
+    })?;
+    Some(format!(" (letter {} is {letter:?}, U+{:04X})", at + 1, u32::from(letter)))
+}
+
+pub(crate) fn draft(oversight: &Oversight, changes: &[Change], reason: &str) -> Question {
+    let title = match changes {
+        [only] => format!("Trust the tool {}?", oversight.redact(only.tool.name())),
+        all => format!("Trust these {} tools?", all.len()),
+    };
+    let summaries: Vec<_> = changes.iter().map(|change| change.summary.as_str()).collect();
+    let summary = oversight.redact(&format!("{}.", summaries.join("; ")));
+    let diffs: String = changes.iter().map(|change| change.diff.as_str()).collect();
+    let (reasons, detail) = (vec![summary, reason.into()], oversight.redact(&diffs));
+    Question { kind: Topic::Tools, title, reasons, detail, ..Question::default() }
 }
 
 /// By the hashes of tools.
@@ -117,27 +141,15 @@ impl Proposals {
         }
     }
 
-    fn draft(&self, changes: &[Change], reason: &str) -> Draft {
-        let title = match changes {
-            [only] => format!("Trust the tool {}?", self.oversight.redact(only.tool.name())),
-            all => format!("Trust these {} tools?", all.len()),
-        };
-        let summaries: Vec<_> = changes.iter().map(|change| change.summary.as_str()).collect();
-        let summary = self.oversight.redact(&format!("{}.", summaries.join("; ")));
-        let diffs: String = changes.iter().map(|change| change.diff.as_str()).collect();
-        let detail = self.oversight.redact(&diffs);
-        Draft { topic: Topic::Tools, title, reasons: vec![summary, reason.into()], detail }
-    }
-
     async fn ask_to_pin(
         self: Arc<Self>,
         task: Arc<Task>,
         changes: Vec<Change>,
         reason: &'static str,
     ) {
-        let answer = self.oversight.ask(&task, self.draft(&changes, reason)).await.ok();
+        let answer = self.oversight.ask(&task, draft(&self.oversight, &changes, reason)).await.ok();
         let tools: Vec<_> = changes.into_iter().map(|change| change.tool).collect();
-        if answer == Some(Answer::Approved)
+        if matches!(answer, Some(Answer::Approved(_)))
             && let Err(error) = self.oversight.store.pin(task.id(), &tools).await
         {
             let warning = format!("Task {}: the tools could not be pinned: {error}", task.id());

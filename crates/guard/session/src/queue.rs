@@ -1,16 +1,18 @@
 //! Questions that wait for a person.
 
+use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use tokio::sync::oneshot;
 
-use crate::text::{printable, shorten};
+use crate::question::{Answer, Question, random_id};
 
 const MAX_WAITING: usize = 256;
-/// Of each text in a question.
-pub(crate) const MAX_SHOWN: usize = 64 << 10;
+const MAX_OUTCOMES: usize = 64;
+/// Someone is there if the questions were listed this lately.
+const GRACE: Duration = Duration::from_secs(3);
 
 /// Where a session tells a person things. Answers come back by [`crate::Session::answer`].
 pub trait Console: Send + Sync {
@@ -18,57 +20,17 @@ pub trait Console: Send + Sync {
     fn announce(&self, question: &Question);
     /// One line, about protection that is off or a tool that looks planted.
     fn warn(&self, line: &str);
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Topic {
-    Call,
-    Rules,
-    Tools,
-}
-
-/// Its texts are redacted and [`printable`].
-#[derive(Clone, Debug, Serialize)]
-pub struct Question {
-    /// Random, so that an answer meant for an earlier process fits no question of this one.
-    pub id: String,
-    pub kind: Topic,
-    pub task: String,
-    /// The user's request.
-    pub request: String,
-    pub title: String,
-    pub reasons: Vec<String>,
-    pub detail: String,
-}
-
-/// What a question says, before it has a task and an id. Its texts must be redacted.
-pub(crate) struct Draft {
-    pub topic: Topic,
-    pub title: String,
-    pub reasons: Vec<String>,
-    pub detail: String,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Answer {
-    Approved,
-    Refused,
-    TimedOut,
-    QueueFull,
-    Stopped,
-}
-
-impl Answer {
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::Approved => "the user approved it",
-            Self::Refused => "the user refused",
-            Self::TimedOut => "nobody answered in time",
-            Self::QueueFull => "too many questions are waiting",
-            Self::Stopped => "a panic stop began",
-        }
+    fn takes_answers(&self) -> bool {
+        false
     }
+}
+
+/// What became of a question.
+#[derive(Clone, Serialize)]
+pub struct Outcome {
+    pub id: String,
+    pub title: String,
+    pub outcome: &'static str,
 }
 
 struct Waiting {
@@ -76,77 +38,83 @@ struct Waiting {
     reply: oneshot::Sender<Answer>,
 }
 
-pub(crate) struct Queue {
-    timeout: Duration,
-    waiting: Mutex<Vec<Waiting>>,
+#[derive(Default)]
+struct State {
+    waiting: Vec<Waiting>,
+    /// Newest first.
+    outcomes: VecDeque<Outcome>,
+    listed: Option<Instant>,
 }
 
-/// Six hex digits, short enough to type.
-fn free_id(taken: &[Waiting]) -> Option<String> {
-    std::iter::from_fn(|| getrandom::u32().ok())
-        .take(64)
-        .map(|random| format!("{:06x}", random >> 8))
-        .find(|id| taken.iter().all(|waiting| waiting.question.id != *id))
+pub(crate) struct Queue {
+    timeout: Duration,
+    state: Mutex<State>,
 }
 
 impl Queue {
     pub fn new(timeout: Duration) -> Self {
-        Self { timeout, waiting: Mutex::default() }
+        Self { timeout, state: Mutex::default() }
     }
 
     /// Without the questions that have timed out, or whose agent has gone.
-    fn live(&self) -> MutexGuard<'_, Vec<Waiting>> {
-        let mut all = self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
-        all.retain(|waiting| !waiting.reply.is_closed());
-        all
+    fn live(&self) -> MutexGuard<'_, State> {
+        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        state.waiting.retain(|waiting| !waiting.reply.is_closed());
+        state
     }
 
-    pub async fn ask(
-        &self,
-        console: &dyn Console,
-        task: &str,
-        request: &str,
-        draft: Draft,
-    ) -> Answer {
-        let shown = |text: &str| printable(&shorten(text, MAX_SHOWN));
-        let mut question = Question {
-            id: String::new(),
-            kind: draft.topic,
-            task: task.into(),
-            request: shown(request),
-            title: shown(&draft.title),
-            reasons: draft.reasons.iter().map(|reason| shown(reason)).collect(),
-            detail: shown(&draft.detail),
-        };
-        let Some(receiver) = self.enter(&mut question) else { return Answer::QueueFull };
-        console.announce(&question);
-        match tokio::time::timeout(self.timeout, receiver).await {
-            Ok(Ok(answer)) => answer,
-            _ => Answer::TimedOut,
-        }
-    }
-
-    /// Gives the question an id and a place, if there is room.
-    fn enter(&self, question: &mut Question) -> Option<oneshot::Receiver<Answer>> {
-        let mut all = self.live();
-        question.id = free_id(&all).filter(|_| all.len() < MAX_WAITING)?;
+    /// Gives the question an id, a deadline and a place, if there is room.
+    pub fn enter(&self, question: &mut Question) -> Option<oneshot::Receiver<Answer>> {
+        let all = &mut self.live().waiting;
+        let is_free = |id: &String| all.iter().all(|waiting| waiting.question.id != *id);
+        let id = std::iter::from_fn(random_id).take(64).find(is_free);
+        question.id = id.filter(|_| all.len() < MAX_WAITING)?;
+        question.deadline = (jiff::Timestamp::now() + self.timeout).as_millisecond();
         let (reply, receiver) = oneshot::channel();
         all.push(Waiting { question: question.clone(), reply });
         Some(receiver)
     }
 
+    /// Unless it `is_patient`, it waits only while someone keeps looking at the questions.
+    pub async fn wait(&self, receiver: oneshot::Receiver<Answer>, is_patient: bool) -> Answer {
+        let unattended = async {
+            tokio::time::sleep(GRACE).await;
+            while self.live().listed.is_some_and(|listed| listed.elapsed() < GRACE) {
+                tokio::time::sleep(GRACE).await;
+            }
+        };
+        tokio::select! {
+            answer = receiver => answer.unwrap_or(Answer::TimedOut),
+            () = tokio::time::sleep(self.timeout) => Answer::TimedOut,
+            () = unattended, if !is_patient => Answer::Unattended,
+        }
+    }
+
+    pub fn record(&self, Question { id, title, .. }: &Question, answer: Answer) {
+        let outcomes = &mut self.live().outcomes;
+        let (id, title) = (id.clone(), title.clone());
+        outcomes.push_front(Outcome { id, title, outcome: answer.describe() });
+        outcomes.truncate(MAX_OUTCOMES);
+    }
+
+    pub fn outcomes(&self) -> Vec<Outcome> {
+        self.live().outcomes.iter().cloned().collect()
+    }
+
     pub fn list(&self) -> Vec<Question> {
-        self.live().iter().map(|waiting| waiting.question.clone()).collect()
+        let mut state = self.live();
+        state.listed = Some(Instant::now());
+        state.waiting.iter().map(|waiting| waiting.question.clone()).collect()
     }
 
     /// False if the question no longer waits.
     pub fn answer(&self, id: &str, answer: Answer) -> bool {
-        let found = self.live().extract_if(.., |waiting| waiting.question.id == id).next();
+        let found = self.live().waiting.extract_if(.., |waiting| waiting.question.id == id).next();
         found.is_some_and(|waiting| waiting.reply.send(answer).is_ok())
     }
 
     pub fn stop_all(&self) {
-        for waiting in self.live().drain(..) {
+        for waiting in self.live().waiting.drain(..) {
             waiting.reply.send(Answer::Stopped).ok();
         }
     }

@@ -106,6 +106,12 @@ impl Recall {
         Ok(pins.recall(offer.tools))
     }
 
+    /// Whether a person has refused a tool, and has not pinned it since.
+    pub async fn is_refused(&self, tool: &Tool) -> sqlx::Result<bool> {
+        let is_it = |pinned: &Tool| pinned.hash() == tool.hash();
+        Ok(self.proposals.is_refused(tool) && !self.oversight.store.pins().await?.iter().any(is_it))
+    }
+
     /// The pins and, if there have never been any, the task's first tools.
     async fn trusted(&self, offer: Offer<'_>, met: &mut Met) -> Result<Pins, Error> {
         let store = &self.oversight.store;
@@ -115,22 +121,17 @@ impl Recall {
         pins.extend(store.pins().await?);
         if trusts_first {
             if met.first.is_none() {
-                met.first = Some(self.first_tools(offer, met).await?);
+                let kept = self.screen(offer, met).await?;
+                met.first = Some(only_kept(offer.tools, &kept).cloned().collect());
             }
-            let first = met.first.iter().flatten();
+            // Again at each request, since an earlier question may have lapsed.
+            let (first, no_pins) = (met.first.iter().flatten(), Pins::default());
+            let describe = |tool: &Tool| Change::new(&no_pins, tool, met.suspects.contains(tool));
+            let tools: Vec<_> = first.clone().collect();
+            self.proposals.propose(offer.task, &tools, describe, FIRST_USE);
             pins.extend(first.filter(|tool| !self.proposals.is_refused(tool)).cloned());
         }
         Ok(pins)
-    }
-
-    /// The tools that a task goes on with while nothing is pinned.
-    async fn first_tools(&self, offer: Offer<'_>, met: &mut Met) -> Result<Vec<Tool>, Error> {
-        let kept = self.screen(offer, met).await?;
-        let first: Vec<_> = only_kept(offer.tools, &kept).collect();
-        let no_pins = Pins::default();
-        let describe = |tool: &Tool| Change::new(&no_pins, tool, met.suspects.contains(tool));
-        self.proposals.propose(offer.task, &first, describe, FIRST_USE);
-        Ok(first.into_iter().cloned().collect())
     }
 
     async fn log_unpinned(

@@ -1,40 +1,58 @@
 //! How a task gets its scope. It is frozen once it is set, and only an approval widens it.
 
-use std::sync::{Mutex, PoisonError};
+use std::collections::HashSet;
 
 use hedgerow_rules::pin::Tool;
-use hedgerow_rules::{Decision, Scope, TaskRules};
+use hedgerow_rules::{Scope, TaskRules};
 use serde_json::json;
-use tokio::sync::OnceCell;
+use tokio::sync::Mutex;
 
 use crate::advisor::{Consultation, object_in};
 use crate::audit::{Entry, Event};
+use crate::call::ToolCall;
 use crate::error::Error;
 use crate::oversight::Mode;
-use crate::queue::{Answer, Draft, Topic};
+use crate::question::{Answer, Question, Topic};
 
 const MAX_TOOL_NAME: usize = 128;
 
+#[derive(Clone)]
+pub(crate) struct Frozen {
+    pub scope: Scope,
+    /// Why the task has no rules, if deriving them failed.
+    pub note: Option<String>,
+    /// The tools that the rules were chosen for.
+    tools: HashSet<String>,
+}
+
 #[derive(Default)]
-pub(crate) struct TaskScope(OnceCell<Mutex<Scope>>);
+pub(crate) struct TaskScope(Mutex<Option<Frozen>>);
 
 impl TaskScope {
-    /// The scope as it stands. The first use sets it, from the `given` rules or else by asking.
+    /// The first use sets the scope, from the `given` rules or else by asking. A call of a trusted
+    /// tool that came later, as after a handoff, has rules derived and confirmed once more.
     pub async fn current(
         &self,
         given: Option<&TaskRules>,
         consultation: Consultation<'_>,
-    ) -> Result<Scope, Error> {
-        let frozen = self.0.get_or_try_init(|| first_scope(given, consultation)).await?;
-        let mut scope = frozen.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        scope.skills = consultation.oversight.store.skills().await?;
-        Ok(scope)
-    }
-
-    pub fn approve(&self, decision: &Decision) {
-        if let Some(scope) = self.0.get() {
-            scope.lock().unwrap_or_else(PoisonError::into_inner).approve(decision);
+        calls: &[ToolCall],
+    ) -> Result<Frozen, Error> {
+        let names = || consultation.tools.iter().map(|tool| tool.name().to_owned());
+        let mut slot = self.0.lock().await;
+        let Some(frozen) = &mut *slot else {
+            let Choice { rules, note, .. } = choose(given, consultation).await?;
+            let scope = Scope::new(consultation.task.request(), rules);
+            return Ok(slot.insert(Frozen { scope, note, tools: names().collect() }).clone());
+        };
+        let is_new =
+            |call: &ToolCall| consultation.trusts(&call.name) && !frozen.tools.contains(&call.name);
+        if given.is_none() && calls.iter().any(is_new) {
+            let Choice { rules, note, .. } = choose(None, consultation).await?;
+            frozen.scope.extend(rules);
+            frozen.tools.extend(names());
+            frozen.note = note;
         }
+        Ok(frozen.clone())
     }
 }
 
@@ -42,27 +60,32 @@ impl TaskScope {
 struct Choice {
     rules: TaskRules,
     source: String,
+    note: Option<String>,
 }
 
 impl Choice {
+    fn new(rules: TaskRules, source: &str) -> Self {
+        Self { rules, source: source.into(), note: None }
+    }
+
     fn none(why: &str) -> Self {
-        Self { rules: TaskRules::default(), source: format!("none, {why}") }
+        Self::new(TaskRules::default(), &format!("none, {why}"))
     }
 }
 
-async fn first_scope(
+async fn choose(
     given: Option<&TaskRules>,
     consultation: Consultation<'_>,
-) -> Result<Mutex<Scope>, Error> {
+) -> Result<Choice, Error> {
     let Consultation { oversight, task, .. } = consultation;
-    let Choice { rules, source } = match given {
-        Some(rules) => Choice { rules: rules.clone(), source: "from the file".into() },
+    let choice = match given {
+        Some(rules) => Choice::new(rules.clone(), "from the file"),
         None if oversight.mode == Mode::LogOnly => Choice::none("in log-only mode"),
         None => derive_and_confirm(consultation).await?,
     };
-    let entry = Entry::new(task.id(), Event::Rules, &source);
-    oversight.store.log(entry.detail(oversight.redact(&rules.to_string()))).await?;
-    Ok(Mutex::new(Scope::new(task.request(), rules)))
+    let entry = Entry::new(task.id(), Event::Rules, &choice.source);
+    oversight.store.log(entry.detail(oversight.redact(&choice.rules.to_string()))).await?;
+    Ok(choice)
 }
 
 async fn derive_and_confirm(consultation: Consultation<'_>) -> Result<Choice, Error> {
@@ -72,18 +95,20 @@ async fn derive_and_confirm(consultation: Consultation<'_>) -> Result<Choice, Er
         Err(problem) => {
             let warning = format!("Task {} has only the baseline rules: {problem}", task.id());
             oversight.console.warn(&warning);
-            return Ok(Choice::none(&format!("since {problem}")));
+            let note = Some(format!("No rules could be derived for this task: {problem}."));
+            return Ok(Choice { note, ..Choice::none(&format!("since {problem}")) });
         }
     };
     let reason = "A model drew these from your request alone. What they do not cover will ask.";
-    let draft = Draft {
-        topic: Topic::Rules,
+    let draft = Question {
+        kind: Topic::Rules,
         title: "Use these rules for the task?".into(),
         reasons: vec![reason.into()],
         detail: oversight.redact(&rules.to_string()),
+        ..Question::default()
     };
     Ok(match oversight.ask(task, draft).await? {
-        Answer::Approved => Choice { rules, source: "derived and confirmed".into() },
+        Answer::Approved(_) => Choice::new(rules, "derived and confirmed"),
         other => Choice::none(&format!("since {}", other.describe())),
     })
 }

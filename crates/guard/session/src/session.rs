@@ -4,17 +4,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hedgerow_rules::{Guard, TaskRules};
-use tokio::sync::{Mutex, OnceCell};
+use tokio::sync::{Mutex, Notify, OnceCell};
 
+use crate::call::{Passage, Source};
 use crate::error::Error;
 use crate::judge::Judge;
 use crate::layers::{Briefing, Layers};
 use crate::oversight::{Mode, Oversight};
-use crate::queue::{Answer, Console, Question, Queue};
+use crate::question::{Answer, Extent, Question};
+use crate::queue::{Console, Outcome, Queue};
 use crate::recall::{Met, Recall, Trust};
 use crate::scope::TaskScope;
 use crate::store::Store;
 use crate::task::{Task, Tasks};
+use crate::trail::Trail;
 
 const PANIC_POLL: Duration = Duration::from_millis(200);
 
@@ -36,6 +39,7 @@ pub struct Settings {
 pub(crate) struct TaskState {
     pub task: Arc<Task>,
     pub scope: TaskScope,
+    pub trail: std::sync::Mutex<Trail>,
     pub met: Mutex<Met>,
     pub briefing: OnceCell<Briefing>,
 }
@@ -45,6 +49,7 @@ impl TaskState {
         Self {
             task: Arc::new(task),
             scope: TaskScope::default(),
+            trail: Default::default(),
             met: Mutex::default(),
             briefing: OnceCell::new(),
         }
@@ -59,6 +64,7 @@ pub struct Session {
     pub(crate) rules: Option<TaskRules>,
     pub(crate) layers: Layers,
     pub(crate) tasks: Tasks<TaskState>,
+    stop_began: Notify,
 }
 
 impl Session {
@@ -73,17 +79,56 @@ impl Session {
             rules,
             layers,
             tasks: Tasks::new(),
+            stop_began: Notify::new(),
         }
     }
 
-    /// Those that are waiting, oldest first.
-    pub fn questions(&self) -> Vec<Question> {
-        self.oversight.queue.list()
+    /// Those that are waiting, oldest first, and then those that hooks have left.
+    pub async fn questions(&self) -> Result<Vec<Question>, Error> {
+        let mut all = self.oversight.queue.list();
+        all.extend(self.oversight.store.held().await?);
+        Ok(all)
     }
 
-    /// False if the question no longer waits.
-    pub fn answer(&self, id: &str, approves: bool) -> bool {
-        self.oversight.queue.answer(id, if approves { Answer::Approved } else { Answer::Refused })
+    /// What became of the latest questions, newest first.
+    pub fn outcomes(&self) -> Vec<Outcome> {
+        self.oversight.queue.outcomes()
+    }
+
+    /// Approves a question so far or, with no extent, refuses it. False if it no longer waits.
+    pub async fn answer(&self, id: &str, extent: Option<Extent>) -> Result<bool, Error> {
+        let Oversight { queue, store, .. } = &*self.oversight;
+        let answer = extent.map_or(Answer::Refused, Answer::Approved);
+        Ok(queue.answer(id, answer) || store.answer_held(id, extent).await?)
+    }
+
+    /// Whether a provider may run this tool on its own side, where the guard sees no call.
+    pub fn allows_provider_tool(&self, name: &str) -> bool {
+        self.oversight.mode == Mode::LogOnly || self.judge.guard.allows_provider_tool(name)
+    }
+
+    /// Redacts results, and the user's role once the model has spoken: some hosts put results
+    /// there. Gives the positions of the passages that changed.
+    pub fn redact(&self, passages: &mut [Passage]) -> Vec<usize> {
+        let (mut changed, mut is_later) = (Vec::new(), false);
+        for (at, Passage { source, texts }) in passages.iter_mut().enumerate() {
+            is_later |= matches!(source, Source::Model | Source::Result(_));
+            let is_kept = matches!(source, Source::Model | Source::System) || !is_later;
+            for text in
+                texts.iter_mut().filter(|_| !is_kept && self.oversight.mode != Mode::LogOnly)
+            {
+                let clean = self.oversight.redact(text);
+                changed.extend((clean != **text).then_some(at));
+                **text = clean;
+            }
+        }
+        changed.dedup();
+        changed
+    }
+
+    /// Tells the panic stop that is on, if one is, from any later one.
+    pub async fn stop_number(&self) -> Result<Option<i64>, Error> {
+        Ok(self.oversight.store.stop_number().await?)
     }
 
     pub async fn is_stopped(&self) -> Result<bool, Error> {
@@ -98,18 +143,36 @@ impl Session {
     /// Begins or lifts a panic stop. Beginning one ends every question that waits.
     pub async fn set_panic(&self, stopped: bool) -> Result<(), Error> {
         if stopped {
-            self.oversight.queue.stop_all();
+            self.halt();
         }
         Ok(self.oversight.store.set_panic(stopped).await?)
     }
 
-    /// Ends the waiting questions whenever another process begins a panic stop, which it can only
+    fn halt(&self) {
+        self.oversight.queue.stop_all();
+        self.stop_began.notify_waiters();
+    }
+
+    /// Does `work`, unless a panic stop begins first.
+    pub async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, Error> {
+        tokio::select! {
+            done = work => Ok(done),
+            () = self.stop_began.notified() => Err(Error::Stopped),
+        }
+    }
+
+    /// Leaves the database whole in its one file.
+    pub async fn close(&self) {
+        self.oversight.store.close().await;
+    }
+
+    /// Ends questions and streams whenever another process begins a panic stop, which it can only
     /// write to the database. Never returns.
     pub async fn watch_for_panic(&self) {
         loop {
             tokio::time::sleep(PANIC_POLL).await;
             if self.is_stopped().await.is_ok_and(|stopped| stopped) {
-                self.oversight.queue.stop_all();
+                self.halt();
             }
         }
     }

@@ -23,17 +23,25 @@ pub enum TaskName<'a> {
 
 /// Requests with the same key share a scope and its approvals.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct TaskKey(String);
+pub struct TaskKey {
+    pub(crate) hash: String,
+    is_named: bool,
+}
 
 impl TaskKey {
     /// `credentials` say whose agent it is. Only a hash of them is kept.
     pub fn new(credentials: &[Option<&[u8]>], name: TaskName) -> Self {
+        let is_named = matches!(name, TaskName::Given(_));
         let name = match name {
             TaskName::Given(name) => json!(name),
             TaskName::Words(words) => json!({"words": words}),
         };
         let parts: Value = credentials.iter().map(|bytes| json!(bytes)).chain([name]).collect();
-        Self(format!("{:x}", Sha256::digest(parts.to_string())))
+        Self { hash: format!("{:x}", Sha256::digest(parts.to_string())), is_named }
+    }
+
+    pub(crate) fn is_named(&self) -> bool {
+        self.is_named
     }
 }
 
@@ -50,7 +58,7 @@ impl Task {
             // Cut at a space, so that half an address does not pass for a whole one.
             words[..words.floor_char_boundary(MAX_REQUEST)].rfind(' ').unwrap_or(0)
         };
-        Self { id: key.0[..ID_LENGTH].into(), request: words[..end].into() }
+        Self { id: key.hash[..ID_LENGTH].into(), request: words[..end].into() }
     }
 
     /// The start of the key, for people.

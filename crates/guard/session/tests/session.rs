@@ -7,8 +7,8 @@ use std::time::Duration;
 use futures_util::TryStreamExt;
 use hedgerow_rules::{Guard, Policy, TaskRules};
 use hedgerow_session::{
-    Admission, Console, Error, Layers, Mode, Question, Request, Selection, Session, Settings,
-    Store, TaskKey, TaskName, ToolCall, ToolResult, Trust,
+    Admission, Console, Error, Layers, Mode, Passage, Question, Request, Selection, Session,
+    Settings, Source, Store, TaskKey, TaskName, ToolCall, Trust,
 };
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -26,7 +26,7 @@ impl Console for Silent {
 }
 
 fn call(arguments: impl Into<String>) -> ToolCall {
-    ToolCall { id: "a".into(), name: "bash".into(), arguments: arguments.into() }
+    ToolCall::new("a", "bash", arguments)
 }
 
 /// With no advisor and no list of tools.
@@ -45,6 +45,8 @@ async fn admit(database: &Path) -> Result<Admission, Error> {
     let request = Request {
         task: TaskKey::new(&[Some(b"k"), None], TaskName::Words("Hi")),
         words: "Hi".into(),
+        later_words: String::new(),
+        history: Vec::new(),
         purpose: String::new(),
         tools: None,
         advisor: None,
@@ -63,8 +65,8 @@ async fn it_decides_redacts_and_logs_with_no_server_and_no_model() {
     assert!(denial.for_model()[0].starts_with("Denied by the user's guard"));
 
     let mut text = format!("AKIA{}", "Q7".repeat(8));
-    let result = ToolResult { call_id: "a".into(), is_new: true, texts: vec![&mut text] };
-    admission.redact(vec![result]).await.unwrap();
+    let result = Passage { source: Source::Result("a".into()), texts: vec![&mut text] };
+    admission.amend(vec![result]).await.unwrap();
     assert_eq!(text, "AWS_ACCESS_KEY_REDACTED");
 
     let store = Store::open(&database).await.unwrap();

@@ -1,5 +1,9 @@
 //! The database: the audit log, the panic stop, and what a person has approved for good.
 
+mod conversations;
+mod held;
+mod project_rules;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -7,10 +11,13 @@ use anyhow::{Context, Result, anyhow};
 use futures_util::stream::BoxStream;
 use hedgerow_rules::Verdict;
 use hedgerow_rules::pin::Tool;
+use serde::de::DeserializeOwned;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqlitePoolOptions};
-use sqlx::{SqlStr, Sqlite, SqlitePool, query, query_scalar};
+use sqlx::{SqlStr, Sqlite, SqlitePool, query, query_as, query_scalar};
 
+pub(crate) use self::held::Remedy;
+pub use self::project_rules::ProjectRule;
 use crate::audit::{self, Chain, Entry, Event, Record, Selection};
 
 /// For the write lock, which many hooks may want at once.
@@ -22,8 +29,9 @@ fn migrations() -> Vec<Migration> {
         Migration::new(version, name.into(), MigrationType::Simple, SqlStr::from_static(sql), false)
     };
     vec![
-        migration(1, "state", include_str!("../migrations/0001_state.sql")),
-        migration(2, "pins", include_str!("../migrations/0002_pins.sql")),
+        migration(1, "state", include_str!("../../migrations/0001_state.sql")),
+        migration(2, "pins", include_str!("../../migrations/0002_pins.sql")),
+        migration(3, "conversations", include_str!("../../migrations/0003_conversations.sql")),
     ]
 }
 
@@ -50,6 +58,23 @@ fn create_private(path: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Spares each hook the write lock that migrating takes.
+async fn is_current(pool: &SqlitePool) -> bool {
+    let sql = "SELECT version, checksum FROM _sqlx_migrations WHERE success ORDER BY version";
+    let applied: Vec<(i64, Vec<u8>)> = query_as(sql).fetch_all(pool).await.unwrap_or_default();
+    let known = migrations().into_iter().map(|known| (known.version, known.checksum.into_owned()));
+    applied.into_iter().eq(known)
+}
+
+fn decode<T: DeserializeOwned>(json: &str) -> sqlx::Result<T> {
+    serde_json::from_str(json).map_err(|error| sqlx::Error::Decode(error.into()))
+}
+
+fn decode_tools(definitions: &[String]) -> sqlx::Result<Vec<Tool>> {
+    let not_a_tool = || sqlx::Error::Decode("a pin is not a tool".into());
+    definitions.iter().map(|json| Tool::new(decode(json)?).ok_or_else(not_a_tool)).collect()
+}
+
 async fn connect(path: &Path) -> Result<SqlitePool> {
     create_private(path)?;
     let options = SqliteConnectOptions::new().filename(path).busy_timeout(PATIENCE);
@@ -60,6 +85,9 @@ async fn connect(path: &Path) -> Result<SqlitePool> {
     let pool = pool.connect_with(options).await;
     // As text, because sqlx's messages already hold their causes.
     let pool = pool.map_err(|error| anyhow!("{error}"))?;
+    if is_current(&pool).await {
+        return Ok(pool);
+    }
     // sqlx takes no lock on SQLite, so of two that start together one would fail.
     let mut transaction = pool.begin_with("BEGIN IMMEDIATE").await?;
     match Migrator::with_migrations(migrations()).run_direct(None, &mut *transaction, false).await {
@@ -76,6 +104,11 @@ impl Store {
         let pool =
             connect(path).await.with_context(|| format!("cannot open {}", path.display()))?;
         Ok(Self { pool })
+    }
+
+    /// Leaves the whole log in the one file, so that a copy of it is complete.
+    pub async fn close(&self) {
+        self.pool.close().await;
     }
 
     /// Changes and their entries in the log are stored together, or not at all.
@@ -109,6 +142,14 @@ impl Store {
         query_scalar("SELECT EXISTS (SELECT * FROM panic)").fetch_one(&self.pool).await
     }
 
+    /// The number of the log's entry for the stop that is on, which tells it from a later one.
+    pub(crate) async fn stop_number(&self) -> sqlx::Result<Option<i64>> {
+        let sql = "SELECT coalesce(
+                       (SELECT seq FROM audit WHERE event = 'panic' ORDER BY seq DESC LIMIT 1), 0)
+                   FROM panic";
+        query_scalar(sql).fetch_optional(&self.pool).await
+    }
+
     pub async fn set_panic(&self, stopped: bool) -> sqlx::Result<()> {
         let (sql, event) = if stopped {
             ("INSERT OR IGNORE INTO panic VALUES (1)", Event::Panic)
@@ -120,12 +161,7 @@ impl Store {
 
     pub async fn pins(&self) -> sqlx::Result<Vec<Tool>> {
         let sql = "SELECT definition FROM pins ORDER BY name, rowid";
-        let definitions: Vec<String> = query_scalar(sql).fetch_all(&self.pool).await?;
-        let read = |definition: &String| {
-            let tool = serde_json::from_str(definition).ok().and_then(Tool::new);
-            tool.ok_or_else(|| sqlx::Error::Decode("a pin is not a tool".into()))
-        };
-        definitions.iter().map(read).collect()
+        decode_tools(&query_scalar(sql).fetch_all(&self.pool).await?)
     }
 
     pub(crate) async fn has_ever_pinned(&self) -> sqlx::Result<bool> {

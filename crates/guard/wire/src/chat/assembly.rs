@@ -2,8 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
-use super::reply::{FUNCTION_CALL, MALFORMED_CALLS, MAX_CALLS};
-use crate::error::Error;
+use super::reply::FUNCTION_CALL;
+use crate::error::{CUT_SHORT, Error, MALFORMED_CALLS, read_object};
+use crate::format::MAX_CALLS;
+use crate::json::{extend, fields, items, text};
 
 #[derive(Default)]
 pub(super) struct Assembly {
@@ -21,21 +23,32 @@ struct PartialCall {
     call: Value,
 }
 
-fn extend(text: &mut Value, more: &str) {
-    match text {
-        Value::String(text) => *text += more,
-        other => *other = more.into(),
+/// OpenRouter sends one piece of reasoning in fragments, and its signature covers the whole.
+fn add_details(known: &mut Vec<Value>, more: &[Value]) {
+    for piece in more {
+        let goes_on = |last: &&mut Value| {
+            matches!(text(&piece["type"]), "reasoning.text" | "reasoning.summary")
+                && (&last["type"], &last["index"]) == (&piece["type"], &piece["index"])
+                && text(&last["signature"]).is_empty()
+        };
+        let Some(last) = known.last_mut().filter(goes_on) else {
+            known.push(piece.clone());
+            continue;
+        };
+        for (key, value) in piece.as_object().into_iter().flatten() {
+            match key.as_str() {
+                "text" | "summary" => extend(&mut last[key], text(value)),
+                _ if value.is_null() => {}
+                _ => last[key] = value.clone(),
+            }
+        }
     }
 }
 
 impl Assembly {
     /// Gives the part of the chunk that needs no check.
     pub fn push(&mut self, data: &str) -> Result<Option<Value>, Error> {
-        let mut chunk: Map<String, Value> = serde_json::from_str(data)
-            .map_err(|_| Error::BadReply("a chunk is not a JSON object"))?;
-        if let Some(error) = chunk.get("error").filter(|error| !error.is_null()) {
-            return Err(Error::Reported { body: json!({"error": error}).to_string() });
-        }
+        let mut chunk = std::mem::take(fields(&mut read_object(data.as_bytes())?));
         let choices = chunk.remove("choices").unwrap_or_default();
         if let Some(usage) = chunk.remove("usage").filter(Value::is_object) {
             self.usage = usage;
@@ -45,7 +58,9 @@ impl Assembly {
             [choice] if choice["index"].is_null() || choice["index"] == 0 => choice,
             _ => return Err(Error::BadReply("it holds several choices")),
         };
-        self.envelope = chunk.clone();
+        // Azure's last chunk has empty ones, and a client drops a chunk with no `object`.
+        self.envelope
+            .extend(chunk.clone().into_iter().filter(|(_, value)| *value != "" && *value != 0));
         if choice["finish_reason"].as_str().is_some_and(|reason| !reason.is_empty()) {
             self.finish_reason = choice["finish_reason"].clone();
         }
@@ -57,6 +72,12 @@ impl Assembly {
         parts.as_array().into_iter().flatten().try_for_each(|part| self.add_to_call(part))?;
         if delta.is_empty() {
             return Ok(None);
+        }
+        if delta.get("content").is_some_and(|text| !text.is_string() && !text.is_null()) {
+            // Mistral sends its reasoning as parts.
+            let parts = delta.remove("content").unwrap_or_default();
+            let said: String = items(&parts).iter().map(|part| text(&part["text"])).collect();
+            delta.insert("content".into(), said.into());
         }
         self.add_to_message(&delta);
         let logprobs = &choice["logprobs"];
@@ -71,7 +92,7 @@ impl Assembly {
         for (key, value) in delta.iter().filter(|(key, value)| *key != "role" && !value.is_null()) {
             match (self.message.entry(key).or_insert(Value::Null), value) {
                 (known, Value::String(more)) => extend(known, more),
-                (Value::Array(known), Value::Array(more)) => known.extend_from_slice(more),
+                (Value::Array(known), Value::Array(more)) => add_details(known, more),
                 (known, other) => *known = other.clone(),
             }
         }
@@ -116,7 +137,7 @@ impl Assembly {
     /// The reply as it would have come unstreamed.
     pub fn finish(self) -> Result<Value, Error> {
         if self.finish_reason.is_null() {
-            return Err(Error::BadReply("the stream ended before the reply did"));
+            return Err(CUT_SHORT);
         }
         let (mut completion, mut message) = (Value::from(self.envelope), Value::from(self.message));
         message["role"] = "assistant".into();

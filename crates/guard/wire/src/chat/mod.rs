@@ -5,24 +5,29 @@ mod relay;
 mod reply;
 mod request;
 
+use std::sync::Arc;
+
 use hedgerow_rules::pin::Tool;
-use hedgerow_session::{ToolCall, ToolResult};
+use hedgerow_session::{Passage, ToolCall};
 use serde_json::{Value, json};
 
 use self::assembly::Assembly;
 use self::relay::Relay;
-use self::reply::{Completion, add_usage};
-use self::request::Request;
 pub(crate) use self::request::read_tool;
-use crate::error::{Error, read_json};
-use crate::format::{Event, Progress, Wire};
+use crate::error::{Error, read_object};
+use crate::format::{Event, Progress, Reply, Wire, written_forms};
+use crate::json::{add_usage, items, list};
+use crate::memory::Memory;
+use crate::written::Written;
 
 /// The data of a stream's last event.
 const DONE: &str = "[DONE]";
 
 /// `POST /v1/chat/completions`.
+#[derive(Default)]
 pub struct ChatCompletions {
-    request: Request,
+    request: Value,
+    written: Written,
     /// The streamed try that is being read.
     assembly: Assembly,
     relay: Relay,
@@ -31,16 +36,15 @@ pub struct ChatCompletions {
 }
 
 impl ChatCompletions {
-    /// A request of the guard's own, for `hedgerow_llm_client` to send.
-    pub fn consultation(model: Option<&str>, prompt: &str, facts: &str) -> Value {
-        let messages =
-            json!([{"role": "system", "content": prompt}, {"role": "user", "content": facts}]);
-        json!({"model": model, "messages": messages})
+    fn count_try(&mut self, body: Value) -> Result<Reply, Error> {
+        add_usage(&mut self.usage, &body["usage"]);
+        reply::read(body, &self.written)
     }
 
-    fn count_try(&mut self, body: Value) -> Result<Completion, Error> {
-        add_usage(&mut self.usage, &body["usage"]);
-        Completion::read(body)
+    fn count_all(&self, body: &mut Value) {
+        if !self.usage.is_null() {
+            body["usage"] = self.usage.clone();
+        }
     }
 }
 
@@ -48,57 +52,50 @@ impl Wire for ChatCompletions {
     const PATH: &'static str = "chat/completions";
     const CREDENTIAL_HEADERS: &'static [&'static str] = &["authorization", "api-key"];
 
-    type Reply = Completion;
-
-    fn read_request(body: &[u8]) -> Result<Self, Error> {
-        Ok(Self {
-            request: Request::read(body).map_err(Error::Unchecked)?,
-            assembly: Assembly::default(),
-            relay: Relay::default(),
-            usage: Value::Null,
-        })
+    fn consultation(model: Option<&str>, prompt: &str, facts: &str) -> Value {
+        let messages =
+            json!([{"role": "system", "content": prompt}, {"role": "user", "content": facts}]);
+        json!({"model": model, "messages": messages})
     }
 
-    fn model(&self) -> Option<&str> {
-        self.request.model()
+    fn read_request(body: &[u8], _: &Arc<Memory>) -> Result<Self, Error> {
+        let request = request::read(body).map_err(Error::Unchecked)?;
+        let mut wire = Self { request, ..Self::default() };
+        wire.written = written_forms(&mut wire);
+        Ok(wire)
     }
 
-    fn is_streamed(&self) -> bool {
-        self.request.is_streamed()
+    fn request(&self) -> &Value {
+        &self.request
     }
 
-    fn user_words(&self) -> String {
-        self.request.user_words()
-    }
-
-    fn purpose(&self) -> String {
-        let prompt = self.request.system_prompt();
-        if prompt.trim().is_empty() { self.user_words() } else { prompt }
+    fn provider_tools(&self) -> Vec<String> {
+        let switches = [("web_search_options", "web_search"), ("mcp_servers", "mcp_servers")];
+        let on = switches.into_iter().filter(|(key, _)| !self.request[key].is_null());
+        on.map(|(_, name)| name.into()).collect()
     }
 
     fn tools(&self) -> Vec<Tool> {
-        self.request.tools().iter().filter_map(read_tool).collect()
+        items(&self.request["tools"]).iter().filter_map(read_tool).collect()
     }
 
     fn keep_tools(&mut self, kept: &[bool]) {
-        self.request.keep_tools(kept);
+        request::keep_tools(&mut self.request, kept);
     }
 
-    fn results(&mut self) -> Vec<ToolResult<'_>> {
-        self.request.results()
+    fn passages(&mut self) -> Vec<Passage<'_>> {
+        list(&mut self.request["messages"]).iter_mut().map(request::passage).collect()
     }
 
-    fn set_user_words(&mut self, words: String) {
-        self.request.set_user_words(words);
+    fn history(&self) -> Vec<ToolCall> {
+        let calls =
+            items(&self.request["messages"]).iter().flat_map(|one| items(&one["tool_calls"]));
+        calls.filter_map(reply::read_call).collect()
     }
 
-    fn write_request(&self) -> String {
-        self.request.to_json()
-    }
-
-    fn read_reply(&mut self, body: &[u8]) -> Result<Completion, Error> {
-        let body = read_json(body)?;
-        if body["choices"].as_array().is_none_or(|choices| choices.len() != 1) {
+    fn read_reply(&mut self, body: &[u8]) -> Result<Reply, Error> {
+        let body = read_object(body)?;
+        if items(&body["choices"]).len() != 1 {
             return Err(Error::BadReply("it does not hold exactly one choice"));
         }
         self.count_try(body)
@@ -109,47 +106,41 @@ impl Wire for ChatCompletions {
             return Ok(Progress::Ended);
         }
         let chunk = self.assembly.push(data)?;
-        Ok(Progress::Pass(chunk.map(|chunk| self.relay.pass(chunk)).into_iter().collect()))
+        Ok(Progress::Pass(Vec::from_iter(
+            chunk.and_then(|chunk| self.relay.pass(chunk, &mut self.written)),
+        )))
     }
 
-    fn end_stream(&mut self) -> Result<Completion, Error> {
-        self.relay.end_try();
+    fn end_stream(&mut self) -> Result<Reply, Error> {
         let body = std::mem::take(&mut self.assembly).finish()?;
         self.count_try(body)
     }
 
-    fn calls(reply: &Completion) -> &[ToolCall] {
-        reply.calls()
+    fn add_denial(&mut self, reply: &Reply, results: &[String]) {
+        self.relay.hold();
+        list(&mut self.request["messages"]).extend(reply::denied(reply, results));
     }
 
-    fn add_denial(&mut self, reply: Completion, results: Vec<String>) {
-        self.request.messages_mut().extend(reply.into_messages(results));
+    fn replace_reply(&mut self, Reply { mut body, .. }: Reply, text: String) -> Reply {
+        let message = json!({"role": "assistant", "content": text});
+        body["choices"][0] = json!({"index": 0, "message": message, "finish_reason": "stop"});
+        Reply { body, calls: Vec::new(), text, is_finished: true }
     }
 
-    fn replace_reply(reply: Completion, text: String) -> Completion {
-        reply.replace(text)
+    fn write_reply(self, mut reply: Reply) -> String {
+        self.count_all(&mut reply.body);
+        reply.body.to_string()
     }
 
-    fn write_reply(self, reply: Completion) -> String {
-        reply.into_body(self.usage).to_string()
-    }
-
-    fn write_ending(mut self, reply: Completion) -> Vec<Event> {
-        let held_back = reply.held_back();
-        let body = reply.into_body(self.usage);
-        let mut events = self.relay.ending(&body, held_back, self.request.wants_usage());
+    fn write_ending(mut self, mut reply: Reply) -> Vec<Event> {
+        self.count_all(&mut reply.body);
+        let wants_usage = self.request["stream_options"]["include_usage"] == true;
+        let mut events = self.relay.ending(&reply, wants_usage);
         events.push(Event::unnamed(DONE));
         events
     }
 
-    fn write_error(code: &str, message: &str) -> String {
-        // Clients may match on the type, so it does not follow the names of crates.
-        let error =
-            json!({"message": message, "type": "hedgerow_guard", "code": code, "param": null});
-        json!({"error": error}).to_string()
-    }
-
-    fn error_event(body: String) -> Event {
-        Event::unnamed(body)
+    fn error_events(body: String) -> Vec<Event> {
+        vec![Event::unnamed(body)]
     }
 }

@@ -1,0 +1,163 @@
+//! A conversation that a host runs, and of which the guard sees single events: a hook's, or those
+//! on the way to an MCP server. All that it remembers is in the store, so each event may come to a
+//! new process.
+
+use std::sync::Arc;
+
+use hedgerow_rules::pin::{Pins, Tool};
+use hedgerow_rules::{Decision, RuleId, Scope, Verdict, secret};
+use serde_json::Value;
+
+use crate::audit::{Entry, Event};
+use crate::call::ToolCall;
+use crate::denial::Denial;
+use crate::error::Error;
+use crate::oversight::Mode;
+use crate::proposal::{Change, draft};
+use crate::question::{Extent, Question};
+use crate::session::Session;
+use crate::store::Remedy;
+use crate::task::{Task, TaskKey};
+
+const WITHHELD: &str = "Until you approve, the agent is not shown this.";
+
+pub enum Ruling {
+    Allow,
+    /// The question is held. Once it is approved, the same call is allowed.
+    Ask(Box<Question>),
+    Deny(Denial),
+}
+
+/// What may be shown of an MCP server's tools.
+pub struct Listing {
+    /// For each tool.
+    pub kept: Vec<bool>,
+    /// Held, each with the name of the tool that it withholds.
+    pub questions: Vec<(String, Question)>,
+}
+
+pub struct Conversation {
+    session: Arc<Session>,
+    key: TaskKey,
+}
+
+impl Conversation {
+    pub fn new(session: Arc<Session>, key: TaskKey) -> Self {
+        Self { session, key }
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    /// Adds to the scope. The host must vouch that the user typed these words.
+    pub async fn hear(&self, words: &str) -> Result<(), Error> {
+        let oversight = &self.session.oversight;
+        let words = oversight.redact(Task::new(&self.key, words).request());
+        Ok(oversight.store.add_words(&self.key.hash, &words).await?)
+    }
+
+    async fn task(&self) -> Result<Task, Error> {
+        let words = self.session.oversight.store.words(&self.key.hash).await?;
+        Ok(Task::new(&self.key, &words.join("\n")))
+    }
+
+    /// Checks and logs a call. Its relative paths start in `folder`, or else in the workspace.
+    pub async fn check(&self, call: &ToolCall, folder: Option<String>) -> Result<Ruling, Error> {
+        let Session { oversight, judge, rules, .. } = &*self.session;
+        let (store, key) = (&oversight.store, &self.key.hash);
+        oversight.ensure_running().await?;
+        let task = self.task().await?;
+        let mut scope = Scope::new(task.request(), rules.clone().unwrap_or_default());
+        (scope.folder, scope.trusts_readers) = (folder, true);
+        scope.approved = store.approvals(key).await?;
+        let mut decision = judge.check(&judge.complete(scope).await?, call).await;
+        let about = call.fingerprint();
+        if decision.verdict == Verdict::Ask
+            && let Some((id, true)) = store.held_about(key, &about).await?
+            && store.use_up(&id).await?
+        {
+            decision = Decision::of(RuleId::Allowed, "a person approved it");
+        }
+        judge.log(&task, call, &decision).await?;
+        let denied = match decision.verdict {
+            _ if oversight.mode == Mode::LogOnly => return Ok(Ruling::Allow),
+            Verdict::Allow => return Ok(Ruling::Allow),
+            Verdict::Deny => decision,
+            Verdict::Ask => match judge.draft(call, &decision) {
+                Ok(draft) => {
+                    let (question, remedy) =
+                        (oversight.question(&task, draft), judge.remedy(&decision));
+                    return Ok(Ruling::Ask(
+                        store.hold(key, &about, question, &remedy).await?.into(),
+                    ));
+                }
+                Err(denied) => denied,
+            },
+        };
+        Ok(Ruling::Deny(Denial::of(oversight.redact(&denied.reason))))
+    }
+
+    /// Logs a call of a tool that is not trusted.
+    pub async fn refuse(&self, call: &ToolCall) -> Result<(), Error> {
+        let decision = Decision::of(RuleId::UntrustedTool, &call.name);
+        Ok(self.session.judge.log(&Task::new(&self.key, ""), call, &decision).await?)
+    }
+
+    /// The host has run a call. If it put the guard's question first, a person has approved it.
+    pub async fn ran(&self, call: &ToolCall) -> Result<(), Error> {
+        let store = &self.session.oversight.store;
+        if let Some((id, _)) = store.held_about(&self.key.hash, &call.fingerprint()).await? {
+            store.answer_held(&id, Some(Extent::Task)).await?;
+            store.use_up(&id).await?;
+        }
+        Ok(())
+    }
+
+    /// Puts tokens in the place of a result's secrets. True if there were any.
+    pub async fn redact(&self, name: &str, result: &mut Value) -> Result<bool, Error> {
+        let oversight = &self.session.oversight;
+        let changed = oversight.mode != Mode::LogOnly
+            && secret::redact_json(result, &|text| oversight.redact(text));
+        if changed {
+            let task = Task::new(&self.key, "");
+            oversight.store.log(Entry::new(task.id(), Event::Redacted, name)).await?;
+        }
+        Ok(changed)
+    }
+
+    pub async fn has_pins(&self, server: &str) -> Result<bool, Error> {
+        Ok(!self.session.oversight.store.server_pins(server).await?.is_empty())
+    }
+
+    /// Compares a server's tools with its pins. Those of its `is_first` list become the pins.
+    pub async fn list(
+        &self,
+        server: &str,
+        tools: &[Tool],
+        is_first: bool,
+    ) -> Result<Listing, Error> {
+        let (oversight, task) = (&self.session.oversight, Task::new(&self.key, ""));
+        let (store, mut pins, mut questions) = (&oversight.store, Pins::default(), Vec::new());
+        if is_first {
+            store.pin_for_server(task.id(), server, tools).await?;
+        }
+        pins.extend(store.server_pins(server).await?);
+        let only_logs = oversight.mode == Mode::LogOnly;
+        for tool in tools.iter().filter(|tool| !pins.holds(tool)) {
+            let event = if only_logs { Event::Unpinned } else { Event::Withheld };
+            let entry = Entry::new(task.id(), event, tool.name());
+            store.log(entry.detail(pins.difference(tool).describe(tool))).await?;
+            if !only_logs {
+                let draft = draft(oversight, &[Change::new(&pins, tool, false)], WITHHELD);
+                let (server, definition) = (server.into(), tool.definition().clone());
+                let remedy = Remedy { server, tool: definition, ..Remedy::default() };
+                let question = oversight.question(&task, draft);
+                let held = store.hold(&self.key.hash, tool.hash(), question, &remedy).await?;
+                questions.push((tool.name().into(), held));
+            }
+        }
+        let kept = if only_logs { vec![true; tools.len()] } else { pins.recall(tools) };
+        Ok(Listing { kept, questions })
+    }
+}
