@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use hedgerow_rules::{Guard, Policy};
 
 pub fn home() -> Result<PathBuf> {
     std::env::home_dir().context("set HOME")
@@ -24,19 +23,19 @@ pub fn real(path: &Path) -> Result<String> {
     Ok(real.to_string_lossy().into())
 }
 
+/// As editors save it: UTF-8, or what its byte order mark says.
+pub fn text(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into()
+}
+
 /// Nothing, if no file is given. An error names the file.
 pub fn parse<T>(file: Option<&Path>, parse: fn(&str) -> Result<T, String>) -> Result<Option<T>> {
     let Some(file) = file else { return Ok(None) };
-    let read = || parse(&std::fs::read_to_string(file)?).map_err(anyhow::Error::msg);
+    let read = || parse(&text(&std::fs::read(file)?)).map_err(anyhow::Error::msg);
     read().map(Some).with_context(|| file.display().to_string())
 }
 
-/// A guard that also keeps the agent away from its policy file.
-pub fn guard(workspace: &Path, policy_file: Option<&Path>) -> Result<Guard> {
-    let policy = parse(policy_file, str::parse::<Policy>)?.unwrap_or_default();
-    let mut guard = Guard::new(&real(workspace)?, &real(&home()?)?, policy);
-    if let Some(file) = policy_file {
-        guard.protect_file(&real(file)?);
-    }
-    Ok(guard)
+/// Words as a shell would read them back.
+pub fn shell_line(words: &[String]) -> Result<String> {
+    Ok(shlex::try_join(words.iter().map(String::as_str))?)
 }

@@ -3,21 +3,16 @@
 use std::io::{BufRead, BufReader, BufWriter, Read, Write};
 
 use anyhow::Result;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Serialize;
 
 const MAX_LINE: u64 = 32 << 20;
 
-pub enum Unreadable {
-    TooLong,
-    NotText,
-}
+pub struct TooLong;
 
-impl Unreadable {
+impl TooLong {
     pub fn describe(&self) -> &'static str {
-        match self {
-            Self::TooLong => "the line is over 32 MiB",
-            Self::NotText => "it is not UTF-8",
-        }
+        "the line is over 32 MiB"
     }
 }
 
@@ -29,10 +24,10 @@ pub struct Outcome<T> {
 }
 
 /// True if nothing was wrong with any line.
-pub fn answer<T: Serialize>(
-    respond: impl Fn(Result<&str, Unreadable>) -> Outcome<T>,
-) -> Result<bool> {
-    let mut input = BufReader::with_capacity(1 << 16, std::io::stdin().lock());
+pub fn answer<T: Serialize>(respond: impl Fn(Result<&str, TooLong>) -> Outcome<T>) -> Result<bool> {
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    let input = decoder.utf8_passthru(true).build(std::io::stdin().lock());
+    let mut input = BufReader::with_capacity(1 << 16, input);
     let mut output = BufWriter::new(std::io::stdout().lock());
     let (mut line, mut all_read) = (Vec::new(), true);
     for number in 1.. {
@@ -42,17 +37,17 @@ pub fn answer<T: Serialize>(
         }
         line.clear();
         let length = input.by_ref().take(MAX_LINE).read_until(b'\n', &mut line)? as u64;
-        let text =
-            std::str::from_utf8(&line).map(|text| text.trim_start_matches('\u{feff}').trim());
-        let Outcome { answer, problem } = respond(match text {
-            _ if length == 0 => break,
-            _ if length == MAX_LINE && !line.ends_with(b"\n") => {
-                input.skip_until(b'\n')?;
-                Err(Unreadable::TooLong)
-            }
-            Ok("") => continue,
-            text => text.map_err(|_| Unreadable::NotText),
-        });
+        let text = String::from_utf8_lossy(&line);
+        let Outcome { answer, problem } =
+            respond(match text.trim_start_matches('\u{feff}').trim() {
+                _ if length == 0 => break,
+                _ if length == MAX_LINE && !line.ends_with(b"\n") => {
+                    input.skip_until(b'\n')?;
+                    Err(TooLong)
+                }
+                "" => continue,
+                text => Ok(text),
+            });
         if let Some(problem) = problem {
             eprintln!("hedgerow-guard: line {number}: {problem}");
             all_read = false;

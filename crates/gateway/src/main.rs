@@ -6,23 +6,47 @@
 
 mod commands;
 mod files;
+mod hosted;
 mod lines;
+mod mode;
+mod policy;
 mod screen;
 mod state;
 mod terminal;
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+use tokio::runtime::Builder;
 
-use crate::commands::{audit, check, inspect, panic, pins, redact, serve, tools};
+use crate::commands::{
+    approve, audit, check, hook, init, inspect, mcp, panic, pins, redact, rules, serve, suggest,
+    tools,
+};
 use crate::state::State;
 
 /// Checks an agent's tool calls, so that injected text cannot turn the agent on its user.
 #[derive(Parser)]
 #[command(name = "hedgerow-guard", version)]
 enum Command {
+    /// Put the guard into the settings of Claude Code, Codex, Gemini CLI or Cursor
+    Init(init::Arguments),
+    /// Answer one event of such a host's, from standard input
+    Hook(hook::Arguments),
+    /// Stand in front of an MCP server
+    Mcp(mcp::Arguments),
+    /// Answer a question that a hook or the MCP proxy has left
+    Approve(approve::Arguments),
+    /// Print the rules that your answers have added, or remove one
+    Rules(rules::Arguments),
+    /// Propose a policy from the audit log. The workspace is the current folder
+    Suggest(suggest::Arguments),
+    /// Print a preset, which is a policy
+    Preset {
+        #[arg(value_parser = policy::preset_names(), default_value = "coding")]
+        name: String,
+    },
     /// Read calls as JSON Lines, and write one verdict a line. The workspace is the current folder
     Check(check::Arguments),
     /// Copy standard input to standard output, with tokens in place of secrets
@@ -37,15 +61,23 @@ enum Command {
     Pins(pins::Arguments),
     /// Query, export or verify the audit log
     Audit(audit::Arguments),
-    /// Block every request to the gateway, until `resume`
+    /// Block every call and every request to a model, until `resume`
     Panic(State),
     /// Lift a panic stop
     Resume(State),
 }
 
-#[tokio::main]
-async fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+async fn run(command: Command) -> anyhow::Result<bool> {
+    match command {
+        Command::Init(arguments) => init::run(arguments),
+        Command::Hook(arguments) => hook::run(arguments).await,
+        Command::Mcp(arguments) => mcp::run(arguments).await,
+        Command::Approve(arguments) => approve::run(arguments).await,
+        Command::Rules(arguments) => rules::run(arguments).await,
+        Command::Suggest(arguments) => suggest::run(arguments).await,
+        Command::Preset { name } => {
+            Ok(std::io::stdout().write_all(policy::preset(&name).as_bytes()).map(|()| true)?)
+        }
         Command::Check(arguments) => check::run(arguments),
         Command::Redact => redact::run(),
         Command::Tools(arguments) => tools::run(arguments).await,
@@ -55,7 +87,21 @@ async fn main() -> ExitCode {
         Command::Audit(arguments) => audit::run(arguments).await,
         Command::Panic(state) => panic::stop(state).await,
         Command::Resume(state) => panic::resume(state).await,
+    }
+}
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    let mut builder = match command {
+        Command::Serve(_) => Builder::new_multi_thread(),
+        _ => Builder::new_current_thread(),
     };
+    let outcome = builder.enable_all().build().map_err(Into::into).and_then(|runtime| {
+        let outcome = runtime.block_on(run(command));
+        // A read of standard input cannot be cancelled.
+        runtime.shutdown_background();
+        outcome
+    });
     match outcome {
         Ok(passed) => ExitCode::from(u8::from(!passed)),
         Err(error) => {

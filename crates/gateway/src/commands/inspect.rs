@@ -12,6 +12,7 @@ use hedgerow_session::{Store, printable};
 use serde_json::json;
 
 use crate::files;
+use crate::policy::PolicyFlags;
 use crate::state::State;
 
 #[derive(clap::Args)]
@@ -37,7 +38,7 @@ pub struct Arguments {
 pub async fn run(arguments: Arguments) -> Result<bool> {
     let path = files::real(&arguments.path)?;
     let skill = Skill::load(&path, &LocalDisk).map_err(anyhow::Error::msg)?;
-    let warnings = files::guard(Path::new("."), None)?.inspect(&skill);
+    let warnings = PolicyFlags::default().guard(Path::new("."))?.inspect(&skill);
     let review = match arguments.base_url.as_ref().zip(arguments.model.as_ref()) {
         Some((base, model)) => {
             Some(review_skill(&skill, base, model).await.context("the model's review failed")?)
@@ -79,7 +80,5 @@ fn show(skill: &Skill, warnings: &[Warning], review: Option<&str>) {
 }
 
 fn ask() -> Result<bool> {
-    eprint!("Approve this skill? [y/N] ");
-    let answer = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    Ok(crate::terminal::confirm("Approve this skill?")?)
 }

@@ -9,11 +9,13 @@ use anyhow::{Context, Result, ensure};
 use hedgerow_guard_server::Gateway;
 use hedgerow_llm_client::BaseUrl;
 use hedgerow_rules::{Guard, TaskRules};
-use hedgerow_session::{Layers, Mode, Screen, Session, Settings, Store, Trust};
+use hedgerow_session::{Layers, Screen, Session, Settings, Trust};
 use hedgerow_wire::tool_list;
 use tokio::net::TcpListener;
 
 use crate::files;
+use crate::mode::ModeName;
+use crate::policy::{self, PolicyFlags};
 use crate::screen::{MethodName, ScreenFlags};
 use crate::state::State;
 use crate::terminal::{self, Terminal};
@@ -24,15 +26,14 @@ const TOKEN_VARIABLE: &str = "HEDGEROW_GUARD_TOKEN";
 pub struct Arguments {
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8788")]
     listen: String,
-    /// The model's OpenAI-compatible base URL. The agent's own key is passed on to it
+    /// The model's base URL. The agent's own key is passed on to it
     #[arg(long, value_name = "URL")]
     upstream: BaseUrl,
     /// The folder that the agent works in, on this machine. Without it, every use of a file asks
     #[arg(long, value_name = "DIR")]
     workspace: Option<PathBuf>,
-    /// Rules of your own, on top of the baseline
-    #[arg(long, value_name = "FILE")]
-    policy: Option<PathBuf>,
+    #[command(flatten)]
+    policy: PolicyFlags,
     /// Take each task's rules from this file, with no model and no confirmation
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
@@ -69,16 +70,6 @@ pub struct Arguments {
     layers: LayerFlags,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum ModeName {
-    /// A call that would ask is denied
-    Strict,
-    /// A call that asks waits for a person
-    Supervised,
-    /// Verdicts are logged, and nothing is blocked or changed, except by a panic stop
-    LogOnly,
-}
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "Prompt layers")]
 struct LayerFlags {
@@ -95,14 +86,6 @@ struct LayerFlags {
 }
 
 impl Arguments {
-    fn mode(&self) -> Mode {
-        match self.mode {
-            ModeName::Strict => Mode::Strict,
-            ModeName::Supervised => Mode::Supervised,
-            ModeName::LogOnly => Mode::LogOnly,
-        }
-    }
-
     fn layers(&self) -> Layers {
         let LayerFlags { paraphrase, plan, reflect } = self.layers;
         Layers { paraphrase, plan, reflections: reflect.unwrap_or(0) }
@@ -129,10 +112,7 @@ impl Arguments {
     }
 
     /// An agent that could write any of these could widen its own scope.
-    fn protect_files(&self, guard: &mut Guard, database: &Path) -> Result<()> {
-        for ending in ["", "-wal", "-shm", "-journal"] {
-            guard.protect_file(&(files::real(database)? + ending));
-        }
+    fn protect_files(&self, guard: &mut Guard) -> Result<()> {
         let cache = files::cache()?;
         let named = [self.rules.as_deref(), self.tools.as_deref(), self.screen.model_dir()];
         for path in named.into_iter().flatten().chain([cache.as_path()]) {
@@ -169,13 +149,14 @@ pub async fn run(arguments: Arguments) -> Result<bool> {
     if let Some(folder) = workspace {
         ensure!(folder.is_dir(), "--workspace {} is not a folder", folder.display());
     }
-    let mut guard = files::guard(workspace.unwrap_or(Path::new(".")), arguments.policy.as_deref())?;
+    let mut guard = arguments.policy.guard(workspace.unwrap_or(Path::new(".")))?;
     let rules = files::parse(arguments.rules.as_deref(), str::parse::<TaskRules>)?;
-    let (database, token) = (arguments.state.path()?, token()?);
-    let store = Store::open(&database).await?;
-    arguments.protect_files(&mut guard, &database)?;
+    policy::warn(rules.iter().flat_map(TaskRules::warnings).collect());
+    let token = token()?;
+    let store = arguments.state.open_for(&mut guard).await?;
+    arguments.protect_files(&mut guard)?;
     let settings = Settings {
-        mode: arguments.mode(),
+        mode: arguments.mode.into(),
         has_disk: workspace.is_some(),
         rules,
         trust: arguments.trust().await?,
@@ -197,11 +178,29 @@ pub async fn run(arguments: Arguments) -> Result<bool> {
     println!("Base URL for the agent: http://{address}/v1");
     println!("Questions for you: {page}");
     if session.is_stopped().await? {
-        println!("A panic stop is on. Lift it with: hedgerow-guard resume");
+        println!("A panic stop is on. Lift it with: {}", arguments.state.hint("resume")?);
     }
     if takes_answers {
-        terminal::listen(session);
+        terminal::listen(session.clone());
     }
-    hedgerow_guard_server::serve(gateway, listener).await?;
+    tokio::select! {
+        served = hedgerow_guard_server::serve(gateway, listener) => served?,
+        ended = terminated() => ended?,
+    }
+    session.close().await;
     Ok(true)
+}
+
+async fn terminated() -> std::io::Result<()> {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let mut terminate = signal(SignalKind::terminate())?;
+        tokio::select! {
+            _ = terminate.recv() => Ok(()),
+            interrupted = tokio::signal::ctrl_c() => interrupted,
+        }
+    }
+    #[cfg(not(unix))]
+    tokio::signal::ctrl_c().await
 }

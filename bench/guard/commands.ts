@@ -1,0 +1,67 @@
+// How many real agents' commands stop, how long a hook takes, and speed beside an older binary.
+//
+//   npx tsx bench/guard/commands.ts FILE [OLD_BINARY]
+//
+// Each line of the file has a `command` and its `workspace`. No command is run.
+
+import { spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { guard, guardBinary, newHome } from "../../tests/guard/harness/gateway.ts";
+import { jsonLines, ROOT } from "../../tests/harness/server.ts";
+import { buildRelease, median } from "../shared.ts";
+
+const [file, old] = process.argv.slice(2);
+if (!file) throw new Error("give a file of commands");
+buildRelease();
+const home = newHome();
+const work = join(home, "work");
+const calls = jsonLines<{ command: string; workspace: string }>(readFileSync(file, "utf8"))
+  .map(({ command, workspace }) => ({
+    kind: "command",
+    input: command.replaceAll(workspace, work),
+  }))
+  .map((call) => `${JSON.stringify(call)}\n`)
+  .join("");
+for (const flags of [[], ["--preset", "coding"]]) {
+  const all = jsonLines<{ verdict: string }>(guard(home, ["check", ...flags], calls).stdout);
+  const stopped = all.filter(({ verdict }) => verdict !== "allow").length;
+  console.log(`check ${flags.join(" ")}: ${stopped} of ${all.length} stop`);
+}
+
+type Run = [program: string, args: string[], input: string];
+
+/** The median milliseconds of each, from start to exit, over interleaved rounds. */
+function race(rounds: number, ...runs: Run[]): number[] {
+  const time = ([program, args, input]: Run): number => {
+    const [start, env] = [performance.now(), { HOME: home }];
+    const { status } = spawnSync(program, args, { cwd: work, env, input, maxBuffer: 2 ** 30 });
+    if (status !== 0) throw new Error(`${program} ended with ${status}`);
+    return performance.now() - start;
+  };
+  const times = Array.from({ length: rounds }, () => runs.map(time));
+  return runs.map((_, at) => +median(times.map((round) => round[at] ?? 0)).toFixed(1));
+}
+
+const event = JSON.stringify({
+  ...{ session_id: "a", hook_event_name: "PreToolUse", cwd: work },
+  ...{ tool_name: "Bash", tool_input: { command: "git status && grep -rn hedge . | head" } },
+});
+const [hook, python] = race(
+  101,
+  [guardBinary(), ["hook", "--host", "claude"], event],
+  ["/usr/bin/python3", ["-c", "pass"], ""],
+);
+console.log(`One hook call: ${hook} ms. python3 -c pass: ${python} ms.`);
+
+if (old) {
+  const page = readFileSync(join(ROOT, "www/article.html"), "utf8");
+  const text = `${page}\nglpat-${randomBytes(10).toString("hex")}\n`.repeat(10_000);
+  for (const [name, input] of Object.entries({ check: calls.repeat(20), redact: text })) {
+    const [now = 0, before = 0] = race(7, [guardBinary(), [name], input], [old, [name], input]);
+    console.log(
+      `${name}: ${now} ms against ${before}, or ${(before / now).toFixed(2)} of the speed`,
+    );
+  }
+}

@@ -1,0 +1,55 @@
+//! `hedgerow-guard mcp`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use hedgerow_hosts::mcp::{self, Options, Server};
+use hedgerow_rules::secret;
+use hedgerow_session::{TaskKey, TaskName};
+use reqwest::Url;
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+
+use crate::hosted::HostedFlags;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The server's command, after `--`
+    #[arg(last = true, required_unless_present = "url", conflicts_with = "url")]
+    command: Vec<String>,
+    /// The address of a Streamable HTTP server, in place of a command
+    #[arg(long)]
+    url: Option<Url>,
+    /// `Name: value`, sent to that server
+    #[arg(long, requires = "url", value_parser = header)]
+    header: Vec<(HeaderName, HeaderValue)>,
+    /// Keep the server's pins under this name, and know its tools as mcp__NAME__TOOL
+    #[arg(long)]
+    name: Option<String>,
+    /// The folder that the agent works in
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    workspace: PathBuf,
+    #[command(flatten)]
+    hosted: HostedFlags,
+}
+
+fn header(line: &str) -> Result<(HeaderName, HeaderValue)> {
+    let (name, value) = line.split_once(':').context("write it as `Name: value`")?;
+    Ok((name.trim().parse()?, value.trim().parse()?))
+}
+
+pub async fn run(arguments: Arguments) -> Result<bool> {
+    let Arguments { command, url, header, name, workspace, hosted } = arguments;
+    let place = url.as_ref().map_or_else(|| command.join(" "), Url::to_string);
+    let options = Options {
+        identity: name.clone().unwrap_or_else(|| secret::redact(&place)),
+        name: name.unwrap_or_else(|| "server".into()),
+        approve: hosted.state.hint("approve")?,
+    };
+    let server = match url {
+        Some(url) => Server::Http(url, HeaderMap::from_iter(header)),
+        None => Server::Command(command),
+    };
+    // MCP names no conversation, so each connection is one.
+    let key = TaskKey::new(&[], TaskName::Given(&getrandom::u64()?.to_le_bytes()));
+    mcp::run(hosted.conversation(&workspace, key).await?, server, options).await.map(|()| true)
+}

@@ -1,0 +1,53 @@
+//! The flags of a guard that a host starts: a hook, or the proxy of an MCP server.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use hedgerow_session::{Conversation, Layers, Session, Settings, TaskKey, Trust};
+
+use crate::mode::ModeName;
+use crate::policy::PolicyFlags;
+use crate::state::State;
+use crate::terminal::Terminal;
+
+#[derive(clap::Args)]
+pub struct HostedFlags {
+    #[command(flatten)]
+    pub policy: PolicyFlags,
+    #[arg(long, value_name = "MODE", default_value = "supervised")]
+    mode: ModeName,
+    #[command(flatten)]
+    pub state: State,
+}
+
+impl HostedFlags {
+    pub async fn conversation(&self, workspace: &Path, key: TaskKey) -> Result<Conversation> {
+        let mut guard = self.policy.guard(workspace)?;
+        let store = self.state.open_for(&mut guard).await?;
+        let settings = Settings {
+            mode: self.mode.into(),
+            has_disk: true,
+            rules: None,
+            trust: Trust::default(),
+            layers: Layers::default(),
+            ask_timeout: Duration::ZERO,
+            token: None,
+        };
+        let console = Arc::new(Terminal { takes_answers: false });
+        Ok(Conversation::new(Arc::new(Session::new(guard, store, console, settings)), key))
+    }
+
+    pub fn only_logs(&self) -> bool {
+        self.mode == ModeName::LogOnly
+    }
+
+    /// The same flags, for a command that runs in another folder.
+    pub fn words(&self) -> Result<Vec<String>> {
+        let mode = self.mode.to_possible_value().filter(|_| self.mode != ModeName::Supervised);
+        let mode = mode.iter().flat_map(|mode| ["--mode", mode.get_name()]).map(String::from);
+        Ok([self.policy.words()?, mode.collect(), self.state.words()?].concat())
+    }
+}

@@ -1,0 +1,108 @@
+//! MCP's Streamable HTTP transport, as a client.
+
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Result, anyhow, ensure};
+use eventsource_stream::Eventsource;
+use futures_util::{StreamExt, stream};
+use hedgerow_llm_client::{describe, is_local};
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue};
+use reqwest::{Client, Method, RequestBuilder, Response, Url, redirect};
+use serde_json::Value;
+use tokio::task::JoinSet;
+
+use super::lines::deliver;
+use super::peer::{INTERNAL_ERROR, failure, lock};
+use super::{Inbox, MAX_MESSAGE, Outbox};
+
+const SESSION: &str = "mcp-session-id";
+const VERSION: &str = "mcp-protocol-version";
+
+struct Connection {
+    client: Client,
+    url: Url,
+    headers: Mutex<HeaderMap>,
+    inbox: Inbox,
+}
+
+impl Connection {
+    fn request(&self, method: Method) -> RequestBuilder {
+        let request = self.client.request(method, self.url.clone());
+        request
+            .headers(lock(&self.headers).clone())
+            .header(ACCEPT, "application/json, text/event-stream")
+    }
+
+    async fn take(&self, json: &[u8]) {
+        let message: Value = serde_json::from_slice(json).unwrap_or_default();
+        let version = message["result"]["protocolVersion"].as_str().map(HeaderValue::from_str);
+        if let Some(Ok(version)) = version {
+            lock(&self.headers).entry(VERSION).or_insert(version);
+        }
+        deliver(message, &self.inbox).await;
+    }
+
+    async fn exchange(&self, request: RequestBuilder) -> Result<()> {
+        let response = request.send().await.map_err(|error| anyhow!(describe(error)))?;
+        ensure!(response.status().is_success(), "the server answered {}", response.status());
+        if let Some(session) = response.headers().get(SESSION) {
+            lock(&self.headers).insert(SESSION, session.clone());
+        }
+        let kind = response.headers().get(CONTENT_TYPE).map(HeaderValue::as_bytes);
+        if kind.is_some_and(|kind| kind.starts_with(b"text/event-stream")) {
+            let mut events = std::pin::pin!(pieces(response).eventsource());
+            while let Some(event) = events.next().await {
+                self.take(event.map_err(|error| anyhow!("{error}"))?.data.as_bytes()).await;
+            }
+        } else {
+            let body: Result<Vec<_>> =
+                pieces(response).collect::<Vec<_>>().await.into_iter().collect();
+            self.take(&body?.concat()).await;
+        }
+        Ok(())
+    }
+
+    /// A request always gets a response. One that comes second is dropped.
+    async fn post(self: Arc<Self>, message: Value) {
+        let outcome = self.exchange(self.request(Method::POST).json(&message)).await;
+        if message["method"].is_string() && !message["id"].is_null() {
+            let problem = outcome.map_or_else(|error| error.to_string(), |()| "no answer".into());
+            deliver(failure(&message["id"], INTERNAL_ERROR, &problem), &self.inbox).await;
+        }
+    }
+}
+
+fn pieces(response: Response) -> impl futures_util::Stream<Item = Result<Vec<u8>>> {
+    stream::try_unfold((response, 0), async |(mut response, length)| {
+        let Some(piece) = response.chunk().await? else { return Ok(None) };
+        ensure!(length + piece.len() <= MAX_MESSAGE, "the server's reply is over 64 MiB");
+        Ok(Some((piece.to_vec(), (response, length + piece.len()))))
+    })
+}
+
+pub async fn run(url: Url, headers: HeaderMap, mut outbox: Outbox, inbox: Inbox) -> Result<()> {
+    let client = hedgerow_llm_client::client().redirect(redirect::Policy::none());
+    let client = if is_local(&url) { client.no_proxy() } else { client }.build()?;
+    let connection = Arc::new(Connection { client, url, headers: headers.into(), inbox });
+    let mut exchanges = JoinSet::new();
+    while let Some(message) = outbox.recv().await {
+        while exchanges.try_join_next().is_some() {}
+        let connection = connection.clone();
+        if message["method"] == "notifications/initialized" {
+            connection.clone().post(message).await;
+            // What the server says unasked. It need not offer this.
+            exchanges.spawn(async move {
+                drop(connection.exchange(connection.request(Method::GET)).await)
+            });
+        } else if message["method"] == "initialize" {
+            connection.post(message).await;
+        } else {
+            exchanges.spawn(connection.post(message));
+        }
+    }
+    exchanges.shutdown().await;
+    if lock(&connection.headers).contains_key(SESSION) {
+        connection.request(Method::DELETE).send().await.ok();
+    }
+    Ok(())
+}
