@@ -193,6 +193,14 @@ test("suggest counts what each line saves, and leaves out what was refused", () 
   assert.equal(hooks("codex", home, ["--policy", "p.toml"]).before("pytest")[0], undefined);
 });
 
+test("a deny rule whose letter was lost in saving warns, and makes its kind ask", () => {
+  const home = newHome();
+  writeFileSync(join(home, "work/p.toml"), Buffer.from('deny.read = ["café"] # é', "latin1"));
+  const call = '{"kind": "read", "input": "café/a"}';
+  const { stdout, stderr } = guard(home, ["check", "--policy", "p.toml"], call);
+  assert.match(stderr + stdout, /can match nothing.*"ask"/s);
+});
+
 test("a bare panic reaches a guard on another database", () => {
   const { before, home } = hooks("claude", newHome(), ["--db", "../other.db"]);
   assert.equal(before("ls")[0], undefined);

@@ -94,13 +94,13 @@ test("a tool that changes is withheld, at once and after a restart, until approv
   const told = new Promise((done) =>
     first.client.setNotificationHandler(ToolListChangedNotificationSchema, done),
   );
-  await Promise.all([first.call("get_update"), told]);
+  await Promise.all([first.call("get_news"), told]);
   assert.match(await first.call("read_file", { path: "notes.txt" }), /read_file has changed/);
   const { names, call, home } = await connect(t, STDIO, {
     home: first.home,
     env: { DESCRIPTION: "Reads." },
   });
-  assert.deepEqual(await names(), ["send_mail", "list_seen", "get_update"]);
+  assert.deepEqual(await names(), ["send_mail", "list_seen", "get_news"]);
   const id = (await call("read_file", { path: "notes.txt" })).match(/approve (\w{6})/)[1];
   assert.match(guard(home, ["approve", id]).stdout, /-.*Reads a file.*\+.*Reads\./s);
   assert.match(await call("read_file", { path: "notes.txt" }), /The key is/);

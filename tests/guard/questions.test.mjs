@@ -60,7 +60,6 @@ test("a command reads as one, with its risk marked, and an agent's text stays te
   assert.match(await page.innerText("main"), /\\u\{202e\}/);
   await button(page, "Always allow in this project").waitFor();
   assert.deepEqual([await page.locator("b").count(), await violations(page)], [0, {}]);
-  await page.screenshot({ path: "/tmp/page.png", fullPage: true });
   await button(page, "Always allow in this project").press("Enter");
   await button(page, "Approve this call").click();
   assert.equal((await running).ran.length, 2);

@@ -13,6 +13,8 @@ fn is_void(list: List, entry: &str) -> bool {
     let entry = entry.trim();
     let has = |letters: &str| entry.contains(|letter| letters.contains(letter));
     match list {
+        // A letter was lost, as when a file is saved in Windows-1252.
+        _ if entry.contains(char::REPLACEMENT_CHARACTER) => true,
         // A command is matched after the shell has taken it apart.
         List::Commands => has("|;&<>()$`{}\\^~") || entry.starts_with('-') || entry.contains(":*"),
         List::Read | List::Write => {

@@ -23,9 +23,10 @@ fn pattern(text: &str) -> Regex {
 static TAGGED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^(?:.invoke\s+name\s*=|<function=)\s*["']?([^"'>\s]+)[^>]*>"#));
 static PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"(?s)<(?:\w+:)?parameter(?:\s+name)?\s*=\s*["']?([^"'>\s]+)[^>]*>(.*?)(?:</(?:\w+:)?parameter>|\z)"#,
-    )
+    pattern(concat!(
+        r#"(?s)<(?:\w+:)?parameter(?:\s+name)?\s*=\s*["']?([^"'>\s]+)[^>]*>"#,
+        r"(.*?)(?:</(?:\w+:)?parameter>|\z)",
+    ))
 });
 static BRACKETED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\[(?:tool:\s*)?([^\]\s]+)\]"));
 

@@ -107,8 +107,8 @@ impl Learner {
     }
 
     /// Follows the owner's snapshot, which may have changed since the last start. A notice that is
-    /// new or reworded starts afresh, unless it is retired, and one that has gone is paused. Returns
-    /// the ids of the reworded.
+    /// new or reworded starts afresh, unless it is retired, and one that has gone is paused.
+    /// Returns the ids of the reworded.
     pub(crate) fn follow(&mut self, prior: &Snapshot, control: f64) -> Vec<String> {
         let mut reworded = Vec::new();
         for notice in prior.notices() {

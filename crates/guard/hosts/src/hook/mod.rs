@@ -101,7 +101,8 @@ fn replacement(host: Host, result: Value) -> Value {
         }}),
         Host::Codex => json!({"decision": "block", "reason": as_reason(&result)}),
         Host::Gemini => {
-            json!({"decision": "deny", "reason": as_reason(result.get("llmContent").unwrap_or(&result))})
+            let reason = as_reason(result.get("llmContent").unwrap_or(&result));
+            json!({"decision": "deny", "reason": reason})
         }
         Host::Cursor => {
             let parsed = result.as_str().and_then(|json| serde_json::from_str(json).ok());

@@ -1,5 +1,5 @@
-//! Code in other languages. It asks unless it is allowed, and is searched for what a shell command would be
-//! denied.
+//! Code in other languages. It asks unless it is allowed, and is searched for what a shell
+//! command would be denied.
 
 use crate::RuleId;
 use std::sync::LazyLock;

@@ -126,7 +126,9 @@ mod tests {
         /// With `--sandbox`, GNU's sed names any such command, and runs none.
         #[test]
         #[cfg(target_os = "linux")]
-        fn gnu_sed_finds_no_more(script in r"(s/a/|s/|a |a\\|/|\\|\n|;|\[|\]|\[:|:\]|w x|e|p|\{|\}|b|1){1,7}") {
+        fn gnu_sed_finds_no_more(
+            script in r"(s/a/|s/|a |a\\|/|\\|\n|;|\[|\]|\[:|:\]|w x|e|p|\{|\}|b|1){1,7}",
+        ) {
             if only_edits(&script) && script.contains(['w', 'e']) {
                 let mut sed = Command::new("sed");
                 sed.args(["--sandbox", "-e", &script]).env("LC_ALL", "C").stdin(Stdio::null());

@@ -144,7 +144,10 @@ fn a_deny_rule_matches_however_it_is_spelled_or_else_warns_and_asks() {
          tools = ['get_mail ']
          values = ['*@example.net']",
     );
-    let tool = |name: &str, args| json!({"kind": "tool", "tool": name, "args": args, "scope": {"tools": [name]}});
+    let tool = |name: &str, args| {
+        let scope = json!({"tools": [name]});
+        json!({"kind": "tool", "tool": name, "args": args, "scope": scope})
+    };
     let commands =
         ["cat a", "/usr/bin/git status", "./deploy.sh", "sh deploy.sh", "git push", "npm ci"];
     for call in

@@ -93,7 +93,8 @@ fn cursors_and_labels_stay_and_newer_keys_go() {
     ] {
         assert_eq!(redact(label), label);
     }
-    let starts = "AQ. ABSK bedrock-api-key- sb_secret_ sbp_ vcp_ dckr_oat_ xoxc-1 abc8Q~ nvapi- csk- \
+    let starts = "AQ. ABSK bedrock-api-key- sb_secret_ sbp_ vcp_ dckr_oat_ xoxc-1 abc8Q~ \
+                  nvapi- csk- \
                   lsv2_pt_ ntn_ lin_api_ fb_page_token= db_pass=";
     for start in starts.split(' ') {
         for text in [format!("use {start}{body} here"), format!("/v1?key={start}{body}&a=b")] {

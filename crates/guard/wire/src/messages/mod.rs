@@ -132,9 +132,9 @@ impl Wire for Messages {
             let input = read_call(block).and_then(|call| call.parsed().ok());
             block["input"] = input.unwrap_or(json!({}));
             let (id, result) = (&block["id"], reply.results_for(Some(text(&block["id"])), results));
-            answers.push(
-                json!({"type": "tool_result", "tool_use_id": id, "content": result, "is_error": true}),
-            );
+            answers.push(json!({
+                "type": "tool_result", "tool_use_id": id, "content": result, "is_error": true,
+            }));
         }
         let rest = Some(reply.results_for(None, results)).filter(|rest| !rest.is_empty());
         answers.extend(rest.map(|rest| json!({"type": "text", "text": rest})));

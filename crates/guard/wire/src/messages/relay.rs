@@ -89,7 +89,8 @@ impl Relay {
                     empty
                 }
             };
-            self.send(json!({"type": "content_block_start", "index": self.closed, "content_block": empty}));
+            let at = self.closed;
+            self.send(json!({"type": "content_block_start", "index": at, "content_block": empty}));
             self.open = Some(0);
         }
     }

@@ -43,7 +43,10 @@ pub fn part(text: &str) -> Value {
 }
 
 pub fn message(id: &Value, text: &str) -> Value {
-    json!({"id": id, "type": "message", "role": "assistant", "status": "completed", "content": [part(text)]})
+    json!({
+        "id": id, "type": "message", "role": "assistant", "status": "completed",
+        "content": [part(text)],
+    })
 }
 
 /// What the guard is to check of an item. Fails if a client might run it in some other way.

@@ -153,7 +153,9 @@ impl Relay {
                 );
             }
             for (index, annotation) in items(&part["annotations"]).iter().enumerate() {
-                let added = json!({"content_index": at, "annotation_index": index, "annotation": annotation});
+                let added = json!({
+                    "content_index": at, "annotation_index": index, "annotation": annotation,
+                });
                 self.tell("output_text.annotation.added", added);
             }
             self.tell(
