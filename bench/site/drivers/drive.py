@@ -10,7 +10,6 @@ import importlib
 import os
 import shutil
 import sys
-import time
 from pathlib import Path
 
 CHROMIUM = str(Path(__file__).resolve().parents[1] / "readers/chromium-local")
@@ -88,7 +87,7 @@ async def selenium(url: str) -> None:
         driver.get(url)
         driver.find_element("css selector", FIELD).send_keys(TEXT)
         driver.find_element("css selector", BUTTON).click()
-        time.sleep(LINGER)
+        await asyncio.sleep(LINGER)
 
 
 async def zendriver(url: str, click: str = "click") -> None:
