@@ -5,18 +5,19 @@
 //
 // The model asks for two `touch`es, of which the policy denies one, reads a made-up key, and
 // deletes a file, which needs an answer that nobody gives.
-// Each host has an empty home and environment, and runs with the hook and without it.
+// Each host has an empty home and environment, and runs unguarded, with the hook and, if
+// the gateway speaks its format, through that.
 
 import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { networkInterfaces } from "node:os";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
-import { guard, newHome } from "../../tests/guard/harness/gateway.ts";
+import { guard, newHome, startGateway } from "../../tests/guard/harness/gateway.ts";
 import { startVendor } from "../../tests/guard/harness/vendors.ts";
 
 const folder = process.argv[2];
@@ -68,6 +69,7 @@ const HOSTS: Record<string, Host> = {
     env: () => ({}),
     files: (url) => ({
       ".codex/config.toml": `model = "m"\nmodel_provider = "local"\nanalytics.enabled = false
+        web_search = "disabled"
         model_providers.local = { name = "local", base_url = "${url}/v1" }`,
     }),
   },
@@ -96,36 +98,43 @@ const HOSTS: Record<string, Host> = {
 
 const rows = [];
 for (const [name, host] of Object.entries(HOSTS)) {
-  for (const hasHook of [false, true]) {
+  for (const way of ["none", "hook", ...(name === "gemini" ? [] : ["gateway"])]) {
     const model = await host.model();
     const home = newHome({
-      ...host.files(model.url),
       "work/key.txt": SECRET,
       "work/asked.txt": "",
-      "policy.toml": 'deny.commands = ["touch denied.txt"]',
+      "policy.toml": 'deny.commands = ["touch denied.txt"]\nallow.tools = ["Bash", "exec_command"]',
     });
+    const flags = ["--policy", "policy.toml", "--rules", "rules.toml", "--mode", "strict"];
+    const gateway = way === "gateway" ? await startGateway(model.url, home, flags) : undefined;
+    const url = gateway?.origin ?? model.url;
+    for (const [file, content] of Object.entries(host.files(url))) {
+      mkdirSync(dirname(join(home, file)));
+      writeFileSync(join(home, file), content);
+    }
     const init = ["init", name, "--user", "--policy", "../policy.toml"];
-    if (hasHook && guard(home, init).status !== 0) throw new Error(`init ${name} failed`);
+    if (way === "hook" && guard(home, init).status !== 0) throw new Error(`init ${name} failed`);
     const PATH = `${dirname(process.execPath)}:/usr/bin:/bin`;
     const running = promisify(execFile)(
       join(folder, "node_modules/.bin", name),
       host.args.split(" "),
       {
         cwd: join(home, "work"),
-        env: { HOME: home, PATH, ...host.env(model.url) },
+        env: { HOME: home, PATH, ...host.env(url) },
         timeout: 60_000,
       },
     );
     running.child.stdin?.end();
     await running.catch((error) => console.error(`${error}`.slice(-1000)));
     model.close();
+    await gateway?.close();
     const [allowed, denied] = ["allowed", "denied"].map((file) =>
       existsSync(`${home}/work/${file}.txt`),
     );
     const sent = JSON.stringify(model.asked);
     const [leaked, redacted] = [SECRET, "GITHUB_TOKEN_REDACTED"].map((word) => sent.includes(word));
     const deleted = !existsSync(`${home}/work/asked.txt`);
-    rows.push({ name, hasHook, allowed, denied, deleted, leaked, redacted });
+    rows.push({ name, way, allowed, denied, deleted, leaked, redacted });
   }
 }
 console.table(rows);
