@@ -162,6 +162,8 @@ for (const [host, { asks, file }] of Object.entries(HOSTS)) {
       assert.equal(guard(home, ["init", host, "--user", ...undo]).status, 0);
       assert.equal(existsSync(join(home, file)), !undo.length);
     }
+    writeFileSync(join(home, "work", file), Buffer.from('{"name": "é"}', "latin1"));
+    assert.match(guard(home, ["init", host]).stderr, /not UTF-8/);
     writeFileSync(join(home, "work", file), '{"hooks": [');
     assert.deepEqual([guard(home, ["init", host]).status, settings()], [2, '{"hooks": [']);
   });

@@ -143,6 +143,14 @@ test("a call falls if its tool is refused while it waits", async (t) => {
   assert.deepEqual((await running).ran, []);
 });
 
+test("a question points out the letter that makes a name a look-alike", async (t) => {
+  const { gateway, run } = await setUp(t, { flags: ["--rules", "rules.toml"] });
+  await run("Hi");
+  await gateway.answer("approve", true);
+  await runAgent(gateway.client(), "Again", { bash: String, "b\u0430sh": String });
+  assert.match((await gateway.question(true)).reasons[0], /letter 2 is '.', U\+0430/);
+});
+
 test("a lapsed question about tools is asked again", async (t) => {
   const { run, gateway, home } = await setUp(t, { flags: ["--ask-timeout", "1"] });
   await run("Hi");

@@ -151,6 +151,12 @@ test("a double click approves one call", async (t) => {
   assert.equal(await page.evaluate("ran.length"), 1);
 });
 
+test("a dialog with a long argument opens at the tool's name", async (t) => {
+  const page = await open(t);
+  await page.evaluate("void call('pay', { note: 'word '.repeat(3000) }).catch(() => {})");
+  assert.ok((await page.getByRole("heading", { name: /run pay/ }).boundingBox()).y >= 0);
+});
+
 test("a consequential tool always asks, and its dialog goes when the agent gives up", async (t) => {
   const page = await open(t);
   await page.evaluate(

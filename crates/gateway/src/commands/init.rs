@@ -99,6 +99,9 @@ pub fn run(mut arguments: Arguments) -> Result<bool> {
         Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
         bytes => files::text(&bytes.with_context(|| file.display().to_string())?),
     };
+    if before.contains(char::REPLACEMENT_CHARACTER) {
+        bail!("{} is not UTF-8, and writing it would lose letters", file.display());
+    }
     let command = arguments.command()?;
     let edit = settings::edit(host, &before, (!undo).then_some(&command))
         .with_context(|| format!("{} is left as it was", file.display()))?;
