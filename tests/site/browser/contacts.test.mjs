@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { changedPixels, pixels } from "../../harness/person.ts";
 import { TAG, until } from "../../harness/server.ts";
 import { html, setUp } from "./fixture.mjs";
-import { ADDRESS, copiedAll, scraped } from "./veiled.mjs";
+import { ADDRESS, copiedAll, kerning, scraped } from "./veiled.mjs";
 
 const world = setUp();
 const contactsTag = (mode) =>
@@ -26,9 +26,10 @@ const BODY = `<h1>Write to ${ADDRESS} today</h1><p>Пишите: ${CONTACTS[1]},
 
 for (const mode of ["sealed", "spans"]) {
   test(`${mode}: only the characters of contacts are veiled, and people get the same page`, async () => {
+    const style = `<style>${kerning(mode)}</style>`;
     const [plain, page] = [
-      await world.open(html(BODY, "")),
-      await world.open(html(BODY, contactsTag(mode))),
+      await world.open(html(BODY, style)),
+      await world.open(html(BODY, style + contactsTag(mode))),
     ];
     const text = await scraped(page);
     for (const contact of CONTACTS) assert.ok(!text.includes(contact), contact);

@@ -49,10 +49,12 @@ export async function copiedAll(page) {
   return copied(page).finally(() => page.evaluate("for (const end of ends) end.remove()"));
 }
 
+/** For a page whose pixels are compared. WebKit does not kern across a cut, and the cuts fall at random. */
+export const kerning = (mode) =>
+  mode === "spans" && ENGINE === "webkit" ? "html { font-kerning: none }" : "";
+
 export function inMode(world, mode) {
-  // WebKit does not kern across a cut, and the cuts fall at random.
-  const kerning = mode === "spans" && ENGINE === "webkit" ? "html { font-kerning: none }" : "";
-  const styled = (body) => body.replace("<style>", `<style>${kerning}`);
+  const styled = (body) => body.replace("<style>", `<style>${kerning(mode)}`);
   const open = (body, headers) => world.open(html(styled(body), tag(mode)), headers);
   const bare = (body) => world.open(html(styled(body), ""));
   // Glyphs that start in a new text box may be placed a fraction of a pixel apart.
