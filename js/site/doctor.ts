@@ -92,6 +92,9 @@ async function examine(marks: string): Promise<object> {
       heldOut,
       url: location.href,
       started: !!running(),
+      scriptless:
+        !!document.querySelector("link[data-hedgerow]") &&
+        !document.querySelector("script[data-hedgerow]"),
       // biome-ignore lint/performance/useDomNodeTextContent: this is what some scrapers read
       shown: document.body?.innerText ?? "",
     },

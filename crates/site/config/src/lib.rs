@@ -72,6 +72,9 @@ pub struct Config<Selector, Build, Serve, Proxy = IgnoredAny> {
     pub veil: Option<Veil<Selector>>,
     #[serde(skip_serializing)]
     translate: Option<bool>,
+    /// Whether the pages that a build or a server writes load the page module.
+    #[serde(skip_serializing)]
+    pub script: Option<bool>,
     #[serde(skip_serializing)]
     pub snapshot: Option<PathBuf>,
     #[serde(default, skip_serializing)]

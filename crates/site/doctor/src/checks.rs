@@ -45,6 +45,7 @@ pub fn policy(page: &Rendered) -> Vec<Outcome> {
 pub fn module(page: &Rendered) -> Vec<Outcome> {
     match &page.warnings[..] {
         [] if page.started => vec![Status::Ok.because("The script ran, and logged nothing.")],
+        [] if page.scriptless => vec![Status::Ok.because("The page was written with no script.")],
         [] => vec![Status::Problem.because(
             "The script did not run. Check that the page has the tag, and that its src loads.",
         )],

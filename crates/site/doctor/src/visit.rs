@@ -22,6 +22,8 @@ pub struct Rendered {
     /// After redirects.
     pub url: String,
     pub started: bool,
+    /// A build or a server has given it a stylesheet and no script.
+    pub scriptless: bool,
     pub under_body: bool,
     pub in_text: bool,
     held_out: bool,

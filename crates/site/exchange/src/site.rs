@@ -116,11 +116,12 @@ impl Site {
     }
 
     /// The page module with the settings that this started with, for while a collector is away.
-    pub fn script(&self, request: &Parts) -> Response<Bytes> {
-        let mut answer = self.assets[0].answer(&request.headers, self.compresses);
+    pub fn script(&self, request: &Parts) -> Option<Response<Bytes>> {
+        let script = self.assets.iter().find(|asset| asset.name.ends_with(".js"))?;
+        let mut answer = script.answer(&request.headers, self.compresses);
         let briefly = http::HeaderValue::from_static("public, max-age=60");
         answer.headers_mut().insert(header::CACHE_CONTROL, briefly);
-        answer
+        Some(answer)
     }
 
     pub(crate) fn tell(&self, event: Event) {

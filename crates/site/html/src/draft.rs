@@ -34,7 +34,7 @@ pub struct Draft<'a> {
     pub plan: &'a Plan,
     pub tree: &'a Tree<'a>,
     pub codec: &'a Codec,
-    pub marks: Marks,
+    pub marks: Marks<'a>,
     pub hydration: Hydration,
     pub rng: Rng,
     pub edits: Edits,

@@ -3,10 +3,9 @@
 use std::sync::LazyLock;
 
 use hedgerow_core::{markup, place, veil};
-use lol_html::Selector;
 
 use crate::error::Error;
-use crate::outline::{Element, HEAD, Marks, ROOT, Tree};
+use crate::outline::{Element, HEAD, Marks, PlainSelectors, ROOT, Tree};
 use crate::plan::Plan;
 use crate::report::Outcome;
 
@@ -28,46 +27,34 @@ pub const CODE: u16 = 1 << 10;
 /// A redirect that says more than this many bytes is a page as well.
 const STUB_TEXT: usize = 500;
 
-static SELECTORS: LazyLock<Vec<(u16, Selector)>> = LazyLock::new(|| {
-    let selectors = [
-        (BARRED, place::BARRED),
-        (MAIN, place::MAIN),
-        (SIDE, place::SIDE),
-        (HAS_ID, "[id]"),
-        (EXCLUDED, place::IGNORED),
-        (SKIPPED, veil::SKIPPED),
-        (CODE, veil::CODE),
-        (SCRIPT, place::RUNNING_SCRIPT),
-        (FRAMEWORK, veil::FRAMEWORK_ROOT),
-        (NOTICE, markup::RENDERED),
-    ];
-    selectors.map(|(bit, text)| (bit, text.parse().expect("a test parses core's selectors"))).into()
-});
+const SELECTORS: [(u16, &str); 10] = [
+    (BARRED, place::BARRED),
+    (MAIN, place::MAIN),
+    (SIDE, place::SIDE),
+    (HAS_ID, "[id]"),
+    (EXCLUDED, place::IGNORED),
+    (SKIPPED, veil::SKIPPED),
+    (CODE, veil::CODE),
+    (SCRIPT, place::RUNNING_SCRIPT),
+    (FRAMEWORK, veil::FRAMEWORK_ROOT),
+    (NOTICE, markup::RENDERED),
+];
 
-/// Marks the `wanted` elements. The owner's selectors may count siblings, and contacts may be
-/// anywhere, so with either, all are marked.
-pub fn select(tree: &Tree, plan: &Plan, wanted: impl Fn(&Element) -> bool) -> Result<Marks, Error> {
+/// `selected` has the bits that each element gets besides those of `core`'s selectors.
+pub fn marks<'a>(tree: &'a Tree, selected: Vec<u16>) -> Marks<'a> {
+    static READ: LazyLock<PlainSelectors> = LazyLock::new(|| PlainSelectors::new(&SELECTORS));
+    Marks::new(tree, &READ, selected)
+}
+
+/// With the owner's selectors too.
+pub fn select<'a>(tree: &'a Tree, plan: &Plan) -> Result<Marks<'a>, Error> {
     let own = [
         (EXCLUDED, plan.exclude.as_ref()),
         (VEILED, plan.veil.as_ref().and_then(|veil| veil.selector.as_ref())),
     ];
-    let mut selectors: Vec<_> =
+    let selectors: Vec<_> =
         own.into_iter().filter_map(|(bit, selector)| Some((bit, selector?.parsed()))).collect();
-    let all = !selectors.is_empty() || plan.veil.is_some();
-    selectors.extend(SELECTORS.iter().map(|(bit, selector)| (*bit, selector)));
-    tree.select(&selectors, |element| all || wanted(element))
-}
-
-/// Marks every element, with no owner's selector.
-pub fn select_all(tree: &Tree) -> Result<Marks, Error> {
-    let selectors: Vec<_> = SELECTORS.iter().map(|(bit, selector)| (*bit, selector)).collect();
-    tree.select(&selectors, |_| true)
-}
-
-/// Whether the source names a framework's root, which may hold nothing else that is wanted.
-pub fn names_framework(source: &str) -> bool {
-    let names = veil::FRAMEWORK_ROOT.split(',').map(|name| name.trim_matches(['#', '[', ']']));
-    names.into_iter().any(|name| memchr::memmem::find(source.as_bytes(), name.as_bytes()).is_some())
+    Ok(marks(tree, tree.select(&selectors)?))
 }
 
 /// Whether this is JSON or XML, whose items may well hold whole pages.
@@ -181,4 +168,39 @@ pub fn hydration(tree: &Tree, marks: &Marks, plan: &Plan, is_whole: bool) -> Hyd
     } else {
         Hydration::Unknown
     }
+}
+
+#[test]
+fn the_marks_are_those_of_a_full_selector_engine() {
+    let words = |list: &'static str| -> Vec<&str> {
+        list.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).collect()
+    };
+    let words: Vec<_> = SELECTORS.iter().flat_map(|(_, list)| words(list)).collect();
+    let parsed = SELECTORS.map(|(bit, list)| (bit, list.parse::<lol_html::Selector>().unwrap()));
+    let selectors: Vec<_> = parsed.iter().map(|(bit, selector)| (*bit, selector)).collect();
+    let (mut rng, mut seen) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..5000 {
+        // Words that stand together in a selector, so that many of these match.
+        let near = words[rng.usize(..words.len())..].iter().filter(|word| !word.is_empty());
+        let near: Vec<_> = near.take(4).chain(&["id", "class", "div"]).collect();
+        let mut word = |at: usize| {
+            let word = near[if rng.bool() { at % near.len() } else { rng.usize(..near.len()) }];
+            match rng.u8(..12) {
+                0 => word.to_uppercase(),
+                1 => format!("x{word}"),
+                2 => format!("{word}x"),
+                _ => word.to_string(),
+            }
+        };
+        let [tag, first, second, third, value, other] = [0, 1, 2, 3, 2, 1].map(&mut word);
+        let html = format!("<body><{tag} {first}='{value}' {second}='a {other}' {third}></{tag}>");
+        let Ok(tree) = crate::outline::read(&html) else { continue };
+        let (ours, last) = (marks(&tree, Vec::new()), tree.elements.len() - 1);
+        let theirs = tree.select(&selectors).unwrap()[last];
+        for (bit, _) in SELECTORS {
+            assert_eq!(ours.is(last, bit), theirs & bit != 0, "{bit} {html}");
+        }
+        seen |= theirs;
+    }
+    assert!(SELECTORS.iter().all(|(bit, _)| seen & bit != 0), "{seen:b}");
 }

@@ -27,6 +27,9 @@ pub struct Flags {
     /// A collector to report automated visits to
     #[arg(long, value_name = "URL")]
     endpoint: Option<Endpoint>,
+    /// Write the notice and its stylesheet, and no script. Not with a veil or an endpoint
+    #[arg(long)]
+    no_script: bool,
 }
 
 impl Flags {
@@ -35,6 +38,7 @@ impl Flags {
         config.snapshot = self.snapshot.or(config.snapshot.take());
         config.endpoint = self.endpoint.or(config.endpoint.take());
         config.is_static = self.is_static.then_some(true).or(config.is_static);
+        config.script = self.no_script.then_some(false).or(config.script);
         let none = Veil { selector: None, contacts: None, mode: Mode::default() };
         let file = config.veil.take().unwrap_or(none);
         let veil = Veil {

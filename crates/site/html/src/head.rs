@@ -54,8 +54,13 @@ impl Draft<'_> {
         self.edits.insert(base_tag(self.tree).unwrap_or(self.tree.head_end), tag);
     }
 
-    pub fn add_tags(&mut self, loading: &Loading, script: &Asset) -> Vec<Warning> {
+    pub fn add_tags(&mut self, loading: &Loading, script: Option<&Asset>) -> Vec<Warning> {
         let (tree, plan) = (self.tree, self.plan);
+        let sheet = self.address(loading, plan.stylesheet.name(), Some(&plan.stylesheet));
+        let at = base_tag(tree).unwrap_or(tree.head_end);
+        self.edits.insert(at, format!(r#"<link rel="stylesheet" href={sheet}>"#));
+        let Some(script) = script else { return Vec::new() };
+
         let mut settings = String::new();
         if self.hydration == Hydration::Islands {
             settings += " data-static";
@@ -64,11 +69,7 @@ impl Draft<'_> {
             }
         }
         let script = Some(script).filter(|_| plan.delivery != Delivery::ServedWithCollector);
-        let sheet = self.address(loading, plan.stylesheet.name(), Some(&plan.stylesheet));
         let address = self.address(loading, script.map_or(COLLECTORS_SCRIPT, Asset::name), script);
-
-        let at = base_tag(tree).unwrap_or(tree.head_end);
-        self.edits.insert(at, format!(r#"<link rel="stylesheet" href={sheet}>"#));
         // The first Hedgerow to start stays at work, and that should be the owner's.
         let own = facts::own_tags(tree).last();
         let after_own =

@@ -42,7 +42,7 @@ pub use assets::Asset;
 pub use contacts::find as find_contacts;
 pub use draft::Context;
 pub use encoding::text_of;
-pub use error::Error;
+pub use error::{Error, SettingsError};
 pub use flags::Flags;
 pub use plan::{Delivery, Scripts, Settings, path_globs};
 pub use report::{Outcome, Report, Secret, Warning};

@@ -11,7 +11,7 @@ const KEYS: [&str; 2] = ["veil", "endpoint"];
 const ATTRIBUTES: [&str; 4] =
     ["data-veil", "data-veil-contacts", "data-veil-mode", "data-endpoint"];
 
-pub const CONFIG_ID: &str = "hedgerow-config";
+const CONFIG_ID: &str = "hedgerow-config";
 
 pub fn full_module(tree: &Tree) -> bool {
     let has_attribute = |tag| ATTRIBUTES.iter().any(|name| tree.value(tag, name).is_some());
@@ -19,6 +19,7 @@ pub fn full_module(tree: &Tree) -> bool {
 }
 
 fn config(tree: &Tree) -> Option<String> {
+    memchr::memmem::find(tree.source.as_bytes(), CONFIG_ID.as_bytes())?;
     let is_config = |index: &usize| tree.attribute(*index, "id").as_deref() == Some(CONFIG_ID);
     let element = &tree.elements[(0..tree.elements.len()).find(is_config)?];
     Some(tree.source.get(element.start.end..element.end.start).unwrap_or_default().into())

@@ -5,11 +5,8 @@ use hedgerow_core::markup;
 use hedgerow_core::place::{self, Host, Position};
 
 use crate::draft::Draft;
-use crate::error::Error;
-use crate::facts::{
-    self, BARRED, EXCLUDED, FRAMEWORK, HAS_ID, Hydration, MAIN, NOTICE, SIDE, SKIPPED,
-};
-use crate::outline::{Element, Marks, Text, Tree};
+use crate::facts::{BARRED, EXCLUDED, FRAMEWORK, HAS_ID, Hydration, MAIN, NOTICE, SIDE, SKIPPED};
+use crate::outline::{Marks, Text, Tree};
 use crate::report::{Outcome, Report};
 
 /// The attribute that lists the end tags written ahead of a notice.
@@ -19,7 +16,7 @@ const CHUNK: usize = 128;
 
 impl Draft<'_> {
     /// Adds the copy in the main text. Returns the other too, with the end tags that go before it.
-    pub fn add_notice(&mut self, is_whole: bool) -> Result<(Report, String), Error> {
+    pub fn add_notice(&mut self, is_whole: bool) -> (Report, String) {
         let (tree, plan) = (self.tree, self.plan);
         let language = tree.language();
         let notice = plan.snapshot.pick(&mut self.rng, &language);
@@ -28,14 +25,13 @@ impl Draft<'_> {
         let (text, placement) = (self.codec.escape(&words.text), plan.placement);
         let class = format!(r#"class="{}""#, self.plan.name);
 
+        let is_own = |span| tree.value(span, "popover").is_some() && self.marks.is(span, NOTICE);
         let outcome = match self.hydration {
-            _ if (0..tree.elements.len()).any(|index| self.marks.is(index, NOTICE)) => {
-                Outcome::OwnNotice
-            }
+            _ if tree.named("span").any(is_own) => Outcome::OwnNotice,
             Hydration::Whole => Outcome::Hydrates,
             Hydration::Unknown => Outcome::Unsettled,
             Hydration::Never | Hydration::Islands => {
-                self.best_host(notice.position(), is_whole)?.map_or(Outcome::NoHost, |host| {
+                self.best_host(notice.position(), is_whole).map_or(Outcome::NoHost, |host| {
                     let brief = self.codec.escape(&words.brief);
                     // The space keeps the notice from running into the host's last word.
                     let copy = markup::html(placement.in_text(), &class, &format!(" {brief}"));
@@ -53,10 +49,10 @@ impl Draft<'_> {
             format!(r#"{class} {CLOSES}="{}""#, unclosed.len())
         };
         let report = Report { notice: Some(notice.id().as_str().into()), ..Report::new(outcome) };
-        Ok((report, end_tags + &markup::html(placement, &closes, &text)))
+        (report, end_tags + &markup::html(placement, &closes, &text))
     }
 
-    fn best_host(&self, position: Position, is_whole: bool) -> Result<Option<usize>, Error> {
+    fn best_host(&self, position: Position, is_whole: bool) -> Option<usize> {
         let barred = BARRED
             | EXCLUDED
             | SKIPPED
@@ -65,30 +61,29 @@ impl Draft<'_> {
         let mut texts = self.tree.texts.iter().take_while(|_| position == Position::Beside);
         let contact = texts.find(is_contact).map_or(usize::MAX, |text| text.span.start);
         let (mut elements, mut hosts) = (Vec::new(), Vec::new());
-        let mut gather = |hosts: &mut Vec<Host>, names: &[&str], marks: &Marks| {
+        let mut gather = |hosts: &mut Vec<Host>, names: &[&str]| {
             let usable = (0..self.tree.elements.len()).filter(|&index| {
                 let element = &self.tree.elements[index];
                 let has_ended = is_whole || !element.end.is_empty();
                 names.contains(&&*element.name)
                     && has_ended
                     && !element.ragged
-                    && !marks.within(index, barred)
+                    && !self.marks.within(index, barred)
             });
             let described = usable
-                .map(|index| (index, describe(self.tree, marks, index, contact)))
+                .map(|index| (index, describe(self.tree, &self.marks, index, contact)))
                 .filter(|(_, host)| host.text > 0);
             for (element, host) in described.take(place::MAX_HOSTS) {
                 elements.push(element);
                 hosts.push(host);
             }
         };
-        gather(&mut hosts, &[place::PARAGRAPH], &self.marks);
+        gather(&mut hosts, &[place::PARAGRAPH]);
         if place::wants_blocks(&hosts) {
             let blocks: Vec<_> = place::BLOCK.split(',').collect();
-            let is_block = |element: &Element| blocks.contains(&&*element.name);
-            gather(&mut hosts, &blocks, &facts::select(self.tree, self.plan, is_block)?);
+            gather(&mut hosts, &blocks);
         }
-        Ok(place::rank(&hosts, position).next().map(|index| elements[index]))
+        place::rank(&hosts, position).next().map(|index| elements[index])
     }
 }
 

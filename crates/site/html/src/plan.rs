@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::assets::Asset;
+use crate::error::SettingsError;
 use crate::selector::Selector;
 
 /// The scripts in `pkg/`.
@@ -78,7 +79,8 @@ pub struct Plan {
     pub seed: u64,
     /// The notices' class and the veil's tag. Random, so that a scraper has no name to strip.
     pub name: String,
-    pub script: Asset,
+    /// Unless the owner ships none.
+    pub script: Option<Asset>,
     /// The smaller script, unless the site's settings need the full one. A router may start at any
     /// page and show any other, so what one page needs of those settings, all do.
     pub notice_script: Option<Asset>,
@@ -92,7 +94,7 @@ impl Plan {
     pub fn new<B, S, P>(
         config: &Config<Selector, B, S, P>,
         settings: Settings,
-    ) -> Result<Self, globset::Error>
+    ) -> Result<Self, SettingsError>
     where
         Config<Selector, B, S, P>: DeserializeOwned + Serialize,
     {
@@ -108,7 +110,15 @@ impl Plan {
         let needs_full = veil.is_some()
             || config.endpoint.is_some()
             || delivery == Delivery::ServedWithCollector;
-        let script = |bundle| Asset::new("js", configured_bundle(bundle, &for_page));
+        match (config.script == Some(false), &veil, &config.endpoint) {
+            (true, Some(_), _) => return Err(SettingsError::NeedsScript("a veil")),
+            (true, _, Some(_)) => return Err(SettingsError::NeedsScript("an endpoint")),
+            _ => {}
+        }
+        let script = |bundle| {
+            let is_shipped = config.script != Some(false);
+            is_shipped.then(|| Asset::new("js", configured_bundle(bundle, &for_page)))
+        };
         let name = veil::element_name(&mut Rng::with_seed(seed));
         let placement = config.placement.unwrap_or_default();
         Ok(Self {
@@ -126,7 +136,7 @@ impl Plan {
             fallback: fallback.map(Into::into),
             seed,
             script: script(scripts.full),
-            notice_script: (!needs_full).then(|| script(scripts.notice)),
+            notice_script: if needs_full { None } else { script(scripts.notice) },
             stylesheet: Asset::stylesheet(&name, placement),
             name,
             excluded_paths: path_globs(config.exclude_paths.as_deref().unwrap_or_default())?,

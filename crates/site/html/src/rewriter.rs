@@ -1,15 +1,15 @@
 //! The order of the work on one page.
 
 use hedgerow_config::Config;
-use hedgerow_core::{decoy, place};
+use hedgerow_core::decoy;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::assets::Asset;
 use crate::draft::{Context, Draft};
-use crate::error::Error;
+use crate::error::{Error, SettingsError};
 use crate::loading::Loading;
-use crate::outline::{self, Attributes, Element, HEAD};
+use crate::outline::{self, Element, HEAD};
 use crate::pieces::{self, Piece};
 use crate::plan::{Delivery, Plan, Settings};
 use crate::report::{Outcome, Report, Warning};
@@ -59,7 +59,7 @@ impl Rewriter {
     pub fn new<B, S, P>(
         config: &Config<Selector, B, S, P>,
         settings: Settings,
-    ) -> Result<Self, globset::Error>
+    ) -> Result<Self, SettingsError>
     where
         Config<Selector, B, S, P>: DeserializeOwned + Serialize,
     {
@@ -70,7 +70,7 @@ impl Rewriter {
     /// page's [`Report`] names those that it does.
     pub fn assets(&self) -> impl Iterator<Item = &Asset> {
         let plan = &self.0;
-        [&plan.script, &plan.stylesheet].into_iter().chain(&plan.notice_script).chain(&plan.unveil)
+        plan.script.iter().chain([&plan.stylesheet]).chain(&plan.notice_script).chain(&plan.unveil)
     }
 
     /// In files, it replaces the work of any earlier run, so a second changes nothing.
@@ -122,9 +122,7 @@ impl Rewriter {
         if facts::is_data(&source.text) {
             return Ok(Outcome::NotAPage.into());
         }
-        let reads_all = plan.veil.is_some() || source.text.contains(needs::CONFIG_ID);
-        let attributes = if reads_all { Attributes::All } else { Attributes::Few };
-        let tree = &outline::read(&source.text, attributes)?;
+        let tree = &outline::read(&source.text)?;
         if plan.delivery != Delivery::Files {
             if tree.named("link").any(|link| tree.value(link, head::MARK).is_some()) {
                 return Ok(Outcome::Built.into());
@@ -137,13 +135,7 @@ impl Rewriter {
         if job == Job::Open && !tree.elements[HEAD..].iter().any(Element::is_written) {
             return Err(Error::CutShort("html".into()));
         }
-        let wants_all = facts::names_framework(&source.text);
-        let is_wanted = |element: &Element| {
-            wants_all
-                || matches!(&*element.name, place::PARAGRAPH | "script" | "body")
-                || source.had_notice && element.name == "span"
-        };
-        let marks = facts::select(tree, plan, is_wanted)?;
+        let marks = facts::select(tree, plan)?;
         let veil = plan.veil.as_ref().filter(|_| job != Job::Exclude);
         let pieces = veil.map(|veil| pieces::find(tree, &marks, veil.has_contacts()));
         let mut pieces = pieces.unwrap_or_default();
@@ -188,14 +180,14 @@ impl Rewriter {
             draft.add_unveil(loading, unveil, !pieces.is_empty());
         }
         let smaller = plan.notice_script.as_ref().filter(|_| !needs::full_module(tree));
-        let script = smaller.unwrap_or(&plan.script);
+        let script = smaller.or(plan.script.as_ref());
         warnings.extend(draft.add_tags(loading, script));
-        let (noticed, mut closing) = draft.add_notice(job != Job::Open)?;
+        let (noticed, mut closing) = draft.add_notice(job != Job::Open);
         if job != Job::Open {
             // Last, where models heed it most, and where React tolerates a stranger.
             draft.edits.insert(tree.body_end, std::mem::take(&mut closing));
         }
-        let linked = [script, &plan.stylesheet].into_iter().chain(&plan.unveil);
+        let linked = script.into_iter().chain([&plan.stylesheet]).chain(&plan.unveil);
         let report = Report {
             veiled: !pieces.is_empty(),
             selected: pieces.iter().any(|piece| piece.is_selected),

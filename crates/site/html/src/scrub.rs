@@ -4,7 +4,7 @@
 use crate::contacts;
 use crate::encoding::Codec;
 use crate::facts;
-use crate::outline::{self, Attributes};
+use crate::outline;
 use crate::spelling::Spelling;
 use crate::splice::Edits;
 
@@ -27,7 +27,7 @@ pub fn scrub(bytes: &[u8], wanted: Wanted) -> Option<Vec<u8>> {
     } else if is_data {
         in_xml(&text, wanted, &mut edits);
     } else if text.contains("ld+json") {
-        let tree = outline::read(&text, Attributes::Few).ok()?;
+        let tree = outline::read(&text).ok()?;
         let is_linked_data = |script: &usize| {
             tree.attribute(*script, "type").is_some_and(|kind| kind.contains("ld+json"))
         };

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
+use memchr::memmem;
+
 use crate::encoding::{Codec, text_of};
 use crate::error::Error;
-use crate::outline::{self, Attributes};
+use crate::outline;
 use crate::pieces::{self, Piece};
 use crate::report::{Outcome, Report};
 use crate::rewriter::Page;
@@ -14,29 +16,23 @@ use crate::{facts, head, undo};
 pub struct Source<'a> {
     pub codec: Codec,
     pub text: Cow<'a, str>,
-    /// It seemed to hold a notice, which may be the app's own and so still be there.
-    pub had_notice: bool,
     pub had_veil: bool,
-}
-
-fn holds(text: &str, part: &str) -> bool {
-    memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some()
 }
 
 impl<'a> Source<'a> {
     /// With all that an earlier run put in.
     pub fn as_it_is(bytes: &'a [u8], charset: Option<&str>) -> Result<Self, Error> {
         let (codec, text) = Codec::decode(bytes, charset)?;
-        let had_notice = holds(&text, "data-pagefind-ignore") && holds(&text, "popover");
-        Ok(Self { codec, text, had_notice, had_veil: false })
+        Ok(Self { codec, text, had_veil: false })
     }
 
     pub fn read(bytes: &'a [u8], charset: Option<&str>) -> Result<Self, Error> {
         let source = Self::as_it_is(bytes, charset)?;
-        if !source.had_notice && !holds(&source.text, head::MARK) {
+        let holds = |part: &str| memmem::find(source.text.as_bytes(), part.as_bytes()).is_some();
+        if !(holds(head::MARK) || holds("data-pagefind-ignore") && holds("popover")) {
             return Ok(source);
         }
-        let tree = outline::read(&source.text, Attributes::All)?;
+        let tree = outline::read(&source.text)?;
         let had_veil = undo::veil_name(&tree).is_some();
         let text = undo::edits(&tree)?.apply(&source.text).into();
         Ok(Self { text, had_veil, ..source })
@@ -54,14 +50,14 @@ pub fn restore(bytes: &[u8], charset: Option<&str>) -> Result<Page, Error> {
 /// A page's `<html lang>`, or nothing.
 pub fn language_of(bytes: &[u8]) -> String {
     let text = text_of(bytes);
-    outline::read(&text, Attributes::Few).map(|tree| tree.language().into()).unwrap_or_default()
+    outline::read(&text).map(|tree| tree.language().into()).unwrap_or_default()
 }
 
 /// The contacts in a page's text and links that `veil.contacts` would cover.
 pub fn exposed_contacts(bytes: &[u8]) -> Result<Vec<String>, Error> {
     let text = text_of(bytes);
-    let tree = outline::read(&text, Attributes::All)?;
-    let pieces = pieces::find(&tree, &facts::select_all(&tree)?, true);
+    let tree = outline::read(&text)?;
+    let pieces = pieces::find(&tree, &facts::marks(&tree, Vec::new()), true);
     let contacts = pieces.iter().filter_map(Piece::secret).map(|secret| secret.0);
     Ok(contacts.filter(|contact| !contact.is_empty()).collect())
 }

@@ -13,7 +13,6 @@ pub fn veil_name(tree: &Tree) -> Option<String> {
     tree.named("script").find_map(|script| tree.attribute(script, VEIL_NAME)).map(String::from)
 }
 
-/// The tree must have all its attributes.
 pub fn edits(tree: &Tree) -> Result<Edits, Error> {
     let veil_name = veil_name(tree);
     let is_veil = |element: usize| Some(&*tree.elements[element].name) == veil_name.as_deref();

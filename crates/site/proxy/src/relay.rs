@@ -153,8 +153,11 @@ impl Proxy {
     ) -> Response<Body> {
         match &head.uri.path()[ROOT.len()..] {
             "healthz" => answer(StatusCode::OK, "ok"),
-            "hedgerow.js" if self.own.collector().is_none() => {
-                self.site.script(&head).map(Body::from)
+            "hedgerow.js"
+                if self.own.collector().is_none()
+                    && let Some(script) = self.site.script(&head) =>
+            {
+                script.map(Body::from)
             }
             _ => self.own.public(head, body, peer).await,
         }

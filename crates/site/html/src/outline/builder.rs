@@ -8,19 +8,11 @@ use std::borrow::Cow;
 use super::quirks::Doctype;
 use super::stack::Stack;
 use super::tags::{
-    self, ENDS_ITSELF, ENDS_P, FOREIGN, FORMATTING, HEADING, IN_HEAD, RAW, READ, SCOPE, SPECIAL,
+    self, ENDS_ITSELF, ENDS_P, FOREIGN, FORMATTING, HEADING, IN_HEAD, RAW, SCOPE, SPECIAL,
     TABLE_PART, VOID,
 };
 use super::tree::{Attribute, Element, HEAD, ROOT, Span, Text, Tree};
 use crate::error::{Error, MAX_DEPTH};
-
-/// Which elements keep their attributes.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Attributes {
-    /// `<html>`, and those that are [`READ`].
-    Few,
-    All,
-}
 
 pub struct StartTag<'a, 'b> {
     pub name: Cow<'a, str>,
@@ -32,7 +24,6 @@ pub struct StartTag<'a, 'b> {
 pub struct Builder<'a> {
     tree: Tree<'a>,
     stack: Stack<'a>,
-    attributes: Attributes,
     is_quirky: bool,
     /// Until `</form>`, another `<form>` is dropped.
     in_form: bool,
@@ -53,11 +44,10 @@ fn named(name: &str) -> impl Fn(&Element) -> bool {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(source: &'a str, attributes: Attributes) -> Self {
+    pub fn new(source: &'a str) -> Self {
         let mut builder = Self {
-            tree: Tree { source, ..Tree::default() },
+            tree: Tree::with_room_for(source),
             stack: Stack::new(source),
-            attributes,
             is_quirky: true,
             in_form: false,
             content_end: 0,
@@ -133,7 +123,8 @@ impl<'a> Builder<'a> {
         if element.start.is_empty() {
             (element.start, element.tag) = (span.clone(), span);
         }
-        if self.attributes == Attributes::All || traits & READ != 0 || index == ROOT {
+        // `<html>` and `<body>` may be written twice.
+        if element.attributes.is_empty() {
             let first = self.tree.attributes.len();
             self.tree.attributes.extend_from_slice(attributes);
             element.attributes = first..self.tree.attributes.len();

@@ -5,14 +5,17 @@
 //! holds. `tests/pages.rs` holds it against html5ever.
 
 mod builder;
+mod marks;
+mod plain;
 mod quirks;
+mod reader;
 mod select;
 mod stack;
 mod tags;
 mod tokens;
 mod tree;
 
-pub use builder::Attributes;
-pub use select::Marks;
+pub use marks::Marks;
+pub use plain::PlainSelectors;
 pub use tokens::read;
 pub use tree::{Element, HEAD, ROOT, Span, Text, Tree};

@@ -1,7 +1,7 @@
 //! The elements that are open, and the formatting elements that a browser will open again.
 
 use super::tags::{FORMATTING, MARKER, SCOPE, SPECIAL};
-use super::tree::{Element, ROOT, Span};
+use super::tree::{Element, ROOT, Span, expected_elements};
 
 /// Of equal formatting elements, a browser opens only this many again.
 const EQUAL_FORMATTING: usize = 3;
@@ -21,7 +21,8 @@ pub struct Stack<'a> {
 impl<'a> Stack<'a> {
     pub fn new(source: &'a str) -> Self {
         let (open, dangling, set_aside) = Default::default();
-        Self { source, elements: Vec::new(), open, dangling, set_aside }
+        let elements = Vec::with_capacity(expected_elements(source));
+        Self { source, elements, open, dangling, set_aside }
     }
 
     pub fn depth(&self) -> usize {
@@ -97,6 +98,9 @@ impl<'a> Stack<'a> {
 
     /// Opens a copy of each dangling element, as a browser does ahead of text and inline elements.
     pub fn reopen_formatting(&mut self, at: usize) {
+        if self.dangling.is_empty() {
+            return;
+        }
         for original in std::mem::take(&mut self.dangling) {
             let Element { name, traits, tag, attributes, .. } = &self.elements[original];
             let (tag, attributes) = (tag.clone(), attributes.clone());

@@ -15,14 +15,12 @@ pub const TABLE_PART: u16 = 1 << 6;
 pub const HEADING: u16 = 1 << 7;
 /// Holds text that is not parsed as markup.
 pub const RAW: u16 = 1 << 8;
-/// The rewriter reads its attributes.
-pub const READ: u16 = 1 << 9;
 /// Takes no end tag.
-pub const VOID: u16 = 1 << 10;
+pub const VOID: u16 = 1 << 9;
 /// Its end tag is implied by its parent's.
-pub const ENDS_ITSELF: u16 = 1 << 11;
+pub const ENDS_ITSELF: u16 = 1 << 10;
 /// Of SVG or MathML.
-pub const FOREIGN: u16 = 1 << 12;
+pub const FOREIGN: u16 = 1 << 11;
 
 /// `name` is in lower case.
 pub fn traits(name: &str) -> u16 {
@@ -45,13 +43,10 @@ pub fn traits(name: &str) -> u16 {
         "select" | "html" | "body" => SPECIAL | SCOPE,
         "button" => SPECIAL,
         "template" => SPECIAL | SCOPE | MARKER | IN_HEAD,
-        "base" | "link" | "meta" => IN_HEAD | READ | VOID,
-        "basefont" | "bgsound" => IN_HEAD | VOID,
+        "base" | "basefont" | "bgsound" | "link" | "meta" => IN_HEAD | VOID,
         "area" | "br" | "embed" | "frame" | "image" | "img" | "input" | "keygen" | "param"
         | "source" | "track" | "wbr" => VOID,
-        "script" => IN_HEAD | RAW | READ,
-        "style" => IN_HEAD | RAW | READ,
-        "noframes" | "noscript" | "title" => IN_HEAD | RAW,
+        "noframes" | "noscript" | "script" | "style" | "title" => IN_HEAD | RAW,
         "iframe" | "noembed" | "textarea" => RAW,
         "plaintext" | "xmp" => ENDS_P | RAW,
         _ => 0,
@@ -63,7 +58,7 @@ pub fn foreign_traits(name: &str) -> u16 {
     match name {
         "foreignobject" | "desc" | "title" | "mi" | "mo" | "mn" | "ms" | "mtext"
         | "annotation-xml" => FOREIGN | SPECIAL | SCOPE,
-        _ => FOREIGN | traits(name) & READ,
+        _ => FOREIGN,
     }
 }
 

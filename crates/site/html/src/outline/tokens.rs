@@ -4,19 +4,21 @@ use std::borrow::Cow;
 
 use html5gum::{Emitter, State, Tokenizer};
 
-use super::builder::{Attributes, Builder, StartTag};
+use super::builder::{Builder, StartTag};
 use super::quirks::Doctype;
+use super::reader::Reader;
 use super::tree::{Attribute, Span, Tree};
 use crate::error::Error;
 
-pub fn read(source: &str, attributes: Attributes) -> Result<Tree<'_>, Error> {
-    let mut builder = Builder::new(source, attributes);
+pub fn read(source: &str) -> Result<Tree<'_>, Error> {
+    let mut builder = Builder::new(source);
     let tokens = Tokens {
         builder: &mut builder,
         source,
         position: 0,
         last_end: 0,
         token_start: 0,
+        openings: 0,
         tag: None,
         name: Vec::new(),
         attributes: Vec::new(),
@@ -24,7 +26,7 @@ pub fn read(source: &str, attributes: Attributes) -> Result<Tree<'_>, Error> {
         error: None,
     };
     // The only token that comes out is an error.
-    if let Some(Ok(error)) = Tokenizer::new_with_emitter(source, tokens).next() {
+    if let Some(Ok(error)) = Tokenizer::new_with_emitter(Reader(source.as_bytes()), tokens).next() {
         return Err(error);
     }
     builder.finish()
@@ -44,6 +46,8 @@ struct Tokens<'a, 'b> {
     /// What lies between this and the next token is text.
     last_end: usize,
     token_start: usize,
+    /// How often a `<` has been met since the last token.
+    openings: usize,
     /// The tag that is being read.
     tag: Option<Tag>,
     name: Vec<u8>,
@@ -61,7 +65,11 @@ impl<'a> Tokens<'a, '_> {
 
     /// Passes on the text ahead of the token that has just ended, and gives that token's place.
     fn end_token(&mut self) -> Span {
-        self.pass_text(self.token_start);
+        if std::mem::take(&mut self.openings) > 1 {
+            self.pass_text(self.token_start);
+        } else if self.token_start > self.last_end {
+            self.builder.text(self.last_end..self.token_start);
+        }
         self.last_end = self.position;
         self.token_start..self.position
     }
@@ -102,6 +110,7 @@ impl Emitter for Tokens<'_, '_> {
 
     fn start_open_tag(&mut self) {
         self.token_start = self.position - 1;
+        self.openings += 1;
     }
 
     fn init_start_tag(&mut self) {

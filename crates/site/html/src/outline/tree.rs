@@ -9,6 +9,11 @@ pub type Span = Range<usize>;
 pub const ROOT: usize = 0;
 pub const HEAD: usize = 1;
 
+/// Enough for most pages, so that the lists are not moved as they grow.
+pub(super) fn expected_elements(source: &str) -> usize {
+    (source.len() / 64).min(4096)
+}
+
 pub struct Element<'a> {
     /// In lower case.
     pub name: Cow<'a, str>,
@@ -87,8 +92,19 @@ pub struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
+    pub(super) fn with_room_for(source: &'a str) -> Self {
+        let count = expected_elements(source);
+        let (texts, attributes) = (Vec::with_capacity(count), Vec::with_capacity(2 * count));
+        Self { source, texts, attributes, ..Self::default() }
+    }
+
     pub fn named(&self, name: &str) -> impl Iterator<Item = usize> {
         (0..self.elements.len()).filter(move |&index| self.elements[index].name == name)
+    }
+
+    pub(super) fn attribute_names(&self, element: usize) -> impl Iterator<Item = &str> {
+        let given = &self.attributes[self.elements[element].attributes.clone()];
+        given.iter().map(|attribute| &self.source[attribute.name.clone()])
     }
 
     /// Where an attribute's value is in the source.
