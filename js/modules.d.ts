@@ -16,7 +16,11 @@ declare module "hedgerow:wasm" {
         /** Wraps a function so that nothing it throws reaches the page. */
         guard: unknown;
         /** Is given each copy of the notice once it has been placed. */
-        hideNotice(copy: Element): void;
+        hideNotice(copy: HTMLElement): void;
+        /** Inserts a copy unless the page's CSS reacts to it. */
+        tryInsert(place: [parent: Element, copy: Element, next: Node | null]): boolean;
+        /** Whether a build's notice has these words, and may stay until the command "wake". */
+        stays(words: string): boolean;
         /** Returns the function that takes "on", "off" and "stop". */
         startVeil(settings: never): unknown;
       },

@@ -52,28 +52,14 @@ pub fn set_style(element: &Element, declarations: &str) {
     set_text(&get(element, "style"), "cssText", declarations);
 }
 
-/// Inserts `child` before `next`, or last if that is null.
-pub fn insert(parent: &JsValue, child: &Node, next: &JsValue) {
-    any(parent).insertBefore(child, next);
-}
-
 /// Whether `element` or an ancestor matches.
 pub fn within(element: &Element, selector: &str) -> bool {
-    within_js(element, &selector.into())
-}
-
-/// For a selector that is used often and is no constant, which would be decoded for each call.
-pub fn within_js(element: &Element, selector: &JsValue) -> bool {
-    any(element).closest(selector).is_ok_and(|found| found.is_some())
+    any(element).closest(&selector.into()).is_ok_and(|found| found.is_some())
 }
 
 /// The descendants that match, in document order.
 pub fn select(root: &Element, selector: &str) -> Items<Element> {
-    select_js(root, &selector.into())
-}
-
-pub fn select_js(root: &Element, selector: &JsValue) -> Items<Element> {
-    items(any(root).querySelectorAll(selector))
+    items(any(root).querySelectorAll(&selector.into()))
 }
 
 /// The items of an array or a `NodeList`, up to the first that is undefined.
@@ -174,8 +160,6 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn setAttribute(this: &Any, name: &str, value: &str);
     #[wasm_bindgen(method)]
-    fn insertBefore(this: &Any, child: &Node, next: &JsValue);
-    #[wasm_bindgen(method)]
     fn append(this: &Any, child: &JsValue);
     #[wasm_bindgen(method)]
     fn querySelectorAll(this: &Any, selector: &JsValue) -> JsValue;
@@ -188,10 +172,6 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn setTimeout(this: &Any, callback: &JsValue, milliseconds: u32);
     #[wasm_bindgen(method)]
-    pub fn getComputedStyle(this: &Any, element: &Element, pseudo: &str) -> JsValue;
-    #[wasm_bindgen(method)]
-    pub fn getAnimations(this: &Any) -> Array;
-    #[wasm_bindgen(method)]
     pub fn call(this: &Any, receiver: &JsValue, argument: &JsValue) -> JsValue;
     #[wasm_bindgen(method)]
     pub fn then(this: &Any, fulfilled: &JsValue, rejected: &JsValue);
@@ -200,9 +180,7 @@ extern "C" {
     #[wasm_bindgen(js_namespace = Reflect)]
     fn construct(class: &JsValue, arguments: &Array) -> JsValue;
     #[wasm_bindgen(method)]
-    pub fn split(this: &Any, separator: &JsValue) -> Any;
-    #[wasm_bindgen(method)]
-    fn join(this: &Any, separator: &JsValue) -> JsString;
+    pub fn matches(this: &Any, selector: &JsValue) -> bool;
 }
 
 /// `new window[class](argument)`.

@@ -101,6 +101,8 @@ pub fn start(
     runtime::function(move |command| {
         if command == "hydrated" && !runtime.is_stopped() {
             keeper.hydrated();
+        } else if command == "wake" && !runtime.is_stopped() {
+            keeper.place();
         } else if command == "stop" || command == "fail" {
             runtime.stop();
             keeper.remove();

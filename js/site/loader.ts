@@ -3,6 +3,8 @@
 import instantiate from "hedgerow:wasm";
 import { placeFallback } from "./fallback.ts";
 import type { Running } from "./handle.ts";
+import { tryInsert } from "./layout.ts";
+import { rest } from "./rest.ts";
 import type { Config, Handle } from "./types.ts";
 import type { Settings } from "./veil/coverage.ts";
 import type { startVeil } from "./veil/index.ts";
@@ -33,18 +35,32 @@ export function launch(
     };
   const push = (...names: string[]): void => names.forEach(guard((name) => command(name)));
 
-  const start = guard((): void => {
-    if (early.includes("stop")) return;
-    let module: ReturnType<typeof instantiate> | undefined;
+  const mayStay = (words = ""): boolean => !!script && rest(script, words, () => push("wake"));
+
+  function run(stays: (words: string) => boolean): void {
+    let module: ReturnType<typeof instantiate>;
     try {
       module = instantiate();
     } catch (error) {
       command = placeFallback(given, script, error);
+      return;
     }
-    if (module) {
-      const artist = module;
-      const startVeil = (settings: Settings) => veil?.(settings, artist, guard);
-      command = module.start(window, given, script, { guard, hideNotice, startVeil }) ?? (() => {});
+    const startVeil = (settings: Settings) => veil?.(settings, module, guard);
+    const loader = { guard, hideNotice, tryInsert, startVeil, stays };
+    command = module.start(window, given, script, loader) ?? (() => {});
+  }
+
+  const start = guard((): void => {
+    if (early.includes("stop")) return;
+    if (given?.veil || given?.endpoint || given?.excludePaths) run(mayStay);
+    else if (!mayStay()) run(() => false);
+    else {
+      // The module has nothing to do yet, so it is not even unpacked.
+      command = (name) => {
+        command = () => {};
+        run(() => false);
+        command(name);
+      };
     }
     push(...early.splice(0));
   });

@@ -3,8 +3,9 @@
 use alloc::vec::Vec;
 
 use hedgerow_core::place::{self, Host, Position};
+use hedgerow_core::text::join;
 use js_sys::{Array, RegExp};
-use wasm_bindgen::JsCast;
+use wasm_bindgen::prelude::*;
 use web_sys::{Element, Node};
 
 use crate::config::Config;
@@ -12,6 +13,22 @@ use crate::dom;
 
 /// Each try lays the page out again, so only the best few get one.
 const TRIES: usize = 5;
+
+/// What kind of place an element is in.
+#[derive(Clone, Copy, Default)]
+struct Region {
+    barred: bool,
+    main: bool,
+    side: bool,
+}
+
+impl Region {
+    fn of(element: &Element, config: &Config) -> Self {
+        let within = |selector| dom::within(element, selector);
+        let barred = within(place::BARRED) || within(&config.excluded);
+        Self { barred, main: within(place::MAIN), side: within(place::SIDE) }
+    }
+}
 
 /// Offers rendered hosts, best first, until one is taken.
 pub fn offer(
@@ -23,6 +40,10 @@ pub fn offer(
     let spaces = dom::pattern(r"\s+");
     let contact = (position == Position::Beside).then(|| first_contact(body)).flatten();
     let (elements, parents, mut hosts) = (Array::new(), Array::new(), Vec::new());
+    // Searching the ancestors is most of the cost, so siblings share one search.
+    let regions = join(&[place::BARRED, ",", place::MAIN, ",", place::SIDE, ",", &config.excluded]);
+    let regions = JsValue::from(regions.as_str());
+    let (mut last_parent, mut family, mut inherited) = (JsValue::NULL, 0, Region::default());
     for &(paragraph, selector) in &[(true, place::PARAGRAPH), (false, place::BLOCK)] {
         if !paragraph && !place::wants_blocks(&hosts) {
             break;
@@ -32,21 +53,25 @@ pub fn offer(
             if hosts.len() == limit {
                 break;
             }
-            if dom::within(&element, place::BARRED) || dom::within(&element, &config.excluded) {
-                continue;
+            let parent = dom::get(&element, "parentNode");
+            if !dom::same(&parent, &last_parent) {
+                parents.push(&parent);
+                family = parents.index_of(&parent, 0) as u32;
+                inherited = Region::of(parent.unchecked_ref(), config);
+                last_parent = parent;
             }
-            let text = own_text(&element, paragraph, &spaces);
+            let is_region = dom::any(&element).matches(&regions);
+            let region = if is_region { Region::of(&element, config) } else { inherited };
+            let text = if region.barred { 0 } else { own_text(&element, paragraph, &spaces) };
             if text == 0 {
                 continue;
             }
-            let parent = dom::get(&element, "parentNode");
-            parents.push(&parent);
             hosts.push(Host {
                 paragraph,
                 text,
-                parent: parents.index_of(&parent, 0) as u32,
-                in_main: dom::within(&element, place::MAIN),
-                in_side: dom::within(&element, place::SIDE),
+                parent: family,
+                in_main: region.main,
+                in_side: region.side,
                 has_children: dom::has(&element, "firstElementChild"),
                 has_id: element.has_attribute("id"),
                 follows_contact: contact.as_ref().is_some_and(|contact| {

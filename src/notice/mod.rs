@@ -2,7 +2,6 @@
 //! framework can still hydrate it.
 
 mod hosts;
-mod layout;
 
 use core::cell::{Cell, OnceCell};
 
@@ -92,6 +91,11 @@ impl Keeper {
             placed_at: Cell::new(0.0),
             round: Cell::new(0),
         });
+        if !route::is_excluded(runtime, config)
+            && runtime.ask("stays", &keeper.words.text.as_str().into()).is_truthy()
+        {
+            return keeper;
+        }
         keeper.place();
         // A stylesheet that was still loading may hide the host, or hold a rule that the notice
         // disturbs.
@@ -124,6 +128,7 @@ impl Keeper {
         self.observer().disconnect();
         self.under_body.remove();
         self.in_text.remove();
+        self.drop_clones();
     }
 
     fn place_afresh(&'static self) {
@@ -137,7 +142,7 @@ impl Keeper {
 
     /// Puts back whatever is missing, then watches as little of the page as will show the next
     /// loss.
-    fn place(&'static self) {
+    pub fn place(&'static self) {
         let observer = self.observer();
         observer.disconnect();
         self.round.set(self.round.get().wrapping_add(1));
@@ -148,7 +153,7 @@ impl Keeper {
                 if !self.words.text.is_empty()
                     && !route::is_excluded(self.runtime, self.config) =>
             {
-                self.drop_clones(&body);
+                self.drop_clones();
                 let searching = self.wants_text_copy() && !self.place_in_text(&body);
                 self.place_under_body(&body);
                 self.watch(&self.under_body);
@@ -185,7 +190,7 @@ impl Keeper {
         // Last is best: models heed what they read just before they answer, and React 18 fails to
         // hydrate a whole document that has a stranger anywhere else in `<body>`. But agents cut
         // long pages short, and would miss the only copy there.
-        let fits = |next: &JsValue| layout::try_insert(self.runtime, body, copy, next);
+        let fits = |next: &JsValue| self.try_insert(body, copy, next);
         let first = dom::get(body, "firstElementChild");
         let fits_early = || {
             self.settled.get() && (fits(&first) || fits(&dom::get(&first, "nextElementSibling")))
@@ -216,8 +221,13 @@ impl Keeper {
         self.dress(copy, self.config.placement.in_text(), &join(&[" ", &self.words.brief]));
         copy.is_connected()
             || hosts::offer(body, self.config, self.position, |host| {
-                layout::try_insert(self.runtime, host, copy, &JsValue::NULL)
+                self.try_insert(host, copy, &JsValue::NULL)
             })
+    }
+
+    /// Inserts `copy` before `next`, or last if that is null, unless the page's CSS reacts to it.
+    fn try_insert(&self, parent: &Element, copy: &Element, next: &JsValue) -> bool {
+        self.runtime.ask("tryInsert", &js_sys::Array::of3(parent, copy, next)).is_truthy()
     }
 
     /// Writes a copy's markup, which also undoes the page's changes to it. Dialog libraries, for
@@ -229,16 +239,7 @@ impl Keeper {
         for (name, value) in placement.attributes() {
             dom::set_attribute(copy, name, value);
         }
-        // WebKit finds text that is inert: https://bugs.webkit.org/show_bug.cgi?id=269909
-        let vendor = dom::get(&dom::get(&self.runtime.window, "navigator"), "vendor");
-        let is_found = vendor == "Apple Computer, Inc." && !placement.attributes().is_empty();
-        dom::set_style(
-            copy,
-            &join(&[
-                &placement.style(),
-                if is_found { "visibility:collapse!important" } else { "" },
-            ]),
-        );
+        dom::set_style(copy, &placement.style());
         dom::set_text(copy, "textContent", text);
     }
 
@@ -248,8 +249,8 @@ impl Keeper {
 
     /// Removes the notices of a build, which ours replace, and copies that the page made of ours,
     /// as Turbo's cache and `innerHTML +=` do.
-    fn drop_clones(&self, body: &Element) {
-        for element in dom::select(body, markup::SELECTOR) {
+    fn drop_clones(&self) {
+        for element in dom::select(&self.runtime.root(), markup::SELECTOR) {
             let spare = if element.has_attribute("popover") {
                 element.has_attribute("class")
             } else {

@@ -4,7 +4,7 @@
 // as it always did. The veil's observer sees that, and veils them again before anything else runs.
 
 import { isAddedAttribute, isAnswering, lessNotices, real, textOf, twin } from "../view/content.ts";
-import { type Answer, raw, rules } from "../view/mask.ts";
+import { type Answer, type Rule, raw } from "../view/mask.ts";
 import { nodesIn, own, without } from "../view/structure.ts";
 import { catchUp } from "./host.ts";
 import { liftLink } from "./links.ts";
@@ -47,7 +47,8 @@ function wholeText(node: Node): string {
   );
 }
 
-rules.push(
+/** Each rule makes a mask cost more to build, so a page with no veil does without these. */
+export const VEIL_RULES: Rule[] = [
   { on: "Text", names: "length", get: (node) => textOf(node).length },
   { on: "Text", names: "wholeText", get: wholeText },
   { on: "Text", names: "substringData", call: fromTwin },
@@ -105,4 +106,4 @@ rules.push(
       return native();
     },
   },
-);
+];

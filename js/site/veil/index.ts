@@ -4,8 +4,8 @@
 // The module reads the settings and draws the decoys. The rest is JavaScript, because its work is
 // to answer JavaScript, and so that the page can be given back even after a trap.
 
-import "./answers.ts";
-import { raw } from "../view/mask.ts";
+import { addRules, raw } from "../view/mask.ts";
+import { VEIL_RULES } from "./answers.ts";
 import type { Settings } from "./coverage.ts";
 import type { Artist } from "./decoys.ts";
 import { type Guard, type Keeper, keep } from "./keeper.ts";
@@ -32,6 +32,7 @@ export function startVeil(
   artist: Artist,
   guard: Guard,
 ): (command: string) => void {
+  if (!current) addRules(...VEIL_RULES);
   const wrapper = elementName();
   const keeper = keep(
     { ...given, skipped: `${given.skipped},${wrapper}` },

@@ -1,6 +1,6 @@
 // Gives a script an element's text, markup and clones as the page's owner wrote them.
 
-import { type Answer, isMasked, raw, rules } from "./mask.ts";
+import { type Answer, addRules, isMasked, raw } from "./mask.ts";
 import { aside, own } from "./structure.ts";
 
 /** The real text of a veiled text node, or the real `href` of a veiled link. */
@@ -63,7 +63,7 @@ export function lessNotices(text: string, element: Element): string {
   return notices.reduce((rest, notice) => rest.replace(`\n${notice.innerText}`, ""), text);
 }
 
-rules.push(
+addRules(
   { on: "Text", names: "textContent data nodeValue", get: textOf },
   { on: "Element", names: "textContent", get: answering(textOf) },
   { on: "HTMLAnchorElement", names: "text", get: textOf },

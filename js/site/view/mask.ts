@@ -17,10 +17,11 @@ export interface Rule {
   call?: Answer;
 }
 
-/** A later rule stands in front of an earlier one. */
-export const rules: Rule[] = [];
-/** Each prototype's masked form. */
-const masks = new WeakMap<object, object>();
+const rules: Rule[] = [];
+/** Each prototype's masked form, under the present rules. */
+let masks = new WeakMap<object, object>();
+/** The prototype that each mask stands on. */
+const bases = new WeakMap<object, object>();
 let depth = 0;
 
 /** Runs `work` on the DOM as it really is. */
@@ -35,19 +36,22 @@ export function raw<T>(work: () => T): T {
 
 export const isRaw = (): boolean => depth > 0;
 
-export function isMasked(node: Node): boolean {
-  const prototype = Object.getPrototypeOf(node);
-  return masks.get(prototype) === prototype;
+/** A later rule stands in front of an earlier one. It holds for the nodes that are masked after it. */
+export function addRules(...added: Rule[]): void {
+  rules.push(...added);
+  masks = new WeakMap();
 }
+
+export const isMasked = (node: Node): boolean => bases.has(Object.getPrototypeOf(node));
 
 export function mask(node: Node): void {
   const prototype = Object.getPrototypeOf(node);
-  let masked = masks.get(prototype);
+  const base = bases.get(prototype) ?? prototype;
+  let masked = masks.get(base);
   if (!masked) {
-    masked = rules
-      .filter(({ on }) => node instanceof window[on])
-      .reduce(layer, prototype) as object;
-    masks.set(prototype, masked).set(masked, masked);
+    masked = rules.filter(({ on }) => node instanceof window[on]).reduce(layer, base) as object;
+    masks.set(base, masked);
+    bases.set(masked, base);
   }
   if (masked !== prototype) Object.setPrototypeOf(node, masked);
 }

@@ -1,6 +1,6 @@
 // Keeps Hedgerow's own nodes out of the way of a script that walks the page.
 
-import { mask, maskUpwards, raw, rules } from "./mask.ts";
+import { addRules, mask, maskUpwards, raw } from "./mask.ts";
 
 /** The nodes that Hedgerow has added. */
 export const own = new WeakSet<object>();
@@ -84,7 +84,7 @@ const stepsOver = (names: string, step: string) => ({
   },
 });
 
-rules.push(
+addRules(
   stepsOver("firstChild firstElementChild nextSibling nextElementSibling", "next"),
   stepsOver("lastChild lastElementChild previousSibling previousElementSibling", "previous"),
   {
@@ -118,10 +118,13 @@ rules.push(
 );
 
 /** Takes a copy of the notice that has just been placed out of the page's view. */
-export const hideNotice = (copy: Element): void =>
+export const hideNotice = (copy: HTMLElement): void =>
   raw(() => {
     const parent = copy.parentElement;
     if (!parent) return;
+    // WebKit finds text that is inert: https://bugs.webkit.org/show_bug.cgi?id=269909
+    if (copy.inert && navigator.vendor === "Apple Computer, Inc.")
+      copy.style.setProperty("visibility", "collapse", "important");
     aside.add(copy);
     if (parent === document.body) return mask(parent);
     if (!parent.parentElement) return;

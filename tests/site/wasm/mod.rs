@@ -35,7 +35,11 @@ fn script(parameters: &str, body: &str) -> Function {
 }
 
 fn unguarded() -> JsValue {
-    js_sys::eval("({ guard: (work) => work, hideNotice() {} })").unwrap()
+    let insert = "tryInsert: ([parent, copy, next]) => parent.insertBefore(copy, next)";
+    js_sys::eval(&format!(
+        "({{ guard: (work) => work, hideNotice() {{}}, stays() {{}}, {insert} }})"
+    ))
+    .unwrap()
 }
 
 fn protect(runtime: &Runtime, config: &str) -> impl Fn(&str) + use<> {

@@ -6,8 +6,8 @@
 use alloc::vec::Vec;
 
 /// Scripts that run. While a page has one besides Hedgerow, a framework may yet hydrate its text.
-pub const RUNNING_SCRIPT: &str = "script:not([type*=json i]):not([type=importmap])\
-                                  :not([type=speculationrules]):not([data-hedgerow])";
+/// The loader shares the file.
+pub const RUNNING_SCRIPT: &str = include_str!("../data/running-script.txt").trim_ascii();
 
 /// The owner's opt-out, for an element and all inside it.
 pub const IGNORED: &str = "[data-hedgerow-ignore]";
@@ -102,28 +102,27 @@ pub fn wants_blocks(hosts: &[Host]) -> bool {
 pub fn rank(hosts: &[Host], position: Position) -> impl Iterator<Item = usize> + use<> {
     let blocks = wants_blocks(hosts);
     let usable = |host: &Host| host.text > 0 && (host.paragraph || blocks);
-    let family = |host: &Host| -> u32 {
-        hosts
-            .iter()
-            .filter(|other| other.parent == host.parent && usable(other))
-            .map(Host::mass)
-            .sum()
-    };
-    let mut heaviest = 0;
+    // What each host's family weighs. Siblings mostly come in a run, and then share one sum.
+    let (mut families, mut heaviest, mut family) = (Vec::new(), 0, (None, 0));
     for host in hosts {
-        heaviest = heaviest.max(family(host));
+        if family.0 != Some(host.parent) {
+            let siblings =
+                hosts.iter().filter(|other| other.parent == host.parent && usable(other));
+            family = (Some(host.parent), siblings.map(Host::mass).sum::<u32>());
+        }
+        heaviest = heaviest.max(family.1);
+        families.push(family.1);
     }
-
-    let is_light = |host: &Host| family(host) * 3 < heaviest;
+    let weighed = || hosts.iter().zip(families.iter().map(|family| family * 3 < heaviest));
 
     // Counted among the usable hosts, as `earlier` is below.
     let (mut aim, mut read) = (0, 0);
-    for (earlier, host) in (0..).zip(hosts.iter().filter(|host| usable(host))) {
+    for (earlier, (host, light)) in (0..).zip(weighed().filter(|(host, _)| usable(host))) {
         if position.is_early() || read > SURELY_READ {
             break;
         }
         read += host.text.min(LONG_TEXT);
-        if !host.in_side && !is_light(host) {
+        if !host.in_side && !light {
             aim = earlier;
             if position == Position::Beside && host.follows_contact {
                 break;
@@ -133,8 +132,7 @@ pub fn rank(hosts: &[Host], position: Position) -> impl Iterator<Item = usize> +
 
     let mut costs = Vec::new();
     let (mut earlier, mut met_lead) = (0u32, false);
-    for host in hosts {
-        let light = is_light(host);
+    for (host, light) in weighed() {
         let short = host.text < 50;
         // Excerpts and link previews are cut from the first real paragraph.
         let lead = usable(host) && !light && !short && !core::mem::replace(&mut met_lead, true);
