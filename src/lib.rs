@@ -8,6 +8,9 @@
 //!
 //! Every visitor downloads this code, so it is `no_std` and never formats. Its Rust items are
 //! internal: the public interface is the JavaScript one.
+//!
+//! A browser compiles each function at its first call. So what most loads never run is marked
+//! `#[inline(never)]`, which keeps it out of the functions that they do.
 
 #![no_std]
 // The DOM's short forms and the settings serve both builds.
@@ -78,8 +81,11 @@ pub fn start(
     let id = choice.id;
     let keeper = Keeper::start(runtime, config, choice, config.is_static || is_alone);
     #[cfg(feature = "full")]
-    let (veil, reporter) =
-        (veil::Veil::start(runtime, config), report::Reporter::start(runtime, config, id));
+    let veil = config.veil.is_on().then(|| veil::Veil::start(runtime, config));
+    // With no endpoint there is nothing to report to, and so nothing is watched either.
+    #[cfg(feature = "full")]
+    let reporter =
+        (!config.beacon_url.is_empty()).then(|| report::Reporter::start(runtime, config, id));
     route::watch(runtime, config, move || {
         keeper.navigated();
         #[cfg(feature = "full")]

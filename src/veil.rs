@@ -26,11 +26,9 @@ pub struct Veil {
 }
 
 impl Veil {
-    pub fn start(runtime: &'static Runtime, config: &'static Config) -> Option<Self> {
+    #[inline(never)]
+    pub fn start(runtime: &'static Runtime, config: &'static Config) -> Self {
         let wanted = &config.veil;
-        if wanted.selector.is_empty() && !wanted.contacts {
-            return None;
-        }
         let settings = dom::object();
         let regions = if wanted.selector.is_empty() { ":not(*)" } else { &wanted.selector };
         let skipped = join(&[veil::SKIPPED, ",", markup::SELECTOR, ",", &config.excluded]);
@@ -40,7 +38,7 @@ impl Veil {
         dom::set(&settings, "contacts", wanted.contacts.into());
         dom::set(&settings, "sealed", (wanted.mode == Mode::Sealed).into());
         let command = crate::runtime::leak(runtime.ask("startVeil", &settings));
-        Some(Self { runtime, config, command })
+        Self { runtime, config, command }
     }
 
     /// Veils the page, unless the owner has excluded its address.
@@ -57,6 +55,7 @@ impl Veil {
     }
 
     /// Logs a selector that matches nothing. `settled` says that no script will render any more.
+    #[inline(never)]
     pub fn check_selector(self, settled: bool) {
         let Self { runtime, config, .. } = self;
         let selector = &config.veil.selector;

@@ -42,7 +42,9 @@ export function tryInsert([parent, copy, next]: [Element, Element, Node | null])
 
 /** Whether the page looks as it would without these copies, each at the end of its parent. */
 export function changeNothing(copies: Element[]): boolean {
-  const places = copies.map((copy) => [copy.parentElement as Element, copy, copy.nextSibling] as const);
+  const places = copies.map(
+    (copy) => [copy.parentElement as Element, copy, copy.nextSibling] as const,
+  );
   const elements = places
     .flatMap(([parent]) => watched(parent, null))
     .filter((element) => !copies.includes(element));

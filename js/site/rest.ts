@@ -13,10 +13,11 @@ const BUILT = "span[data-nosnippet][data-pagefind-ignore][popover][class]";
  */
 export function rest(script: HTMLScriptElement, words: string, wake: () => void): boolean {
   // A build knows nothing of the settings in the page.
-  if (!script.dataset.hedgerow || document.getElementById("hedgerow-config")) return false;
+  if (!script.hasAttribute("data-hedgerow") || document.getElementById("hedgerow-config"))
+    return false;
   const copies = [...document.querySelectorAll<HTMLElement>(BUILT)];
   const last = copies.at(-1);
-  const mayHydrate = !("static" in script.dataset) && document.querySelector(runningScript);
+  const mayHydrate = !script.hasAttribute("data-static") && document.querySelector(runningScript);
   const stand = (): boolean =>
     last?.parentNode === document.body && copies.every((copy) => copy.isConnected);
   // A copy has no box where its stylesheet has failed, or its paragraph is hidden.

@@ -38,32 +38,46 @@ const KEYS: [(&str, Shape); 11] = [
     ("veil.mode", Shape::Word),
     ("veil.contacts", Shape::Flag),
 ];
+/// What a tag usually has besides, for which no hint need be sought.
+const LOADING: &str = "src defer async";
 /// The keys of `veil`, without its name.
 const UNPREFIXED: &str = "selector mode contacts";
 
 impl Config {
     pub(super) fn read_attributes(&mut self, script: &Element, report: &mut dyn FnMut(&str)) {
         for attribute in dom::items::<JsValue>(dom::get(script, "attributes")) {
-            let (name, text) = (dom::get_text(&attribute, "name"), dom::get(&attribute, "value"));
-            let spelling = join(&[&name, "=\"", &dom::text(&text), "\""]);
-            let bare = name.strip_prefix("data-").unwrap_or(&name);
-            let known = position(NAMES, bare).filter(|_| bare.len() < name.len());
-            if let Some((key, shape)) = known.and_then(|index| KEYS.get(index)) {
-                let value = Js(parse(text.unchecked_ref(), shape));
-                let read =
-                    field::read(&spelling, &value, |field| self.set(key, field, Some(script)));
-                if let Err(FieldError(problem)) = read {
-                    report(&problem);
-                }
-                continue;
+            let name = dom::get_text(&attribute, "name");
+            if position(LOADING, &name).is_none() {
+                self.read_attribute(script, &name, &dom::get(&attribute, "value"), report);
             }
-            // Any other may belong to a tag manager or a consent tool, and is left alone.
-            let prefix = if position(UNPREFIXED, bare).is_some() { "veil-" } else { "" };
-            let hint = did_you_mean("data-", NAMES, &join(&[prefix, bare]));
-            if !hint.is_empty() {
-                self.require_consent |= contains(&hint, "consent");
-                report(&join(&[&spelling, " ", UNKNOWN_KEY, &hint]));
+        }
+    }
+
+    #[inline(never)]
+    fn read_attribute(
+        &mut self,
+        script: &Element,
+        name: &str,
+        text: &JsValue,
+        report: &mut dyn FnMut(&str),
+    ) {
+        let spelling = join(&[name, "=\"", &dom::text(text), "\""]);
+        let bare = name.strip_prefix("data-").unwrap_or(name);
+        let known = position(NAMES, bare).filter(|_| bare.len() < name.len());
+        if let Some((key, shape)) = known.and_then(|index| KEYS.get(index)) {
+            let value = Js(parse(text.unchecked_ref(), shape));
+            let read = field::read(&spelling, &value, |field| self.set(key, field, Some(script)));
+            if let Err(FieldError(problem)) = read {
+                report(&problem);
             }
+            return;
+        }
+        // Any other may belong to a tag manager or a consent tool, and is left alone.
+        let prefix = if position(UNPREFIXED, bare).is_some() { "veil-" } else { "" };
+        let hint = did_you_mean("data-", NAMES, &join(&[prefix, bare]));
+        if !hint.is_empty() {
+            self.require_consent |= contains(&hint, "consent");
+            report(&join(&[&spelling, " ", UNKNOWN_KEY, &hint]));
         }
     }
 }

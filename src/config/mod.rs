@@ -53,6 +53,12 @@ pub struct VeilConfig {
     is_aimed: bool,
 }
 
+impl VeilConfig {
+    pub fn is_on(&self) -> bool {
+        self.contacts || !self.selector.is_empty()
+    }
+}
+
 const KEYS: &str = "enabled snapshot notices purposes placement static exclude excludePaths \
                     endpoint requireConsent veil";
 const VEIL_KEYS: &str = "selector contacts mode";
@@ -130,6 +136,7 @@ impl Config {
 
     /// Takes what is right in one config object. Selectors are checked only where there is a
     /// document.
+    #[inline(never)]
     pub fn read(&mut self, layer: JsValue, root: Option<&Element>) -> Result<(), FieldError> {
         field::read("config", &Js(layer), |layer| {
             // Own notices join the snapshot, so they are read after it.

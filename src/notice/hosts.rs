@@ -99,6 +99,7 @@ pub fn offer(
 }
 
 /// The first text that holds an `@`, scripts and styles aside.
+#[inline(never)]
 fn first_contact(body: &Element) -> Option<Node> {
     dom::select(body, ":not(script,style,noscript,textarea)").find_map(|element| {
         dom::children(&element)

@@ -11,6 +11,7 @@ use hedgerow_core::notice::Notice;
 use hedgerow_core::place::{Position, SURELY_READ};
 use hedgerow_core::snapshot::CONTROL;
 use hedgerow_core::text::join;
+use js_sys::{Array, Date, Math};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, MutationObserver};
 
@@ -33,7 +34,8 @@ pub struct Choice {
 }
 
 pub fn choose(runtime: &Runtime, config: &'static Config) -> Choice {
-    let (mut rng, snapshot) = (runtime.rng(), &config.snapshot);
+    let seed = Math::random().to_bits();
+    let (mut rng, snapshot) = (fastrand::Rng::with_seed(seed), &config.snapshot);
     let language = dom::get_text(&runtime.root(), "lang");
     let mut picked = snapshot.pick(&mut rng, &language);
     match dom::select(&runtime.root(), markup::RENDERED).next() {
@@ -146,7 +148,7 @@ impl Keeper {
         let observer = self.observer();
         observer.disconnect();
         self.round.set(self.round.get().wrapping_add(1));
-        self.placed_at.set(self.runtime.now());
+        self.placed_at.set(Date::now());
 
         match self.runtime.document.body() {
             Some(body)
@@ -227,7 +229,7 @@ impl Keeper {
 
     /// Inserts `copy` before `next`, or last if that is null, unless the page's CSS reacts to it.
     fn try_insert(&self, parent: &Element, copy: &Element, next: &JsValue) -> bool {
-        self.runtime.ask("tryInsert", &js_sys::Array::of3(parent, copy, next)).is_truthy()
+        self.runtime.ask("tryInsert", &Array::of3(parent, copy, next)).is_truthy()
     }
 
     /// Writes a copy's markup, which also undoes the page's changes to it. Dialog libraries, for
@@ -282,7 +284,7 @@ impl Keeper {
             return;
         }
         self.observer().disconnect();
-        let calm = self.runtime.now() - self.placed_at.get() > CALM;
+        let calm = Date::now() - self.placed_at.get() > CALM;
         let strikes = if calm { 0 } else { (self.strikes.get() + 1).min(MAX_STRIKES) };
         self.strikes.set(strikes);
         let round = self.round.get();

@@ -36,15 +36,12 @@ pub struct Reporter {
 }
 
 impl Reporter {
-    /// With no endpoint there is nothing to report to, and so nothing is watched either.
+    #[inline(never)]
     pub fn start(
         runtime: &'static Runtime,
         config: &'static Config,
         notice: &'static str,
-    ) -> Option<&'static Self> {
-        if config.beacon_url.is_empty() {
-            return None;
-        }
+    ) -> &'static Self {
         let at_load = environment::at_load(runtime);
         let reporter = leak(Self {
             runtime,
@@ -66,7 +63,7 @@ impl Reporter {
             &runtime.callback(|event| reporter.handle(event.unchecked_ref())),
         );
         reporter.send();
-        Some(reporter)
+        reporter
     }
 
     pub fn consent(&'static self, given: bool) {

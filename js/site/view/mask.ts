@@ -49,7 +49,9 @@ export function mask(node: Node): void {
   const base = bases.get(prototype) ?? prototype;
   let masked = masks.get(base);
   if (!masked) {
-    masked = rules.filter(({ on }) => node instanceof window[on]).reduce(layer, base) as object;
+    const members: PropertyDescriptorMap = {};
+    for (const rule of rules) if (node instanceof window[rule.on]) addMembers(rule, base, members);
+    masked = Object.create(base, members) as object;
     masks.set(base, masked);
     bases.set(masked, base);
   }
@@ -61,24 +63,38 @@ export function maskUpwards(start: Node | null): void {
   for (let node = start; node?.parentElement; node = node.parentElement) mask(node);
 }
 
-function layer(below: object, { names, get, set, call }: Rule): object {
-  const members: PropertyDescriptorMap = {};
-  for (const name of names.split(" ").filter((name) => name in below)) {
+/** Puts a rule's answers into `members`, in front of those that are there and of `base`'s own. */
+function addMembers(
+  { names, get, set, call }: Rule,
+  base: object,
+  members: PropertyDescriptorMap,
+): void {
+  for (const name of names.split(" ")) {
+    if (!(name in base)) continue;
+    const below = Object.hasOwn(members, name) ? members[name] : undefined;
     const ask = (answer: Answer | undefined, node: Node, native: () => unknown, args: unknown[]) =>
       answer && !depth ? answer(node, native, args, name) : native();
-    const accessors = {
-      get(this: Node): unknown {
-        const native = () => Reflect.get(below, name, this);
-        return get && !depth ? raw(() => get(this, native, [], name)) : native();
-      },
-      set(this: Node, value: unknown): void {
-        ask(set, this, () => Reflect.set(below, name, value, this), [value]);
-      },
-    };
-    function value(this: Node, ...args: unknown[]): unknown {
-      return ask(call, this, () => Reflect.get(below, name).apply(this, args), args);
-    }
-    members[name] = { configurable: true, ...(call ? { writable: true, value } : accessors) };
+    members[name] = call
+      ? {
+          configurable: true,
+          writable: true,
+          value(this: Node, ...args: unknown[]): unknown {
+            const native = () => (below?.value ?? Reflect.get(base, name)).apply(this, args);
+            return ask(call, this, native, args);
+          },
+        }
+      : {
+          configurable: true,
+          get(this: Node): unknown {
+            const native = () =>
+              below?.get ? below.get.call(this) : Reflect.get(base, name, this);
+            return get && !depth ? raw(() => get(this, native, [], name)) : native();
+          },
+          set(this: Node, value: unknown): void {
+            const native = () =>
+              below?.set ? below.set.call(this, value) : Reflect.set(base, name, value, this);
+            ask(set, this, native, [value]);
+          },
+        };
   }
-  return Object.create(below, members);
 }

@@ -79,6 +79,11 @@ impl Purposes {
         if notice.text == english.text && notice.brief == english.brief {
             return self.fill(translation.unwrap_or(TEMPLATE));
         }
+        self.word_another(notice)
+    }
+
+    #[inline(never)]
+    fn word_another(self, notice: &Notice) -> Words {
         let is_it = |(_, old): &&(&str, &str)| first::fill(old, &|_| true) == notice.text;
         let text = match first::NOTICES.iter().find(is_it) {
             Some((_, template)) => first::fill(template, &|purpose| self.has(purpose)),
