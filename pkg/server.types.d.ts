@@ -12,6 +12,8 @@ export interface CrawlerRequest {
 export interface Options extends Omit<Config, "enabled"> {
     /** Whether built-in notices take the page's language. */
     translate?: boolean;
+    /** `false` writes the notice and its stylesheet, and no script. Not with a veil or an endpoint. */
+    script?: boolean;
     /** Who gets 403, and where. */
     crawlers?: Crawlers;
     /** Short for `crawlers.refuse`. */

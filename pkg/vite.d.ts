@@ -7,6 +7,8 @@ export interface Options extends Omit<Config, "enabled" | "snapshot"> {
     snapshot?: string;
     /** Whether built-in notices take the page's language. */
     translate?: boolean;
+    /** `false` writes the notice and its stylesheet, and no script. Not with a veil or an endpoint. */
+    script?: boolean;
     /** Who is told to keep out, in robots.txt. */
     crawlers?: Crawlers;
     build?: {

@@ -180,6 +180,8 @@ extern "C" {
     #[wasm_bindgen(js_namespace = Reflect)]
     fn construct(class: &JsValue, arguments: &Array) -> JsValue;
     #[wasm_bindgen(method)]
+    pub fn getRandomValues(this: &Any, numbers: &JsValue);
+    #[wasm_bindgen(method)]
     pub fn matches(this: &Any, selector: &JsValue) -> bool;
 }
 

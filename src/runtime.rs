@@ -3,11 +3,10 @@
 //! Every callback is made here, so that each is guarded against throwing into the page and falls
 //! silent after `stop`.
 
-use alloc::boxed::Box;
+use alloc::{boxed::Box, string::String};
 
-use fastrand::Rng;
 use hedgerow_core::text::{join, parts};
-use js_sys::Function;
+use js_sys::{Array, Function};
 use wasm_bindgen::prelude::*;
 use web_sys::{
     AbortController, Document, Element, EventTarget, MutationObserver, Performance, Window,
@@ -82,8 +81,11 @@ impl Runtime {
         dom::get(&self.window, "performance").unchecked_into::<Performance>().now()
     }
 
-    pub fn rng(&self) -> Rng {
-        Rng::with_seed(getrandom::u64().expect("a browser has crypto"))
+    /// Three numbers from `crypto`, since a page may have seeded `Math.random`.
+    pub fn random_id(&self) -> String {
+        let numbers = dom::make(&self.window, "Uint32Array", &3.into());
+        dom::any(&dom::get(&self.window, "crypto")).getRandomValues(&numbers);
+        dom::text(&numbers.unchecked_ref::<Array>().join("-"))
     }
 
     pub fn warn(&self, problem: &str) {

@@ -1,17 +1,19 @@
-// What a visitor pays, beside BotD, ALTCHA and an empty script: npx tsx bench/site/page.ts PAGES
+// What a visitor pays, beside BotD, ALTCHA and an empty script: npx tsx bench/site/page.ts PAGES [OLD_SCRIPT]
 // Each load has a renderer of its own, so no code is cached. CPU is the main thread's own clock, up to two frames after
 // the job. It is taken twice: for a script added to a page at rest, and for the whole load of a page that has the tag.
 
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { buildSync } from "esbuild";
 import type { Page } from "playwright-core";
 import { launchChromium, newPage } from "../../tests/harness/browser.ts";
-import { ROOT, startSite } from "../../tests/harness/server.ts";
+import { built, ROOT, startSite } from "../../tests/harness/server.ts";
 import { bareArticle, inHead, median, metricsOf, savedPages } from "../shared.ts";
 
 const LOADS = 21;
+const BUILT = "Hedgerow, built page";
+const [folder, old] = process.argv.slice(2);
 const peers = join(ROOT, "target/peers");
 execFileSync("npm", [
   "install",
@@ -28,7 +30,11 @@ const bundle = (contents: string): string =>
 /** Each is done when it has run, or when the promise that it leaves in `job` settles. */
 const SCRIPTS = {
   empty: "",
-  Hedgerow: readFileSync(join(ROOT, "pkg/hedgerow.js"), "utf8"),
+  "Hedgerow, notice": readFileSync(join(ROOT, "pkg/hedgerow.notice.js"), "utf8"),
+  "Hedgerow, full": readFileSync(join(ROOT, "pkg/hedgerow.js"), "utf8"),
+  ...(old && { "Hedgerow, old": readFileSync(old, "utf8") }),
+  /** The build's own script, on the page as the build wrote it. */
+  [BUILT]: "",
   BotD: bundle(
     'import { load } from "@fingerprintjs/botd"; window.job = load({ monitoring: false }).then((detector) => detector.detect())',
   ),
@@ -38,10 +44,11 @@ const SCRIPTS = {
 
 const FRAMES =
   "await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))";
-const RUN = (src: string): string => `(async () => {
+const RUN = ({ src, name }: Script): string => `(async () => {
   const seen = { longtask: [], "layout-shift": [] };
   for (const type in seen) new PerformanceObserver((list) => seen[type].push(...list.getEntries())).observe({ type });
   const script = Object.assign(document.createElement("script"), { src: "${src}" });
+  if (${name === BUILT}) script.setAttribute("data-hedgerow", "1");
   await new Promise((done) => document.head.appendChild(script).addEventListener("load", done));
   await window.job;
   const wall = performance.now() - performance.getEntriesByName("${src}")[0].responseEnd;
@@ -58,8 +65,19 @@ const scripts = Object.entries(SCRIPTS).map(([name, code]) => ({
 
 type Script = (typeof scripts)[number];
 
+/** A page as `hedgerow build` writes it, and apart from it the script that it links. */
+function asBuilt(html: string, script: Script): [string, Script] {
+  const base = `/${site.routes.size}/`;
+  const folder = built({ "index.html": html }, ["--base", base]);
+  site.mount(folder, {}, base);
+  const page = readFileSync(join(folder, "index.html"), "utf8");
+  const [tag = "", path = ""] = page.match(/<script defer src="(.*?)".*?<\/script>/) ?? [];
+  script.code = readFileSync(join(folder, basename(path)), "utf8");
+  return [page.replace(tag, ""), { ...script, src: site.origin + path }];
+}
+
 async function close(page: Page, { name }: Script): Promise<void> {
-  if (name === "Hedgerow" && !(await page.locator("[data-nosnippet][inert]").count()))
+  if (name.startsWith("Hedgerow") && !(await page.locator("[data-nosnippet][inert]").count()))
     throw new Error(`no notice in ${page.url()}`);
   await page.close();
 }
@@ -71,7 +89,8 @@ async function loadWithTag(html: string, script: Script, rate: number): Promise<
   await page.goto(site.add("<!doctype html>"));
   await session.send("Emulation.setCPUThrottlingRate", { rate });
   const before = (await metrics()).ThreadTime ?? 0;
-  await page.goto(site.add(inHead(html, `<script defer src="${script.src}"></script>`)));
+  const mark = script.name === BUILT ? ' data-hedgerow="1"' : "";
+  await page.goto(site.add(inHead(html, `<script defer src="${script.src}"${mark}></script>`)));
   await session.send("Runtime.evaluate", {
     expression: `(async () => { await window.job; ${FRAMES} })()`,
     awaitPromise: true,
@@ -99,7 +118,7 @@ async function addAtRest(
   await session.send("Emulation.setCPUThrottlingRate", { rate });
   const before = (await metrics()).TaskDuration ?? 0;
   const { result } = await session.send("Runtime.evaluate", {
-    expression: RUN(script.src),
+    expression: RUN(script),
     awaitPromise: true,
     returnByValue: true,
   });
@@ -110,20 +129,22 @@ async function addAtRest(
   return { ...result.value, cpu, kilobytes };
 }
 
-const saved = savedPages(process.argv[2]).map(([, html]) => html);
+const saved = savedPages(folder).map(([, html]) => html);
 const runs: [string, string[], number][] = [
   ["The demo article", Array(LOADS).fill(bareArticle(site)), 1],
   ["The saved pages", saved, 1],
   ["The saved pages, four times slower", saved, 4],
 ];
-for (const [title, pages, rate] of runs.slice(0, Number(process.argv[3] ?? runs.length))) {
+for (const [title, pages, rate] of runs) {
   const results = new Map(scripts.map((script) => [script, [] as Record<string, number>[]]));
   for (const html of pages)
-    for (const [script, all] of results)
+    for (const [given, all] of results) {
+      const [page, script] = given.name === BUILT ? asBuilt(html, given) : [html, given];
       all.push({
-        ...(await addAtRest(html, script, rate)),
-        whole: await loadWithTag(html, script, rate),
+        ...(await addAtRest(page, script, rate)),
+        whole: await loadWithTag(page, script, rate),
       });
+    }
   const rows = [...results].map(([{ name, code }, all]) => {
     const each = (key: string): number[] => all.map((load) => load[key] ?? Number.NaN);
     const row = {

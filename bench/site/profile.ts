@@ -1,8 +1,11 @@
-// Where the main thread's time goes when the script is added to the demo article: npx tsx bench/site/profile.ts
+// Where the main thread's time goes when hedgerow.notice.js is added to the demo article: npx tsx bench/site/profile.ts
+// And where each script's bytes go.
 // The phases come from Chromium's trace, which itself slows them a little.
 
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { launchChromium, newPage } from "../../tests/harness/browser.ts";
-import { startSite } from "../../tests/harness/server.ts";
+import { ROOT, startSite } from "../../tests/harness/server.ts";
 import { bareArticle, median } from "../shared.ts";
 
 interface TraceEvent {
@@ -28,7 +31,7 @@ while (loads.length < 21) {
   await page.goto(url);
   await page.waitForTimeout(100);
   await browser.startTracing(page, { categories: ["devtools.timeline", "v8.wasm"] });
-  await page.addScriptTag({ url: "/hedgerow.js" });
+  await page.addScriptTag({ url: "/hedgerow.notice.js" });
   await page.waitForTimeout(100);
   const events: TraceEvent[] = JSON.parse(`${await browser.stopTracing()}`).traceEvents;
   await page.close();
@@ -53,6 +56,15 @@ console.table(
     phase,
     ms: +median(loads.map((load) => load[phase] ?? 0)).toFixed(1),
   })),
+);
+console.table(
+  ["hedgerow.notice.js", "hedgerow.js"].map((file) => {
+    const code = readFileSync(`${ROOT}/pkg/${file}`, "utf8");
+    // The packed module is by far the longest string.
+    const module = code.match(/"(?:[^"\\\n]|\\.){20000,}"/)?.[0] ?? "";
+    const size = (text: string): number => gzipSync(text, { level: 9 }).length;
+    return { file, WebAssembly: size(module), JavaScript: size(code.replace(module, "")) };
+  }),
 );
 await browser.close();
 site.close();

@@ -4,6 +4,7 @@ import { execSync } from "node:child_process";
 import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
+import { minify } from "terser";
 import { pageModule } from "./module.ts";
 
 const [folder] = process.argv.slice(2);
@@ -36,12 +37,9 @@ const common: BuildOptions = {
   // `sideEffects` in package.json speaks of pkg/, not of these sources.
   ignoreAnnotations: true,
 };
-const classic: BuildOptions = {
-  ...common,
-  format: "iife",
-  // Has Chromium compile a script as it downloads, off the main thread.
-  banner: { js: "//# allFunctionsCalledOnLoad" },
-};
+/** Has Chromium compile a script as it downloads, off the main thread. */
+const HINT = "//# allFunctionsCalledOnLoad";
+const classic: BuildOptions = { ...common, format: "iife", banner: { js: HINT } };
 const plugins = {
   notice: [inlined(pageModule(`${folder}/notice`))],
   script: [inlined(pageModule(`${folder}/script`))],
@@ -65,6 +63,15 @@ await build({
   },
   plugins: plugins.script,
 });
+// Terser finds a further 1% in the two files that every visitor downloads.
+for (const file of ["pkg/hedgerow.js", "pkg/hedgerow.notice.js"]) {
+  const { code } = await minify(readFileSync(file, "utf8"), {
+    ecma: 2020,
+    compress: { passes: 2 },
+    format: { preamble: HINT, ascii_only: true },
+  });
+  writeFileSync(file, `${code}\n`);
+}
 await build({ ...common, entryPoints: ["js/site/index.ts"], format: "esm", plugins: plugins.npm });
 await build({
   ...common,

@@ -34,9 +34,8 @@ pub struct View {
 
 impl View {
     pub fn begin(runtime: &Runtime, config: &Config) -> Self {
-        let mut rng = runtime.rng();
         Self {
-            id: (0..16).map(|_| char::from(b'a' + rng.u32(..26) as u8)).collect(),
+            id: runtime.random_id(),
             path: route::path(runtime),
             excluded: route::is_excluded(runtime, config),
             began: runtime.now(),

@@ -355,3 +355,18 @@ test("secrets reach neither model nor log, and a call that holds one is unaltere
     [true, false, false, false],
   );
 });
+
+for (const [wait, tries] of [
+  ["0", 2],
+  ["3600", 1],
+]) {
+  test(`a model that is asked for rules and says to wait ${wait} seconds gets ${tries}`, async (t) => {
+    const script = (asked, response) =>
+      asked.tools ? "Done." : void response.writeHead(429, { "retry-after": wait }).end();
+    const { gateway, model } = await withGateway(t, script, newHome(), ["--mode", "strict"]);
+    const run = runAgent(gateway.client(), "Say hello.", { bash: () => "" });
+    await gateway.answer("approve");
+    await run;
+    assert.equal(model.asked.filter((asked) => !asked.tools).length, tries);
+  });
+}

@@ -123,3 +123,9 @@ test("a call in a batch, with no id or with a key twice is not passed on uncheck
   assert.match(answers.get(1), /^Denied/);
   assert.deepEqual([status, answers.get(null), answers.get(2)], [0, -32600, ""]);
 });
+
+test("the limit on size holds for each message, and not for a long stream of them", async (t) => {
+  const { client } = await connect(t, await overHttp(t, false));
+  const { contents } = await client.readResource({ uri: "notes://log" }, { timeout: 300_000 });
+  assert.equal(contents[0].text, "Done.");
+});

@@ -310,3 +310,18 @@ for (const [name, start] of Object.entries(FRONTS)) {
     });
   });
 }
+
+test("with no script, a page gets the notice and its stylesheet alone", async (t) => {
+  const fronts = [
+    await startProxy(site.origin, ["--no-script"]),
+    await FRONTS.Express({ script: false }),
+  ];
+  for (const front of fronts) {
+    t.after(front.close);
+    const { text } = await ask(front.origin, "/");
+    assert.ok(text.includes(NOTICE) && !text.includes("<script"), text);
+    const sheet = await ask(front.origin, text.match(/href="([^"]+\.css)"/)[1]);
+    assert.match(sheet.text, /position:fixed/);
+  }
+  assert.throws(() => middleware({ script: false, ...VEIL }), /a veil needs the script/);
+});

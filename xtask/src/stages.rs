@@ -10,13 +10,14 @@ const NODE_TEST: [&str; 5] =
 /// xtask is left out because it is running, and has no tests.
 const WORKSPACE: [&str; 4] = ["--locked", "--workspace", "--exclude", "xtask"];
 /// The page module's own tests.
-const IN_EVERY_ENGINE: [&str; 9] = [
+const IN_EVERY_ENGINE: [&str; 10] = [
     "changes",
     "contacts",
     "hydration",
     "libraries",
     "loading",
     "placement",
+    "resting",
     "settings",
     "unnoticed",
     "veil",

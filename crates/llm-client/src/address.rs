@@ -42,11 +42,15 @@ impl BaseUrl {
         url
     }
 
-    /// Follows no redirect, and takes no proxy to this machine.
     pub fn client(&self) -> reqwest::Result<Client> {
-        let builder = client().redirect(reqwest::redirect::Policy::none());
-        if is_local(&self.0) { builder.no_proxy() } else { builder }.build()
+        client_for(&self.0)
     }
+}
+
+/// Follows no redirect, and takes no proxy to this machine.
+pub fn client_for(url: &Url) -> reqwest::Result<Client> {
+    let builder = client().redirect(reqwest::redirect::Policy::none());
+    if is_local(url) { builder.no_proxy() } else { builder }.build()
 }
 
 pub fn is_local(url: &Url) -> bool {

@@ -1,16 +1,15 @@
 //! One request, with patience for the failures that pass.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue, RETRY_AFTER};
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use reqwest::{Client, StatusCode};
 use serde_json::Value;
 use url::Url;
 
+use crate::retry::{asks_too_much, backoff, retry_pause};
 use crate::{Cause, Error, Reply, describe};
 
-/// An endpoint that asks for a longer wait than this is given up on.
-const LONGEST_WAIT: Duration = Duration::from_secs(300);
 const MAX_REPLY_BYTES: usize = 16 << 20;
 /// Of an error's body. Gemini names a refused field only after 100 or so.
 const SHOWN_CHARACTERS: usize = 300;
@@ -30,7 +29,7 @@ pub struct Endpoint {
 
 struct Answer {
     status: StatusCode,
-    wait: Option<Duration>,
+    headers: HeaderMap,
     /// With the key taken out.
     body: String,
 }
@@ -48,23 +47,7 @@ pub fn credentials() -> Result<HeaderMap, Error> {
     Ok([(AUTHORIZATION, value)].into_iter().collect())
 }
 
-/// Seconds, or a date.
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let value = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
-    match value.parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => {
-            let date = httpdate::parse_http_date(value).ok()?;
-            Some(date.duration_since(SystemTime::now()).unwrap_or_default())
-        }
-    }
-}
-
 impl Answer {
-    fn may_pass(&self) -> bool {
-        self.status.is_server_error() || matches!(self.status.as_u16(), 408 | 409 | 429)
-    }
-
     fn into_error(self) -> Error {
         let lower = self.body.to_lowercase();
         let cause = match self.status.as_u16() {
@@ -72,7 +55,7 @@ impl Answer {
                 Cause::Moderation
             }
             300..=399 | 401..=405 => Cause::Lasting,
-            _ if self.wait.is_some_and(|wait| wait > LONGEST_WAIT) => Cause::Lasting,
+            _ if asks_too_much(&self.headers) => Cause::Lasting,
             _ => Cause::Fault,
         };
         // The body is someone else's text on its way to a terminal, where controls are commands.
@@ -93,22 +76,20 @@ impl Endpoint {
     ) -> Result<Reply, Error> {
         for attempt in 0.. {
             may_call()?;
-            let (may_pass, asked, error) = match self.post(request).await {
+            let (pause, error) = match self.post(request).await {
                 Ok(answer) if answer.status.is_success() => {
                     return Reply::read(&serde_json::from_str(&answer.body).unwrap_or_default());
                 }
-                Ok(answer) => (answer.may_pass(), answer.wait, answer.into_error()),
+                Ok(answer) => {
+                    (retry_pause(answer.status, &answer.headers, attempt), answer.into_error())
+                }
                 Err(cause) => (
-                    true,
-                    None,
+                    Some(backoff(attempt)),
                     Error::new(Cause::Fault, format!("the endpoint did not answer: {cause}")),
                 ),
             };
-            let wait = asked.unwrap_or(Duration::from_millis(500 << attempt.min(6)));
-            if !may_pass || attempt >= self.retries || wait > LONGEST_WAIT {
-                return Err(error);
-            }
-            tokio::time::sleep(wait).await;
+            let Some(pause) = pause.filter(|_| attempt < self.retries) else { return Err(error) };
+            tokio::time::sleep(pause).await;
         }
         unreachable!("the last attempt returns")
     }
@@ -126,7 +107,7 @@ impl Endpoint {
         }
         Ok(Answer {
             status: response.status(),
-            wait: retry_after(response.headers()),
+            headers: response.headers().clone(),
             body: self.scrub(&String::from_utf8_lossy(&body)),
         })
     }

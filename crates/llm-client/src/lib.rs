@@ -9,10 +9,12 @@
 mod address;
 mod endpoint;
 mod message;
+mod retry;
 
-pub use address::{BaseUrl, client, describe, is_local};
+pub use address::{BaseUrl, client, client_for, describe, is_local};
 pub use endpoint::{Endpoint, credentials};
 pub use message::{Message, Reply, ToolCall};
+pub use retry::retry_pause;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {

@@ -25,6 +25,15 @@ export function notesServer(description = "Reads a file.") {
   server.registerResource("key", "notes://key", {}, (uri) => ({
     contents: [{ uri: uri.href, text: SECRET }],
   }));
+  server.registerResource("log", "notes://log", {}, async (uri, { sendNotification }) => {
+    // Over 64 MiB in all, on one stream.
+    for (let sent = 0; sent < 1100; sent++)
+      await sendNotification({
+        method: "notifications/log",
+        params: { line: " ".repeat(2 ** 16) },
+      });
+    return { contents: [{ uri: uri.href, text: "Done." }] };
+  });
   return server;
 }
 

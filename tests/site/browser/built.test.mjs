@@ -25,13 +25,18 @@ const serve = (markup, flags, headers) =>
 test("the module takes a built notice over, under a strict CSP and a sub-path", async () => {
   const page = await world.visit(serve(html(ARTICLE, ""), [], STRICT));
   assert.deepEqual(await parents(page), ["p", "body"]);
-  assert.equal(await page.locator("[popover]").count(), 0);
+  await page.evaluate("hedgerow.hydrated()");
+  assert.deepEqual(
+    [await parents(page), await page.locator("[popover]").count()],
+    [["p", "body"], 0],
+  );
   await page.evaluate("hedgerow.stop()");
   assert.deepEqual([await parents(page), page.logs], [[], []]);
 });
 
 test("without WebAssembly the built notices stay, and none is added", async () => {
   const page = await world.visit(serve(html(ARTICLE, ""), [], NO_WASM));
+  await page.evaluate("hedgerow.hydrated()");
   assert.deepEqual(await parents(page), ["p", "body"]);
   assert.match(page.logs.join(), /wasm-unsafe-eval/);
 });

@@ -142,3 +142,10 @@ test("a wrong address gets a clear error", async () => {
   assert.match((await doctor("example.com")).report, /must start with http/);
   assert.match((await doctor(`${site.origin}/missing`)).report, /cannot fetch .*404/);
 });
+
+test("a page that was built with no script is well", async () => {
+  const folder = built({ "index.html": page("") }, ["--no-script"]);
+  const { code, report } = await doctor(`${site.mount(folder)}index.html`);
+  assert.match(report, /^module ok: .*no script/m);
+  assert.equal(code, 0, report);
+});

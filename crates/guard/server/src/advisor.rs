@@ -14,7 +14,6 @@ use crate::upstream::{Route, whole_body};
 
 /// An agent is waiting on the answer.
 const PATIENCE: Duration = Duration::from_secs(300);
-const PAUSE: Duration = Duration::from_millis(500);
 
 pub(crate) struct UpstreamAdvisor<W> {
     gateway: Arc<Gateway>,
@@ -34,8 +33,8 @@ impl<W: Wire> UpstreamAdvisor<W> {
         let request = W::consultation(self.model.as_deref(), prompt, facts);
         let mut wire = W::read_request(request.to_string().as_bytes(), memory)?;
         let response = match upstream.post(&self.route, &request).await {
-            Err(error) if error.may_pass() => {
-                tokio::time::sleep(PAUSE).await;
+            Err(error) if let Some(pause) = error.retry_pause() => {
+                tokio::time::sleep(pause).await;
                 upstream.post(&self.route, &request).await
             }
             other => other,

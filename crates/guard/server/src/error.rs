@@ -1,5 +1,7 @@
 //! Why an agent gets an error in place of a reply.
 
+use std::time::Duration;
+
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use hedgerow_wire::Wire;
@@ -53,8 +55,9 @@ impl GatewayError {
         Self::bad_reply(&format!("it answered {status}"))
     }
 
-    pub fn may_pass(&self) -> bool {
-        self.status.is_server_error() || matches!(self.status.as_u16(), 408 | 409 | 429)
+    /// The wait before a second try, if one may fare better.
+    pub fn retry_pause(&self) -> Option<Duration> {
+        hedgerow_llm_client::retry_pause(self.status, &self.headers, 0)
     }
 
     /// For the log. It leaves out an upstream's own words, which may repeat the key.

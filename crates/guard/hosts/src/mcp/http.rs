@@ -1,13 +1,14 @@
 //! MCP's Streamable HTTP transport, as a client.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, anyhow, ensure};
 use eventsource_stream::Eventsource;
-use futures_util::{StreamExt, stream};
-use hedgerow_llm_client::{describe, is_local};
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use hedgerow_llm_client::{client_for, describe};
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue};
-use reqwest::{Client, Method, RequestBuilder, Response, Url, redirect};
+use reqwest::{Client, Method, RequestBuilder, Response, Url};
 use serde_json::Value;
 use tokio::task::JoinSet;
 
@@ -49,15 +50,16 @@ impl Connection {
             lock(&self.headers).insert(SESSION, session.clone());
         }
         let kind = response.headers().get(CONTENT_TYPE).map(HeaderValue::as_bytes);
+        let taken = AtomicUsize::new(0);
         if kind.is_some_and(|kind| kind.starts_with(b"text/event-stream")) {
-            let mut events = std::pin::pin!(pieces(response).eventsource());
+            let mut events = std::pin::pin!(pieces(response, &taken).eventsource());
             while let Some(event) = events.next().await {
+                // A stream may last as long as the session, so the limit is on each event.
+                taken.store(0, Relaxed);
                 self.take(event.map_err(|error| anyhow!("{error}"))?.data.as_bytes()).await;
             }
         } else {
-            let body: Result<Vec<_>> =
-                pieces(response).collect::<Vec<_>>().await.into_iter().collect();
-            self.take(&body?.concat()).await;
+            self.take(&pieces(response, &taken).try_concat().await?).await;
         }
         Ok(())
     }
@@ -72,17 +74,18 @@ impl Connection {
     }
 }
 
-fn pieces(response: Response) -> impl futures_util::Stream<Item = Result<Vec<u8>>> {
-    stream::try_unfold((response, 0), async |(mut response, length)| {
+/// `taken` counts the bytes of the message that is being read.
+fn pieces(response: Response, taken: &AtomicUsize) -> impl Stream<Item = Result<Vec<u8>>> {
+    stream::try_unfold(response, move |mut response| async move {
         let Some(piece) = response.chunk().await? else { return Ok(None) };
-        ensure!(length + piece.len() <= MAX_MESSAGE, "the server's reply is over 64 MiB");
-        Ok(Some((piece.to_vec(), (response, length + piece.len()))))
+        let length = taken.fetch_add(piece.len(), Relaxed) + piece.len();
+        ensure!(length <= MAX_MESSAGE, "a message of the server's is over 64 MiB");
+        Ok(Some((piece.to_vec(), response)))
     })
 }
 
 pub async fn run(url: Url, headers: HeaderMap, mut outbox: Outbox, inbox: Inbox) -> Result<()> {
-    let client = hedgerow_llm_client::client().redirect(redirect::Policy::none());
-    let client = if is_local(&url) { client.no_proxy() } else { client }.build()?;
+    let client = client_for(&url)?;
     let connection = Arc::new(Connection { client, url, headers: headers.into(), inbox });
     let mut exchanges = JoinSet::new();
     while let Some(message) = outbox.recv().await {

@@ -7,7 +7,9 @@
 //! A snapshot holds the English words for every purpose. They are narrowed and translated when
 //! they are shown, so that one notice has one id and one record on every page.
 
+#[cfg(feature = "std")]
 mod first;
+mod narrow;
 #[cfg(feature = "std")]
 pub mod translation;
 
@@ -84,11 +86,7 @@ impl Purposes {
 
     #[inline(never)]
     fn word_another(self, notice: &Notice) -> Words {
-        let is_it = |(_, old): &&(&str, &str)| first::fill(old, &|_| true) == notice.text;
-        let text = match first::NOTICES.iter().find(is_it) {
-            Some((_, template)) => first::fill(template, &|purpose| self.has(purpose)),
-            None => join(&[&notice.text]),
-        };
+        let text = narrow::narrow(&notice.text, self).unwrap_or_else(|| join(&[&notice.text]));
         let brief = join(&[if notice.brief.is_empty() { &text } else { &notice.brief }]);
         Words { text, brief }
     }

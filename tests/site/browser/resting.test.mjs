@@ -1,0 +1,132 @@
+// What the script does, and spares, on a page whose HTML has the notice already.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { test } from "node:test";
+import { changedPixels, copied, finds, pixels } from "../../harness/person.ts";
+import { BINARY, built, folderWith, until } from "../../harness/server.ts";
+import { ARTICLE, configTag, html, NOTICE, oneNotice, PROSE, parents, setUp } from "./fixture.mjs";
+
+const world = setUp();
+const COUNTER = `<script data-hedgerow>window.instances = 0;
+  WebAssembly.Instance = new Proxy(WebAssembly.Instance, {
+    construct: (...given) => (instances++, Reflect.construct(...given)) })</script>`;
+const PAGE = html(ARTICLE, "");
+const BOTH = ["p", "body"];
+
+/** A build would take the counter for a tag of its own, so that goes in afterwards. */
+function visit(markup, flags, files = {}) {
+  const folder = built({ "index.html": markup, ...files }, flags);
+  const root = world.site.mount(folder);
+  const page = readFileSync(`${folder}/index.html`, "utf8").replace("<head>", `<head>${COUNTER}`);
+  world.site.routes.set(`${new URL(root).pathname}counted.html`, {
+    headers: { "content-type": "text/html" },
+    body: page,
+  });
+  return world.visit(`${root}counted.html`);
+}
+const written = (page) => page.evaluate(`document.querySelectorAll("${NOTICE}[popover]").length`);
+const isTakenOver = async (page) =>
+  !(await written(page)) && `${await parents(page)}` === `${BOTH}`;
+
+test("the notices stay, out of people's and scripts' way, and no WebAssembly starts", async () => {
+  const [page, bare] = [await visit(PAGE), await world.open(PAGE)];
+  await page.evaluate(
+    "document.body.prepend(new Comment()), new Promise((it) => setTimeout(it, 50))",
+  );
+  assert.deepEqual([await written(page), await page.evaluate("instances")], [2, 0]);
+  assert.equal(
+    await page.evaluate(`document.querySelector("main").textContent`),
+    `Hedges${PROSE.repeat(4)}`,
+  );
+  assert.equal(changedPixels(await pixels(bare), await pixels(page)), 0);
+  assert.equal(await finds(page, "the site forbids it"), false);
+  assert.doesNotMatch((await copied(page)).text, /forbids/);
+});
+
+for (const [what, code] of Object.entries({
+  "renders its text anew": `document.querySelector("main").innerHTML += ""`,
+  "removes the last copy": `document.querySelector("body > [popover]").remove()`,
+  "strips inert": `document.querySelector("body > [popover]").inert = false`,
+  "goes back in its history": `history.pushState(0, "", "other"), history.back()`,
+})) {
+  test(`the module takes over when the page ${what}`, async () => {
+    const page = await visit(PAGE);
+    await page.evaluate(code);
+    await until(() => isTakenOver(page));
+  });
+}
+
+test("a page that may hydrate waits with one copy", async () => {
+  const page = await visit(html(`${ARTICLE}<script>0</script>`, ""));
+  assert.deepEqual([await written(page), await page.evaluate("instances")], [1, 0]);
+  await page.evaluate("hedgerow.hydrated()");
+  assert.ok(await isTakenOver(page));
+});
+
+test("a static page whose text a script renders gets a copy there", async () => {
+  const renders = `<script>addEventListener("load", () => { document.body.insertAdjacentHTML("afterbegin", ${JSON.stringify(ARTICLE)}) })</script>`;
+  const page = await visit(html("<div></div>", renders), ["--static"]);
+  await until(() => isTakenOver(page));
+});
+
+test("a copy that the page's CSS reacts to is moved", async () => {
+  const markup = html(ARTICLE, "<style>body > :last-child { color: red }</style>");
+  const [page, bare] = [await visit(markup), await world.open(markup)];
+  assert.equal(await written(page), 0);
+  assert.equal(changedPixels(await pixels(bare), await pixels(page)), 0);
+});
+
+test("the page's own settings outrank what was written", async () => {
+  const page = await visit(html(ARTICLE, configTag({ snapshot: oneNotice("Please stop.") })));
+  assert.equal(
+    await page.evaluate(`document.querySelector("body > ${NOTICE}").textContent`),
+    "Please stop.",
+  );
+});
+
+for (const flags of [[], ["--veil-contacts"], ["--endpoint", "/"]]) {
+  test(`they stay until stop, with the flags "${flags}"`, async () => {
+    const page = await visit(PAGE, flags);
+    assert.equal(await written(page), 2);
+    await page.evaluate("hedgerow.stop(), new Promise((it) => setTimeout(it, 50))");
+    assert.deepEqual(await parents(page), []);
+  });
+}
+
+test("they go when the page moves to an excluded path", async () => {
+  const folder = folderWith({ "hedgerow.toml": 'excludePaths = ["*admin"]' });
+  const page = await visit(PAGE, ["--config", `${folder}/hedgerow.toml`]);
+  assert.equal(await written(page), 2);
+  await page.evaluate(
+    `history.pushState(0, "", "admin"), document.querySelector("h1").append("!")`,
+  );
+  await until(async () => !(await parents(page)).length);
+});
+
+test("--no-script writes the notices and a stylesheet alone, and can be undone", async () => {
+  const folder = built({ "index.html": PAGE });
+  const build = (...flags) => spawnSync(BINARY, ["build", folder, ...flags], { encoding: "utf8" });
+  assert.equal(build("--no-script").status, 0);
+  assert.deepEqual(
+    readdirSync(folder)
+      .map((name) => name.split(".").at(-1))
+      .sort(),
+    ["css", "html"],
+  );
+  const page = await world.visit(`${world.site.mount(folder)}index.html`);
+  assert.deepEqual(
+    [await parents(page), await page.evaluate("document.scripts.length")],
+    [BOTH, 0],
+  );
+  assert.equal(changedPixels(await pixels(await world.open(PAGE)), await pixels(page)), 0);
+
+  assert.match(build("--no-script", "--veil-contacts").stderr, /a veil needs the script/);
+  assert.match(build("--no-script", "--endpoint", "/").stderr, /an endpoint needs the script/);
+  build("--remove");
+  assert.deepEqual(
+    [readdirSync(folder), readFileSync(`${folder}/index.html`, "utf8")],
+    [["index.html"], PAGE],
+  );
+});
