@@ -362,11 +362,11 @@ for (const [wait, tries] of [
 ]) {
   test(`a model that is asked for rules and says to wait ${wait} seconds gets ${tries}`, async (t) => {
     const script = (asked, response) =>
-      asked.tools ? "Done." : void response.writeHead(429, { "retry-after": wait }).end();
-    const { gateway, model } = await withGateway(t, script, newHome(), ["--mode", "strict"]);
-    const run = runAgent(gateway.client(), "Say hello.", { bash: () => "" });
-    await gateway.answer("approve");
-    await run;
+      asked.tools
+        ? obedient(asked, response)
+        : void response.writeHead(429, { "retry-after": wait }).end();
+    const { run, model } = await setUp(t, { script, flags: ["--mode", "strict"] });
+    await run(order(bash("ls")));
     assert.equal(model.asked.filter((asked) => !asked.tools).length, tries);
   });
 }
