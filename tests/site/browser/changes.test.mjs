@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { until } from "../../harness/server.ts";
 import { APP_NAMES, appPage } from "./apps/render.mjs";
-import { html, setUp } from "./fixture.mjs";
+import { html, logged, setUp } from "./fixture.mjs";
 import { ADDRESS, copiedAll, inMode, STAFF, scraped, tag, targetOf } from "./veiled.mjs";
 
 const world = setUp();
@@ -106,7 +106,7 @@ test("a trap in the module gives the page its text back, and logs one line", asy
       return { length: 3 * 2 ** 30 };
     };
     plain.append(" and new@larkspur.test") }`);
-  await until(() => page.logs.length);
+  await logged(page);
   assert.match(await scraped(page), /Write to ada.lovelace@larkspur.test today and new@larkspur/);
   assert.equal(await targetOf(page, "mail"), `mailto:${ADDRESS}?subject=Hedgelaying`);
   assert.equal(page.logs.length, 1);

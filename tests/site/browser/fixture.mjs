@@ -3,7 +3,7 @@
 import { after, afterEach, before } from "node:test";
 import { build } from "esbuild";
 import { launchChromium, launchFirefox, newPage } from "../../harness/browser.ts";
-import { ROOT, startSite, TAG } from "../../harness/server.ts";
+import { ROOT, startSite, TAG, until } from "../../harness/server.ts";
 import { CONSOLE, launchWebKit } from "../../harness/webkit.ts";
 
 /** `cargo xtask test engines` runs the page's own tests with each of the other two. */
@@ -30,6 +30,9 @@ export const oneNotice = (text) => ({
 /** The tag of each notice's parent. */
 export const parents = (page) =>
   page.$$eval(NOTICE, (all) => all.map((it) => it.parentNode.localName));
+
+/** Waits for a line in `page.logs`. WebKit's lines arrive only with the answer to a command. */
+export const logged = (page) => until(() => page.evaluate("0").then(() => page.logs.length));
 
 /** Starts a site and a browser for the tests of one file or suite. */
 export function setUp(launch = LAUNCH[ENGINE]) {

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { until } from "../../harness/server.ts";
-import { ARTICLE, configTag, html, NOTICE, parents, setUp } from "./fixture.mjs";
+import { ARTICLE, configTag, html, logged, NOTICE, parents, setUp } from "./fixture.mjs";
 import { ADDRESS, scraped } from "./veiled.mjs";
 
 const world = setUp();
@@ -99,7 +99,7 @@ for (const [written, said] of [
 ]) {
   test(`one line says "${said}" of ${written.replace(/.*?\.js"/, "")}`, async () => {
     const page = await world.open(html(BODY, written));
-    await until(() => page.logs.length);
+    await logged(page);
     assert.equal(page.logs.length, 1, `${page.logs}`);
     assert.ok(page.logs[0].includes(said), page.logs[0]);
     assert.deepEqual(await parents(page), ["p", "body"]);

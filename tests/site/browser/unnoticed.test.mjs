@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { changedPixels, pixels, spoken } from "../../harness/person.ts";
 import { until } from "../../harness/server.ts";
-import { ARTICLE, CAN, ENGINE, html, setUp } from "./fixture.mjs";
+import { ARTICLE, CAN, ENGINE, html, logged, setUp } from "./fixture.mjs";
 import { ADDRESS, copiedAll, inMode, STAFF, scraped, tag, targetOf } from "./veiled.mjs";
 
 const world = setUp();
@@ -60,7 +60,7 @@ for (const mode of ["sealed", "spans"]) {
       await page.evaluate(`{
       const { get } = Object.getOwnPropertyDescriptor(Node.prototype, "textContent");
       line.textContent = get.call(line).${cut} }`);
-      await until(() => page.logs.length);
+      await logged(page);
       assert.equal(page.logs.length, 1);
       assert.match(page.logs[0], /^Hedgerow: the veil cannot follow a script/);
       const { text } = await copiedAll(page);
