@@ -215,6 +215,16 @@ for (const [name, start] of Object.entries(FRONTS)) {
       assert.equal((await ask(strict.origin, "/shut")).status, 502);
     });
 
+    test("an error page's own policy is not logged, unless it leaves a contact clear", async () => {
+      const shut = { ...HTML, "content-security-policy": "default-src 'none'" };
+      replies["/missing"] = [404, shut, "<!DOCTYPE html><html><body><pre>Cannot GET</pre></body>"];
+      assert.match((await get("/missing")).text, RegExp(NOTICE));
+      assert.equal(await linesLike(/default-src|missing/), 0);
+      replies["/gone"] = [410, shut, PAGE];
+      await get("/gone");
+      assert.equal(await linesLike(/gone.*blocks the veil's script/), 1);
+    });
+
     for (const coding of ["identity", "gzip"]) {
       test(`a page that streams as ${coding} goes on streaming, and gets the notice last`, async () => {
         let sink;

@@ -57,6 +57,10 @@ test("npx hedgerow build protects an Eleventy site, byte for byte as the native 
     status: 1,
     stderr: /nowhere: ENOENT/,
   });
+  assert.throws(() => run("npx", ["--offline", "hedgerow", "logs", "access.log"]), {
+    status: 2,
+    stderr: /native program.*cargo install/,
+  });
 });
 
 test("the Vite plugin protects an app under its base, and names a wrong option", async () => {

@@ -128,10 +128,12 @@ impl Exchange {
     }
 
     /// Logs a page's warnings. Returns why it is not veiled, if it should have been.
-    pub(crate) fn heed(&self, report: &Report) -> Option<&'static str> {
+    pub(crate) fn heed(&self, report: &Report, status: StatusCode) -> Option<&'static str> {
         let mut reason = None;
         for warning in &report.warnings {
             match warning {
+                // Servers such as Express give their own error pages a policy that allows nothing.
+                Warning::Blocked(_) if !status.is_success() => {}
                 Warning::Blocked(remedy) => self.site.say_once(format!(
                     "a Content Security Policy blocks the page module. {remedy}"
                 )),

@@ -115,7 +115,7 @@ impl Transit {
         if report.assets.is_empty() {
             return Ok(gathered.into_step());
         }
-        self.exchange.heed(&report);
+        self.exchange.heed(&report, gathered.head.status);
         self.exchange.site.tell(Event::Streamed);
         let encoder = self.adapt(&mut gathered, report);
         let Gathered { head, mut decoder, .. } = gathered;
@@ -168,7 +168,7 @@ impl Transit {
         if report.assets.is_empty() {
             return Ok(gathered.into_step());
         }
-        match exchange.heed(&report).map(|reason| exchange.give_up(&reason)) {
+        match exchange.heed(&report, gathered.head.status).map(|reason| exchange.give_up(&reason)) {
             Some(Some(error)) => return Ok(error.into()),
             Some(None) => {}
             None => exchange.site.tell(Event::Rewritten),

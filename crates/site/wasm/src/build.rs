@@ -8,6 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
+use clap::error::ErrorKind;
 use hedgerow_build::{Arguments, Config, Disk, Host, Kind, Lock, Scripts};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
@@ -106,13 +107,12 @@ impl Disk for Node {
     }
 }
 
+const ELSEWHERE: &str = "The other commands, such as proxy, logs and doctor, are in the native \
+    program. In a clone of Hedgerow, run: cargo install --locked --path crates/cli";
+
 /// Tells LLM agents a site's policy, where they read it and people do not.
 #[derive(Parser)]
-#[command(
-    name = "hedgerow",
-    version,
-    after_help = "The other commands are in the native program, hedgerow-cli."
-)]
+#[command(name = "hedgerow", version, after_help = ELSEWHERE)]
 enum Command {
     Build(Arguments),
 }
@@ -144,6 +144,9 @@ fn build(arguments: Arguments, config: Option<Config>) -> String {
 pub fn command(arguments: Vec<String>) -> String {
     match Command::try_parse_from(["hedgerow".to_owned()].into_iter().chain(arguments)) {
         Ok(Command::Build(arguments)) => build(arguments, None),
+        Err(error) if error.kind() == ErrorKind::InvalidSubcommand => {
+            answer(error.exit_code(), "", format!("{error}\n{ELSEWHERE}\n"))
+        }
         Err(error) if error.use_stderr() => answer(error.exit_code(), "", error),
         Err(help) => answer(0, help, ""),
     }
