@@ -42,7 +42,7 @@ const [browser, site] = [
   await launchUnmarked(undefined, ["--disable-ipc-flooding-protection"]),
   await startSite(),
 ];
-const table: Record<string, object> = {};
+const apps = [];
 for (const [mode, routes, attributes] of MODES) {
   const page = await newPage(browser);
   // The module's memory is otherwise out of reach.
@@ -73,20 +73,15 @@ for (const [mode, routes, attributes] of MODES) {
   await held();
   const [before, after] = [await held(), await held()];
   const [heap, wasm, nodes, listeners] = after.map((amount, at) => amount - (before[at] ?? 0));
-  const busy: number[] = [];
-  for (let round = 0; round < 9; round++) busy.push(await cpu(() => page.evaluate("churn()")));
   await page.waitForTimeout(2000);
   const idle = await cpu(() => page.waitForTimeout(3000));
-  table[mode] = {
-    "heap bytes gained": heap,
-    wasm,
-    nodes,
-    listeners,
-    "busy CPU ms": median(busy),
-    "idle CPU ms": idle,
-  };
-  await page.close();
+  const churn = (): Promise<number> => cpu(() => page.evaluate("churn()"));
+  const row = { mode, "heap bytes gained": heap, wasm, nodes, listeners, "idle CPU ms": idle };
+  apps.push({ row, churn, busy: [] as number[] });
 }
-console.table(table);
+// In turns, so that a slow spell of the machine falls on every mode.
+for (let round = 0; round < 15; round++)
+  for (const { churn, busy } of apps) busy.push(await churn());
+console.table(apps.map(({ row, busy }) => ({ ...row, "busy CPU ms": median(busy) })));
 await browser.close();
 site.close();
