@@ -15,6 +15,7 @@ use crate::summary::{Summary, Warning};
 
 /// Files are held in memory whole, one for each core.
 pub const MAX_BYTES: u64 = 32 << 20;
+const COMPRESSED: [&str; 3] = ["gz", "br", "zst"];
 
 /// Every entry of a folder, by its path from there.
 pub type Listing = BTreeMap<PathBuf, Kind>;
@@ -24,6 +25,8 @@ pub struct Site<'a> {
     from: PathBuf,
     to: PathBuf,
     files: Listing,
+    /// Most sites have no compressed file, and are spared three searches for each page.
+    has_compressed: bool,
     /// What `to` holds already, if it is another folder.
     out: Option<Listing>,
     dry_run: bool,
@@ -78,8 +81,11 @@ impl<'a> Site<'a> {
         let exists = exists || disk.resolve(&to).is_ok();
         let summary = Mutex::new(Summary { dry_run, ..Summary::default() });
         let (files, assets) = (Listing::new(), Mutex::default());
-        let mut site = Self { disk, from, to, files, out: None, dry_run, assets, summary, _locks };
+        let (out, has_compressed) = (None, false);
+        let mut site =
+            Self { disk, from, to, files, has_compressed, out, dry_run, assets, summary, _locks };
         site.files = site.list(&site.from)?;
+        site.has_compressed = site.files.keys().any(|file| COMPRESSED.contains(&&*extension(file)));
         if !site.files.keys().any(|file| is_page(file)) {
             return Err(Error::Usage(format!("{} holds no .html or .htm file", dir.display())));
         }
@@ -213,7 +219,7 @@ impl<'a> Site<'a> {
     }
 
     pub fn warn_of_stale_copies(&self, file: &Path) {
-        for suffix in ["gz", "br", "zst"] {
+        for suffix in COMPRESSED.into_iter().filter(|_| self.has_compressed) {
             let copy = file.with_added_extension(suffix);
             if self.files.contains_key(&copy) {
                 self.warn(Warning::Compressed, copy.display());

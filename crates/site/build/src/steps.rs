@@ -40,7 +40,9 @@ pub fn build(host: &Host, arguments: Arguments, config: Option<Config>) -> Resul
     let (remove, dry_run) = (arguments.remove, arguments.dry_run);
     let config = config.map_or_else(|| Config::load(arguments.config.as_deref(), &read), Ok)?;
     let config = arguments.over(config)?;
-    let policy = Policy::new(&config.crawlers).map_err(Error::Usage)?;
+    // Reading the catalogue of crawlers takes longer than a small site does.
+    let crawlers = Some(&config.crawlers).filter(|settings| !settings.is_silent());
+    let policy = crawlers.map(Policy::new).transpose().map_err(Error::Usage)?;
     let site = Site::open(host.disk, &config, dry_run)?;
     let snapshot = (!remove).then(|| config.snapshot(&read)).transpose()?;
     let plan = Plan::new(host, &config, snapshot)?;
@@ -48,7 +50,7 @@ pub fn build(host: &Host, arguments: Arguments, config: Option<Config>) -> Resul
     site.prepare()?;
     let values = rewrite_pages(&site, &plan, host.progress);
     keep_other_files(&site);
-    let policy = Some(&policy).filter(|policy| policy.has_say() && !remove);
+    let policy = policy.as_ref().filter(|policy| policy.has_say() && !remove);
     site.attempt(Path::new(ROBOTS), || write_robots(&site, policy, &config));
     remains::search(&site, &plan, values, config.build.scrub)?;
     drop_old_assets(&site, remove);

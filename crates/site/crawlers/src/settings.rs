@@ -25,6 +25,15 @@ pub struct Settings {
     pub(crate) known: BTreeMap<String, Crawler>,
 }
 
+impl Settings {
+    /// Whether they neither name a crawler nor give robots.txt anything to say.
+    pub fn is_silent(&self) -> bool {
+        let Self { refuse, allow, paths, signals, known, .. } = self;
+        let names_none = refuse.is_empty() && allow.is_empty() && known.is_empty();
+        names_none && paths.is_empty() && signals.is_none()
+    }
+}
+
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct PathRule {
