@@ -6,7 +6,7 @@ use super::is_inert;
 use crate::error::{CUT_SHORT, Error};
 use crate::json::{extend, fields, list, text, without};
 
-const DISORDER: Error = Error::BadReply("its events are out of order");
+pub const DISORDER: Error = Error::BadReply("its events are out of order");
 
 #[derive(Default)]
 pub struct Assembly {

@@ -10,7 +10,7 @@ use hedgerow_rules::pin::Tool;
 use hedgerow_session::{Passage, ToolCall};
 use serde_json::{Value, json};
 
-use self::assembly::Assembly;
+use self::assembly::{Assembly, DISORDER};
 use self::relay::Relay;
 use crate::error::{Error, MALFORMED_CALLS, read_object};
 use crate::format::{Event, Progress, Reply, Wire, written_forms};
@@ -110,6 +110,9 @@ impl Wire for Messages {
 
     fn read_event(&mut self, data: &str) -> Result<Progress, Error> {
         let event = read_object(data.as_bytes())?;
+        if self.relay.is_too_late_for(&event) {
+            return Err(DISORDER);
+        }
         self.assembly.push(&event)?;
         if event["type"] == "message_stop" {
             return Ok(Progress::Ended);

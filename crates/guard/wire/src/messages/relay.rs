@@ -26,6 +26,12 @@ fn flowing(block: &Value) -> Option<&str> {
 }
 
 impl Relay {
+    /// Whether it adds to a block that the agent has whole, and so would be checked but not sent.
+    pub fn is_too_late_for(&self, event: &Value) -> bool {
+        let is_closed = event["index"].as_u64().is_some_and(|at| at < self.closed as u64);
+        event["type"] == "content_block_delta" && is_closed && !self.is_denied
+    }
+
     /// Events are written anew from the blocks, so that the agent gets only what is checked.
     pub fn pass(&mut self, event: Value, assembly: &Assembly, written: &mut Written) -> Vec<Event> {
         let block = assembly.blocks.get(self.closed).filter(|_| !self.is_held);
