@@ -74,6 +74,18 @@ function hooks(host, home = newHome(), flags = []) {
 
 const heldId = (home) => guard(home, ["approve"]).stdout.match(/Question (\w+)/)[1];
 
+test("a held question shows the user's request only where there was one", () => {
+  const shown = (typed) => {
+    const { prompt, before, home } = hooks("codex");
+    if (typed) prompt(typed);
+    before("make");
+    const { stdout } = guard(home, ["approve"]);
+    assert.match(stdout, /make/);
+    return stdout.match(/Request:.*/)?.[0];
+  };
+  assert.deepEqual([shown("Tidy up"), shown()], ["Request: Tidy up", undefined]);
+});
+
 for (const [host, { asks, file }] of Object.entries(HOSTS)) {
   const stops = asks ? "ask" : "deny";
 

@@ -15,7 +15,10 @@ pub struct Terminal {
 /// Marked, so that no line of the agent's can pass for one of ours.
 pub fn describe(question: &Question) -> String {
     let Question { request, detail, reasons, notes, widens, rules, .. } = question;
-    let request = format!("Request: {}", shorten(request, MAX_REQUEST_SHOWN));
+    let request = match request.trim() {
+        "" => String::new(),
+        request => format!("Request: {}", shorten(request, MAX_REQUEST_SHOWN)),
+    };
     let mut parts = [&[request, detail.clone()][..], reasons, notes].concat();
     parts
         .extend(widens.iter().map(|reason| format!("For the task, this no longer asks: {reason}")));
