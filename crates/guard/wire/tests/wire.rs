@@ -1,7 +1,7 @@
-//! Chat Completions, through the trait. `tests/guard/gateway.test.mjs` adds a real client.
+//! The formats, through the trait. `tests/guard/gateway.test.mjs` adds a real client.
 
 use hedgerow_session::ToolCall;
-use hedgerow_wire::{ChatCompletions, Error, Progress, Wire, error_body, words};
+use hedgerow_wire::{ChatCompletions, Error, Messages, Progress, Wire, error_body, words};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
@@ -133,6 +133,23 @@ fn no_call_passes_in_an_error_or_beside_a_message() {
 fn an_upstreams_error_in_a_stream_is_kept_for_the_agent() {
     let body = r#"{"error":{"message":"Busy"}}"#;
     assert_eq!(request(json!([])).read_event(body), Err(Error::Reported { body: body.into() }));
+}
+
+#[test]
+fn a_message_may_not_add_to_a_block_that_the_agent_has_whole() {
+    let mut wire = Messages::read_request(br#"{"messages": []}"#, &Default::default()).unwrap();
+    let mut read = |event: Value| wire.read_event(&event.to_string()).map(drop);
+    let more = json!({"type": "text_delta", "text": "Hi"});
+    let delta = json!({"type": "content_block_delta", "index": 0, "delta": more});
+    for event in [
+        json!({"type": "message_start", "message": {"id": "m"}}),
+        json!({"type": "content_block_start", "index": 0, "content_block": {"type": "text"}}),
+        delta.clone(),
+        json!({"type": "content_block_stop", "index": 0}),
+    ] {
+        read(event).unwrap();
+    }
+    assert_eq!(read(delta), Err(Error::BadReply("its events are out of order")));
 }
 
 proptest! {
