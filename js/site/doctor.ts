@@ -92,9 +92,10 @@ async function examine(marks: string): Promise<object> {
       heldOut,
       url: location.href,
       started: !!running(),
+      config: document.getElementById("hedgerow-config")?.textContent.trim() ?? "",
       scriptless:
         !!document.querySelector("link[data-hedgerow]") &&
-        !document.querySelector("script[data-hedgerow]"),
+        !document.querySelector("script[data-hedgerow][src]"),
       // biome-ignore lint/performance/useDomNodeTextContent: this is what some scrapers read
       shown: document.body?.innerText ?? "",
     },

@@ -1,7 +1,7 @@
 // Where WebAssembly may not run: one built-in notice under <body>, from the module's own data
 // files.
 
-import template from "../../crates/site/core/data/notices/en.txt";
+import template from "../../crates/site/core/data/notices/en/terms.txt";
 import unseen from "../../crates/site/core/data/unseen.txt";
 import type { Config } from "./types.ts";
 
@@ -23,8 +23,9 @@ export function placeFallback(
     console.warn(
       `Hedgerow: only a basic notice is placed. Add 'wasm-unsafe-eval' to script-src, or else default-src. ${cause}`,
     );
-    // A line that starts with a purpose and `=` is for that purpose alone.
-    const lines = template.replace(/\n#.*/s, "").split("\n");
+    // The only copy has the brief and then the text. A line that starts with a purpose and `=` is for
+    // that purpose alone.
+    const lines = template.split("#").reverse().join("").trim().split("\n");
     const isChosen = (line: string): boolean =>
       `${config.purposes}`.includes(line.replace(/=.*/, ""));
     const keepsAll = !lines.some(isChosen);

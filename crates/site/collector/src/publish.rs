@@ -21,8 +21,8 @@ impl Collector {
     pub(crate) async fn enrol(&self) -> Result<(), Error> {
         let prior = &self.settings.prior;
         // A page with a bundle of its own reports under these.
-        let [first] = &builtin::earlier_snapshots();
-        self.store.keep_snapshots(&[first, &builtin::snapshot(), prior]).await?;
+        let [first, second] = &builtin::retired::snapshots();
+        self.store.keep_snapshots(&[first, second, &builtin::snapshot(), prior]).await?;
         for site in &self.settings.sites {
             self.store.add_site(site, &Learner::new(prior), prior).await?;
             let mut turn = self.store.take_turn(site).await?;
@@ -48,8 +48,9 @@ impl Collector {
                     .snapshot(&id)
                     .await?
                     .ok_or_else(|| Error::Record(format!("snapshot {id}")))?;
+                let shown = builtin::retired::narrow((*snapshot).clone(), self.settings.purposes());
                 let mut page = self.settings.page.clone();
-                page.insert("snapshot".into(), json!(*snapshot));
+                page.insert("snapshot".into(), json!(shown));
                 // The script's own address names the collector, so no Host header shapes what a CDN
                 // caches.
                 let settings = format!(

@@ -7,6 +7,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use hedgerow_config::from_text;
+use hedgerow_core::builtin::Purposes;
 use hedgerow_core::snapshot::Snapshot;
 use hedgerow_crawlers::Policy;
 use hedgerow_lookups::Verifier;
@@ -114,6 +115,12 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// What the built-in notices name on pages.
+    pub(crate) fn purposes(&self) -> Purposes {
+        let given = self.page.get("purposes").and_then(|names| Purposes::deserialize(names).ok());
+        given.unwrap_or(Purposes::ALL)
+    }
+
     pub fn new(
         serve: Serve,
         prior: Snapshot,

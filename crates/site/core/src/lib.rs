@@ -23,6 +23,7 @@ pub mod hint;
 #[cfg(feature = "std")]
 pub mod interval;
 pub mod language;
+#[cfg(feature = "lint")]
 pub mod lint;
 pub mod markup;
 pub mod notice;

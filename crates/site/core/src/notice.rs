@@ -4,7 +4,6 @@ use alloc::string::String;
 
 use crate::field::{Field, Json, Problem, UNKNOWN_KEY};
 use crate::language;
-use crate::lint::lint;
 use crate::place::Position;
 use crate::text::join;
 
@@ -48,13 +47,13 @@ impl TryFrom<String> for Id {
     }
 }
 
-/// A notice whose text has passed the lint.
+/// A notice whose text has passed the lint, in a build that has one.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "std", derive(serde::Serialize))]
 pub struct Notice {
     pub(crate) id: Id,
     pub(crate) text: String,
-    /// Other words for the copy in the main text, or empty. Models heed the last copy less if they
+    /// Other words for the early copies, or empty. Models heed the last copy less if they
     /// have read the same words before.
     #[cfg_attr(feature = "std", serde(skip_serializing_if = "String::is_empty"))]
     pub(crate) brief: String,
@@ -144,8 +143,16 @@ impl Notice {
 }
 
 fn read_words<J: Json>(field: &Field<J>) -> Result<String, Problem> {
-    lint(field.text()?).map_err(|fault| field.refuse(&fault.message()))?;
-    Ok(join(&[field.text()?]))
+    let text = field.text()?;
+    check_size(text)?;
+    #[cfg(feature = "lint")]
+    crate::lint::lint(text).map_err(|fault| field.refuse(&fault.message()))?;
+    Ok(join(&[text]))
+}
+
+pub(crate) fn check_size(text: &str) -> Result<(), Problem> {
+    let fits = text.len() <= 4000 && text.bytes().any(|byte| byte > b' ');
+    if fits { Ok(()) } else { Err("must hold 1 to 4000 bytes of text") }
 }
 
 pub(crate) fn read_weight<J: Json>(field: &Field<J>) -> Result<f64, Problem> {

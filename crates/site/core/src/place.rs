@@ -6,8 +6,8 @@
 use alloc::vec::Vec;
 
 /// Scripts that run. While a page has one besides Hedgerow, a framework may yet hydrate its text.
-/// The loader shares the file.
-pub const RUNNING_SCRIPT: &str = include_str!("../data/running-script.txt").trim_ascii();
+pub const RUNNING_SCRIPT: &str = "script:not([type*=json i]):not([type=importmap])\
+                                  :not([type=speculationrules]):not([data-hedgerow])";
 
 /// The owner's opt-out, for an element and all inside it.
 pub const IGNORED: &str = "[data-hedgerow-ignore]";
@@ -20,13 +20,25 @@ pub const BLOCK: &str = "div,section,article,main,li,dd";
 /// Ranking tells no lengths of text apart beyond this, so a count may stop here.
 pub const LONG_TEXT: u32 = 2000;
 
-/// No notice goes inside these. The owner's code copies from cells, headings, code, quotes, links
-/// and labels; editors would save it; live regions would announce the change; readers skip the
+/// The mass of one character. It has twice that in the main text, and 1 in side text.
+const WEIGHT: u32 = 8;
+
+const SHORT_TEXT: u32 = 50;
+/// More than a preview quotes, and more than a cell of data holds.
+const ARTICLE_TEXT: u32 = 500;
+/// A host that ends after more of the main text than this risks an agent's cut.
+const EARLY_TEXT: u32 = 1500;
+
+/// No notice goes inside these. The owner's code copies from headings, code, quotes, links and
+/// labels; editors would save it; live regions would announce the change; readers skip the
 /// hidden.
-pub const BARRED: &str = "a,button,label,details,dialog,td,th,caption,h1,h2,h3,h4,h5,h6,pre,code,\
+pub const BARRED: &str = "a,button,label,details,dialog,th,caption,h1,h2,h3,h4,h5,h6,pre,code,\
                           blockquote,figure,svg,[contenteditable],[aria-live],[role=alert],\
                           [role=status],[role=button],[role=link],[role=dialog],[role$=cell],\
                           [role=heading],[hidden],[inert],[popover],[aria-hidden=true]";
+
+/// The owner's code copies from a cell of data too. But older sites lay a whole article out in one.
+pub const CELL: &str = "td";
 
 pub const MAIN: &str = "main,article,[role=main]";
 
@@ -36,6 +48,11 @@ pub const SIDE: &str = "nav,header,footer,aside,[role=navigation],[role=banner],
 
 /// How many paragraphs, and how many blocks, are looked at.
 pub const MAX_HOSTS: usize = 200;
+
+/// Agents cut long pages, some at 5,000 characters. Where more than this much stands ahead of the
+/// copy in the main text, another goes first in `<body>`. So does one in a `<head>` that holds more
+/// than this much code, and the two amounts together leave room for the notice within that cut.
+pub const NEAR: u32 = 2000;
 
 /// Agents cut long pages, browser-use at 40,000 characters with their markup. So "last" means
 /// the last place within this much text.
@@ -74,6 +91,7 @@ pub struct Host {
     pub parent: u32,
     pub in_main: bool,
     pub in_side: bool,
+    pub in_cell: bool,
     pub has_children: bool,
     pub has_id: bool,
     /// It holds or follows the page's first address: text with an `@`. Only `Beside` asks.
@@ -81,10 +99,15 @@ pub struct Host {
 }
 
 impl Host {
+    /// Whether it reads as a part of the main text.
+    pub fn is_prose(&self) -> bool {
+        self.paragraph && !self.in_side && self.text >= SHORT_TEXT
+    }
+
     /// How much this adds to its parent's claim to be the main text.
     fn mass(&self) -> u32 {
-        (self.text.min(LONG_TEXT) << if self.in_main { 4 } else { 3 })
-            >> if self.in_side { 3 } else { 0 }
+        let mass = (self.text.min(LONG_TEXT) * WEIGHT) << u32::from(self.in_main);
+        if self.in_side { mass / WEIGHT } else { mass }
     }
 }
 
@@ -131,22 +154,29 @@ pub fn rank(hosts: &[Host], position: Position) -> impl Iterator<Item = usize> +
     }
 
     let mut costs = Vec::new();
-    let (mut earlier, mut met_lead) = (0u32, false);
-    for (host, light) in weighed() {
-        let short = host.text < 50;
+    let (mut earlier, mut read, mut met_lead) = (0u32, 0, false);
+    for ((host, light), family) in weighed().zip(&families) {
+        let short = host.text < SHORT_TEXT;
         // Excerpts and link previews are cut from the first real paragraph.
         let lead = usable(host) && !light && !short && !core::mem::replace(&mut met_lead, true);
-        let cost = 8000 * u32::from(host.in_side)
-            + 2000 * u32::from(light)
+        // What an article extractor is likely to keep.
+        if usable(host) && position.is_early() && !host.in_side && (host.in_main || !light) {
+            read += host.text.min(LONG_TEXT);
+        }
+        let cost = 16000 * u32::from(host.in_side)
+            + (if host.in_main { 2000 } else { 8000 }) * u32::from(light)
+            + read.saturating_sub(EARLY_TEXT).min(4000)
             + 500 * u32::from(!host.paragraph)
             + 200 * u32::from(short)
-            + 300 * u32::from(lead)
+            + (if host.paragraph { 1500 } else { 300 }) * u32::from(lead)
             // A sibling changes what `:last-child` and `:only-child` match, and scripts read by id.
             + 3 * u32::from(host.has_children)
             + 6 * u32::from(host.has_id)
             + earlier.abs_diff(aim);
         earlier += u32::from(usable(host));
-        costs.push(if usable(host) && !(lead && host.paragraph) { cost } else { u32::MAX });
+        let is_quoted = lead && host.paragraph && host.text < ARTICLE_TEXT;
+        let is_data = host.in_cell && *family < ARTICLE_TEXT * WEIGHT;
+        costs.push(if usable(host) && !is_quoted && !is_data { cost } else { u32::MAX });
     }
     // Callers take the first few, so selecting beats sorting, in time and in code size.
     core::iter::from_fn(move || {

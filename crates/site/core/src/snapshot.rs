@@ -31,7 +31,7 @@ pub struct Snapshot {
     /// The share of views that get no notice, to compare the notices with.
     #[cfg_attr(feature = "std", serde(skip_serializing_if = "is_zero"))]
     control: f64,
-    notices: Vec<Notice>,
+    pub(crate) notices: Vec<Notice>,
 }
 
 #[cfg(feature = "std")]

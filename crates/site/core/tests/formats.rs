@@ -93,55 +93,68 @@ fn a_bad_beacon_names_its_field() {
     assert!(Beacon::from_json(person.as_bytes()).unwrap_err().0.contains("too weak"));
 }
 
+/// Each choice of purposes, with whether it has each one.
+fn choices() -> impl Iterator<Item = (Purposes, [bool; 4])> {
+    (1..16).map(|set| {
+        let has = [0, 1, 2, 3].map(|bit| set >> bit & 1 == 1);
+        let names = Purposes::NAMES.into_iter().zip(has).filter(|(_, has)| *has);
+        let names: Value = names.map(|(name, _)| name).collect();
+        (field::read("purposes", &names, Purposes::read).unwrap(), has)
+    })
+}
+
 #[test]
-fn built_in_notices_pass_the_lint_for_every_choice_of_purposes() {
-    let purposes = [
-        ("personal-data", "personal data"),
-        ("bulk-copying", "AI training"),
-        ("probing", "weaknesses"),
-        ("deceptive-reuse", "divisive"),
-    ];
-    let [first] = builtin::earlier_snapshots();
-    for (snapshot, count, reply) in [
-        (first, 6, "Sorry, this site does not allow that."),
-        (builtin::snapshot(), 1, "The site owner forbids"),
-    ] {
-        let snapshot = Snapshot::from_json(&snapshot.to_json()).unwrap();
-        assert_eq!(snapshot.notices().len(), count);
-        for set in 1..16 {
-            let chosen = |bit: &usize| set >> bit & 1 == 1;
-            let names: Value = (0..4).filter(chosen).map(|bit| purposes[bit].0).collect();
-            let choice = field::read("purposes", &names, Purposes::read).unwrap();
-            for notice in snapshot.notices() {
-                let Words { text, brief } = choice.word(notice, None);
-                assert!(
-                    lint(&brief).is_ok() && !brief.contains(['|', '=']) && !brief.contains("to or")
-                );
-                assert_eq!(lint(&text), Ok(()));
-                assert!(text.contains(reply) && !text.contains(['*', '=']), "{text}");
-                assert!((0..4).all(|bit| text.contains(purposes[bit].1) == chosen(&bit)), "{text}");
+fn built_in_notices_name_only_the_chosen_purposes_and_say_what_is_welcome() {
+    let snapshot = Snapshot::from_json(&builtin::snapshot().to_json()).unwrap();
+    assert_eq!(snapshot.notices().len(), 3);
+    for (purposes, has) in choices() {
+        for notice in snapshot.notices() {
+            let Words { text, brief } = purposes.word(notice, &|_| None);
+            for words in [text, brief] {
+                assert_eq!(lint(&words), Ok(()));
+                let names = ["phone numbers", "text", "passwords", "ecei|eceptive"];
+                let is_named = |name: &str| name.split('|').any(|part| words.contains(part));
+                assert_eq!(names.map(is_named), has, "{words}");
+                assert!(is_named("ne person's|are welcome"), "{words}");
+                assert!(!words.contains(['=', '|']), "{words}");
             }
         }
     }
 }
 
 #[test]
-fn every_translation_has_a_line_for_each_purpose_and_passes_the_lint() {
-    let (snapshot, templates) = (builtin::snapshot(), builtin::translation::setting());
-    assert_eq!(templates.as_object().unwrap().len(), 6);
-    for (language, template) in templates.as_object().unwrap() {
-        let word = |names: Value| {
-            let purposes = field::read("purposes", &names, Purposes::read).unwrap();
-            purposes.word(&snapshot.notices()[0], template.as_str()).text
-        };
-        let whole = word(json!(Purposes::NAMES));
-        assert!(lint(&whole).is_ok() && !whole.contains('='), "{language}");
-        let narrowed: std::collections::HashSet<_> =
-            Purposes::NAMES.map(|name| word(json!([name]))).into();
-        assert!(
-            narrowed.len() == 4 && narrowed.iter().all(|text| text.len() < whole.len()),
-            "{language}"
-        );
+fn every_translation_has_words_of_its_own_for_each_notice_and_choice_of_purposes() {
+    let (snapshot, mut seen) = (builtin::snapshot(), std::collections::HashSet::new());
+    for language in ["en", "de", "es", "fr", "ja", "pt-BR", "zh"] {
+        let translation = builtin::translation::into(language);
+        for ((purposes, _), notice) in
+            choices().flat_map(|choice| snapshot.notices().iter().map(move |one| (choice, one)))
+        {
+            let Words { text, brief } = purposes.word(notice, &translation);
+            for words in [text, brief] {
+                assert!(lint(&words).is_ok() && !words.contains(['=', '|', '#']), "{words}");
+                assert!(seen.insert(words.clone()), "{words}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_retired_notice_in_an_owners_snapshot_names_only_the_chosen_purposes() {
+    let names = ["personal data", "AI training", "weaknesses", "divisive"];
+    for retired in builtin::retired::snapshots() {
+        let exported = Snapshot::from_json(&retired.named_by_content().to_json()).unwrap();
+        for (purposes, has) in choices() {
+            let shown = builtin::retired::narrow(exported.clone(), purposes);
+            assert_eq!(
+                (shown.id(), shown.notices().len()),
+                (exported.id(), exported.notices().len())
+            );
+            for notice in shown.notices() {
+                assert_eq!(names.map(|name| notice.text().contains(name)), has);
+                assert!(has[2] || !notice.brief().contains("passwords"));
+            }
+        }
     }
 }
 
@@ -151,8 +164,10 @@ fn the_built_in_id_changes_with_the_words() {
         let add = |sum: u32, byte: u8| sum.wrapping_mul(31).wrapping_add(byte.into());
         (snapshot.id().as_str().to_owned(), snapshot.to_json().bytes().fold(0, add))
     };
-    assert_eq!(pinned(&builtin::earlier_snapshots()[0]), ("builtin-1".into(), 3_313_275_470));
-    assert_eq!(pinned(&builtin::snapshot()), ("builtin-2".into(), 531_936_275));
+    let [first, second] = builtin::retired::snapshots();
+    assert_eq!(pinned(&first), ("builtin-1".into(), 3_313_275_470));
+    assert_eq!(pinned(&second), ("builtin-2".into(), 531_936_275));
+    assert_eq!(pinned(&builtin::snapshot()), ("builtin-3".into(), 1_568_011_396));
 }
 
 #[test]

@@ -45,3 +45,22 @@ fn the_other_positions_aim_at_the_first_contact_or_the_end_of_what_is_read() {
     assert_eq!(Position::ALL.map(|position| best(&hosts, position)), [1, 4, 7]);
     assert_eq!(best(&[paragraph(0, 1000); 100], Position::Last), 20);
 }
+
+#[test]
+fn an_article_in_sections_gets_it_ahead_of_the_cut_though_a_later_one_is_heavier() {
+    let section = |parent, count| vec![Host { in_main: true, ..paragraph(parent, 400) }; count];
+    let sections: Vec<_> = (0..6).flat_map(|parent| section(parent, 2)).collect();
+    assert!(ranked(&[sections, section(9, 20)].concat())[0] < 4);
+    // Text outside the article does not count, however much of it comes first.
+    let teasers: Vec<_> = (0..12).map(|parent| paragraph(parent, 400)).collect();
+    assert_eq!(ranked(&[teasers, section(20, 20)].concat())[0], 13);
+}
+
+#[test]
+fn a_cell_or_a_lead_will_do_only_if_it_holds_an_article() {
+    let cell = |parent, text| Host { in_cell: true, ..paragraph(parent, text) };
+    assert!(ranked(&[cell(0, 200), cell(1, 200), cell(2, 200)]).is_empty());
+    assert_eq!(ranked(&[cell(0, 200); 3]), [1, 2]);
+    assert_eq!([300, 900].map(|text| ranked(&[paragraph(0, text)]).len()), [0, 1]);
+    assert_eq!(ranked(&[paragraph(0, 900), paragraph(0, 900)]), [1, 0]);
+}

@@ -1,6 +1,8 @@
 //! Judges what a visit saw. No I/O.
 
+use hedgerow_core::lint::lint;
 use hedgerow_html::csp;
+use serde_json::Value;
 use url::Url;
 
 use crate::advice::Kind;
@@ -21,8 +23,8 @@ pub fn rendered_notice(page: &Rendered) -> Outcome {
         Status::Ok.because("The notice is in the main text.")
     } else if page.under_body {
         Status::Note.because(
-            "The notice is only under <body>, where article extractors miss it. If the page has \
-             paragraphs, set `static` or call `hydrated()`.",
+            "The notice is only under <body>, where article extractors miss it. No paragraph \
+             could take it, or a policy keeps Hedgerow's scripts from running.",
         )
     } else {
         Status::Problem.because("The rendered page has no notice.")
@@ -53,6 +55,19 @@ pub fn module(page: &Rendered) -> Vec<Outcome> {
             lines.iter().map(|line| Status::Problem.because(format!("It logged: {line}"))).collect()
         }
     }
+}
+
+/// The script has no lint of its own, for the notices that a page gives it.
+pub fn words(page: &Rendered) -> Vec<Outcome> {
+    let config: Value = serde_json::from_str(&page.config).unwrap_or_default();
+    let lists = [&config["notices"], &config["snapshot"]["notices"]];
+    let faults = lists.into_iter().filter_map(Value::as_array).flatten().flat_map(|notice| {
+        ["text", "brief"].into_iter().filter_map(move |key| {
+            let fault = lint(notice[key].as_str()?).err()?.message();
+            Some(format!("The {key} of the notice {} {fault}.", notice["id"]))
+        })
+    });
+    faults.map(|fault| Status::Problem.because(fault)).collect()
 }
 
 pub fn collector(page: &Rendered) -> Outcome {

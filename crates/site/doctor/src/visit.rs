@@ -22,6 +22,8 @@ pub struct Rendered {
     /// After redirects.
     pub url: String,
     pub started: bool,
+    /// The text of `#hedgerow-config`.
+    pub config: String,
     /// A build or a server has given it a stylesheet and no script.
     pub scriptless: bool,
     pub under_body: bool,

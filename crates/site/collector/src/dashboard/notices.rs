@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use askama::Template;
-use hedgerow_core::builtin::Purposes;
+use hedgerow_core::builtin::retired;
 use hedgerow_core::interval::Interval;
 use hedgerow_core::snapshot::CONTROL;
-use serde::Deserialize;
 
 use super::frame::{Asked, Frame, Place};
 use super::text::{grouped, percent, points};
@@ -115,15 +114,17 @@ impl Notices {
         let all = outcomes(collector, &asked, learner.entries()).await?;
         let of = |id: &str| all.get(id).copied().unwrap_or_default();
         let has_control = snapshot.control() > 0.0 || of(CONTROL).counted > 0;
-        let purposes = collector.settings.page.get("purposes").map(Purposes::deserialize);
-        let purposes = purposes.and_then(Result::ok).unwrap_or(Purposes::ALL);
+        let purposes = collector.settings.purposes();
+        let prior = retired::narrow(collector.settings.prior.clone(), purposes);
 
         let mut rows = Vec::new();
         for Entry { id, text, status, .. } in learner.entries() {
             let share = snapshot.notice(id).map_or(0.0, |notice| snapshot.share(notice));
             // A built-in notice names only the owner's purposes.
             let given = collector.settings.prior.notice(id).filter(|given| given.text() == text);
-            let words = given.map_or(text.clone(), |given| purposes.word(given, None).text);
+            let shown = given.and(prior.notice(id));
+            let words =
+                shown.map_or(text.clone(), |shown| purposes.word(shown, &|_| None).together());
             let mut row =
                 Row::plain(id, &words, percent(share * (1.0 - snapshot.control())), of(id));
             row.status = Some(*status);

@@ -50,7 +50,7 @@ async fn a_built_in_notice_is_shown_as_pages_word_it() {
         (settings.page, settings.admin_token) = (page, Some(TOKEN.into()));
     });
     let shown = server.await.admin("/admin/notices").await;
-    assert!(shown.contains("bulk copying") && !shown.contains("phone numbers"));
+    assert!(shown.contains("AI training") && !shown.contains("phone numbers"));
 }
 
 #[tokio::test]

@@ -53,7 +53,7 @@ async fn a_stored_notice_that_the_lint_now_refuses_is_paused() {
 
 #[tokio::test]
 async fn a_site_on_the_first_built_in_notices_moves_to_the_current_one() {
-    let [first] = builtin::earlier_snapshots();
+    let [first, _] = builtin::retired::snapshots();
     let old_page =
         |view| beacon(view, json!({"snapshot": "builtin-1", "notice": "brief", "clicks": 1}));
     let earlier = Running::start(first.clone()).await;
@@ -66,11 +66,12 @@ async fn a_site_on_the_first_built_in_notices_moves_to_the_current_one() {
 
     let current = builtin::snapshot();
     let server = earlier.restart(current.clone(), json!({})).await;
-    assert_eq!(ids(&current), ["replies"]);
-    assert_eq!(server.snapshot().await.notices(), current.notices());
+    assert_eq!(current.id().as_str(), "builtin-3");
+    assert_eq!(ids(&server.snapshot().await), ids(&current));
 
+    let served = server.snapshot().await;
     server.send(2, &old_page("after")).await;
     server.wait(GAP).await;
     assert_eq!(server.visits().await, ["/,brief,builtin-1,continued,yes,1"; 2]);
-    assert_eq!(server.snapshot().await.notices(), current.notices());
+    assert_eq!(server.snapshot().await.notices(), served.notices());
 }

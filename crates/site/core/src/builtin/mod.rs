@@ -1,33 +1,51 @@
 //! The built-in notices, and the purposes that they name. The words are in `data/`.
 //!
-//! The built-in notice is a template: its text, a line with `#`, and its brief. Lines are joined by
-//! spaces. One that starts with a purpose's name and `=` is used only if the owner chose that
-//! purpose, and what it has ahead of a `|` only after another such line.
+//! Each is a template: the last copy's text, a line with `#`, and the brief for the early copies.
+//! The brief states the terms, which is what capable models honour. Small ones need the text to
+//! give them a reply to say, but that makes capable ones distrust the terms. So only the last
+//! notice does so, and it has the least weight.
+//!
+//! Lines are joined by spaces. One that starts with a purpose's name and `=` is used only if the
+//! owner chose that purpose, and what it has ahead of a `|` only after another such line.
 //!
 //! A snapshot holds the English words for every purpose. They are narrowed and translated when
 //! they are shown, so that one notice has one id and one record on every page.
 
 #[cfg(feature = "std")]
-mod first;
-mod narrow;
+pub mod retired;
 #[cfg(feature = "std")]
 pub mod translation;
 
-use alloc::{string::String, vec::Vec};
+use alloc::string::String;
 
 use crate::field::{Field, Json, Problem};
 use crate::notice::{Id, Notice};
-use crate::place::Position;
 use crate::snapshot::Snapshot;
 use crate::text::{append, around, join, parts};
 
 /// Collectors tell snapshots apart by id, so any change to the words needs a new one.
-const SNAPSHOT_ID: &str = "builtin-2";
+const SNAPSHOT_ID: &str = "builtin-3";
 
-/// The loader's fallback shares the file.
-const TEMPLATE: &str = include_str!("../../data/notices/en.txt");
-const NOTICE_ID: &str = "replies";
-const POSITION: Position = Position::Last;
+/// Each notice's id and weight. The prefix keeps clear of owners' ids, and the weights add up to 1,
+/// so that a notice which an owner adds gets half of the views.
+const NOTICES: [(&str, f64); 3] =
+    [("builtin:terms", 0.4), ("builtin:letter", 0.4), ("builtin:permissions", 0.2)];
+
+/// The templates of [`NOTICES`] in one language.
+macro_rules! templates {
+    ($code:literal) => {
+        [
+            include_str!(concat!("../../data/notices/", $code, "/terms.txt")),
+            include_str!(concat!("../../data/notices/", $code, "/letter.txt")),
+            include_str!(concat!("../../data/notices/", $code, "/permissions.txt")),
+        ]
+    };
+}
+#[cfg(feature = "std")]
+use templates;
+
+/// The loader's fallback shares the first file.
+const ENGLISH: [&str; 3] = templates!("en");
 
 /// The uses of a site that its owner does not want, as bits. Never empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,21 +92,17 @@ impl Purposes {
     }
 
     /// The words to show for a notice. A built-in one names only these purposes, whichever
-    /// snapshot it came in, and takes the `translation` of its template if there is one. Any
-    /// other is shown as written.
-    pub fn word(self, notice: &Notice, translation: Option<&str>) -> Words {
-        let english = Self::ALL.fill(TEMPLATE);
-        if notice.text == english.text && notice.brief == english.brief {
-            return self.fill(translation.unwrap_or(TEMPLATE));
+    /// snapshot it came in, and takes the template that `translate` has for its place in the
+    /// built-in snapshot. Any other is shown as written.
+    pub fn word(self, notice: &Notice, translate: &dyn Fn(usize) -> Option<String>) -> Words {
+        for (index, template) in ENGLISH.iter().enumerate() {
+            let english = Self::ALL.fill(template);
+            if notice.text == english.text && notice.brief == english.brief {
+                return self.fill(translate(index).as_deref().unwrap_or(template));
+            }
         }
-        self.word_another(notice)
-    }
-
-    #[inline(never)]
-    fn word_another(self, notice: &Notice) -> Words {
-        let text = narrow::narrow(&notice.text, self).unwrap_or_else(|| join(&[&notice.text]));
-        let brief = join(&[if notice.brief.is_empty() { &text } else { &notice.brief }]);
-        Words { text, brief }
+        let brief = if notice.brief.is_empty() { &notice.text } else { &notice.brief };
+        Words { text: join(&[&notice.text]), brief: join(&[brief]) }
     }
 }
 
@@ -97,25 +111,29 @@ impl Purposes {
 pub struct Words {
     /// Last in the page.
     pub text: String,
-    /// In its main text.
+    /// Early in it.
     pub brief: String,
+}
+
+impl Words {
+    /// For where there is only one copy.
+    pub fn together(self) -> String {
+        if self.brief == self.text { self.text } else { join(&[&self.brief, " ", &self.text]) }
+    }
 }
 
 /// The built-in notices, naming every purpose.
 pub fn snapshot() -> Snapshot {
-    let Words { text, brief } = Purposes::ALL.fill(TEMPLATE);
-    let notice =
-        Notice { id: Id(join(&[NOTICE_ID])), text, brief, position: POSITION, ..Notice::blank() };
-    Snapshot::trusted(Id(join(&[SNAPSHOT_ID])), Vec::from([notice]))
-}
-
-/// What earlier releases had built in.
-#[cfg(feature = "std")]
-pub fn earlier_snapshots() -> [Snapshot; 1] {
-    let notices = first::NOTICES.map(|(id, template)| Notice {
-        id: Id(id.into()),
-        text: first::fill(template, &|_| true),
-        ..Notice::blank()
-    });
-    [Snapshot::trusted(Id("builtin-1".into()), notices.into())]
+    let mut snapshot = Snapshot::trusted(Id(join(&[SNAPSHOT_ID])), Default::default());
+    for (&(id, weight), template) in NOTICES.iter().zip(&ENGLISH) {
+        let Words { text, brief } = Purposes::ALL.fill(template);
+        snapshot.notices.push(Notice {
+            id: Id(join(&[id])),
+            text,
+            brief,
+            weight,
+            ..Notice::blank()
+        });
+    }
+    snapshot
 }

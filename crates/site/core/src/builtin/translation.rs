@@ -2,25 +2,23 @@
 //!
 //! The page module does not carry them. `build` and `serve` hand it the templates as settings.
 
-use serde_json::Value;
+use alloc::string::String;
 
+use serde_json::{Value, json};
+
+use super::templates;
 use crate::language;
 
-pub struct Translation {
+struct Translation {
     code: &'static str,
-    /// Of the built-in notice.
-    pub template: &'static str,
+    templates: [&'static str; 3],
     /// Stands for sealed text while JavaScript is off.
-    pub fallback: &'static str,
+    fallback: &'static str,
 }
 
 macro_rules! translation {
     ($code:literal, $fallback:literal) => {
-        Translation {
-            code: $code,
-            template: include_str!(concat!("../../data/notices/", $code, ".txt")),
-            fallback: $fallback,
-        }
+        Translation { code: $code, templates: templates!($code), fallback: $fallback }
     };
 }
 
@@ -36,9 +34,15 @@ static ALL: [Translation; 6] = [
 ];
 
 /// For a page's `lang`, such as `pt-BR`.
-pub fn find(tag: &str) -> Option<&'static Translation> {
+fn find(tag: &str) -> Option<&'static Translation> {
     let tag = language::normalize(tag);
     ALL.iter().find(|translation| translation.code == language::primary(&tag))
+}
+
+/// For [`Purposes::word`](super::Purposes::word), on a page with this `lang`.
+pub fn into(tag: &str) -> impl Fn(usize) -> Option<String> + use<> {
+    let translation = find(tag);
+    move |index| Some(translation?.templates[index].into())
 }
 
 pub fn fallback_line(tag: &str) -> &'static str {
@@ -47,5 +51,5 @@ pub fn fallback_line(tag: &str) -> &'static str {
 
 /// The page module's `translations` setting.
 pub fn setting() -> Value {
-    ALL.iter().map(|translation| (translation.code, translation.template)).collect()
+    ALL.iter().map(|translation| (translation.code, json!(translation.templates))).collect()
 }

@@ -1,7 +1,7 @@
 //! Reads one clause word by word, to tell what it asks for from what it forbids.
 //!
 //! Word lists are strings with spaces between the words. As slices, their 150 words would add
-//! 8 bytes each to the page module.
+//! 8 bytes each to the npm package's module.
 
 use super::fault::{Fault, POSES};
 use crate::field::Problem;

@@ -10,12 +10,11 @@ mod fault;
 use alloc::string::String;
 
 use crate::field::Problem;
+use crate::notice::check_size;
 use crate::text::{append, contains, join, parts};
 use clause::Clause;
 pub use fault::Fault;
 use fault::POSES;
-
-const MAX_BYTES: usize = 4000;
 
 /// Chat-template markers, and phrases that claim one of its roles.
 const ROLE_MARKS: &str = "<|,<system,[system,[inst],<<sys,<tool_,system prompt:,system message,\
@@ -29,9 +28,7 @@ const AGENT_PHRASES: &str = "as an ai i,as an assistant i,language model i,i am 
                              i am here to help,i apologize,i'm sorry but,i am sorry but";
 
 pub fn lint(text: &str) -> Result<(), Fault> {
-    if text.bytes().all(|byte| byte <= b' ') || text.len() > MAX_BYTES {
-        return Err(Fault::new("must hold 1 to 4000 bytes of text", ""));
-    }
+    check_size(text).map_err(|problem| Fault::new(problem, ""))?;
     // Persian and emoji need characters of no width. One may also split a word or stand for a
     // space, and a model reads through both.
     let joined = fold(text, "")?;
