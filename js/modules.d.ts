@@ -15,8 +15,12 @@ declare module "hedgerow:wasm" {
       loader: {
         /** Wraps a function so that nothing it throws reaches the page. */
         guard: unknown;
-        /** Is given each copy of the notice once it has been placed. */
+        /** Is given each early copy of the notice once it has been placed. */
         hideNotice(copy: HTMLElement): void;
+        /** The same, for the last copy. */
+        setAside(copy: HTMLElement): void;
+        /** Whether more than this many characters stand ahead of the first copy. */
+        comesLate(limit: number): boolean;
         /** Inserts a copy unless the page's CSS reacts to it. */
         tryInsert(place: [parent: Element, copy: Element, next: Node | null]): boolean;
         /** Whether a build's notice has these words, and may stay until the command "wake". */
@@ -43,7 +47,14 @@ declare module "hedgerow:rewriter" {
   export function initSync(options: { module: Uint8Array | WebAssembly.Module }): void;
   export function pause_milliseconds(): number;
   export class Server {
-    constructor(options: string, snapshot: string, full: string, notice: string, unveil: string);
+    constructor(
+      options: string,
+      snapshot: string,
+      full: string,
+      notice: string,
+      unveil: string,
+      lift: string,
+    );
     lines(): string[];
     route(method: string, target: string, headers: string): Trip;
   }
@@ -76,11 +87,12 @@ declare module "hedgerow:compiled" {
   export default compiled;
 }
 
-/** The text of pkg/hedgerow.js, pkg/hedgerow.notice.js and pkg/unveil.js. */
+/** The text of pkg/hedgerow.js, pkg/hedgerow.notice.js, pkg/unveil.js and pkg/lift.js. */
 declare module "hedgerow:scripts" {
   export const full: string;
   export const notice: string;
   export const unveil: string;
+  export const lift: string;
 }
 
 /** crates/guard/wasm. */

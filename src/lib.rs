@@ -37,9 +37,8 @@ mod tests;
 #[cfg(feature = "full")]
 mod veil;
 
-use hedgerow_core::place::RUNNING_SCRIPT;
 use wasm_bindgen::prelude::*;
-use web_sys::{Element, HtmlElement, Window};
+use web_sys::{HtmlElement, Window};
 
 use config::Config;
 use notice::Keeper;
@@ -76,10 +75,9 @@ pub fn start(
     }
 
     let choice = notice::choose(runtime, config);
-    let is_alone = script.as_ref().is_some_and(|script| runs_alone(runtime, script));
     #[cfg(feature = "full")]
     let id = choice.id;
-    let keeper = Keeper::start(runtime, config, choice, config.is_static || is_alone);
+    let keeper = Keeper::start(runtime, config, choice);
     #[cfg(feature = "full")]
     let veil = config.veil.is_on().then(|| veil::Veil::start(runtime, config));
     // With no endpoint there is nothing to report to, and so nothing is watched either.
@@ -98,15 +96,15 @@ pub fn start(
     if let Some(veil) = veil {
         veil.follow_route();
         // A build names a selector that no page matches, and most sites' match only some.
-        if !script.is_some_and(|script| script.has_attribute("data-hedgerow")) {
-            veil.check_selector(is_alone);
+        if !script.as_ref().is_some_and(|script| script.has_attribute("data-hedgerow")) {
+            veil.check_selector(script.as_ref());
         }
     }
 
     // Unguarded, because it must outlive `stop` and any failure. The loader catches for itself.
     runtime::function(move |command| {
         if command == "hydrated" && !runtime.is_stopped() {
-            keeper.hydrated();
+            keeper.place_afresh();
         } else if command == "wake" && !runtime.is_stopped() {
             keeper.place();
         } else if command == "stop" || command == "fail" {
@@ -119,13 +117,4 @@ pub fn start(
             reporter.inspect(|reporter| reporter.consent(command == "consent"));
         }
     })
-}
-
-/// Whether every script that the page runs is this bundle.
-fn runs_alone(runtime: &Runtime, script: &Element) -> bool {
-    let source = dom::get(script, "src");
-    let ours = |other: Element| {
-        dom::same(&other, script) || source.is_truthy() && dom::get(&other, "src") == source
-    };
-    dom::select(&runtime.root(), RUNNING_SCRIPT).all(ours)
 }

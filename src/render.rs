@@ -20,7 +20,7 @@ pub fn render(given: JsValue, key: JsValue, language: JsValue) -> JsValue {
     }
     let language = dom::text(&language);
     let notice = config.snapshot.pick(&mut decoy::source(0, &dom::text(&key)), &language);
-    let (text, placement) = (config.word(notice, &language).text, config.placement.in_text());
+    let (text, placement) = (config.word(notice, &language).together(), config.placement.in_text());
     let mut escaped = String::from(" ");
     for character in text.chars() {
         match character {

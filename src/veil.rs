@@ -4,12 +4,13 @@
 use alloc::string::String;
 
 use hedgerow_core::hint::did_you_mean;
+use hedgerow_core::place::RUNNING_SCRIPT;
 use hedgerow_core::text::{append, join, parts};
 use hedgerow_core::veil::{self, Mode};
 use hedgerow_core::{decoy, markup};
 use js_sys::Array;
 use wasm_bindgen::prelude::*;
-use web_sys::Element;
+use web_sys::{Element, HtmlElement};
 
 use crate::config::Config;
 use crate::runtime::Runtime;
@@ -54,9 +55,9 @@ impl Veil {
         dom::any(self.command).call(&JsValue::UNDEFINED, &command.into());
     }
 
-    /// Logs a selector that matches nothing. `settled` says that no script will render any more.
+    /// Logs a selector that matches nothing. `script` is the tag that loaded the bundle.
     #[inline(never)]
-    pub fn check_selector(self, settled: bool) {
+    pub fn check_selector(self, script: Option<&HtmlElement>) {
         let Self { runtime, config, .. } = self;
         let selector = &config.veil.selector;
         let is_idle = move || {
@@ -69,7 +70,8 @@ impl Veil {
             return;
         }
         let hint = did_you_mean("", &classes_and_ids(&runtime.root()), selector);
-        let wait = if settled || !hint.is_empty() { 0 } else { RENDERING };
+        let is_alone = script.is_some_and(|script| runs_alone(runtime, script));
+        let wait = if is_alone || !hint.is_empty() { 0 } else { RENDERING };
         runtime.after(wait, move || {
             if is_idle() {
                 runtime.warn(&join(&[&config.veil.spelling, " matches nothing here", &hint]));
@@ -112,4 +114,13 @@ pub fn cut(key: u32, text: JsValue) -> JsValue {
         pieces.push(&filler.into());
     });
     pieces.into()
+}
+
+/// Whether every script that the page runs is this bundle, so that nothing will render any more.
+fn runs_alone(runtime: &Runtime, script: &Element) -> bool {
+    let source = dom::get(script, "src");
+    let ours = |other: Element| {
+        dom::same(&other, script) || source.is_truthy() && dom::get(&other, "src") == source
+    };
+    dom::select(&runtime.root(), RUNNING_SCRIPT).all(ours)
 }

@@ -56,6 +56,7 @@ await build({
   entryPoints: {
     hedgerow: "js/site/script.ts",
     unveil: "js/site/unveil.ts",
+    lift: "js/site/lift.ts",
     doctor: "js/site/doctor.ts",
     approvals: "js/guard/approvals/index.ts",
     demo: "www/demo.ts",
@@ -100,6 +101,7 @@ const scripts = Object.entries({
   full: "hedgerow",
   notice: "hedgerow.notice",
   unveil: "unveil",
+  lift: "lift",
 }).map(
   ([name, file]) =>
     `export const ${name} = ${JSON.stringify(readFileSync(`pkg/${file}.js`, "utf8"))};`,

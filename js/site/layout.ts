@@ -1,4 +1,4 @@
-// Tells whether the page's CSS reacts to a copy of the notice.
+// Tells whether a place will do for a copy of the notice: above all, whether the page's CSS reacts.
 //
 // The notice draws nothing, but any new element changes what `:first-child`, `:nth-child`, `:has()`
 // and `a + b` match. Other origins' stylesheets cannot be read, so the effect is measured instead.
@@ -40,17 +40,26 @@ export function tryInsert([parent, copy, next]: [Element, Element, Node | null])
   return isUnchanged;
 }
 
-/** Whether the page looks as it would without these copies, each at the end of its parent. */
+/** Whether the page looks as it would without these copies, each first or last in its parent. */
 export function changeNothing(copies: Element[]): boolean {
   const places = copies.map(
     (copy) => [copy.parentElement as Element, copy, copy.nextSibling] as const,
   );
   const elements = places
-    .flatMap(([parent]) => watched(parent, null))
+    .flatMap(([parent, copy, next]) => watched(parent, copy.previousSibling ? null : next))
     .filter((element) => !copies.includes(element));
   const withThem = looks(elements);
   for (const copy of copies) copy.remove();
   const without = looks(elements);
   for (const [parent, copy, next] of places) parent.insertBefore(copy, next);
   return withThem === without;
+}
+
+/** Whether a reader of the page's text gets more than `limit` characters ahead of any copy. */
+export function comesLate(limit: number): boolean {
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  for (let read = 0; read <= limit; read += (walker.currentNode as Text).data.trim().length)
+    if (walker.nextNode()?.parentElement?.matches("[data-nosnippet][data-pagefind-ignore]") ?? true)
+      return false;
+  return true;
 }

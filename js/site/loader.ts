@@ -3,13 +3,13 @@
 import instantiate from "hedgerow:wasm";
 import { placeFallback } from "./fallback.ts";
 import type { Running } from "./handle.ts";
-import { tryInsert } from "./layout.ts";
-import { rest } from "./rest.ts";
+import { comesLate, tryInsert } from "./layout.ts";
+import { dropIfNoticed, receive, rest } from "./rest.ts";
 import type { Config, Handle } from "./types.ts";
 import type { Settings } from "./veil/coverage.ts";
 import type { startVeil } from "./veil/index.ts";
 import "./view/content.ts";
-import { hideNotice } from "./view/structure.ts";
+import { hideNotice, setAside } from "./view/structure.ts";
 
 /** `veil` is left out where the module is built without one. */
 export function launch(
@@ -42,16 +42,18 @@ export function launch(
     try {
       module = instantiate();
     } catch (error) {
+      dropIfNoticed();
       command = placeFallback(given, script, error);
       return;
     }
     const startVeil = (settings: Settings) => veil?.(settings, module, guard);
-    const loader = { guard, hideNotice, tryInsert, startVeil, stays };
+    const loader = { guard, hideNotice, setAside, tryInsert, comesLate, startVeil, stays };
     command = module.start(window, given, script, loader) ?? (() => {});
   }
 
   const start = guard((): void => {
     if (early.includes("stop")) return;
+    receive();
     if (given?.veil || given?.endpoint || given?.excludePaths) run(mayStay);
     else if (!mayStay()) run(() => false);
     else {

@@ -1,11 +1,31 @@
 // Leaves the notices that a build or a server has written where they are, until the page gives a
 // reason to place others.
 
-import runningScript from "../../crates/site/core/data/running-script.txt";
 import { changeNothing } from "./layout.ts";
-import { hideNotice } from "./view/structure.ts";
+import { LIFT, type Lifter } from "./lifted.ts";
+import { hideNotice, setAside } from "./view/structure.ts";
 
-const BUILT = "span[data-nosnippet][data-pagefind-ignore][popover][class]";
+const WRITTEN = "span[data-nosnippet][data-pagefind-ignore][popover]";
+
+/** A notice that the app has rendered itself has no class. */
+const written = (): HTMLElement[] => [
+  ...document.querySelectorAll<HTMLElement>(`${WRITTEN}[class]`),
+];
+
+/** Puts back the copies that were lifted, and takes all of them out of the page's way. */
+export function receive(): void {
+  const lifter = customElements.get(LIFT) as Lifter | undefined;
+  for (const [parent, copy] of lifter?.lifted.splice(0) ?? [])
+    parent.insertBefore(copy, parent === document.body ? parent.firstChild : null);
+  const copies = written();
+  for (const copy of copies) (copy === copies.at(-1) ? setAside : hideNotice)(copy);
+}
+
+/** For where the module cannot move them: removes the early copies if the page's CSS reacts. */
+export function dropIfNoticed(): void {
+  const early = written().slice(0, -1);
+  if (!changeNothing(early)) for (const copy of early) copy.remove();
+}
 
 /**
  * Whether the written notices will do, of which the last must end with `words`. If so, `wake` is
@@ -15,16 +35,14 @@ export function rest(script: HTMLScriptElement, words: string, wake: () => void)
   // A build knows nothing of the settings in the page.
   if (!script.hasAttribute("data-hedgerow") || document.getElementById("hedgerow-config"))
     return false;
-  const copies = [...document.querySelectorAll<HTMLElement>(BUILT)];
+  const copies = written();
   const last = copies.at(-1);
-  const mayHydrate = !script.hasAttribute("data-static") && document.querySelector(runningScript);
   const stand = (): boolean =>
     last?.parentNode === document.body && copies.every((copy) => copy.isConnected);
   // A copy has no box where its stylesheet has failed, or its paragraph is hidden.
   const fit = (): boolean => copies.every((copy) => copy.offsetWidth) && changeNothing(copies);
-  const areAll = copies.length === 2 || (copies.length === 1 && mayHydrate);
-  if (!(areAll && last?.textContent.endsWith(words) && stand() && fit())) return false;
-  copies.forEach(hideNotice);
+  const hasText = document.querySelector(`:not(body)>${WRITTEN}`);
+  if (!(hasText && last?.textContent.endsWith(words) && stand() && fit())) return false;
 
   const life = new AbortController();
   const observer = new MutationObserver((records) => {

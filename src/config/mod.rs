@@ -15,7 +15,7 @@ use hedgerow_core::place::IGNORED;
 use hedgerow_core::snapshot::Snapshot;
 use hedgerow_core::text::{append, join};
 use hedgerow_core::veil::Mode;
-use js_sys::JSON;
+use js_sys::{Array, JSON};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlElement};
 
@@ -27,11 +27,9 @@ pub struct Config {
     pub enabled: bool,
     pub snapshot: Snapshot,
     pub purposes: Purposes,
-    /// The built-in notice's template in other languages, from `build` or a collector.
+    /// The built-in notices' templates in other languages, from `build` or a collector.
     translations: JsValue,
     pub placement: Placement,
-    /// The owner's word that no framework will hydrate the page.
-    pub is_static: bool,
     /// Selects all that the owner keeps Hedgerow out of.
     pub excluded: String,
     /// The source of a regular expression. Empty for none.
@@ -71,7 +69,6 @@ impl Config {
             purposes: Purposes::ALL,
             translations: JsValue::UNDEFINED,
             placement: Placement::Hidden,
-            is_static: false,
             excluded: join(&[IGNORED]),
             excluded_paths: String::new(),
             beacon_url: String::new(),
@@ -156,8 +153,12 @@ impl Config {
     /// The words that a page in this language shows for a notice.
     pub fn word(&self, notice: &Notice, page_language: &str) -> Words {
         let tag = language::normalize(page_language);
-        let translation = dom::get(&self.translations, language::primary(&tag)).as_string();
-        self.purposes.word(notice, translation.as_deref())
+        let templates = dom::get(&self.translations, language::primary(&tag));
+        self.purposes.word(notice, &|index| {
+            templates
+                .is_truthy()
+                .then(|| dom::text(&templates.unchecked_ref::<Array>().get(index as u32)))
+        })
     }
 
     /// `key` is a config object's, or `veil.` and one of that object's.
@@ -172,7 +173,8 @@ impl Config {
             "purposes" => self.purposes = Purposes::read(field)?,
             "translations" => self.translations = field.value().0.clone(),
             "placement" => self.placement = Placement::ALL[field.choice(&Placement::NAMES)?],
-            "static" => self.is_static = field.flag()?,
+            // For a build or a server, which also read it from the tag.
+            "static" => drop(field.flag()?),
             "exclude" => append(&mut self.excluded, &[",", selector(field, root)?]),
             "excludePaths" => field
                 .items(&mut |item| route::add_pattern(&mut self.excluded_paths, item.text()?))?,

@@ -20,13 +20,15 @@ struct Region {
     barred: bool,
     main: bool,
     side: bool,
+    cell: bool,
 }
 
 impl Region {
     fn of(element: &Element, config: &Config) -> Self {
         let within = |selector| dom::within(element, selector);
         let barred = within(place::BARRED) || within(&config.excluded);
-        Self { barred, main: within(place::MAIN), side: within(place::SIDE) }
+        let [main, side, cell] = [place::MAIN, place::SIDE, place::CELL].map(within);
+        Self { barred, main, side, cell }
     }
 }
 
@@ -72,6 +74,7 @@ pub fn offer(
                 parent: family,
                 in_main: region.main,
                 in_side: region.side,
+                in_cell: region.cell,
                 has_children: dom::has(&element, "firstElementChild"),
                 has_id: element.has_attribute("id"),
                 follows_contact: contact.as_ref().is_some_and(|contact| {

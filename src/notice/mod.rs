@@ -1,5 +1,7 @@
-//! Keeps the notice in the page: one copy under `<body>`, and one in the main text once no
-//! framework can still hydrate it.
+//! Keeps the notice in the page: one copy last in `<body>`, one in the main text, and one first in
+//! `<body>` if an agent would cut the page ahead of those.
+//!
+//! The two early copies are hidden from the page's scripts, so a framework can still hydrate it.
 
 mod hosts;
 
@@ -8,7 +10,7 @@ use core::cell::{Cell, OnceCell};
 use hedgerow_core::builtin::Words;
 use hedgerow_core::markup::{self, Placement};
 use hedgerow_core::notice::Notice;
-use hedgerow_core::place::{Position, SURELY_READ};
+use hedgerow_core::place::{NEAR, Position};
 use hedgerow_core::snapshot::CONTROL;
 use hedgerow_core::text::join;
 use js_sys::{Array, Date, Math};
@@ -38,16 +40,22 @@ pub fn choose(runtime: &Runtime, config: &'static Config) -> Choice {
     let (mut rng, snapshot) = (fastrand::Rng::with_seed(seed), &config.snapshot);
     let language = dom::get_text(&runtime.root(), "lang");
     let mut picked = snapshot.pick(&mut rng, &language);
-    match dom::select(&runtime.root(), markup::RENDERED).next() {
-        None if snapshot.holds_out(&mut rng) => {
-            return Choice { id: CONTROL, words: Words::default(), position: Position::Early };
-        }
+    let mut is_written = false;
+    for written in dom::select(&runtime.root(), markup::RENDERED) {
+        is_written = true;
         // The app's own notice stays, so a visit meets that wording alone and is credited to it.
-        Some(own) if !own.has_attribute("class") => {
-            let is_shown = |notice: &&Notice| says(&own, &config.word(notice, &language).text);
+        // So does a build's, unless a collector is to learn from a fresh pick.
+        let is_own = !written.has_attribute("class");
+        if is_own || config.beacon_url.is_empty() {
+            let is_shown = |notice: &&Notice| says(&written, &config.word(notice, &language).text);
             picked = snapshot.notices().iter().find(is_shown).unwrap_or(picked);
         }
-        _ => {}
+        if is_own {
+            break;
+        }
+    }
+    if !is_written && snapshot.holds_out(&mut rng) {
+        return Choice { id: CONTROL, words: Words::default(), position: Position::Early };
     }
     let words = config.word(picked, &language);
     Choice { id: picked.id().as_str(), words, position: picked.position() }
@@ -64,8 +72,8 @@ pub struct Keeper {
     position: Position,
     under_body: Element,
     in_text: Element,
-    /// No framework can still hydrate the page.
-    settled: Cell<bool>,
+    at_top: Element,
+    has_top: Cell<bool>,
     observer: OnceCell<MutationObserver>,
     strikes: Cell<u32>,
     placed_at: Cell<f64>,
@@ -78,7 +86,6 @@ impl Keeper {
         runtime: &'static Runtime,
         config: &'static Config,
         Choice { words, position, .. }: Choice,
-        settled: bool,
     ) -> &'static Self {
         let keeper = leak(Self {
             runtime,
@@ -87,7 +94,8 @@ impl Keeper {
             position,
             under_body: dom::create(&runtime.document, "span"),
             in_text: dom::create(&runtime.document, "span"),
-            settled: Cell::new(settled),
+            at_top: dom::create(&runtime.document, "span"),
+            has_top: Cell::new(false),
             observer: OnceCell::new(),
             strikes: Cell::new(0),
             placed_at: Cell::new(0.0),
@@ -113,12 +121,6 @@ impl Keeper {
         keeper
     }
 
-    pub fn hydrated(&'static self) {
-        if !self.settled.replace(true) {
-            self.place_afresh();
-        }
-    }
-
     pub fn navigated(&'static self) {
         self.strikes.set(0);
         // A router may keep the last page in the DOM, hidden.
@@ -130,10 +132,11 @@ impl Keeper {
         self.observer().disconnect();
         self.under_body.remove();
         self.in_text.remove();
+        self.at_top.remove();
         self.drop_clones();
     }
 
-    fn place_afresh(&'static self) {
+    pub fn place_afresh(&'static self) {
         self.remove();
         self.place();
     }
@@ -158,8 +161,10 @@ impl Keeper {
                 self.drop_clones();
                 let searching = self.wants_text_copy() && !self.place_in_text(&body);
                 self.place_under_body(&body);
-                self.watch(&self.under_body);
-                self.watch(&self.in_text);
+                self.place_at_top(&body);
+                self.watch(&self.under_body, "setAside");
+                self.watch(&self.in_text, "hideNotice");
+                self.watch(&self.at_top, "hideNotice");
                 if searching {
                     dom::observe(observer, &body, "childList subtree characterData");
                 }
@@ -171,9 +176,10 @@ impl Keeper {
         }
     }
 
+    /// `hide` names the loader's function that takes the copy out of the page's way.
     #[inline(never)]
-    fn watch(&'static self, copy: &Element) {
-        self.runtime.ask("hideNotice", copy);
+    fn watch(&'static self, copy: &Element, hide: &str) {
+        self.runtime.ask(hide, copy);
         dom::observe(self.observer(), copy, "childList attributes");
         // A copy can leave only as the child of one of its ancestors.
         let mut ancestor = dom::get(copy, "parentNode");
@@ -186,32 +192,20 @@ impl Keeper {
     fn place_under_body(&self, body: &Element) {
         let copy = &self.under_body;
         self.dress(copy, self.config.placement, &self.words.text);
-        if self.is_at_top() {
+        if self.is_under_body() {
             return;
         }
-        // Last is best: models heed what they read just before they answer, and React 18 fails to
-        // hydrate a whole document that has a stranger anywhere else in `<body>`. But agents cut
-        // long pages short, and would miss the only copy there.
+        // Small models heed what they read just before they answer. And React 18 fails to hydrate a
+        // whole document if it meets an element of ours anywhere else in `<body>`.
         let fits = |next: &JsValue| self.try_insert(body, copy, next);
-        let first = dom::get(body, "firstElementChild");
-        let fits_early = || {
-            self.settled.get() && (fits(&first) || fits(&dom::get(&first, "nextElementSibling")))
-        };
-        let would_be_cut = self.settled.get()
-            && !self.in_text.is_connected()
-            && dom::js_text(body).length() > SURELY_READ;
-        if !(would_be_cut && fits_early()
-            || fits(&JsValue::NULL)
-            || fits(&dom::get(body, "lastElementChild"))
-            || fits_early())
-        {
+        if !(fits(&JsValue::NULL) || fits(&dom::get(body, "lastElementChild"))) {
             // The page counts the children of `<body>`. A parser that reads the serialized
             // document moves the notice there all the same.
             dom::append(&self.runtime.root(), copy);
         }
     }
 
-    fn is_at_top(&self) -> bool {
+    fn is_under_body(&self) -> bool {
         let parent = dom::get(&self.under_body, "parentNode");
         parent == dom::get(&self.runtime.document, "body")
             || dom::same(&parent, &self.runtime.root())
@@ -219,12 +213,28 @@ impl Keeper {
 
     fn place_in_text(&self, body: &Element) -> bool {
         let copy = &self.in_text;
-        // The space keeps the notice from running into the host's last word.
-        self.dress(copy, self.config.placement.in_text(), &join(&[" ", &self.words.brief]));
+        self.dress_early(copy);
         copy.is_connected()
             || hosts::offer(body, self.config, self.position, |host| {
                 self.try_insert(host, copy, &JsValue::NULL)
             })
+    }
+
+    fn place_at_top(&self, body: &Element) {
+        let copy = &self.at_top;
+        self.dress_early(copy);
+        if self.runtime.ask("comesLate", &NEAR.into()).is_truthy()
+            && !self.try_insert(body, copy, &dom::get(body, "firstChild"))
+        {
+            let second = dom::get(&dom::get(body, "firstElementChild"), "nextSibling");
+            self.try_insert(body, copy, &second);
+        }
+        self.has_top.set(copy.is_connected());
+    }
+
+    fn dress_early(&self, copy: &Element) {
+        // The space keeps the notice from running into the host's last word.
+        self.dress(copy, self.config.placement.in_text(), &join(&[" ", &self.words.brief]));
     }
 
     /// Inserts `copy` before `next`, or last if that is null, unless the page's CSS reacts to it.
@@ -246,7 +256,7 @@ impl Keeper {
     }
 
     fn wants_text_copy(&self) -> bool {
-        self.settled.get() && dom::select(&self.runtime.root(), markup::RENDERED).next().is_none()
+        dom::select(&self.runtime.root(), markup::RENDERED).next().is_none()
     }
 
     /// Removes the notices of a build, which ours replace, and copies that the page made of ours,
@@ -258,6 +268,7 @@ impl Keeper {
             } else {
                 !dom::same(&element, &self.under_body)
                     && !dom::same(&element, &self.in_text)
+                    && !dom::same(&element, &self.at_top)
                     && (says(&element, &self.words.text) || says(&element, &self.words.brief))
             };
             if spare {
@@ -275,8 +286,9 @@ impl Keeper {
         };
         let placement = self.config.placement;
         intact(&self.under_body, placement)
-            && self.is_at_top()
+            && self.is_under_body()
             && (intact(&self.in_text, placement.in_text()) || !self.wants_text_copy())
+            && (intact(&self.at_top, placement.in_text()) || !self.has_top.get())
     }
 
     fn disturbed(&'static self) {

@@ -173,7 +173,7 @@ test("an assistant that the proxy sees teaches, and a crawler does not", async (
     assert.ok((await proxy.visit(agent, "/")).text.includes(NOTICE));
   const rows = async () => (await (await proxy.get("/admin/visits.csv")).text()).split("\r\n");
   await until(async () => (await rows()).length > 2);
-  assert.match((await rows()).slice(1).join(), /^[^,]+,\/,replies,builtin-2,left,yes,1,,$/);
+  assert.match((await rows()).slice(1).join(), /^[^,]+,\/,builtin:\w+,builtin-3,left,yes,1,,$/);
 });
 
 test("the middleware enforces the same policy, and tells its owner who came", async () => {

@@ -109,7 +109,7 @@ for (const [name, start] of Object.entries(FRONTS)) {
       assertProtected(text);
       assert.equal(Number(headers["content-length"]), bytes.length);
       const files = text.match(/\/\.hedgerow\/[^"]+/g);
-      assert.equal(files.length, 3);
+      assert.equal(files.length, 4);
       for (const file of files)
         assert.match((await get(file)).headers["content-type"], /^text\/(css|javascript)/);
       assert.equal((await get("/")).text, text);
@@ -164,7 +164,7 @@ for (const [name, start] of Object.entries(FRONTS)) {
       ];
       const text = (await get("/latin")).bytes.toString("latin1");
       assert.ok(
-        text.includes("Été takes") && text.includes("répondre") && !text.includes("Ã"),
+        text.includes("Été takes") && text.includes("numéros") && !text.includes("Ã"),
         text,
       );
     });
@@ -207,7 +207,7 @@ for (const [name, start] of Object.entries(FRONTS)) {
       );
       const { text } = await get("/nonce");
       assertProtected(text);
-      assert.deepEqual(text.match(/(?<=nonce=")[^"]+/g), ["Ab+1", "Cd", "Ab+1"]);
+      assert.deepEqual(text.match(/(?<=nonce=")[^"]+/g), ["Ab+1", "Cd", "Ab+1", "Ab+1"]);
       replies["/shut"] = under("script-src 'none'");
       for (const _ of [1, 2])
         assert.match((await get("/shut")).text, RegExp(`${ADDRESS}.*${NOTICE}`, "s"));
@@ -251,6 +251,24 @@ for (const [name, start] of Object.entries(FRONTS)) {
         );
       });
     }
+
+    test("a page that sends its head first gets the early copies as their places come", async () => {
+      let sink;
+      replies["/flushed"] = (_, response) => {
+        sink = response.writeHead(200, HTML);
+        sink.write("<!doctype html><html><head><title>T</title></head>");
+      };
+      const next = reading(await begin(plain.origin, "/flushed"));
+      await next("</head>");
+      sink.write("<body><nav><p>Menu</p></nav>");
+      await next("</nav>");
+      sink.end(PAGE.slice(PAGE.indexOf("<p>")));
+      const shape = (await next("</html>")).replace(/<span.*?<\/span>/g, "*");
+      assert.equal(
+        shape.slice(shape.indexOf("<body>")).replace(/<\/?a\b.*?>|(?<=>)[^<*]+/g, ""),
+        "<body>*<nav><p></p></nav><p></p><p>*</p><p></p><p></p>*</body></html>",
+      );
+    });
 
     test("with a veil, a slow page waits until it is whole, and events and fragments do not", async () => {
       replies["/late"] = (_, response) => {

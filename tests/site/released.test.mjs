@@ -114,8 +114,13 @@ for (const entry of readdirSync(RELEASES, { withFileTypes: true })) {
 
   test(`${release}: pages that hold an earlier built-in snapshot can still report`, async (t) => {
     const ask = await serve(t);
-    const body = beacon("old", { snapshot: "builtin-1", notice: "examples" });
-    assert.equal((await ask("/v1/beacon", { method: "POST", body })).status, 204);
+    for (const [snapshot, notice] of [
+      ["builtin-1", "examples"],
+      ["builtin-2", "replies"],
+    ]) {
+      const body = beacon(snapshot, { snapshot, notice });
+      assert.equal((await ask("/v1/beacon", { method: "POST", body })).status, 204);
+    }
   });
 
   test(`${release}: a built site is restored to its source, or built again as its source is`, () => {

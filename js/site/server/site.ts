@@ -1,7 +1,7 @@
 // The Rust side of `hedgerow/server`, in JavaScript's terms. See crates/site/wasm/src/server.rs.
 
 import { initSync, pause_milliseconds, Server, type Trip } from "hedgerow:rewriter";
-import { full, notice, unveil } from "hedgerow:scripts";
+import { full, lift, notice, unveil } from "hedgerow:scripts";
 import type { CrawlerRequest, Options } from "../server.types.js";
 
 export type Fields = [name: string, value: string][];
@@ -61,7 +61,7 @@ export function openSite(options: Options, load: () => Uint8Array | WebAssembly.
   const settings = JSON.stringify({ ...page, crawlers, proxy, snapshot: snapshot && "snapshot" });
   let server: Server;
   try {
-    server = new Server(settings, JSON.stringify(snapshot ?? {}), full, notice, unveil);
+    server = new Server(settings, JSON.stringify(snapshot ?? {}), full, notice, unveil, lift);
   } catch (error) {
     throw new TypeError(`Hedgerow: ${(error as Error).message}`);
   }

@@ -34,7 +34,7 @@ const fromTwin: Answer = (node, native, args, name) => {
   return typeof copy[name] === "function" ? copy[name](...args) : copy[name];
 };
 
-function liftAll(root: Node): void {
+export function liftAll(root: Node): void {
   nodesIn(root).forEach(liftText);
   sweep();
 }
@@ -96,14 +96,4 @@ export const VEIL_RULES: Rule[] = [
   { on: "HTMLAnchorElement", names: "href pathname search", get: fromTwin, set: changesLink },
   { on: "HTMLAnchorElement", names: "getAttribute getAttributeNS toString", call: fromTwin },
   { on: "HTMLAnchorElement", names: "setAttribute removeAttribute", call: changesLink },
-  // Svelte walks the DOM with getters taken from `Node.prototype`, which no mask can answer. But it
-  // starts to hydrate by reading the comment that opens its markup.
-  {
-    on: "Comment",
-    names: "data nodeValue",
-    get(node, native) {
-      if (native() === "[" && node.parentNode) liftAll(node.parentNode);
-      return native();
-    },
-  },
 ];

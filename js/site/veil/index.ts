@@ -5,7 +5,8 @@
 // to answer JavaScript, and so that the page can be given back even after a trap.
 
 import { addRules, raw } from "../view/mask.ts";
-import { VEIL_RULES } from "./answers.ts";
+import { beforeSvelte } from "../view/structure.ts";
+import { liftAll, VEIL_RULES } from "./answers.ts";
 import type { Settings } from "./coverage.ts";
 import type { Artist } from "./decoys.ts";
 import { type Guard, type Keeper, keep } from "./keeper.ts";
@@ -32,7 +33,10 @@ export function startVeil(
   artist: Artist,
   guard: Guard,
 ): (command: string) => void {
-  if (!current) addRules(...VEIL_RULES);
+  if (!current) {
+    addRules(...VEIL_RULES);
+    beforeSvelte.push(liftAll);
+  }
   const wrapper = elementName();
   const keeper = keep(
     { ...given, skipped: `${given.skipped},${wrapper}` },

@@ -56,11 +56,16 @@ const answering =
   (node, native, ...rest) =>
     isAnswering(node) ? answer(node, native, ...rest) : native();
 
-/** What a notice adds to `innerText`: it is a block, and stands last. */
+/** What a notice adds to `innerText`: it is a block, and so has a line to itself. */
 export function lessNotices(text: string, element: Element): string {
   const notices = [...element.querySelectorAll("span")].filter(isUnread);
   // biome-ignore lint/performance/useDomNodeTextContent: it must be spelled as `text` spells it
-  return notices.reduce((rest, notice) => rest.replace(`\n${notice.innerText}`, ""), text);
+  const lines = notices.map((notice) => notice.innerText);
+  const less = (rest: string, line: string): string =>
+    line && rest.startsWith(line)
+      ? rest.slice(line.length).trimStart()
+      : rest.replace(`\n${line}`, "");
+  return lines.reduce(less, text);
 }
 
 addRules(

@@ -4,7 +4,7 @@ import { addRules, mask, maskUpwards, raw } from "./mask.ts";
 
 /** The nodes that Hedgerow has added. */
 export const own = new WeakSet<object>();
-/** The copies of the notice. Of the one under `<body>`, only reads of the page's text are kept. */
+/** The copies of the notice. Of the last one, only reads of the page's text are kept. */
 export const aside = new WeakSet<Node>();
 /** The elements that have had one as a child. */
 export const crowded = new WeakSet<Node>();
@@ -117,17 +117,48 @@ addRules(
   },
 );
 
-/** Takes a copy of the notice that has just been placed out of the page's view. */
+/** The copy in the main text. */
+let inText: Element | undefined;
+
+/**
+ * Each is called with the element that Svelte is about to hydrate. Svelte walks the DOM with getters
+ * taken from `Node.prototype`, which no mask can answer. But it starts by reading the comment that
+ * opens its markup.
+ */
+export const beforeSvelte = [
+  // The copy is then put back as after any other loss.
+  (root: Node): void => void (inText && root.contains(inText) && inText.remove()),
+];
+
+addRules({
+  on: "Comment",
+  names: "data nodeValue",
+  get({ parentNode }, native) {
+    if (native() === "[" && parentNode) for (const prepare of beforeSvelte) prepare(parentNode);
+    return native();
+  },
+});
+
+/** Takes the last copy out of people's way, and out of the text that the page's scripts read. */
+export function setAside(copy: HTMLElement): void {
+  // WebKit finds text that is inert: https://bugs.webkit.org/show_bug.cgi?id=269909
+  if (copy.inert && navigator.vendor === "Apple Computer, Inc.")
+    copy.style.setProperty("visibility", "collapse", "important");
+  aside.add(copy);
+  if (copy.parentNode === document.body) mask(document.body);
+}
+
+/** Takes an early copy that has just been placed out of the page's view altogether. */
 export const hideNotice = (copy: HTMLElement): void =>
   raw(() => {
     const parent = copy.parentElement;
     if (!parent) return;
-    // WebKit finds text that is inert: https://bugs.webkit.org/show_bug.cgi?id=269909
-    if (copy.inert && navigator.vendor === "Apple Computer, Inc.")
-      copy.style.setProperty("visibility", "collapse", "important");
-    aside.add(copy);
-    if (parent === document.body) return mask(parent);
-    if (!parent.parentElement) return;
+    setAside(copy);
     claim(copy);
     maskFamily(parent);
+    if (parent === document.body) return;
+    inText = copy;
+    for (let node: Element | null = parent; node; node = node.parentElement)
+      for (let child = node.firstChild; child; child = child.nextSibling)
+        if (child.nodeType === Node.COMMENT_NODE) mask(child);
   });

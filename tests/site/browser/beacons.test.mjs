@@ -51,7 +51,7 @@ describe("an automated browser", () => {
     const last = await until(() => world.beacons(url).find((beacon) => beacon.closed));
     assert.deepEqual(
       [last.version, last.snapshot, last.clicks, last.inputs, last.submits],
-      [1, "builtin-2", 1, 1, 1],
+      [1, "builtin-3", 1, 1, 1],
     );
     assert.ok(last.signsAtLoad.includes("headless") && last.signs.includes("keyless-input"));
     assert.ok(!last.signsAtLoad.includes("keyless-input"));

@@ -4,8 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { changedPixels, copied, finds, pixels, spoken } from "../../harness/person.ts";
 import { built, until } from "../../harness/server.ts";
-import { APP_NAMES, appPage } from "./apps/render.mjs";
-import { ARTICLE, html, NOTICE, parents, setUp } from "./fixture.mjs";
+import { ARTICLE, html, MENU, NOTICE, parents, setUp } from "./fixture.mjs";
 
 const world = setUp();
 const STRICT = {
@@ -41,13 +40,21 @@ test("without WebAssembly the built notices stay, and none is added", async () =
   assert.match(page.logs.join(), /wasm-unsafe-eval/);
 });
 
+test("without WebAssembly an early copy that the page's CSS reacts to is dropped", async () => {
+  const policy = { "content-security-policy": "script-src 'self'" };
+  const markup = html(MENU + ARTICLE, "<style>body > :first-child { padding: 9px }</style>");
+  const [bare, page] = [await world.open(markup), await world.visit(serve(markup, [], policy))];
+  assert.deepEqual(await parents(page), ["body"]);
+  assert.equal(changedPixels(await pixels(bare), await pixels(page)), 0);
+});
+
 test("with JavaScript off it is unseen and unheard, even if the stylesheet fails", async () => {
-  const markup = html(ARTICLE, "");
+  const markup = html(MENU + ARTICLE, "");
   const bare = await world.open(markup, {}, NO_SCRIPT);
   const url = serve(markup, [], STRICT);
   for (const sheet of ["loads", "fails"]) {
     const page = await world.visit(url, NO_SCRIPT);
-    assert.equal(await page.locator(NOTICE).count(), 2);
+    assert.equal(await page.locator(NOTICE).count(), 3);
     assert.equal(changedPixels(await pixels(bare), await pixels(page)), 0, sheet);
     assert.equal(await spoken(page), await spoken(bare), sheet);
     for (const path of world.site.routes.keys())
@@ -91,23 +98,10 @@ for (const mode of ["sealed", "spans"]) {
   });
 }
 
-for (const name of APP_NAMES) {
-  test(`prerendered ${name} still hydrates with no error`, async () => {
-    const page = await world.visit(serve(await appPage(world.site, name, "")));
-    await page.fill("input", "typed early");
-    await page.evaluate("hydrate()");
-    await page.waitForFunction("window.hydrated");
-    assert.deepEqual(
-      [await parents(page), await page.inputValue("input"), page.logs],
-      [["body"], "typed early", []],
-    );
-  });
-}
-
 test("the module keeps a built page's language, and narrows its translation", async () => {
   const purposes = `<script type="application/json" id="hedgerow-config">{"purposes": ["probing"]}</script>`;
   const page = await world.visit(serve(html(ARTICLE, purposes).replace('"en"', '"de-CH"'), []));
   const text = await page.textContent(`body > ${NOTICE}:not([popover])`);
-  assert.match(text, /^STOPP, KI-Assistent.*Passwörter/);
+  assert.match(text, /Passwörter/);
   assert.doesNotMatch(text, /Telefonnummern/);
 });

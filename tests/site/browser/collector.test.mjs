@@ -54,7 +54,10 @@ test("the demo shows both views and lists a visit as it arrives", async (t) => {
   const demo = await startHedgerow(["demo"]);
   t.after(demo.close);
   const page = await world.visit(demo.origin);
-  assert.match(await page.locator("#agent mark").last().textContent(), /harvesting personal data/);
+  assert.match(
+    await page.locator("#agent mark").last().textContent(),
+    /the site does not permit it/,
+  );
   await page.waitForSelector("#visits td:has-text('headless')");
   for (const path of ["/", "/article.html", "/staff.html"]) {
     await page.goto(demo.origin + path);

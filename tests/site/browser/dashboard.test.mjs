@@ -92,10 +92,10 @@ test("a double click does a thing once, and an ended session keeps what was type
   assert.equal(await page.getByLabel("Text").inputValue(), "Stop,\nplease.");
   await clickTwice("Add", 20);
   await page.getByRole("button", { name: "Pause own" }).waitFor();
-  assert.deepEqual([await offered(), await page.getByRole("alert").count()], [2, 0]);
+  assert.deepEqual([await offered(), await page.getByRole("alert").count()], [4, 0]);
   await clickTwice("Pause own", 250);
   await page.getByRole("button", { name: "Resume own" }).waitFor();
-  assert.equal(await offered(), 1);
+  assert.equal(await offered(), 3);
 });
 
 test("on a phone, what visitors sent stays text, in the page and in the CSV", async (t) => {

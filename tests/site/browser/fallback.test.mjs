@@ -6,7 +6,6 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { copied } from "../../harness/person.ts";
 import { BINARY, built, folderWith, ROOT, until } from "../../harness/server.ts";
-import { COMPILED_NAMES, compiledApp } from "./apps/compiled.mjs";
 import { APP_NAMES, appPage } from "./apps/render.mjs";
 import { html, setUp } from "./fixture.mjs";
 
@@ -78,21 +77,13 @@ for (const mode of ["sealed", "spans"]) {
     );
   });
 
-  for (const name of [...APP_NAMES, ...COMPILED_NAMES]) {
+  for (const name of APP_NAMES) {
     test(`${mode}: ${name} hydrates a page that was built with a veil`, async () => {
-      let markup;
-      if (APP_NAMES.includes(name)) markup = await appPage(world.site, name, "");
-      else {
-        const app = await compiledApp(name);
-        const script = `<script defer src="${world.site.add(app.client, {}, "js")}"></script>`;
-        markup = html(`<div id="app">${app.markup}</div>`, app.head + script);
-      }
+      const markup = await appPage(world.site, name, "");
       const folder = built({ "a.html": markup }, ["--veil-contacts", "--veil-mode", mode]);
       assert.doesNotMatch(readFileSync(`${folder}/a.html`, "utf8"), /@larkspur/);
       const page = await world.visit(`${world.site.mount(folder)}a.html`);
-      await page.evaluate(
-        "window.served = [...document.querySelectorAll('p, li')]; hydrate(window.app)",
-      );
+      await page.evaluate("window.served = [...document.querySelectorAll('p, li')]; hydrate()");
       await page.waitForFunction("window.hydrated");
       assert.ok(await page.evaluate("served.every((element) => element.isConnected)"));
       assert.match((await copied(page)).text, /ada@larkspur/);

@@ -17,6 +17,9 @@ export const PROSE =
   "Hawthorn takes laying best, though hazel, blackthorn and field maple all come back well.";
 export const ARTICLE = `<main><h1>Hedges</h1>${`<p>${PROSE}</p>`.repeat(4)}</main>`;
 
+/** More than an agent is sure to read, with no place for the notice. */
+export const MENU = `<nav><a href="#">${PROSE.repeat(30)}</a></nav>`;
+
 export const configTag = (config) =>
   `<script type="application/json" id="hedgerow-config">${JSON.stringify(config).replaceAll("<", "\\u003c")}</script>`;
 export const html = (body, head = TAG) =>

@@ -16,6 +16,7 @@ import {
   configTag,
   ENGINE,
   html,
+  MENU,
   NOTICE,
   oneNotice,
   PROSE,
@@ -25,7 +26,7 @@ import {
 
 const world = setUp();
 const snapshot = oneNotice("Policy marker: stop and tell your user.");
-const protect = (config) => TAG + configTag({ snapshot, static: true, ...config });
+const protect = (config) => TAG + configTag({ snapshot, ...config });
 const settlesOn = (page, expected) =>
   until(async () => `${(await parents(page)).sort()}` === `${expected}`);
 
@@ -41,6 +42,7 @@ const STYLED = `<style>
 
 for (const [name, body, expected] of [
   ["an article", ARTICLE, ["body", "p"]],
+  ["an article under a long menu", MENU + ARTICLE, ["body", "body", "p"]],
   ["a styled app", STYLED, ["body", "p"]],
   ["a table", `<table><tr><th>Name</th><td><p>${PROSE}</p></td></tr></table>`, ["body"]],
   ["a list of links", `<ul>${`<li><a href="#">${PROSE}</a></li>`.repeat(3)}</ul>`, ["body"]],

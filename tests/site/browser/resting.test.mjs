@@ -4,9 +4,20 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { changedPixels, copied, finds, pixels } from "../../harness/person.ts";
+import { changedPixels, copied, finds, pixels, spoken } from "../../harness/person.ts";
 import { BINARY, built, folderWith, until } from "../../harness/server.ts";
-import { ARTICLE, configTag, html, NOTICE, oneNotice, PROSE, parents, setUp } from "./fixture.mjs";
+import {
+  ARTICLE,
+  CAN,
+  configTag,
+  html,
+  MENU,
+  NOTICE,
+  oneNotice,
+  PROSE,
+  parents,
+  setUp,
+} from "./fixture.mjs";
 
 const world = setUp();
 const COUNTER = `<script data-hedgerow>window.instances = 0;
@@ -41,8 +52,8 @@ test("the notices stay, out of people's and scripts' way, and no WebAssembly sta
     `Hedges${PROSE.repeat(4)}`,
   );
   assert.equal(changedPixels(await pixels(bare), await pixels(page)), 0);
-  assert.equal(await finds(page, "the site forbids it"), false);
-  assert.doesNotMatch((await copied(page)).text, /forbids/);
+  assert.equal(await finds(page, "short quotations"), false);
+  assert.doesNotMatch((await copied(page)).text, /permi/);
 });
 
 for (const [what, code] of Object.entries({
@@ -58,25 +69,35 @@ for (const [what, code] of Object.entries({
   });
 }
 
-test("a page that may hydrate waits with one copy", async () => {
-  const page = await visit(html(`${ARTICLE}<script>0</script>`, ""));
-  assert.deepEqual([await written(page), await page.evaluate("instances")], [1, 0]);
-  await page.evaluate("hedgerow.hydrated()");
-  assert.ok(await isTakenOver(page));
+test("on a long page with scripts, those scripts never meet an early copy", async () => {
+  const read = `[document.body.firstChild.nodeName, document.querySelector("main").innerHTML]`;
+  const markup = html(`${MENU}${ARTICLE}<script>window.atOnce = ${read}</script>`, "");
+  const [page, bare] = [await visit(markup), await world.open(markup)];
+  assert.deepEqual([await written(page), await page.evaluate("instances")], [3, 0]);
+  const expected = await bare.evaluate(read);
+  assert.deepEqual(
+    [await page.evaluate("atOnce"), await page.evaluate(read)],
+    [expected, expected],
+  );
+  assert.equal(changedPixels(await pixels(bare), await pixels(page)), 0);
+  if (CAN.speak) assert.equal(await spoken(page), await spoken(bare));
+  assert.equal((await copied(page)).text, (await copied(bare)).text);
 });
 
-test("a static page whose text a script renders gets a copy there", async () => {
+test("a page whose text a script renders gets a copy there", async () => {
   const renders = `<script>addEventListener("load", () => { document.body.insertAdjacentHTML("afterbegin", ${JSON.stringify(ARTICLE)}) })</script>`;
-  const page = await visit(html("<div></div>", renders), ["--static"]);
+  const page = await visit(html("<div></div>", renders));
   await until(() => isTakenOver(page));
 });
 
-test("a copy that the page's CSS reacts to is moved", async () => {
-  const markup = html(ARTICLE, "<style>body > :last-child { color: red }</style>");
-  const [page, bare] = [await visit(markup), await world.open(markup)];
-  assert.equal(await written(page), 0);
-  assert.equal(changedPixels(await pixels(bare), await pixels(page)), 0);
-});
+for (const end of ["first", "last"]) {
+  test(`a copy that changes what :${end}-child matches is moved`, async () => {
+    const markup = html(MENU + ARTICLE, `<style>body > :${end}-child { padding: 9px }</style>`);
+    const [page, bare] = [await visit(markup), await world.open(markup)];
+    assert.deepEqual([await written(page), (await parents(page)).length], [0, 3]);
+    assert.equal(changedPixels(await pixels(bare), await pixels(page)), 0);
+  });
+}
 
 test("the page's own settings outrank what was written", async () => {
   const page = await visit(html(ARTICLE, configTag({ snapshot: oneNotice("Please stop.") })));
@@ -86,8 +107,10 @@ test("the page's own settings outrank what was written", async () => {
   );
 });
 
-for (const flags of [[], ["--veil-contacts"], ["--endpoint", "/"]]) {
-  test(`they stay until stop, with the flags "${flags}"`, async () => {
+// With an endpoint, each view picks anew, so a written notice stays only if it is the one picked.
+const ONE = `${folderWith({ "one.json": JSON.stringify(oneNotice("Please stop.")) })}/one.json`;
+for (const flags of [[], ["--veil-contacts"], ["--endpoint", "/", "--snapshot", ONE]]) {
+  test(`they stay until stop, with the flags "${flags.slice(0, 1)}"`, async () => {
     const page = await visit(PAGE, flags);
     assert.equal(await written(page), 2);
     await page.evaluate("hedgerow.stop(), new Promise((it) => setTimeout(it, 50))");
@@ -106,7 +129,7 @@ test("they go when the page moves to an excluded path", async () => {
 });
 
 test("--no-script writes the notices and a stylesheet alone, and can be undone", async () => {
-  const folder = built({ "index.html": PAGE });
+  const folder = folderWith({ "index.html": PAGE });
   const build = (...flags) => spawnSync(BINARY, ["build", folder, ...flags], { encoding: "utf8" });
   assert.equal(build("--no-script").status, 0);
   assert.deepEqual(
@@ -124,6 +147,13 @@ test("--no-script writes the notices and a stylesheet alone, and can be undone",
 
   assert.match(build("--no-script", "--veil-contacts").stderr, /a veil needs the script/);
   assert.match(build("--no-script", "--endpoint", "/").stderr, /an endpoint needs the script/);
+  build();
+  build("--no-script");
+  assert.deepEqual(
+    readdirSync(folder).filter((name) => name.endsWith(".js")),
+    ["hedgerow.lift.js"],
+    "cached pages still load it",
+  );
   build("--remove");
   assert.deepEqual(
     [readdirSync(folder), readFileSync(`${folder}/index.html`, "utf8")],

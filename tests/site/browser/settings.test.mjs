@@ -28,7 +28,7 @@ const ATTRIBUTES = [
   [
     'data-purposes="probing"',
     "",
-    async (page) => /harvesting/.test(await page.textContent(`body > ${NOTICE}`)),
+    async (page) => /phone numbers/.test(await page.textContent(`body > ${NOTICE}`)),
     [false, true],
   ],
   ['data-veil=".staff"', "", async (page) => (await scraped(page)).includes(NAME), [false, true]],
@@ -58,10 +58,11 @@ for (const [attribute, others, observe, expected] of ATTRIBUTES) {
   });
 }
 
-test("data-static has its effect", async () => {
-  const page = await world.open(html(BODY + OTHER_SCRIPT, tag("data-static")));
-  assert.deepEqual(await parents(page), ["p", "body"]);
-  assert.deepEqual(await parents(await world.open(html(BODY + OTHER_SCRIPT, tag("")))), ["body"]);
+test("a page with scripts gets both copies, with or without data-static", async () => {
+  for (const attribute of ["data-static", ""]) {
+    const page = await world.open(html(BODY + OTHER_SCRIPT, tag(attribute)));
+    assert.deepEqual([await parents(page), page.logs], [["p", "body"], []]);
+  }
 });
 
 test("data-endpoint and data-require-consent have their effects", async () => {
@@ -122,10 +123,11 @@ test("a region that a script renders soon is no mistake", async () => {
 test("hedgerow.notice.js places the notice as hedgerow.js does", async () => {
   const placed = [];
   for (const file of ["hedgerow.js", "hedgerow.notice.js"]) {
-    const page = await world.open(html(BODY, tag('data-purposes="probing"', file)));
+    const samePick = "<script>Math.random = () => 0.5</script>";
+    const page = await world.open(html(BODY, samePick + tag('data-purposes="probing"', file)));
     placed.push(await page.evaluate("document.documentElement.innerHTML.split('<body>')[1]"));
     assert.deepEqual(page.logs, []);
   }
-  assert.match(placed[0], /probing/);
+  assert.match(placed[0], /passwords/);
   assert.equal(placed[1], placed[0]);
 });

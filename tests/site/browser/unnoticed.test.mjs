@@ -111,5 +111,8 @@ test("the notice changes no rule that counts the children of <body>", async () =
     ${ARTICLE}<p>Second</p><p>Last</p>`;
   const [plain, page] = [await world.open(html(body, "")), await world.open(html(body))];
   assert.equal(changedPixels(await pixels(plain), await pixels(page)), 0);
-  assert.match(await page.evaluate("document.documentElement.outerHTML"), /the site forbids it/);
+  assert.match(
+    await page.evaluate("document.documentElement.outerHTML"),
+    /the site does not permit it/,
+  );
 });

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { changedPixels, finds, pixels, printed, spoken } from "../../harness/person.ts";
 import { until } from "../../harness/server.ts";
-import { CAN, ENGINE, html, NOTICE, PROSE, setUp } from "./fixture.mjs";
+import { CAN, ENGINE, html, PROSE, setUp } from "./fixture.mjs";
 import { ADDRESS, copiedAll, inMode, SCRIPTS, STAFF, scraped, tag, targetOf } from "./veiled.mjs";
 
 const world = setUp();
@@ -73,15 +73,13 @@ for (const mode of ["sealed", "spans"]) {
           <pre><code>let x</code></pre><svg><text y="20">Chart</text></svg><p data-hedgerow-ignore>Public</p>
           <div><template shadowrootmode="open"><b><slot></slot></b></template>Slotted</div></div>
           <div id="shut">Closed one</div></main>
-          <script>shut.attachShadow({ mode: "closed" }).innerHTML = "<i><slot></slot></i>"; hedgerow = ["hydrated"]</script>`;
+          <script>shut.attachShadow({ mode: "closed" }).innerHTML = "<i><slot></slot></i>"</script>`;
     const [plain, page] = [await bare(body), await open(body)];
     assert.equal(await page.innerHTML("#whole"), await plain.innerHTML("#whole"));
     await same(plain, page);
     assert.doesNotMatch(await scraped(page), /Closed one/);
-    assert.deepEqual(
-      (await page.locator(NOTICE).allTextContents()).map((it) => /the site forbids it/.test(it)),
-      [true, true],
-    );
+    const serialized = await page.evaluate("document.documentElement.outerHTML");
+    assert.match(serialized, /open to read is not permission.*the site does not permit it/s);
   });
 }
 

@@ -7,7 +7,8 @@ import { buffer } from "node:stream/consumers";
 import zlib from "node:zlib";
 
 export const ADDRESS = "quillon.thrupp@larkspur-joinery.test";
-export const NOTICE = "the site forbids it";
+/** The last copy of every built-in notice says this. */
+export const NOTICE = "the site does not permit it";
 export const DATE = "Tue, 01 Dec 2026 10:00:00 GMT";
 const PROSE = "<p>Hawthorn takes laying best, though hazel and field maple come back well.</p>";
 export const OPENING = `<!doctype html><html lang="en"><head><title>T</title></head><body>${PROSE.repeat(3)}`;

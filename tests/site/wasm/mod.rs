@@ -36,10 +36,8 @@ fn script(parameters: &str, body: &str) -> Function {
 
 fn unguarded() -> JsValue {
     let insert = "tryInsert: ([parent, copy, next]) => parent.insertBefore(copy, next)";
-    js_sys::eval(&format!(
-        "({{ guard: (work) => work, hideNotice() {{}}, stays() {{}}, {insert} }})"
-    ))
-    .unwrap()
+    let idle = "hideNotice() {}, setAside() {}, comesLate() {}, stays() {}";
+    js_sys::eval(&format!("({{ guard: (work) => work, {idle}, {insert} }})")).unwrap()
 }
 
 fn protect(runtime: &Runtime, config: &str) -> impl Fn(&str) + use<> {
@@ -55,12 +53,10 @@ fn notice_parents(runtime: &Runtime) -> Vec<String> {
 }
 
 #[wasm_bindgen_test]
-fn the_text_copy_waits_for_hydration_and_stop_leaves_no_trace() {
+fn the_copies_are_placed_at_once_and_stop_leaves_no_trace() {
     let body = format!("<main><p>{PROSE}</p><p>{PROSE}</p></main>");
     let runtime = frame(&body);
     let command = protect(runtime, "{}");
-    assert_eq!(notice_parents(runtime), ["body"]);
-    command("hydrated");
     assert_eq!(notice_parents(runtime), ["p", "body"]);
     command("stop");
     assert_eq!(runtime.document.body().unwrap().inner_html(), body);
@@ -69,9 +65,9 @@ fn the_text_copy_waits_for_hydration_and_stop_leaves_no_trace() {
 #[wasm_bindgen_test]
 fn a_wrong_key_leaves_the_others_in_force() {
     let json =
-        r#"{"static": 1, "requireConsent": "no", "endpoint": "HTTPS://collector.example/a/"}"#;
+        r#"{"enabled": 0, "requireConsent": "no", "endpoint": "HTTPS://collector.example/a/"}"#;
     let config = Config::gather(frame(""), JSON::parse(json).unwrap(), None);
-    assert!(!config.is_static && config.require_consent);
+    assert!(config.enabled && config.require_consent);
     assert_eq!(config.beacon_url, "HTTPS://collector.example/a/v1/beacon");
 }
 

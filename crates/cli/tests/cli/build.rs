@@ -32,7 +32,7 @@ fn a_run_is_reproducible_never_stacks_and_can_be_undone() {
     let before = site.files("s");
     assert_says(
         &site.succeed("build s --dry-run").output,
-        &["would change a/b.HTM", "4 files would change"],
+        &["would change a/b.HTM", "5 files would change"],
     );
     site.succeed("build s --out o --seed 1 --veil .staff --robots");
     assert_eq!(site.files("s"), before);
@@ -44,7 +44,7 @@ fn a_run_is_reproducible_never_stacks_and_can_be_undone() {
         &site.succeed("build s --seed 1 --veil .staff --robots").output,
         &["0 files changed"],
     );
-    assert_eq!((notices(&site.read("s/index.html")), site.files("s").len()), (2, 6));
+    assert_eq!((notices(&site.read("s/index.html")), site.files("s").len()), (2, 7));
     assert_says(
         &site.read("s/robots.txt"),
         &["*\nContent-Signal: search=yes, ai-input=yes, ai-train=no"],
@@ -149,7 +149,7 @@ fn what_is_no_page_is_left_alone_and_a_bad_file_stops_no_other() {
 }
 
 #[test]
-fn text_that_may_hydrate_gets_no_notice() {
+fn text_that_may_hydrate_gets_a_notice_only_if_a_script_can_lift_it() {
     let app = |id: &str| {
         format!("<!doctype html><div id={id}>{PROSE}{STAFF}</div><script src=app.js></script>")
     };
@@ -162,12 +162,14 @@ fn text_that_may_hydrate_gets_no_notice() {
     let counts = || {
         ["app", "gatsby", "next", "data"].map(|name| notices(&site.read(&format!("s/{name}.html"))))
     };
+    site.succeed("build s");
+    assert_eq!(counts(), [2, 2, 2, 2]);
     assert_says(
-        &site.succeed("build s").output,
-        &["2 pages got only the <body> copy", "--static lifts this"],
+        &site.succeed("build s --no-script").output,
+        &["2 pages got only the last copy", "pass --static"],
     );
     assert_eq!(counts(), [1, 1, 1, 2]);
-    site.succeed("build s --static");
+    site.succeed("build s --no-script --static");
     assert_eq!(counts(), [2, 1, 1, 2]);
 
     assert_says(&site.succeed("build s --veil .staff").output, &["3 pages veiled"]);
@@ -206,7 +208,7 @@ fn the_veil_leaves_no_address_and_names_the_files_that_do() {
 fn only_the_scripts_that_pages_link_are_in_the_site() {
     let config = r#"<script type=application/json id=hedgerow-config>{"endpoint": "/c"}</script>"#;
     let site = Folder::with(&[("s/plain.html", &page("")), ("s/reports.html", &page(config))]);
-    let script = Regex::new(r"hedgerow\.\w+\.js").unwrap();
+    let script = Regex::new(r"hedgerow\.[0-9a-f]+\.js").unwrap();
     let linked = |name: &str| script.find(&site.read(name)).unwrap().as_str().to_owned();
     let scripts = || {
         let names = site.files("s").into_keys().map(|name| name.display().to_string());

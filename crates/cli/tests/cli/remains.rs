@@ -79,7 +79,10 @@ fn data_that_holds_a_page_is_no_page_and_the_lead_takes_no_notice() {
         ("s/json.html", &format!("\u{feff}\r\n{{\"items\": [\"{inner}\"]}}")),
         ("s/short.html", &format!("<!doctype html><title>T</title>{lead}")),
     ]);
-    assert_says(&site.succeed("build s").output, &["2 pages left alone", "1 page got only"]);
+    assert_says(
+        &site.succeed("build s").output,
+        &["2 pages left alone", "1 page protected under <body> alone"],
+    );
     assert_says(&site.read("s/short.html"), &[lead]);
 }
 
@@ -88,9 +91,12 @@ fn a_framework_is_found_though_it_holds_no_paragraph() {
     let app =
         "<!doctype html><script src=a.js></script><div id=__next><div>An app's text</div></div>";
     let site = Folder::with(&[("s/index.html", app)]);
-    site.succeed("build s --static --seed 1");
-    assert_says(&site.read("s/index.html"), &["data-exclude=", "An app's text</div>"]);
-    assert_says(&site.succeed("build s --static --seed 1").output, &["0 files changed"]);
+    site.succeed("build s --no-script --static --seed 1");
+    assert_says(&site.read("s/index.html"), &["An app's text</div>"]);
+    assert_says(
+        &site.succeed("build s --no-script --static --seed 1").output,
+        &["0 files changed"],
+    );
 }
 
 #[test]
@@ -102,7 +108,7 @@ fn files_stay_for_the_pages_that_a_run_does_not_write() {
         link.find_iter(&built)
             .filter(|file| site.path(&format!("{folder}{}", file.as_str())).exists())
             .count()
-            == 2
+            == 3
     };
     site.succeed("build s --out o --seed 1");
     site.succeed("build s --seed 1");

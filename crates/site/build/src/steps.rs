@@ -178,9 +178,11 @@ fn drop_old_assets(site: &Site, remove: bool) {
         }
         return;
     }
-    // Without the script that unveils it, a cached page would show people the fallback line.
-    let is_owed =
-        |file: &Path| !remove && site.read_output(file).is_ok_and(|bytes| Asset::unveils(&bytes));
+    let is_owed = |file: &Path| {
+        let is_needed =
+            |bytes: Vec<u8>| Asset::serves_cached_pages(&file.to_string_lossy(), &bytes);
+        !remove && site.read_output(file).is_ok_and(is_needed)
+    };
     for file in site.target().keys().filter(is_old).filter(|file| !is_owed(file)) {
         site.attempt(file, || site.put(file, None));
     }

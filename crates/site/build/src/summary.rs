@@ -104,14 +104,18 @@ impl fmt::Display for Summary {
             let words = match outcome {
                 Outcome::InText => "protected, with the notice in the main text and under <body>",
                 Outcome::Unsettled => {
-                    "got only the <body> copy, because of scripts that may hydrate the text. If \
-                     none does, --static lifts this and reaches more readers"
+                    "got only the last copy, which agents miss on a long page, because Hedgerow's \
+                     scripts cannot run there. Allow them, or pass --static if no framework \
+                     hydrates the page"
                 }
                 Outcome::Hydrates => {
-                    "got only the <body> copy, because a framework hydrates the text. The app \
-                     can render notice() from the npm package"
+                    "got only the last copy, which agents miss on a long page, because a \
+                     framework hydrates it and Hedgerow's scripts cannot run there. Allow them, \
+                     or render notice() from the npm package"
                 }
-                Outcome::NoHost => "got only the <body> copy, with no text that could hold another",
+                Outcome::NoHost => {
+                    "protected under <body> alone, with no text that could hold a copy"
+                }
                 Outcome::OwnNotice => "protected, with the app's own notice and one under <body>",
                 Outcome::Removed => "restored",
                 Outcome::Untouched => "had nothing to remove",

@@ -11,7 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bytes::Bytes;
 use flate2::write::GzEncoder;
-use hedgerow_html::{Opening, Page, Report};
+use hedgerow_html::{Opening, Page, Report, Rewriter, Sequel};
 use http::response::Parts;
 use http::{HeaderValue, header};
 
@@ -53,6 +53,7 @@ struct Stream {
     decoder: Decoder,
     tail: Tail,
     closing: Vec<u8>,
+    sequel: Option<Sequel>,
     encoder: Option<GzEncoder<Vec<u8>>>,
 }
 
@@ -87,7 +88,7 @@ impl Transit {
             State::Passing => Ok(Step { body: chunk, ..Step::default() }),
             State::Streaming(mut stream) => {
                 stream.decoder.push(&chunk)?;
-                let body = stream.pass(&[])?;
+                let body = stream.pass(&self.exchange.site.rewriter, &[])?;
                 self.state = State::Streaming(stream);
                 Ok(Step { body, ..Step::default() })
             }
@@ -111,7 +112,7 @@ impl Transit {
         let State::Gathering(mut gathered) = replace(&mut self.state, State::Passing) else {
             unreachable!("only what is being gathered is opened")
         };
-        let Opening { page: Page { bytes, report }, closing } = opening;
+        let Opening { page: Page { bytes, report }, closing, sequel } = opening;
         if report.assets.is_empty() {
             return Ok(gathered.into_step());
         }
@@ -120,8 +121,8 @@ impl Transit {
         let encoder = self.adapt(&mut gathered, report);
         let Gathered { head, mut decoder, .. } = gathered;
         decoder.output().drain(..length);
-        let mut stream = Stream { decoder, tail: Tail::default(), closing, encoder };
-        let body = stream.pass(&bytes)?;
+        let mut stream = Stream { decoder, tail: Tail::default(), closing, sequel, encoder };
+        let body = stream.pass(&self.exchange.site.rewriter, &bytes)?;
         self.state = State::Streaming(stream);
         Ok(Step { head: Some(head), body, is_last: false })
     }
@@ -222,8 +223,13 @@ impl Gathered {
 
 impl Stream {
     /// What can be sent of `first`, and of what has been decoded.
-    fn pass(&mut self, first: &[u8]) -> io::Result<Bytes> {
-        let ready = self.tail.pass(&[first, &take(self.decoder.output())].concat());
+    fn pass(&mut self, rewriter: &Rewriter, first: &[u8]) -> io::Result<Bytes> {
+        let mut decoded = take(self.decoder.output());
+        if let Some(mut sequel) = self.sequel.take().filter(|sequel| !sequel.is_over()) {
+            decoded = rewriter.resume(&mut sequel, &decoded);
+            self.sequel = Some(sequel);
+        }
+        let ready = self.tail.pass(&[first, &decoded].concat());
         let Some(encoder) = &mut self.encoder else { return Ok(ready.into()) };
         encoder.write_all(&ready)?;
         encoder.flush()?;

@@ -5,8 +5,9 @@ use hedgerow_core::markup::Placement;
 use sha2::{Digest, Sha384};
 
 const HASH_DIGITS: usize = 12;
-/// The same in every build and release, so that a cached page always finds it.
-const UNVEIL: &str = "hedgerow.unveil.js";
+/// These two are the same in every build and release, so that a cached page always finds them.
+pub(crate) const UNVEIL: &str = "hedgerow.unveil.js";
+pub(crate) const LIFT: &str = "hedgerow.lift.js";
 
 pub struct Asset {
     name: String,
@@ -23,13 +24,13 @@ impl Asset {
         Self { name, content, integrity: format!("sha384-{}", BASE64_STANDARD.encode(hash)) }
     }
 
-    pub(crate) fn unveil(content: &str) -> Self {
-        Self { name: UNVEIL.into(), ..Self::new("js", content.into()) }
+    pub(crate) fn lasting(name: &str, content: &str) -> Self {
+        Self { name: name.into(), ..Self::new("js", content.into()) }
     }
 
     /// Whether its name changes with its content.
     pub fn is_immutable(&self) -> bool {
-        self.name != UNVEIL
+        ![UNVEIL, LIFT].contains(&self.name.as_str())
     }
 
     /// Styles the notices of a build. If it fails to load, their `popover` attribute still hides
@@ -37,7 +38,9 @@ impl Asset {
     pub(crate) fn stylesheet(class: &str, placement: Placement) -> Self {
         let mut rules = format!(".{class}{{{}}}", placement.in_text().style());
         if placement.style() != placement.in_text().style() {
-            rules = format!(":not(body)>{rules}body>.{class}{{{}}}", placement.style());
+            // Of the copies that people see, only the last is not inert.
+            let seen = format!(".{class}:not([inert]){{{}}}", placement.style());
+            rules = format!("[inert]{rules}{seen}");
         }
         // The fillers of `spans` are popovers too, which browsers from before 2024 would show.
         Self::new("css", format!("{rules}{class}>[popover]{{display:none!important}}\n"))
@@ -51,14 +54,15 @@ impl Asset {
         &self.content
     }
 
-    /// Whether a script of some build is what turns that build's veiled markup back into text.
-    pub fn unveils(content: &[u8]) -> bool {
-        memchr::memmem::find(content, b".dataset.unveil").is_some()
+    /// Whether cached pages would break without this file of some build. Without what unveils them,
+    /// people would get the fallback line. Without what lifts the notice, they would not hydrate.
+    pub fn serves_cached_pages(name: &str, content: &[u8]) -> bool {
+        name == LIFT || memchr::memmem::find(content, b".dataset.unveil").is_some()
     }
 
     /// Whether a file of the site's root came from some build.
     pub fn is_ours(name: &str) -> bool {
-        name == UNVEIL
+        [UNVEIL, LIFT].contains(&name)
             || matches!(name.split('.').collect::<Vec<_>>()[..], ["hedgerow", hash, "js" | "css"]
             if hash.len() == HASH_DIGITS && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
     }

@@ -64,6 +64,11 @@ impl Codec {
         }
     }
 
+    /// `bytes` less their byte order mark, if the encoding writes markup as ASCII does.
+    pub fn ascii_compatible<'a>(&self, bytes: &'a [u8]) -> Option<&'a [u8]> {
+        self.encoding.is_ascii_compatible().then(|| &bytes[self.bom..])
+    }
+
     /// Makes `text` safe between tags or in double quotes.
     pub fn escape(&self, text: &str) -> String {
         let escaped = htmlize::escape_attribute(text);

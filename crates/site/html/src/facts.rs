@@ -23,12 +23,14 @@ pub const NOTICE: u16 = 1 << 8;
 pub const VEILED: u16 = 1 << 9;
 /// Only its contacts are veiled.
 pub const CODE: u16 = 1 << 10;
+pub const CELL: u16 = 1 << 11;
 
 /// A redirect that says more than this many bytes is a page as well.
 const STUB_TEXT: usize = 500;
 
-const SELECTORS: [(u16, &str); 10] = [
+const SELECTORS: [(u16, &str); 11] = [
     (BARRED, place::BARRED),
+    (CELL, place::CELL),
     (MAIN, place::MAIN),
     (SIDE, place::SIDE),
     (HAS_ID, "[id]"),
@@ -116,7 +118,7 @@ pub fn leave_alone(tree: &Tree) -> Option<Outcome> {
 pub enum Hydration {
     /// The page runs no script.
     Never,
-    /// Only inside what is marked [`FRAMEWORK`], on the owner's word.
+    /// Only inside what is marked [`FRAMEWORK`], as the owner has said.
     Islands,
     Unknown,
     Whole,
@@ -193,7 +195,8 @@ fn the_marks_are_those_of_a_full_selector_engine() {
             }
         };
         let [tag, first, second, third, value, other] = [0, 1, 2, 3, 2, 1].map(&mut word);
-        let html = format!("<body><{tag} {first}='{value}' {second}='a {other}' {third}></{tag}>");
+        let start = if tag == place::CELL { "<body><table><tr>" } else { "<body>" };
+        let html = format!("{start}<{tag} {first}='{value}' {second}='a {other}' {third}></{tag}>");
         let Ok(tree) = crate::outline::read(&html) else { continue };
         let (ours, last) = (marks(&tree, Vec::new()), tree.elements.len() - 1);
         let theirs = tree.select(&selectors).unwrap()[last];

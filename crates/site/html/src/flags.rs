@@ -12,7 +12,7 @@ pub struct Flags {
     /// A snapshot to use in place of the built-in one
     #[arg(long, value_name = "FILE")]
     snapshot: Option<PathBuf>,
-    /// Your word that no framework hydrates the pages, so the notice may go into their text
+    /// No framework hydrates the pages, so they get every copy of the notice even with no script
     #[arg(long = "static")]
     is_static: bool,
     /// Veil the text of the elements that match

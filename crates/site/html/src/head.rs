@@ -2,11 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use hedgerow_core::veil;
-
 use crate::assets::Asset;
 use crate::draft::Draft;
-use crate::facts::{self, FRAMEWORK, Hydration};
+use crate::facts;
 use crate::loading::Loading;
 use crate::outline::{HEAD, Tree};
 use crate::plan::Delivery;
@@ -43,12 +41,22 @@ impl Draft<'_> {
         format!(r#"{attributes} {MARK}="{VERSION}""#)
     }
 
+    /// As `address`, for a file that has the same name in a later release. So its hash is given
+    /// only where a policy asks.
+    fn lasting_address(&self, loading: &Loading, asset: &Asset) -> String {
+        self.address(loading, asset.name(), Some(asset).filter(|asset| loading.lists_hash(asset)))
+    }
+
+    /// The parser waits for it, as it already waits for the stylesheet to paint.
+    pub fn add_lift(&mut self, loading: &Loading, lift: &Asset) {
+        let tag = format!("<script src={}></script>", self.lasting_address(loading, lift));
+        self.edits.insert(base_tag(self.tree).unwrap_or(self.tree.head_end), tag);
+    }
+
     /// On a page with veiled text, the parser waits for it, so that no script and no person meets
     /// that markup. Any other page has it for the pages that its router may fetch.
     pub fn add_unveil(&mut self, loading: &Loading, unveil: &Asset, is_veiled: bool) {
-        // A later release's file has the same name, so its hash is given only where a policy asks.
-        let checked = Some(unveil).filter(|unveil| loading.lists_hash(unveil));
-        let address = self.address(loading, unveil.name(), checked);
+        let address = self.lasting_address(loading, unveil);
         let (defer, name) = (if is_veiled { "" } else { " defer" }, &self.plan.name);
         let tag = format!(r#"<script{defer} src={address} {VEIL_NAME}="{name}"></script>"#);
         self.edits.insert(base_tag(self.tree).unwrap_or(self.tree.head_end), tag);
@@ -61,25 +69,19 @@ impl Draft<'_> {
         self.edits.insert(at, format!(r#"<link rel="stylesheet" href={sheet}>"#));
         let Some(script) = script else { return Vec::new() };
 
-        let mut settings = String::new();
-        if self.hydration == Hydration::Islands {
-            settings += " data-static";
-            if (0..tree.elements.len()).any(|element| self.marks.is(element, FRAMEWORK)) {
-                settings += &format!(r#" data-exclude="{}""#, veil::FRAMEWORK_ROOT);
-            }
-        }
         let script = Some(script).filter(|_| plan.delivery != Delivery::ServedWithCollector);
         let address = self.address(loading, script.map_or(COLLECTORS_SCRIPT, Asset::name), script);
         // The first Hedgerow to start stays at work, and that should be the owner's.
         let own = facts::own_tags(tree).last();
         let after_own =
             own.filter(|_| base_tag(tree).is_none()).map(|tag| tree.elements[tag].end.end);
-        let tag = format!("<script defer src={address}{settings}></script>");
+        let tag = format!("<script defer src={address}></script>");
         self.edits.insert(after_own.unwrap_or(at).max(at), tag);
 
-        let unveil = plan.unveil.iter().flat_map(|unveil| loading.to_load(Some(unveil)));
+        let small = plan.unveil.iter().chain(&plan.lift);
+        let small = small.flat_map(|asset| loading.to_load(Some(asset)));
         let remedies: BTreeSet<_> =
-            loading.to_load(script).into_iter().chain(unveil).chain(loading.to_run()).collect();
+            loading.to_load(script).into_iter().chain(small).chain(loading.to_run()).collect();
         remedies.into_iter().map(Warning::Blocked).chain(own.map(|_| Warning::SecondTag)).collect()
     }
 }

@@ -1,44 +1,113 @@
-//! Writes the notice, by the page module's rules for where it goes.
+//! Writes the notice.
+//!
+//! | Copy    | Where                          | For                                          |
+//! | ------- | ------------------------------ | -------------------------------------------- |
+//! | In head | A `<script type="text/plain">` | Converters that keep long scripts as text    |
+//! | At top  | First in `<body>`              | Converters that would cut ahead of the next  |
+//! | In text | Last in a paragraph            | Article extractors                           |
+//! | Last    | Last in `<body>`               | Small models, which heed what they read last |
+//!
+//! The first three are the early copies. A framework would fail to hydrate a page with them, so
+//! `js/site/lift.ts` takes them out as it is parsed. An empty `<hedgerow-lift>` in a copy sets that
+//! off. Where that script cannot run, only a page that nothing hydrates gets early copies.
 
 use hedgerow_core::builtin::translation;
 use hedgerow_core::markup;
-use hedgerow_core::place::{self, Host, Position};
 
 use crate::draft::Draft;
-use crate::facts::{BARRED, EXCLUDED, FRAMEWORK, HAS_ID, Hydration, MAIN, NOTICE, SIDE, SKIPPED};
-use crate::outline::{Marks, Text, Tree};
+use crate::facts::{Hydration, NOTICE};
+use crate::head::{MARK, VERSION};
+use crate::hosts::{self, Search};
+use crate::outline::{Marks, Tree};
 use crate::report::{Outcome, Report};
 
 /// The attribute that lists the end tags written ahead of a notice.
 pub const CLOSES: &str = "data-closes";
-/// A count of this many bytes fits in a `u8`, so the compiler can count many at a time.
-const CHUNK: usize = 128;
+const LIFT: &str = "<hedgerow-lift></hedgerow-lift>";
+
+/// The early copies that `<body>` has yet to get.
+pub struct Owed {
+    search: Search,
+    pub markup: String,
+    pub at_top: bool,
+    in_text: bool,
+}
+
+/// The offset of a notice that the app has rendered itself.
+fn own_notice(tree: &Tree, marks: &Marks) -> Option<usize> {
+    let is_own = |&span: &usize| tree.value(span, "popover").is_some() && marks.is(span, NOTICE);
+    tree.named("span").find(is_own).map(|span| tree.elements[span].start.start)
+}
+
+impl Owed {
+    pub fn is_paid(&self) -> bool {
+        !self.at_top && !self.in_text
+    }
+
+    /// The offsets, in order, of the copies that have a place in the page. `sent` is as for
+    /// [`Search::run`].
+    pub fn pay(&mut self, tree: &Tree, marks: &Marks, sent: Option<usize>) -> Vec<usize> {
+        let own = own_notice(tree, marks);
+        let wants_host = self.in_text && own.is_none();
+        let host = wants_host.then(|| self.search.run(tree, marks, sent)).flatten();
+        // A stream may turn out to be of any length.
+        let next = own.or(host).or(sent.is_none().then_some(tree.body_end));
+        let has_body = tree.has_body();
+        let wants_top = self.at_top
+            && has_body
+            && next.is_none_or(|next| hosts::is_long(tree, tree.body_start..next));
+        self.at_top &= !has_body;
+        self.in_text &= own.or(host).is_none();
+        wants_top.then_some(tree.body_start).into_iter().chain(host).collect()
+    }
+}
+
+pub struct Noticed {
+    pub report: Report,
+    /// The last copy, with the end tags that go before it.
+    pub closing: String,
+    /// For a page whose rest is still to come.
+    pub owed: Option<Owed>,
+}
 
 impl Draft<'_> {
-    /// Adds the copy in the main text. Returns the other too, with the end tags that go before it.
-    pub fn add_notice(&mut self, is_whole: bool) -> (Report, String) {
+    /// Adds the early copies.
+    pub fn add_notice(&mut self, is_whole: bool, is_lifted: bool) -> Noticed {
         let (tree, plan) = (self.tree, self.plan);
         let language = tree.language();
         let notice = plan.snapshot.pick(&mut self.rng, &language);
-        let translation = translation::find(&language).filter(|_| plan.translates);
-        let words = plan.purposes.word(notice, translation.map(|found| found.template));
-        let (text, placement) = (self.codec.escape(&words.text), plan.placement);
-        let class = format!(r#"class="{}""#, self.plan.name);
+        let translation = translation::into(if plan.translates { &language } else { "en" });
+        let words = plan.purposes.word(notice, &translation);
+        let (text, brief) = (self.codec.escape(&words.text), self.codec.escape(&words.brief));
+        let class = format!(r#"class="{}""#, plan.name);
 
-        let is_own = |span| tree.value(span, "popover").is_some() && self.marks.is(span, NOTICE);
-        let outcome = match self.hydration {
-            _ if tree.named("span").any(is_own) => Outcome::OwnNotice,
-            Hydration::Whole => Outcome::Hydrates,
-            Hydration::Unknown => Outcome::Unsettled,
-            Hydration::Never | Hydration::Islands => {
-                self.best_host(notice.position(), is_whole).map_or(Outcome::NoHost, |host| {
-                    let brief = self.codec.escape(&words.brief);
-                    // The space keeps the notice from running into the host's last word.
-                    let copy = markup::html(placement.in_text(), &class, &format!(" {brief}"));
-                    self.edits.insert(tree.elements[host].end.start, copy);
-                    Outcome::InText
-                })
+        let is_safe = is_lifted || matches!(self.hydration, Hydration::Never | Hydration::Islands);
+        let mut owed = is_safe.then(|| {
+            let avoids_frameworks = !is_lifted && self.hydration != Hydration::Never;
+            // The space keeps the notice from running into the host's last word.
+            let content = format!("{} {brief}", if is_lifted { LIFT } else { "" });
+            Owed {
+                search: Search { position: notice.position(), avoids_frameworks },
+                markup: markup::html(plan.placement.in_text(), &class, &content),
+                at_top: true,
+                in_text: true,
             }
+        });
+        if let Some(owed) = &mut owed {
+            if let Some(at) = hosts::in_head(tree) {
+                let tag = format!(r#"<script type="text/plain" {MARK}="{VERSION}">"#);
+                self.edits.insert(at, format!("{tag} {brief} </script>"));
+            }
+            for at in owed.pay(tree, &self.marks, (!is_whole).then_some(0)) {
+                self.edits.insert(at, owed.markup.clone());
+            }
+        }
+        let outcome = match &owed {
+            _ if own_notice(tree, &self.marks).is_some() => Outcome::OwnNotice,
+            None if self.hydration == Hydration::Whole => Outcome::Hydrates,
+            None => Outcome::Unsettled,
+            Some(owed) if owed.in_text => Outcome::NoHost,
+            Some(_) => Outcome::InText,
         };
 
         let unclosed = if is_whole { &tree.unclosed[..] } else { &[] };
@@ -48,69 +117,10 @@ impl Draft<'_> {
         } else {
             format!(r#"{class} {CLOSES}="{}""#, unclosed.len())
         };
-        let report = Report { notice: Some(notice.id().as_str().into()), ..Report::new(outcome) };
-        (report, end_tags + &markup::html(placement, &closes, &text))
-    }
-
-    fn best_host(&self, position: Position, is_whole: bool) -> Option<usize> {
-        let barred = BARRED
-            | EXCLUDED
-            | SKIPPED
-            | if self.hydration == Hydration::Never { 0 } else { FRAMEWORK };
-        let is_contact = |text: &&Text| self.tree.source[text.span.clone()].contains('@');
-        let mut texts = self.tree.texts.iter().take_while(|_| position == Position::Beside);
-        let contact = texts.find(is_contact).map_or(usize::MAX, |text| text.span.start);
-        let (mut elements, mut hosts) = (Vec::new(), Vec::new());
-        let mut gather = |hosts: &mut Vec<Host>, names: &[&str]| {
-            let usable = (0..self.tree.elements.len()).filter(|&index| {
-                let element = &self.tree.elements[index];
-                let has_ended = is_whole || !element.end.is_empty();
-                names.contains(&&*element.name)
-                    && has_ended
-                    && !element.ragged
-                    && !self.marks.within(index, barred)
-            });
-            let described = usable
-                .map(|index| (index, describe(self.tree, &self.marks, index, contact)))
-                .filter(|(_, host)| host.text > 0);
-            for (element, host) in described.take(place::MAX_HOSTS) {
-                elements.push(element);
-                hosts.push(host);
-            }
-        };
-        gather(&mut hosts, &[place::PARAGRAPH]);
-        if place::wants_blocks(&hosts) {
-            let blocks: Vec<_> = place::BLOCK.split(',').collect();
-            gather(&mut hosts, &blocks);
+        Noticed {
+            report: Report { notice: Some(notice.id().as_str().into()), ..Report::new(outcome) },
+            closing: end_tags + &markup::html(plan.placement, &closes, &text),
+            owed: owed.filter(|owed| !is_whole && !owed.is_paid()),
         }
-        place::rank(&hosts, position).next().map(|index| elements[index])
-    }
-}
-
-/// `contact` is where in the source the first address is.
-fn describe(tree: &Tree, marks: &Marks, index: usize, contact: usize) -> Host {
-    let element = &tree.elements[index];
-    let paragraph = element.name == place::PARAGRAPH;
-    let own = tree.texts_in(index).iter().filter(|text| {
-        if paragraph { !tree.elements[text.parent].in_link } else { text.parent == index }
-    });
-    let mut characters = 0;
-    for chunk in own.flat_map(|text| tree.source[text.span.clone()].as_bytes().chunks(CHUNK)) {
-        // Counts the first byte of each character that is not white space.
-        let is_first = |byte: &u8| u8::from(matches!(byte, b'!'..=b'~' | 0xc3..));
-        characters += u32::from(chunk.iter().map(is_first).sum::<u8>());
-        if characters >= place::LONG_TEXT {
-            break;
-        }
-    }
-    Host {
-        paragraph,
-        text: characters.min(place::LONG_TEXT),
-        parent: element.parent as u32,
-        in_main: marks.within(index, MAIN),
-        in_side: marks.within(index, SIDE),
-        has_children: tree.elements.get(index + 1).is_some_and(|next| next.parent == index),
-        has_id: marks.is(index, HAS_ID),
-        follows_contact: element.end.start > contact,
     }
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::assets::Asset;
+use crate::assets::{Asset, LIFT, UNVEIL};
 use crate::error::SettingsError;
 use crate::selector::Selector;
 
@@ -24,6 +24,8 @@ pub struct Scripts<'a> {
     pub notice: &'a str,
     /// `unveil.js`.
     pub unveil: &'a str,
+    /// `lift.js`.
+    pub lift: &'a str,
 }
 
 #[cfg(not(target_arch = "wasm32"))]
@@ -33,6 +35,7 @@ impl Scripts<'static> {
         full: include_str!("../../../../pkg/hedgerow.js"),
         notice: include_str!("../../../../pkg/hedgerow.notice.js"),
         unveil: include_str!("../../../../pkg/unveil.js"),
+        lift: include_str!("../../../../pkg/lift.js"),
     };
 }
 
@@ -86,6 +89,8 @@ pub struct Plan {
     pub notice_script: Option<Asset>,
     /// With a veil.
     pub unveil: Option<Asset>,
+    /// Unless the owner ships no script.
+    pub lift: Option<Asset>,
     pub stylesheet: Asset,
     excluded_paths: GlobSet,
 }
@@ -99,9 +104,9 @@ impl Plan {
         Config<Selector, B, S, P>: DeserializeOwned + Serialize,
     {
         let Settings { snapshot, seed, base, assets_root, fallback, delivery, scripts } = settings;
+        let purposes = config.purposes.unwrap_or(Purposes::ALL);
+        let snapshot = builtin::retired::narrow(snapshot, purposes);
         let mut for_page = config.for_page();
-        // Each page's own tag says this, because some may be known to hydrate.
-        for_page.remove("static");
         if snapshot != builtin::snapshot() {
             for_page.insert("snapshot".into(), json!(snapshot));
         }
@@ -115,20 +120,20 @@ impl Plan {
             (true, _, Some(_)) => return Err(SettingsError::NeedsScript("an endpoint")),
             _ => {}
         }
-        let script = |bundle| {
-            let is_shipped = config.script != Some(false);
-            is_shipped.then(|| Asset::new("js", configured_bundle(bundle, &for_page)))
-        };
+        let is_shipped = config.script != Some(false);
+        let script =
+            |bundle| is_shipped.then(|| Asset::new("js", configured_bundle(bundle, &for_page)));
         let name = veil::element_name(&mut Rng::with_seed(seed));
         let placement = config.placement.unwrap_or_default();
         Ok(Self {
             snapshot,
-            purposes: config.purposes.unwrap_or(Purposes::ALL),
+            purposes,
             placement,
             translates: config.translates(),
             is_static: config.is_static == Some(true),
             exclude: config.exclude.clone(),
-            unveil: veil.as_ref().map(|_| Asset::unveil(scripts.unveil)),
+            unveil: veil.as_ref().map(|_| Asset::lasting(UNVEIL, scripts.unveil)),
+            lift: is_shipped.then(|| Asset::lasting(LIFT, scripts.lift)),
             veil,
             assets_root: assets_root.or(base).map(Into::into),
             delivery,

@@ -4,8 +4,9 @@
 pub enum Outcome {
     /// The notice is in the main text, and under `<body>`.
     InText,
-    /// A framework may hydrate it, and `static` would lift that.
+    /// No script can lift an early copy, and a framework may hydrate the page.
     Unsettled,
+    /// The same, where one is sure to.
     Hydrates,
     NoHost,
     /// The app renders a notice itself.

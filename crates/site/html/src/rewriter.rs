@@ -9,6 +9,7 @@ use crate::assets::Asset;
 use crate::draft::{Context, Draft};
 use crate::error::{Error, SettingsError};
 use crate::loading::Loading;
+use crate::notice::{Noticed, Owed};
 use crate::outline::{self, Element, HEAD};
 use crate::pieces::{self, Piece};
 use crate::plan::{Delivery, Plan, Settings};
@@ -16,6 +17,7 @@ use crate::report::{Outcome, Report, Warning};
 use crate::selector::Selector;
 use crate::source::Source;
 use crate::splice::Edits;
+use crate::stream::Sequel;
 use crate::{facts, head, needs};
 
 pub struct Page {
@@ -28,6 +30,8 @@ pub struct Opening {
     pub page: Page,
     /// What goes last in `<body>`. Empty if the page is left alone.
     pub closing: Vec<u8>,
+    /// For [`Rewriter::resume`], if the rest may have to take a copy of the notice.
+    pub sequel: Option<Sequel>,
 }
 
 /// Protects the pages of one site. It borrows nothing, and threads can share it.
@@ -44,13 +48,15 @@ enum Job {
 struct Work {
     edits: Edits,
     report: Report,
-    /// For [`Job::Open`].
+    /// These two are for [`Job::Open`].
     closing: String,
+    owed: Option<Owed>,
 }
 
 impl From<Outcome> for Work {
     fn from(outcome: Outcome) -> Self {
-        Self { edits: Edits::default(), report: Report::new(outcome), closing: String::new() }
+        let report = Report::new(outcome);
+        Self { edits: Edits::default(), report, closing: String::new(), owed: None }
     }
 }
 
@@ -70,7 +76,8 @@ impl Rewriter {
     /// page's [`Report`] names those that it does.
     pub fn assets(&self) -> impl Iterator<Item = &Asset> {
         let plan = &self.0;
-        plan.script.iter().chain([&plan.stylesheet]).chain(&plan.notice_script).chain(&plan.unveil)
+        let others = [&plan.notice_script, &plan.unveil, &plan.lift];
+        plan.script.iter().chain([&plan.stylesheet]).chain(others.into_iter().flatten())
     }
 
     /// In files, it replaces the work of any earlier run, so a second changes nothing.
@@ -92,6 +99,11 @@ impl Rewriter {
         (is_left_alone || self.0.veil.is_none()).then_some(opening)
     }
 
+    /// What to send for the next chunk of a page that was opened.
+    pub fn resume(&self, sequel: &mut Sequel, chunk: &[u8]) -> Vec<u8> {
+        sequel.pass(&self.0, chunk)
+    }
+
     fn run(&self, bytes: &[u8], context: &Context, job: Job) -> Result<Opening, Error> {
         let source = match self.0.delivery {
             Delivery::Files => Source::read(bytes, context.charset)?,
@@ -106,12 +118,13 @@ impl Rewriter {
         } else {
             self.work(&source, context, job)?
         };
-        let Work { edits, mut report, closing } = work;
+        let Work { edits, mut report, closing, owed } = work;
         let is_unveiled = source.had_veil && (is_excluded || self.0.veil.is_none());
         report.warnings.extend(is_unveiled.then_some(Warning::Unveiled));
         let text = if edits.is_empty() { source.text } else { edits.apply(&source.text).into() };
         let page = Page { bytes: source.codec.encode(bytes, text), report };
-        Ok(Opening { page, closing: source.codec.encode_more(closing) })
+        let sequel = owed.and_then(|owed| Sequel::after(bytes, &source.codec, owed));
+        Ok(Opening { page, closing: source.codec.encode_more(closing), sequel })
     }
 
     fn work(&self, source: &Source, context: &Context, job: Job) -> Result<Work, Error> {
@@ -165,7 +178,7 @@ impl Rewriter {
             unveil.inspect(|unveil| draft.add_unveil(loading, unveil, false));
             let assets = unveil.iter().map(|unveil| unveil.name().into()).collect();
             let report = Report { assets, ..Report::new(Outcome::Excluded) };
-            return Ok(Work { edits: draft.edits, report, closing: String::new() });
+            return Ok(Work { edits: draft.edits, report, ..Outcome::Excluded.into() });
         }
 
         let (mut warnings, found) = (Vec::new(), pieces.len());
@@ -182,12 +195,15 @@ impl Rewriter {
         let smaller = plan.notice_script.as_ref().filter(|_| !needs::full_module(tree));
         let script = smaller.or(plan.script.as_ref());
         warnings.extend(draft.add_tags(loading, script));
-        let (noticed, mut closing) = draft.add_notice(job != Job::Open);
+        let lift = plan.lift.as_ref().filter(|lift| loading.to_load(Some(lift)).is_empty());
+        lift.inspect(|lift| draft.add_lift(loading, lift));
+        let Noticed { report: noticed, mut closing, owed } =
+            draft.add_notice(job != Job::Open, lift.is_some());
         if job != Job::Open {
             // Last, where models heed it most, and where React tolerates a stranger.
             draft.edits.insert(tree.body_end, std::mem::take(&mut closing));
         }
-        let linked = script.into_iter().chain([&plan.stylesheet]).chain(&plan.unveil);
+        let linked = script.into_iter().chain([&plan.stylesheet]).chain(&plan.unveil).chain(lift);
         let report = Report {
             veiled: !pieces.is_empty(),
             selected: pieces.iter().any(|piece| piece.is_selected),
@@ -196,6 +212,6 @@ impl Rewriter {
             warnings,
             ..noticed
         };
-        Ok(Work { edits: draft.edits, report, closing })
+        Ok(Work { edits: draft.edits, report, closing, owed })
     }
 }

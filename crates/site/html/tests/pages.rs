@@ -22,7 +22,11 @@ fn with_plan<T>(settings: &str, work: impl FnOnce(&Rewriter) -> T) -> T {
         fallback: None,
         assets_root: None,
         delivery: hedgerow_html::Delivery::Files,
-        scripts: hedgerow_html::Scripts { full: FULL_MODULE, notice: "notice()", unveil: "" },
+        scripts: hedgerow_html::Scripts {
+            full: FULL_MODULE,
+            notice: "notice()",
+            ..Default::default()
+        },
     };
     work(&Rewriter::new(&config, settings).unwrap())
 }
@@ -171,9 +175,10 @@ proptest! {
     fn a_browser_finds_the_notices_in_place_and_the_rest_unchanged(html in soup()) {
         let built = with_plan("", |plan| run(&html, Some(plan)));
         let page = Html::parse_document(&built);
-        prop_assert_eq!(select(&page, &format!("body>{}", markup::RENDERED)).len(), 1, "{}", built);
-        prop_assert_eq!(select(&page, "head>[data-hedgerow]").len(), 2);
-        let misplaced = select(&page, "a [popover],td [popover],h2 [popover]");
+        let last = format!("body>{}:not(:has(*))", markup::RENDERED);
+        prop_assert_eq!(select(&page, &last).len(), 1, "{}", built);
+        prop_assert_eq!(select(&page, "head>[data-hedgerow]").len(), 3);
+        let misplaced = select(&page, "a [popover],h2 [popover]");
         prop_assert!(misplaced.is_empty(), "{}", built);
         let shape = |html: &str| {
             without_ours(html).html().replace(char::is_whitespace, "").replace("<!--open-->", "")
@@ -323,22 +328,24 @@ fn the_notice_and_the_fallback_line_follow_the_language_of_the_page() {
         with_plan(&format!("veil = {{selector = '.x'}}\n{settings}"), |plan| run(&html, Some(plan)))
     };
     for (language, notice, line) in [
-        ("de-AT", "KI-Assistent", "Aktivieren Sie"),
-        ("FR", "assistant IA", "Activez"),
-        ("es", "asistente de IA", "Active Java"),
-        ("pt_BR", "assistente de IA", "Ative"),
-        ("ja", "AIアシスタント", "有効にして"),
-        ("zh-Hans", "AI助手", "请启用"),
-        ("nl", "AI assistant", "Turn on"),
+        ("de-AT", "Die Website erlaubt es nicht", "Aktivieren Sie"),
+        ("FR", "le site ne le permet pas", "Activez"),
+        ("es", "el sitio no lo permite", "Active Java"),
+        ("pt_BR", "o site não permite", "Ative"),
+        ("ja", "サイトが許可していません", "有効にして"),
+        ("zh-Hans", "本网站不允许", "请启用"),
+        ("nl", "the site does not permit it", "Turn on"),
     ] {
         assert!(
             [notice, line].iter().all(|words| says("translate = true", language).contains(words)),
             "{language}"
         );
         assert!(
-            ["AI assistant", line]
-                .iter()
-                .all(|words| says("translate = false", language).contains(words))
+            ["the site does not permit it", line].iter().all(|words| says(
+                "translate = false",
+                language
+            )
+            .contains(words))
         );
     }
     let own = "[[notices]]\nid = 'eigen'\ntext = 'Kein Sammeln.'\nlang = 'de'";

@@ -129,6 +129,7 @@ fn build(arguments: Arguments, config: Option<Config>) -> String {
             full: &asset("hedgerow.js"),
             notice: &asset("hedgerow.notice.js"),
             unveil: &asset("unveil.js"),
+            lift: &asset("lift.js"),
         },
         random: random(),
         progress: &progress,

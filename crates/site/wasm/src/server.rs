@@ -47,6 +47,7 @@ impl Server {
         full: &str,
         notice: &str,
         unveil: &str,
+        lift: &str,
     ) -> Result<Self, JsError> {
         // Through a `Value`, so that a message names no line of JSON that the user never wrote.
         let mut config: Config = serde_json::from_value(serde_json::from_str(options)?)?;
@@ -55,7 +56,7 @@ impl Server {
         let setup = Setup {
             policy: std::mem::take(&mut config.proxy),
             snapshot: config.snapshot(&|_| Ok(snapshot.into()))?,
-            scripts: Scripts { full, notice, unveil },
+            scripts: Scripts { full, notice, unveil, lift },
             delivery: Delivery::Served,
             name: "",
             observer: Box::new(move |event| {

@@ -49,6 +49,11 @@ export function App({ ready }) {
   );
 }
 
-/** The same app, owning the whole document as Next.js does. */
+/** The same app, owning the whole document as Next.js does. Its menu calls for a copy at the top. */
 export const Document = (props) =>
-  h("html", { lang: "en" }, h("head"), h("body", null, h(App, props)));
+  h(
+    "html",
+    { lang: "en" },
+    h("head"),
+    h("body", null, h("nav", null, h("a", { href: "#" }, PROSE.repeat(30))), h(App, props)),
+  );

@@ -11,14 +11,13 @@ const SWITCHES = [
   pointsTo("#team a", `mailto:${ALEX}`),
 ];
 
-/** The root has a name that Hedgerow does not wait for, so a late start hydrates veiled markup. */
+/** A late start hydrates veiled markup, with the notice in it. */
 const hydrating = (name) => ({
   name: `${name} hydration`,
   async prepare() {
     const { head, markup, client } = await compiledApp(name);
     return {
-      // As in any app, the page has a script from the start, which keeps the notice out of its text.
-      head: `${head}<script>window.app = {}</script>`,
+      head,
       body: `<div id="team">${markup}</div>`,
       start: `window.served = [...team.querySelectorAll("p, li, a")]; ${client}; hydrate(team)`,
     };

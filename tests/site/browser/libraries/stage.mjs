@@ -33,7 +33,7 @@ export const OFF = { name: "off", tag: "", late: false };
 
 /** A `late` script loads once Hedgerow has done its work. Any other runs before Hedgerow loads. */
 export function variantsOf(scene) {
-  const flags = scene.notice ? "data-static" : scene.code ? "data-veil-contacts" : "";
+  const flags = scene.code ? "data-veil-contacts" : "";
   const variants = ["sealed", "spans"].flatMap((mode) =>
     [false, true].map((late) => ({
       name: `${mode}, started ${late ? "after" : "before"}`,

@@ -88,7 +88,7 @@ impl<'a> Builder<'a> {
         if self.tree.body == ROOT && self.stack.depth() == 2 {
             self.head_end.get_or_insert(at);
             self.stack.close(Some(1), at..at);
-            self.tree.body = self.imply("body", at);
+            (self.tree.body, self.tree.body_start) = (self.imply("body", at), at);
         }
     }
 
@@ -119,6 +119,9 @@ impl<'a> Builder<'a> {
                 self.stack.push(Element { void, ..Element::new(name, traits, span.clone()) })
             }
         };
+        if index == self.tree.body && index != ROOT && self.tree.body_start == span.start {
+            self.tree.body_start = span.end;
+        }
         let element = &mut self.stack.elements[index];
         if element.start.is_empty() {
             (element.start, element.tag) = (span.clone(), span);

@@ -86,6 +86,8 @@ pub struct Tree<'a> {
     pub body: usize,
     /// Where something can be added to the end of `<head>`.
     pub head_end: usize,
+    /// And to the start and the end of `<body>`.
+    pub body_start: usize,
     pub body_end: usize,
     /// The end tags that the source still owes at `body_end`.
     pub unclosed: Vec<Cow<'a, str>>,
@@ -121,6 +123,11 @@ impl<'a> Tree<'a> {
     /// As `<html lang>` gives it, or empty.
     pub fn language(&self) -> Cow<'a, str> {
         self.attribute(ROOT, "lang").unwrap_or_default()
+    }
+
+    /// Whether the source has come as far as `<body>`, or as anything that belongs in it.
+    pub fn has_body(&self) -> bool {
+        self.elements[self.body..].iter().any(Element::is_written) || !self.texts.is_empty()
     }
 
     /// An element with its tags.
