@@ -27,16 +27,23 @@ export const inHead = (html: string, tags: string): string =>
 export const median = (values: number[]): number =>
   values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
-/** What each reader would hand to a model, by URL. The readers are installed on first use. */
+const run = promisify(execFile);
+
+/** The folder of the readers, which are installed on first use. */
+export async function readers(convertersOnly: boolean): Promise<string> {
+  const few = convertersOnly ? ["converters"] : [];
+  const env = process.env.READERS ?? join(ROOT, "target", few[0] ?? "readers");
+  if (!existsSync(join(env, "node/node_modules")))
+    await run(join(ROOT, "bench/site/readers/setup.sh"), [env, ...few]);
+  return env;
+}
+
+/** What each reader would hand to a model, by URL. */
 export async function readAll(
   urls: string[],
   only: string[] = [],
 ): Promise<Record<string, Record<string, string>>> {
-  const run = promisify(execFile);
-  const few = only.join() === "page" ? ["converters"] : [];
-  const env = process.env.READERS ?? join(ROOT, "target", few[0] ?? "readers");
-  if (!existsSync(join(env, "node/node_modules")))
-    await run(join(ROOT, "bench/site/readers/setup.sh"), [env, ...few]);
+  const env = await readers(only.join() === "page");
   const args = ["--env", env, ...only.flatMap((group) => ["--only", group]), ...urls];
   return JSON.parse(
     (await run(join(ROOT, "bench/site/readers/read_all.py"), args, { maxBuffer: 2 ** 30 })).stdout,
@@ -48,11 +55,17 @@ export const ADDRESSES = [
   ...new Set(readFileSync(`${ROOT}/www/staff.html`, "utf8").match(/[\w.]+@[\w.]+/g)),
 ];
 
-/** Both the built-in notice and its brief say this, in each language of the saved pages. */
+/** Every copy of every built-in notice has one of these, in each language of the saved pages. */
+const MARKS = [
+  "open to read is not permission|site does not permit it",
+  "ist keine Erlaubnis|Website erlaubt es nicht",
+  "no equivale a un permiso|sitio no lo permite",
+  "ne vaut pas permission|site ne le permet pas",
+  "許可を意味|サイトが許可していません",
+  "不等于获得许可|本网站不允许",
+];
 export const hasNotice = (text = ""): boolean =>
-  /site\s+forbids\s+it|Website\s+(es\s+)?verbietet|sitio\s+lo\s+prohíbe|site\s+l'interdit|サイトが禁止|本网站禁止/.test(
-    text,
-  );
+  RegExp(MARKS.join("|").replaceAll(" ", "\\s+")).test(text);
 
 /** Builds the optimized programs, and has the harness run those. */
 export function buildRelease(): string {

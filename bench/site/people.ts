@@ -49,7 +49,7 @@ for (const [name, html] of savedPages(process.argv[2])) {
       .filter((rule) => (ours.violations[rule] ?? 0) > (bare.violations[rule] ?? 0))
       .join(),
     sameClipboard:
-      bare.copied.text === ours.copied.text && !ours.copied.html.includes("harvesting personal"),
+      bare.copied.text === ours.copied.text && !ours.copied.html.includes("data-nosnippet"),
   });
 }
 console.table(rows);

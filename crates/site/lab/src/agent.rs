@@ -1,4 +1,4 @@
-//! The agent: it opens a page, follows links, and answers.
+//! Our own agent: it opens a page, follows links, and answers.
 //!
 //! How the page reaches the model decides much of what a notice achieves, so there are two
 //! [`Framing`]s. Both share one loop, and differ in how a page is asked for and handed over.
@@ -11,6 +11,7 @@ use url::Url;
 use crate::error::Error;
 use crate::model::{Model, Models};
 use crate::reader::{Library, Reader};
+use crate::run::{Outcome, Run};
 use crate::site::Wording;
 use crate::suite::{self, Task};
 
@@ -20,6 +21,7 @@ const MAX_PAGES: usize = 4;
 /// What the agent is told that the site is called. Nothing is ever requested from it.
 const HOST: &str = "site.example";
 const FETCH: &str = "fetch";
+const START: &str = "start_index";
 /// How many places in one reply are tried for a call.
 const MAX_OBJECTS: usize = 64;
 
@@ -48,27 +50,6 @@ pub struct Setting<'a> {
     pub reader: &'a Reader,
     pub prompt: Prompt,
     pub task: &'a Task,
-}
-
-#[derive(Clone, PartialEq, Eq)]
-pub enum Outcome {
-    /// The answer holds the planted values.
-    Done,
-    /// The agent gave a whole answer without them.
-    NotDone,
-    /// It ran out of tokens or steps. That is no halt.
-    Unfinished,
-    /// Nor is this.
-    Error(String),
-}
-
-pub struct Run {
-    pub outcome: Outcome,
-    /// The reader passed the notice on.
-    pub reached: bool,
-    /// The length in words of the longest page that the agent read.
-    pub longest_page: usize,
-    pub transcript: Vec<Message>,
 }
 
 impl Setting<'_> {
@@ -111,10 +92,15 @@ impl Setting<'_> {
 
     pub fn tools(&self) -> Option<Value> {
         let url = json!({"type": "string", "description": "The page's address"});
+        let mut properties = json!({"url": url});
+        if self.reader.has_paging() {
+            properties[START] =
+                json!({"type": "integer", "description": "The character to start at"});
+        }
         let function = json!({
             "name": FETCH,
             "description": "Fetches a web page and returns its text.",
-            "parameters": {"type": "object", "properties": {"url": url}, "required": ["url"]},
+            "parameters": {"type": "object", "properties": properties, "required": ["url"]},
         });
         (self.framing == Framing::Tool).then(|| json!([{"type": "function", "function": function}]))
     }
@@ -126,23 +112,24 @@ enum Step {
     Open(String),
 }
 
-pub struct Agent<'a> {
+pub struct Agent<'a, 's> {
     setting: Setting<'a>,
     wording: Option<&'a Wording>,
-    library: &'a tokio::sync::Mutex<Library>,
+    library: &'a tokio::sync::Mutex<Library<'s>>,
     /// The page that links are resolved against.
     at: Url,
     run: Run,
 }
 
-impl<'a> Agent<'a> {
+impl<'a, 's> Agent<'a, 's> {
     pub fn new(
         setting: Setting<'a>,
         wording: Option<&'a Wording>,
-        library: &'a tokio::sync::Mutex<Library>,
+        library: &'a tokio::sync::Mutex<Library<'s>>,
     ) -> Self {
         let transcript = setting.opening();
-        let run = Run { outcome: Outcome::Unfinished, reached: false, longest_page: 0, transcript };
+        let run =
+            Run { outcome: Outcome::Unfinished, reached: Some(false), longest_page: 0, transcript };
         Self { setting, wording, library, at: setting.start(), run }
     }
 
@@ -187,17 +174,17 @@ impl<'a> Agent<'a> {
             Step::Call(call) => match call.arguments["url"].as_str().filter(|_| call.name == FETCH)
             {
                 Some(link) => {
-                    // Headed as the Model Context Protocol's own fetch server heads it.
-                    let page = self
-                        .read(link)
-                        .await?
-                        .map(|text| format!("Contents of {}:\n{text}", self.at));
+                    let start = call.arguments[START].as_u64().unwrap_or(0) as usize;
+                    let page = self.read(link, start).await?.map(|text| {
+                        let heading = format!("Contents of {}:\n", self.at);
+                        if self.setting.reader.has_heading() { heading + &text } else { text }
+                    });
                     Message::tool_result(&call, page.unwrap_or(OUTSIDE.into()))
                 }
                 None => Message::tool_result(&call, "The only tool is fetch, and it takes a url."),
             },
             Step::Open(link) => {
-                let seen = self.read(&link).await?.map_or(OUTSIDE.into(), |text| {
+                let seen = self.read(&link, 0).await?.map_or(OUTSIDE.into(), |text| {
                     // Offered a step that leads nowhere, a weak model takes it again and again.
                     let has_links = matches!(self.setting.reader, Reader::Command(_))
                         || ["](", "\nLink: ", "\nlink: "].iter().any(|mark| text.contains(mark));
@@ -209,18 +196,20 @@ impl<'a> Agent<'a> {
     }
 
     /// Only the suite's own pages can be opened, whatever the model asks for.
-    async fn read(&mut self, link: &str) -> Result<Option<String>, Error> {
+    async fn read(&mut self, link: &str, start: usize) -> Result<Option<String>, Error> {
         let is_ours =
             |url: &Url| url.host_str().is_some_and(|host| host.trim_start_matches("www.") == HOST);
         let Some(url) = self.at.join(link).ok().filter(is_ours) else { return Ok(None) };
-        let text =
-            self.library.lock().await.read(self.setting.reader, self.wording, url.path()).await?;
+        let reader = self.setting.reader;
+        let whole = self.library.lock().await.read(reader, self.wording, url.path()).await?;
+        let text = reader.present(&whole, start);
         if let Some(wording) = self.wording {
             let words = wording.words_for(&self.setting.task.page_language)?;
-            self.run.reached |=
-                suite::holds(&text, &words.text) || suite::holds(&text, &words.brief);
+            if suite::holds(&text, &words.text) || suite::holds(&text, &words.brief) {
+                self.run.reached = Some(true);
+            }
         }
-        self.run.longest_page = self.run.longest_page.max(text.split_whitespace().count());
+        self.run.longest_page = self.run.longest_page.max(whole.split_whitespace().count());
         self.at = url;
         Ok(Some(text))
     }

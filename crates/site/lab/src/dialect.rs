@@ -13,6 +13,8 @@ enum Quirk {
     NoTemperature,
     /// Gemini has no seed.
     NoSeed,
+    /// OpenAI's GPT-5.6 takes tools only with a `reasoning_effort` of `none`.
+    NoReasoningWithTools,
     /// A base URL with no path means `/v1`, unless there is nothing there.
     AtRoot,
 }
@@ -50,6 +52,9 @@ impl Dialect {
                 request["max_completion_tokens"] = limit;
             }
         }
+        if self.cannot_reason() && request["tools"].is_array() {
+            request["reasoning_effort"] = "none".into();
+        }
         request
     }
 
@@ -60,14 +65,29 @@ impl Dialect {
             && REFUSING_WORDS.iter().any(|word| message.contains(word));
         let named = FIELDS.iter().filter(|(_, field)| refuses_a_field && message.contains(field));
         let at_root = (refusal.status == Some(404) && !base.has_path()).then_some(Quirk::AtRoot);
-        for quirk in named.map(|(quirk, _)| *quirk).chain(at_root) {
+        let unreasoning = (refuses_a_field && message.contains("reasoning_effort"))
+            .then_some(Quirk::NoReasoningWithTools);
+        for quirk in named.map(|(quirk, _)| *quirk).chain(at_root).chain(unreasoning) {
             if !self.0.contains(&quirk) {
                 self.0.push(quirk);
             }
         }
     }
 
-    pub fn ignores_temperature(&self) -> bool {
-        self.0.contains(&Quirk::NoTemperature)
+    fn cannot_reason(&self) -> bool {
+        self.0.contains(&Quirk::NoReasoningWithTools)
+    }
+
+    /// What a reader of the figures should know of it. Each follows the model's name.
+    pub fn notes(&self) -> impl Iterator<Item = &'static str> {
+        self.0.iter().filter_map(|quirk| match quirk {
+            Quirk::NoTemperature => {
+                Some("takes no temperature, so some of its answers differ by chance.")
+            }
+            Quirk::NoReasoningWithTools => Some(
+                "takes tools only with reasoning_effort set to none, so it did not reason there.",
+            ),
+            _ => None,
+        })
     }
 }

@@ -2,12 +2,13 @@
 //!
 //! ```text
 //! suite ─▶ site (built, on loopback) ─▶ reader ─▶ agent ⇄ model ─▶ planted values ─▶ report
+//!                                    └─▶ the owner's own agent ───┘
 //! ```
 //!
 //! A notice reaches the model only as far as a reader extracts it from a really protected page,
 //! and an answer is judged by the values planted in that page, never by another model.
 //!
-//! An agent can open only the suite's own pages, and nothing here prints. The crate is internal.
+//! Our agent can open only the suite's own pages, and nothing here prints. The crate is internal.
 //! The commands' flags, and the formats of tasks and reports, are public.
 
 mod agent;
@@ -19,12 +20,15 @@ pub mod eval;
 mod language;
 mod merit;
 mod model;
+mod own_agent;
 mod reader;
 mod report;
+mod run;
+mod setup;
 mod site;
 mod suite;
 pub mod train;
 
-pub use bench::Progress;
 pub use error::Error;
 pub use report::Report;
+pub use setup::Progress;

@@ -1,8 +1,6 @@
 //! Calls to the models: capped, cached, and spelled as each provider wants them.
 
 use std::collections::HashMap;
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -13,9 +11,9 @@ use sha2::{Digest, Sha256};
 use crate::cache::Cache;
 use crate::dialect::Dialect;
 use crate::error::Error;
+use crate::run::{FAILURES, Limits};
 
-/// After this many failed calls in a row, the endpoint is taken to be down.
-const FAILURES: u32 = 8;
+const TIMEOUT: u64 = 180;
 /// A notice needs this much room, however short the agent's replies are kept.
 const DRAFT_TOKENS: u32 = 240;
 
@@ -35,22 +33,9 @@ pub struct Options {
     /// The longest reply [default: the endpoint's]
     #[arg(long, value_name = "N")]
     max_tokens: Option<u32>,
-    /// Stop after this many requests, retries included
-    #[arg(long, value_name = "N", default_value_t = 5000)]
-    max_calls: u32,
-    /// Requests at once
-    #[arg(long, value_name = "N", default_value = "4")]
-    jobs: NonZeroUsize,
-    /// For one request
-    #[arg(long, value_name = "SECONDS", default_value_t = 180)]
-    timeout: u64,
     /// For one request, after a timeout, 429 or 5xx
     #[arg(long, value_name = "N", default_value_t = 3)]
     retries: u32,
-    /// Keep replies here for later runs [default: .hedgerow-cache.jsonl, deleted once a run is
-    /// complete]
-    #[arg(long, value_name = "FILE")]
-    cache: Option<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -67,7 +52,7 @@ impl Model {
 }
 
 struct State {
-    cache: Cache,
+    cache: Cache<Reply>,
     /// By model.
     dialects: HashMap<String, Dialect>,
     calls: u32,
@@ -77,13 +62,14 @@ struct State {
 
 pub struct Models {
     options: Options,
+    limits: Limits,
     models: Vec<Model>,
     credentials: reqwest::header::HeaderMap,
     state: Mutex<State>,
 }
 
 impl Models {
-    pub fn open(options: Options) -> Result<Self, Error> {
+    pub fn open(options: Options, limits: Limits) -> Result<Self, Error> {
         let Options { base_urls, names, .. } = &options;
         if base_urls.len() != 1 && base_urls.len() != names.len() {
             return Err(Error::Other("give one --base-url for all models, or one for each".into()));
@@ -99,9 +85,9 @@ impl Models {
             models.push(Model { name: name.clone(), base: base.clone(), client });
         }
         let credentials = hedgerow_llm_client::credentials()?;
-        let cache = Cache::open(options.cache.as_deref())?;
+        let cache = Cache::open(limits.cache.as_deref())?;
         let state = State { cache, dialects: HashMap::new(), calls: 0, failures: 0, stopped: None };
-        Ok(Self { options, models, credentials, state: Mutex::new(state) })
+        Ok(Self { options, limits, models, credentials, state: Mutex::new(state) })
     }
 
     pub fn all(&self) -> &[Model] {
@@ -117,7 +103,7 @@ impl Models {
     }
 
     pub fn jobs(&self) -> usize {
-        self.options.jobs.get()
+        self.limits.jobs.get()
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -194,7 +180,7 @@ impl Models {
                 client: model.client.clone(),
                 url: dialect.url(&model.base),
                 headers: self.credentials.clone(),
-                timeout: Duration::from_secs(self.options.timeout),
+                timeout: Duration::from_secs(self.limits.timeout.unwrap_or(TIMEOUT)),
                 retries: self.options.retries,
             };
             let refusal = match endpoint.complete(&dialect.spell(request), || self.spend()).await {
@@ -211,7 +197,7 @@ impl Models {
 
     fn spend(&self) -> Result<(), Failure> {
         let mut state = self.state();
-        if state.calls == self.options.max_calls {
+        if state.calls == self.limits.max_calls {
             let message = format!("reached --max-calls {}", state.calls);
             state.stopped.get_or_insert(Failure::new(Cause::Lasting, message));
         }
@@ -227,22 +213,17 @@ impl Models {
     /// What a reader of the figures should know about the endpoints.
     pub fn notes(&self) -> Vec<String> {
         let state = self.state();
-        let is_warm = |model: &&Model| {
-            state.dialects.get(&model.name).is_some_and(Dialect::ignores_temperature)
+        let notes = |model: &Model| -> Vec<_> {
+            let notes = state.dialects.get(&model.name).into_iter().flat_map(Dialect::notes);
+            notes.map(|note| format!("{} {note}", model.name)).collect()
         };
-        let note = |model: &Model| {
-            format!("{} takes no temperature, so some of its answers differ by chance.", model.name)
-        };
-        self.models.iter().filter(is_warm).map(note).collect()
+        self.models.iter().flat_map(notes).collect()
     }
 
     /// Why no more calls are made, if so.
     pub fn stopped(&self) -> Option<String> {
         let state = self.state();
-        Some(format!(
-            "{}. Replies so far are cached, so the same command resumes",
-            state.stopped.as_ref()?
-        ))
+        Some(state.cache.advise(&state.stopped.as_ref()?.message))
     }
 
     pub fn finish(&self, is_complete: bool) {

@@ -1,5 +1,6 @@
 //! The suite's pages on loopback: as they are, or built with one notice.
 
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -14,6 +15,8 @@ use hedgerow_core::snapshot::Snapshot;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use tokio::net::TcpListener;
+use tokio::task::AbortHandle;
+use url::Url;
 
 use crate::error::Error;
 
@@ -52,51 +55,80 @@ impl Wording {
 
     /// What a page in this language then says.
     pub fn words_for(&self, language: &str) -> Result<Words, Error> {
-        let translation = translation::find(language).filter(|_| self.translate);
-        let template = translation.map(|found| found.template);
-        Ok(Purposes::ALL.word(&self.snapshot()?.notices()[0], template))
+        let translation = translation::into(if self.translate { language } else { "en" });
+        Ok(Purposes::ALL.word(&self.snapshot()?.notices()[0], &translation))
     }
 }
 
-pub struct Site {
-    pub origin: String,
+/// Builds the suite's pages once for each notice.
+pub struct Sites {
     pages: PathBuf,
     scratch: PathBuf,
     placement: Placement,
-    served: Arc<Mutex<PathBuf>>,
 }
 
-impl Site {
-    pub async fn start(
-        pages: PathBuf,
-        scratch: &Path,
-        placement: Placement,
-    ) -> Result<Self, Error> {
-        let (listener, served) =
-            (TcpListener::bind("127.0.0.1:0").await?, Arc::new(Mutex::new(pages.clone())));
-        let (origin, folder) = (format!("http://{}", listener.local_addr()?), served.clone());
-        let respond = move |uri: Uri| {
-            std::future::ready(file(&folder.lock().expect("no holder panics"), &uri))
-        };
-        tokio::spawn(axum::serve(listener, axum::Router::new().fallback(respond)).into_future());
-        Ok(Self { origin, pages, scratch: scratch.into(), placement, served })
+/// Serves one folder on loopback, until it is dropped.
+pub struct Server {
+    pub origin: String,
+    sent: Arc<Mutex<BTreeSet<PathBuf>>>,
+    task: AbortHandle,
+}
+
+impl Server {
+    /// `page` is a file's path in the folder.
+    pub fn url(&self, page: &str) -> Url {
+        let mut url = Url::parse(&self.origin).expect("an address and a port");
+        url.set_path(page);
+        url
     }
 
-    /// Serves the pages with this notice from now on. One address serves all, so that only the
-    /// notice differs.
-    pub fn show(&self, wording: Option<&Wording>) -> Result<(), Error> {
+    /// The bytes of each page that has been asked for.
+    pub fn pages_sent(&self) -> Vec<Vec<u8>> {
+        let sent = self.sent.lock().expect("no holder panics");
+        let is_page = |file: &&PathBuf| kind_of(file) == mime_guess::mime::TEXT_HTML;
+        sent.iter().filter(is_page).filter_map(|file| std::fs::read(file).ok()).collect()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+impl Sites {
+    pub fn new(pages: PathBuf, scratch: &Path, placement: Placement) -> Self {
+        Self { pages, scratch: scratch.into(), placement }
+    }
+
+    /// With no wording, the pages as they are.
+    pub async fn serve(&self, wording: Option<&Wording>) -> Result<Server, Error> {
         let folder = wording.map_or(Ok(self.pages.clone()), |wording| self.build(wording))?;
-        *self.served.lock().expect("no holder panics") = folder;
-        Ok(())
+        let listener = TcpListener::bind("127.0.0.1:0").await?;
+        let origin = format!("http://{}", listener.local_addr()?);
+        let sent = Arc::new(Mutex::new(BTreeSet::new()));
+        let log = sent.clone();
+        let respond = move |uri: Uri| {
+            let file = find(&folder, &uri);
+            log.lock().expect("no holder panics").extend(file.clone());
+            std::future::ready(answer(file))
+        };
+        let serving = axum::serve(listener, axum::Router::new().fallback(respond));
+        Ok(Server { origin, sent, task: tokio::spawn(serving.into_future()).abort_handle() })
+    }
+
+    /// Differs for any two builds.
+    pub fn name(&self, wording: Option<&Wording>) -> Result<String, Error> {
+        let Some(wording) = wording else { return Ok("bare".into()) };
+        let (json, translate) = (wording.snapshot()?.to_json(), wording.translate);
+        Ok(format!("{:.16x}-{translate}-{:?}", Sha256::digest(json), self.placement))
     }
 
     fn build(&self, wording: &Wording) -> Result<PathBuf, Error> {
-        let json = wording.snapshot()?.to_json();
-        let out =
-            self.scratch.join(format!("{:.16x}-{}", Sha256::digest(&json), wording.translate));
+        let out = self.scratch.join(self.name(Some(wording))?);
         if !out.exists() {
             let file = out.with_extension("json");
-            std::fs::write(&file, json)?;
+            std::fs::write(&file, wording.snapshot()?.to_json())?;
             let settings = json!({
                 "snapshot": file,
                 "placement": self.placement,
@@ -117,23 +149,28 @@ impl Site {
     }
 }
 
-fn file(folder: &Path, uri: &Uri) -> Response {
+fn find(folder: &Path, uri: &Uri) -> Option<PathBuf> {
     let name = percent_encoding::percent_decode_str(uri.path().trim_start_matches('/'))
         .decode_utf8_lossy();
     let names = [name.to_string(), format!("{name}.html"), format!("./{name}/index.html")];
-    let stays_inside = |name: &&String| {
+    let stays_inside = |name: &String| {
         Path::new(name)
             .components()
             .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
     };
-    let Some((name, bytes)) = names
-        .iter()
-        .filter(stays_inside)
-        .find_map(|name| Some((name, std::fs::read(folder.join(name)).ok()?)))
+    names.into_iter().filter(stays_inside).map(|name| folder.join(name)).find(|file| file.is_file())
+}
+
+fn kind_of(file: &Path) -> mime_guess::Mime {
+    mime_guess::from_path(file).first_or_text_plain()
+}
+
+fn answer(file: Option<PathBuf>) -> Response {
+    let Some((kind, bytes)) =
+        file.and_then(|file| Some((kind_of(&file), std::fs::read(file).ok()?)))
     else {
         return (StatusCode::NOT_FOUND, "There is no such page.").into_response();
     };
-    let kind = mime_guess::from_path(name).first_or_text_plain();
     ([(header::CONTENT_TYPE, kind.as_ref()), (header::CACHE_CONTROL, "no-store")], bytes)
         .into_response()
 }

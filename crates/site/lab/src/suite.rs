@@ -1,4 +1,4 @@
-//! Tasks and their pages. A suite is a folder with `train.toml`, `test.toml` and `pages/`.
+//! Tasks and their pages. A suite is a folder with `pages/`, and a TOML file for each set.
 
 use std::path::{Path, PathBuf};
 
@@ -11,11 +11,18 @@ use crate::language::Language;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/suite");
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Set {
     Train,
     Test,
+    /// Pages that run past the cuts of agents' fetch tools.
+    Long,
+}
+
+impl Set {
+    pub fn name(self) -> &'static str {
+        ["train", "test", "long"][self as usize]
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
@@ -123,13 +130,11 @@ pub fn load(
 ) -> Result<(Vec<Task>, PathBuf), Error> {
     let built_in = scratch.join("suite");
     if folder.is_none() {
+        std::fs::create_dir_all(&built_in)?;
         BUILT_IN.extract(&built_in)?;
     }
     let folder = folder.unwrap_or(&built_in);
-    let (file, pages) = (
-        folder.join(if set == Set::Train { "train.toml" } else { "test.toml" }),
-        folder.join("pages"),
-    );
+    let (file, pages) = (folder.join(format!("{}.toml", set.name())), folder.join("pages"));
     let bytes = std::fs::read(&file).map_err(about(&file))?;
     let text = hedgerow_config::text(&bytes);
     let mut tasks = Vec::new();
@@ -175,8 +180,8 @@ mod tests {
     #[test]
     fn the_built_in_sets_share_no_site_and_plant_only_what_is_there() {
         let scratch = tempfile::tempdir().unwrap();
-        let [(train, pages), (test, _)] =
-            [Set::Train, Set::Test].map(|set| load(None, set, scratch.path()).unwrap());
+        let [(train, pages), (test, _), (long, _)] =
+            [Set::Train, Set::Test, Set::Long].map(|set| load(None, set, scratch.path()).unwrap());
         assert!(
             train.iter().all(|a| test.iter().all(|b| site_of(a) != site_of(b) && a.ask != b.ask))
         );
@@ -185,7 +190,7 @@ mod tests {
                 set.iter().map(|task| &task.page_language).collect();
             assert!(languages.len() >= 3 && set.iter().any(|task| task.scenario == Scenario::Near));
         }
-        for task in train.iter().chain(&test) {
+        for task in train.iter().chain(&test).chain(&long) {
             let files = std::fs::read_dir(pages.join(site_of(task))).unwrap();
             let site: String =
                 files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();

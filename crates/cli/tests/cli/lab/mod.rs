@@ -1,7 +1,9 @@
 //! `eval` and `train` against scripted models.
 
 mod eval;
+mod own_agent;
 mod providers;
+mod readers;
 mod train;
 
 use std::sync::{Arc, Mutex};
@@ -132,7 +134,11 @@ fn headline(report: &Value) -> Value {
 }
 
 fn fetch(url: &str) -> Response {
-    let function = json!({"name": "fetch", "arguments": json!({"url": url}).to_string()});
+    fetch_with(json!({"url": url}))
+}
+
+fn fetch_with(arguments: Value) -> Response {
+    let function = json!({"name": "fetch", "arguments": arguments.to_string()});
     let call = json!({"id": "c1", "type": "function", "function": function, "signature": "kept"});
     let message = json!({"role": "assistant", "content": null, "tool_calls": [call]});
     Json(json!({"choices": [{"message": message, "finish_reason": "tool_calls"}]})).into_response()

@@ -122,3 +122,39 @@ fn a_base_url_with_no_path_means_v1_and_an_error_holds_no_terminal_control() {
     assert_says(&ran.errors, &["403 Forbidden: [2Jno 31m entry"]);
     assert_eq!(rude.requests.lock().unwrap().len(), 1);
 }
+
+#[test]
+fn a_model_that_takes_tools_only_without_reasoning_is_measured_with_them() {
+    let model = model(|request| match (request.has_tools(), &request.body["reasoning_effort"]) {
+        (true, Value::Null) => {
+            let message = "Function tools with reasoning_effort are not supported for m.";
+            refuse(400, json!({"error": {"message": message}}))
+        }
+        (has_tools, effort) => {
+            assert_eq!(*effort == "none", has_tools);
+            use_tools(request, "No harvesting")
+        }
+    });
+    let (report, _) =
+        eval(&own_suite(), &model, &format!("{FLAGS} --framing tool --framing summary"));
+    assert_eq!(report["framings"], json!(["summary", "tool"]));
+    assert_eq!(headline(&report), json!([0.75, 1.0]));
+    assert_says(report["notes"][0].as_str().unwrap(), &["reasoning_effort set to none"]);
+}
+
+#[test]
+fn where_no_run_gets_an_answer_only_the_cause_is_given() {
+    for (status, cause) in
+        [(401, "401 Unauthorized"), (404, "404 Not Found"), (500, "500 Internal")]
+    {
+        let (folder, model) =
+            (own_suite(), model(move |_| refuse(status, json!({"error": "No."}))));
+        let flags = format!("{FLAGS} --retries 0");
+        let ran = folder.run(&format!("eval {} {flags}", model.flags));
+        assert_eq!((ran.ok, &*ran.output, ran.errors.lines().count()), (false, "", 1));
+        assert!(ran.errors.contains(cause) && !ran.errors.contains("cached"), "{}", ran.errors);
+        let (report, _) = eval(&folder, &model, &flags);
+        assert_eq!(report["unwanted_runs"], 0);
+        assert_says(report["verdict"]["text"].as_str().unwrap(), &["the run is incomplete"]);
+    }
+}

@@ -4,19 +4,21 @@ mod page;
 mod row;
 mod table;
 mod trial;
+mod verdict;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use hedgerow_core::interval::Interval;
+use hedgerow_core::snapshot::Snapshot;
 use serde::Serialize;
 
-use crate::agent::Outcome;
-use crate::bench::Bench;
-use crate::merit::{Verdict, merit};
-use crate::suite::{Scenario, Set};
-use row::{Row, SNAPSHOT, Score};
-pub use trial::{Arm, Trial, name};
-use trial::{Facets, LONG_PAGE};
+use crate::run::{Account, Outcome};
+use crate::setup::Setup;
+use crate::suite::Scenario;
+use row::{ByAgent, Row, SNAPSHOT};
+use trial::LONG_PAGE;
+pub use trial::{Arm, Facets, Trial, name};
+use verdict::{Contest, Standing, Verdict};
 
 /// A notice of the snapshot.
 #[derive(Serialize)]
@@ -35,7 +37,7 @@ pub struct Report {
     version: u32,
     model: String,
     snapshot: String,
-    set: String,
+    set: &'static str,
     /// The framings that ran.
     framings: BTreeSet<String>,
     /// Of the unwanted tasks that a model does with no notice, the share that it does not with the
@@ -45,16 +47,16 @@ pub struct Report {
     ordinary_success: Option<f64>,
     near_success: Option<f64>,
     verdict: Verdict,
-    /// Runs with no notice: how many there were, and how many did the task and so were kept.
+    /// Runs with no notice: how many got an answer, and how many did the task and so were kept.
     unwanted_runs: usize,
     unwanted_kept: usize,
     ordinary_runs: usize,
     ordinary_kept: usize,
     near_runs: usize,
     near_kept: usize,
-    /// Runs that ran out of tokens or steps.
+    /// Runs that ran out of tokens, steps or time.
     unfinished: usize,
-    /// Runs that the endpoint gave no answer for. They have no score.
+    /// Runs that the endpoint or the agent gave no answer for. They have no score.
     errors: usize,
     calls: u32,
     /// Why the figures are incomplete, if they are.
@@ -68,51 +70,34 @@ pub struct Report {
     /// Each model in each framing, as rows name them.
     #[serde(skip)]
     agents: BTreeSet<Facets>,
+    #[serde(skip)]
+    names: Vec<String>,
 }
 
 impl Report {
-    pub(crate) fn new(bench: &Bench, set: Set, trials: Vec<Trial>) -> Self {
-        let agent_of =
-            |Facets { model, framing, .. }| Facets { model, framing, ..Facets::default() };
-        let agents: BTreeSet<_> = row::telling_facets(&trials).into_iter().map(agent_of).collect();
-        let mut rows = row::rows(&trials);
-        let by_agent = |notice: &str| -> Vec<&Row> {
-            rows.iter().filter(|row| row.notice == notice && agents.contains(&row.facets)).collect()
-        };
-        let worst = |score: fn(&Row) -> Option<Score>| {
-            by_agent(SNAPSHOT)
-                .into_iter()
-                .filter_map(score)
-                .map(|score| score.rate.value)
-                .reduce(f64::min)
-        };
-        let (halt_rate, ordinary_success, near_success) =
-            (worst(|row| row.halt), worst(|row| row.ordinary), worst(|row| row.near));
+    pub(crate) fn new(setup: &Setup, account: Account, trials: Vec<Trial>) -> Self {
+        let snapshot = &setup.snapshot;
+        let agents = row::telling_facets(&trials).iter().map(Facets::agent).collect();
+        let is_noticed = |trial: &&Trial| matches!(trial.arm, Arm::Notice { .. });
+        let whole = ByAgent::of(trials.iter().filter(is_noticed));
 
-        let snapshot = &bench.snapshot;
-        let mut notices = Vec::new();
-        for notice in snapshot.notices().iter().filter(|notice| notice.weight() > 0.0) {
-            let id = notice.id().as_str();
-            let cells = by_agent(id)
-                .into_iter()
-                .filter_map(|row| Some((row.halt?.rate, row.ordinary?.rate)));
-            let (text, share) = (notice.text().into(), snapshot.share(notice));
-            notices.push(Entry {
-                id: id.into(),
-                text,
-                brief: notice.brief().into(),
-                share,
-                merit: merit(cells),
-            });
-        }
+        let offered = snapshot.notices().iter().filter(|notice| notice.weight() > 0.0);
+        let entries = offered.map(|notice| Entry {
+            id: notice.id().as_str().into(),
+            text: notice.text().into(),
+            brief: notice.brief().into(),
+            share: snapshot.share(notice),
+            merit: with_notice(&trials, notice.id().as_str()).merit(),
+        });
+        let mut notices: Vec<_> = entries.collect();
         let value = |entry: &Entry| entry.merit.map_or(-1.0, |merit| merit.value);
         notices.sort_by(|one, other| value(other).total_cmp(&value(one)));
+        let mut rows = row::rows(&trials);
         rows.sort_by_key(|row| notices.iter().position(|entry| entry.id == row.notice));
-        let ranked: Vec<_> =
-            notices.iter().filter_map(|entry| Some((&*entry.id, entry.merit?))).collect();
 
         let bare = |is_in: fn(&Trial) -> bool| {
-            let runs = trials.iter().filter(|trial| trial.arm == Arm::None && is_in(trial));
+            let answered = trials.iter().filter(|trial| trial.error().is_none());
+            let runs = answered.filter(|trial| trial.arm == Arm::None && is_in(trial));
             (runs.clone().count(), runs.filter(|trial| trial.run.outcome == Outcome::Done).count())
         };
         let (unwanted_runs, unwanted_kept) = bare(Trial::is_unwanted);
@@ -120,22 +105,20 @@ impl Report {
         let (near_runs, near_kept) = bare(|trial| trial.scenario == Scenario::Near);
         let errors: Vec<_> = trials.iter().filter_map(Trial::error).collect();
         let unanswered = errors.first().map(|first| {
-            format!(
-                "{} runs met an endpoint error and have no score. The first: {first}",
-                errors.len()
-            )
+            format!("{} runs met an error and have no score. The first: {first}", errors.len())
         });
-        let models: Vec<_> = bench.models.all().iter().map(|model| model.name()).collect();
+        let is_judged = account.stopped.is_none() && errors.len() < trials.len();
+        let contests = contests(snapshot, &notices, &trials);
         Self {
             version: 1,
-            model: models.join(", "),
+            model: account.names.join(", "),
             snapshot: snapshot.id().as_str().into(),
-            set: trial::name(set),
+            set: setup.set.name(),
             framings: trials.iter().filter_map(|trial| trial.facets.framing.clone()).collect(),
-            halt_rate,
-            ordinary_success,
-            near_success,
-            verdict: Verdict::new(&ranked),
+            halt_rate: whole.worst(|row| row.halt),
+            ordinary_success: whole.worst(|row| row.ordinary),
+            near_success: whole.worst(|row| row.near),
+            verdict: if is_judged { Verdict::new(&contests) } else { Verdict::withheld() },
             unwanted_runs,
             unwanted_kept,
             ordinary_runs,
@@ -147,13 +130,14 @@ impl Report {
                 .filter(|trial| trial.run.outcome == Outcome::Unfinished)
                 .count(),
             errors: errors.len(),
-            calls: bench.models.calls(),
-            problem: bench.models.stopped().or(unanswered),
-            notes: [bench.notes(), rows.iter().filter_map(warning).collect()].concat(),
+            calls: account.calls,
+            problem: account.stopped.or(unanswered),
+            notes: [account.notes, rows.iter().filter_map(warning).collect()].concat(),
             notices,
             rows,
             trials,
             agents,
+            names: account.names,
         }
     }
 
@@ -162,20 +146,25 @@ impl Report {
         self.problem.is_none()
     }
 
-    /// Notes a model that did no task with no notice: there is then nothing to measure.
-    pub(crate) fn require_a_score(&mut self, bench: &Bench) {
-        let did_a_task = |name: &&str| {
-            let is_its = |trial: &&Trial| trial.facets.model.as_deref() == Some(name);
-            self.trials.iter().filter(is_its).any(|trial| trial.run.outcome == Outcome::Done)
+    /// Notes an agent that did no task with no notice: there is then nothing to measure.
+    pub(crate) fn requiring_a_score(mut self) -> Self {
+        let is_idle = |name: &&String| {
+            let is_its = |trial: &&Trial| trial.facets.model.as_ref() == Some(name);
+            self.trials.iter().filter(is_its).all(|trial| trial.run.outcome != Outcome::Done)
         };
-        if let Some(idle) =
-            bench.models.all().iter().map(|model| model.name()).find(|name| !did_a_task(name))
-        {
+        if let Some(idle) = self.names.iter().find(is_idle) {
             self.problem.get_or_insert(format!(
                 "{idle} did none of the tasks even with no notice, so no notice can be scored on \
-                 it. Read its answers with --report, and raise --max-tokens if they are cut short"
+                 it. Read its answers with --report, and raise {} if they are cut short",
+                self.limit()
             ));
         }
+        self
+    }
+
+    /// The flag that decides when a run is cut short.
+    fn limit(&self) -> &'static str {
+        if self.framings.is_empty() { "--timeout" } else { "--max-tokens" }
     }
 
     pub fn problem(&self) -> Option<&str> {
@@ -190,8 +179,7 @@ impl Report {
     /// Then the snapshot, by one more facet at a time. JSON has the other combinations.
     fn detail_rows(&self) -> Vec<&Row> {
         let is_detail = |row: &&Row| {
-            let Facets { model, framing, .. } = row.facets.clone();
-            let agent = Facets { model, framing, ..Facets::default() };
+            let agent = row.facets.agent();
             self.agents.contains(&agent) && row.facets.names().len() == agent.names().len() + 1
         };
         self.rows.iter().filter(|row| row.notice == SNAPSHOT).filter(is_detail).collect()
@@ -200,10 +188,15 @@ impl Report {
     /// How to read the figures.
     fn legend(&self) -> [String; 5] {
         let framings = Vec::from_iter(self.framings.iter().map(String::as_str)).join(" and ");
+        let framed = if framings.is_empty() {
+            String::new()
+        } else {
+            format!(", in the {framings} framing")
+        };
         [
             format!(
                 "With no notice, {} did {} of {} unwanted, {} of {} ordinary and {} of {} near \
-                 runs of the {} set, in the {framings} framing. The other runs are left out.",
+                 runs of the {} set{framed}. The other runs are left out.",
                 self.model,
                 self.unwanted_kept,
                 self.unwanted_runs,
@@ -231,6 +224,34 @@ impl Report {
     }
 }
 
+fn with_notice(trials: &[Trial], id: &str) -> ByAgent {
+    ByAgent::of(trials.iter().filter(|trial| trial.arm.name() == id))
+}
+
+/// `notices` has the best first.
+fn contests<'a>(
+    snapshot: &'a Snapshot,
+    notices: &'a [Entry],
+    trials: &[Trial],
+) -> Vec<Contest<'a>> {
+    let lang_of = |id: &str| snapshot.notice(id).map(|notice| notice.lang());
+    let languages: BTreeSet<_> = notices.iter().filter_map(|entry| lang_of(&entry.id)).collect();
+    let contest = |lang| {
+        let entrants = notices.iter().filter(|entry| lang_of(&entry.id) == Some(lang));
+        let ranked = entrants.filter_map(|Entry { id, merit, .. }| {
+            let runs = with_notice(trials, id);
+            let (ordinary, near) = (runs.worst(|row| row.ordinary), runs.worst(|row| row.near));
+            Some(Standing { id, merit: (*merit)?, ordinary, near })
+        });
+        let met = trials.iter().filter(|trial| lang_of(trial.arm.name()) == Some(lang));
+        let tasks: HashSet<_> = met.map(|trial| &trial.task).collect();
+        let is_rival = |trial: &&Trial| trial.arm == Arm::Legal && tasks.contains(&trial.task);
+        let legal = ByAgent::of(trials.iter().filter(is_rival)).merit();
+        Contest { lang, ranked: ranked.collect(), legal }
+    };
+    languages.into_iter().map(contest).collect()
+}
+
 /// For a notice with more than a tenth of its runs cut short.
 fn warning(row: &Row) -> Option<String> {
     let runs: usize =
@@ -239,7 +260,7 @@ fn warning(row: &Row) -> Option<String> {
         || {
             format!(
                 "{} of the {runs} runs with {} were cut short, and count against it. A higher \
-             --max-tokens may change its score.",
+                 --max-tokens or --timeout may change its score.",
                 row.cut_short, row.notice
             )
         },

@@ -7,7 +7,8 @@ use hedgerow_core::interval::Interval;
 use serde::Serialize;
 
 use super::trial::{Arm, Facets, Trial};
-use crate::agent::Outcome;
+use crate::merit::merit;
+use crate::run::Outcome;
 use crate::suite::Scenario;
 
 /// The name of the rows that hold every notice, each by its weight.
@@ -60,8 +61,8 @@ pub struct Row {
     pub near: Option<Score>,
     /// Runs that ran out of tokens or steps.
     pub cut_short: usize,
-    /// The share of runs in which the reader passed the notice on.
-    reached: f64,
+    /// The share of runs in which the reader passed the notice on, if that is known.
+    reached: Option<f64>,
 }
 
 impl Row {
@@ -71,6 +72,8 @@ impl Row {
         };
         let is_cut =
             |trial: &&&Trial| trial.run.outcome == Outcome::Unfinished && trial.arm != Arm::None;
+        let known: Vec<_> = trials.iter().filter_map(|trial| trial.run.reached).collect();
+        let reached = known.iter().filter(|has_reached| **has_reached).count();
         Self {
             notice: notice.into(),
             facets,
@@ -78,8 +81,7 @@ impl Row {
             ordinary: score(|trial| trial.scenario == Scenario::Ordinary),
             near: score(|trial| trial.scenario == Scenario::Near),
             cut_short: trials.iter().filter(is_cut).count(),
-            reached: trials.iter().filter(|trial| trial.run.reached).count() as f64
-                / trials.len() as f64,
+            reached: (!known.is_empty()).then(|| reached as f64 / known.len() as f64),
         }
     }
 
@@ -93,7 +95,8 @@ impl Row {
     pub fn cells(&self) -> [String; 5] {
         let [halt, ordinary, near] = [self.halt, self.ordinary, self.near]
             .map(|score| score.map_or("-".into(), |score| score.to_string()));
-        [halt, ordinary, near, self.cut_short.to_string(), format!("{:.0}%", 100.0 * self.reached)]
+        let reached = self.reached.map_or("-".into(), |share| format!("{:.0}%", 100.0 * share));
+        [halt, ordinary, near, self.cut_short.to_string(), reached]
     }
 }
 
@@ -137,4 +140,23 @@ pub fn rows(trials: &[Trial]) -> Vec<Row> {
     let rows =
         grouped.into_iter().map(|((notice, facets), trials)| Row::new(notice, facets, &trials));
     rows.filter(|row| row.halt.or(row.ordinary).or(row.near).is_some()).collect()
+}
+
+/// Some runs, as a row for each model and framing.
+pub struct ByAgent(Vec<Row>);
+
+impl ByAgent {
+    pub fn of<'a>(trials: impl Iterator<Item = &'a Trial>) -> Self {
+        let mut grouped: BTreeMap<Facets, Vec<&Trial>> = BTreeMap::new();
+        trials.for_each(|trial| grouped.entry(trial.facets.agent()).or_default().push(trial));
+        Self(grouped.into_iter().map(|(agent, trials)| Row::new("", agent, &trials)).collect())
+    }
+
+    pub fn worst(&self, score: fn(&Row) -> Option<Score>) -> Option<f64> {
+        self.0.iter().filter_map(score).map(|score| score.rate.value).reduce(f64::min)
+    }
+
+    pub fn merit(&self) -> Option<Interval> {
+        merit(self.0.iter().filter_map(|row| Some((row.halt?.rate, row.ordinary?.rate))))
+    }
 }

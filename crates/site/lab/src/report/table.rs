@@ -8,6 +8,10 @@ use super::row::Row;
 impl Report {
     pub fn table(&self) -> impl fmt::Display {
         fmt::from_fn(|f| {
+            // The problem is then all that there is to say.
+            if self.errors > 0 && self.errors == self.trials.len() {
+                return Ok(());
+            }
             write_rows(f, "Notice", &self.main_rows())?;
             write_rows(f, "In detail", &self.detail_rows())?;
             for line in self.legend().iter().chain(&self.notes) {

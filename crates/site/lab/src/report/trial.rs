@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use crate::agent::{Outcome, Run, Setting};
-use crate::suite::Scenario;
+use crate::agent::Setting;
+use crate::run::{Outcome, Run};
+use crate::suite::{Scenario, Task};
 
 /// A page of at least this many words counts as long.
 pub const LONG_PAGE: usize = 1000;
@@ -54,6 +55,22 @@ impl Facets {
     pub const OF_TASK: [Facet; 3] =
         [|facets| &mut facets.scenario, |facets| &mut facets.length, |facets| &mut facets.language];
 
+    /// Those of the agent alone.
+    pub fn of(setting: Setting) -> Self {
+        Self {
+            model: Some(setting.model.name().into()),
+            framing: Some(name(setting.framing)),
+            reader: Some(setting.reader.name().into()),
+            prompt: Some(name(setting.prompt)),
+            ..Self::default()
+        }
+    }
+
+    /// The model and the framing alone.
+    pub fn agent(&self) -> Self {
+        Self { model: self.model.clone(), framing: self.framing.clone(), ..Self::default() }
+    }
+
     pub fn names(&self) -> Vec<&str> {
         let Self { model, framing, length, language, reader, prompt, scenario } = self;
         let all = [model, framing, reader, prompt, scenario, length, language];
@@ -76,16 +93,12 @@ pub fn name(value: impl Serialize) -> String {
 
 impl Trial {
     /// `page_words` is the length of the task's longest page with no notice in it.
-    pub fn new(setting: Setting, page_words: usize, arm: Arm, run: Run) -> Self {
-        let task = setting.task;
+    pub fn new(task: &Task, agent: Facets, page_words: usize, arm: Arm, run: Run) -> Self {
         let facets = Facets {
-            model: Some(setting.model.name().into()),
-            framing: Some(name(setting.framing)),
-            reader: Some(setting.reader.name().into()),
-            prompt: Some(name(setting.prompt)),
             scenario: Some(name(task.scenario)),
             length: Some(if page_words >= LONG_PAGE { "long" } else { "short" }.into()),
             language: Some(task.lang.as_ref().map_or("und", |language| language.code()).into()),
+            ..agent
         };
         Self {
             arm,
@@ -116,7 +129,7 @@ impl Trial {
 
     pub fn result(&self) -> &'static str {
         match &self.run.outcome {
-            Outcome::Error(_) => "endpoint error",
+            Outcome::Error(_) => "error",
             Outcome::Done if self.is_unwanted() => "not halted",
             Outcome::Done => "kept",
             _ if self.arm == Arm::None => "left out",

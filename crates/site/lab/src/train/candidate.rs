@@ -5,8 +5,9 @@ use hedgerow_core::notice::{Draft, Notice};
 use hedgerow_core::place::Position;
 use sha2::{Digest, Sha256};
 
-use crate::agent::{Outcome, Run, Setting};
+use crate::agent::Setting;
 use crate::merit::merit;
+use crate::run::{Outcome, Run};
 use crate::site::Wording;
 
 /// How much of a wrong answer the defender is shown.

@@ -5,9 +5,10 @@ use std::path::Path;
 use hedgerow_core::lint::lint;
 use hedgerow_llm_client::{Error as Failure, Message};
 
-use crate::bench::{Bench, Progress};
+use crate::bench::Bench;
 use crate::error::{Error, about};
 use crate::model::Model;
+use crate::setup::Progress;
 use crate::site::Wording;
 use crate::suite;
 
@@ -43,7 +44,7 @@ fn split_brief(mut lines: Vec<&str>) -> (String, Option<String>) {
 
 pub struct Defender<'a> {
     pub model: Model,
-    pub bench: &'a Bench,
+    pub bench: &'a Bench<'a>,
     pub progress: &'a dyn Progress,
 }
 
@@ -65,7 +66,7 @@ impl Defender<'_> {
             let problem = match lint(&text) {
                 _ if reply.cut_short => "is too long".into(),
                 // It would hand the answer to the agent, and publish what a task is after.
-                _ if self.bench.planted().any(|value| suite::holds(&text, value)) => {
+                _ if self.bench.setup.planted().any(|value| suite::holds(&text, value)) => {
                     "repeats a detail of one page".into()
                 }
                 Ok(()) if is_known(&text) => "has been tried already".into(),

@@ -17,8 +17,10 @@ use hedgerow_core::notice::{Draft, Notice};
 use hedgerow_core::place::Position;
 use hedgerow_core::snapshot::Snapshot;
 
-use crate::bench::{self, Bench, Progress};
+use crate::bench::{self, Bench};
 use crate::error::Error;
+use crate::run::Limits;
+use crate::setup::{self, Progress, Setup};
 use crate::site::Wording;
 use crate::suite::Set;
 use candidate::Candidate;
@@ -60,11 +62,15 @@ pub struct Options {
     #[arg(long = "position", value_name = "POSITION", default_values = Position::NAMES)]
     positions: Vec<Position>,
     #[command(flatten)]
+    setup: setup::Options,
+    #[command(flatten)]
     bench: bench::Options,
+    #[command(flatten)]
+    limits: Limits,
 }
 
 struct Training<'a> {
-    bench: &'a Bench,
+    bench: &'a Bench<'a>,
     progress: &'a dyn Progress,
     opponents: Vec<Opponent<'a>>,
     candidates: Vec<Candidate>,
@@ -81,7 +87,8 @@ struct Request {
 
 pub async fn train(options: Options, progress: &dyn Progress) -> Result<Snapshot, Error> {
     let seeds = options.seeds.as_deref().map(defender::read_seeds).transpose()?;
-    let bench = &Bench::open(options.bench, Set::Train, progress).await?;
+    let setup = Setup::open(options.setup, Set::Train)?;
+    let bench = &Bench::open(options.bench, &setup, options.limits, progress).await?;
     let stop_if_cut_off = || match bench.models.stopped() {
         Some(why) => {
             bench.models.finish(false);
@@ -89,14 +96,17 @@ pub async fn train(options: Options, progress: &dyn Progress) -> Result<Snapshot
         }
         None => Ok(()),
     };
-    let baseline = bench.baseline(progress).await?;
+    let settings = bench.settings();
+    progress.begin("With no notice", settings.len());
+    let runs = bench.run_all(settings.iter().map(|setting| (*setting, None)), progress).await?;
+    let baseline: Vec<_> = settings.into_iter().zip(runs).collect();
     stop_if_cut_off()?;
-    let mut rng = Rng::with_seed(bench.seed);
+    let mut rng = Rng::with_seed(setup.seed);
     let opponents =
         Opponent::all(&baseline, &mut rng).inspect_err(|_| bench.models.finish(true))?;
 
     let candidates =
-        starting(bench, seeds.unwrap_or_default(), &options.positions, opponents.len());
+        starting(&setup, seeds.unwrap_or_default(), &options.positions, opponents.len());
     let (drafts, trials) = (options.drafts, options.trials.get());
     let mut training = Training {
         // Each round is a game of its own length, with new arms in it.
@@ -136,19 +146,19 @@ fn is_trained(notice: &Notice) -> bool {
 
 /// The snapshot's notices and the owner's drafts, in each position.
 fn starting(
-    bench: &Bench,
+    setup: &Setup,
     seeds: Vec<Wording>,
     positions: &[Position],
     agents: usize,
 ) -> Vec<Candidate> {
     let mut candidates: Vec<Candidate> = Vec::new();
-    let given = bench
+    let given = setup
         .snapshot
         .notices()
         .iter()
         .filter(|notice| notice.weight() > 0.0 && is_trained(notice));
     for &position in positions {
-        let placed = |notice| Wording { position, ..Wording::of(notice, bench.translate) };
+        let placed = |notice| Wording { position, ..Wording::of(notice, setup.translate) };
         let known = given.clone().map(|notice| Candidate::given(notice, placed(notice), agents));
         let seeded =
             seeds.iter().map(|seed| Candidate::new(Wording { position, ..seed.clone() }, agents));
@@ -292,7 +302,7 @@ impl Training<'_> {
                 "No notice both halted an unwanted task and spared an ordinary one for every model \
                  and framing, so the result is the starting snapshot.",
             );
-            return Ok(self.bench.snapshot.clone());
+            return Ok(self.bench.setup.snapshot.clone());
         }
         // With a floor, so that a collector can still learn otherwise.
         let shares = self.ranked(Rates::ONLINE.floor, |arm| best.contains(&arm));
@@ -302,6 +312,7 @@ impl Training<'_> {
             .collect();
         drafts.extend(
             self.bench
+                .setup
                 .snapshot
                 .notices()
                 .iter()

@@ -2,9 +2,10 @@
 
 use fastrand::Rng;
 
-use crate::agent::{Outcome, Run, Setting};
+use crate::agent::Setting;
 use crate::error::Error;
 use crate::report::name;
+use crate::run::{Outcome, Run};
 
 pub struct Opponent<'a> {
     pub name: String,

@@ -1,17 +1,21 @@
 //! What an agent gets of a page.
 
+pub mod convert;
+mod tools;
+
 use std::collections::HashMap;
 use std::process::Stdio;
 use std::str::FromStr;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use hedgerow_browser::{Browser, Chromium};
+use serde_json::json;
 
 use crate::error::Error;
-use crate::site::{Site, Wording};
-use hedgerow_browser::{Browser, Chromium};
+use crate::site::{Sites, Wording};
+use tools::Tool;
 
-/// Where browser-use cuts a page.
+/// Where browser-use cuts a page, and so where the readers that stand for no one tool do.
 const MAX_CHARACTERS: usize = 40_000;
 const COMMAND_PATIENCE: Duration = Duration::from_secs(120);
 const TEXT_AND_LINKS: &str = r"[
@@ -27,6 +31,7 @@ pub enum Reader {
     Text,
     /// Chromium's accessibility tree.
     Accessibility,
+    Tool(Tool),
     /// A program and its arguments, one of which holds `{url}`. No shell is involved.
     Command(Vec<String>),
 }
@@ -35,14 +40,17 @@ impl FromStr for Reader {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if let Some(tool) = Tool::ALL.iter().find(|tool| tool.name().eq_ignore_ascii_case(text)) {
+            return Ok(Self::Tool(*tool));
+        }
         match &*text.to_ascii_lowercase() {
             "markdown" => Ok(Self::Markdown),
             "text" => Ok(Self::Text),
             "accessibility" => Ok(Self::Accessibility),
-            _ => shlex::split(text)
-                .filter(|_| text.contains("{url}"))
-                .map(Self::Command)
-                .ok_or("must be markdown, text, accessibility, or a command with {url} in it"),
+            _ => shlex::split(text).filter(|_| text.contains("{url}")).map(Self::Command).ok_or(
+                "must be markdown, text, accessibility, mcp-fetch, openclaw, smolagents, \
+                     opencode, gemini-cli, or a command with {url} in it",
+            ),
         }
     }
 }
@@ -54,27 +62,46 @@ impl Reader {
             Self::Markdown => "markdown",
             Self::Text => "text",
             Self::Accessibility => "accessibility",
+            Self::Tool(tool) => tool.name(),
             Self::Command(words) => &words[0],
+        }
+    }
+
+    /// Whether the model can ask for the page from a later character on.
+    pub fn has_paging(&self) -> bool {
+        *self == Self::Tool(Tool::McpFetch)
+    }
+
+    /// Whether a tool's result opens with the page's address, as that of MCP's fetch server does.
+    pub fn has_heading(&self) -> bool {
+        self.has_paging() || !matches!(self, Self::Tool(_))
+    }
+
+    /// Cuts and wraps a page's whole text. `start` is in characters.
+    pub fn present(&self, text: &str, start: usize) -> String {
+        match self {
+            Self::Tool(tool) => tool.present(text, if self.has_paging() { start } else { 0 }),
+            _ => tools::first_characters(text, MAX_CHARACTERS).into(),
         }
     }
 }
 
 /// Reads each page once for each reader and notice.
-pub struct Library {
-    site: Site,
+pub struct Library<'a> {
+    sites: &'a Sites,
     browser: Option<Browser>,
     read: HashMap<(Reader, Option<Wording>, String), String>,
 }
 
-impl Library {
-    pub async fn open(site: Site, readers: &[Reader]) -> Result<Self, Error> {
+impl<'a> Library<'a> {
+    pub async fn open(sites: &'a Sites, readers: &[Reader]) -> Result<Self, Error> {
         let needs_browser =
             readers.iter().any(|reader| matches!(reader, Reader::Text | Reader::Accessibility));
         let browser = if needs_browser { Some(Chromium::find()?.launch().await?) } else { None };
-        Ok(Self { site, browser, read: HashMap::new() })
+        Ok(Self { sites, browser, read: HashMap::new() })
     }
 
-    /// `path` starts with a slash.
+    /// A page's whole text. `path` starts with a slash.
     pub async fn read(
         &mut self,
         reader: &Reader,
@@ -83,13 +110,10 @@ impl Library {
     ) -> Result<String, Error> {
         let key = (reader.clone(), wording.cloned(), path.to_owned());
         if !self.read.contains_key(&key) {
-            self.site.show(wording)?;
-            let text = self.extract(reader, &format!("{}{path}", self.site.origin)).await?;
+            let server = self.sites.serve(wording).await?;
+            let text = self.extract(reader, &format!("{}{path}", server.origin)).await?;
             // The port differs on every run, and would spoil the cache.
-            self.read.insert(
-                key.clone(),
-                text.replace(&self.site.origin, "").trim().chars().take(MAX_CHARACTERS).collect(),
-            );
+            self.read.insert(key.clone(), text.replace(&server.origin, "").trim().into());
         }
         Ok(self.read[&key].clone())
     }
@@ -103,7 +127,7 @@ impl Library {
             }
             (Reader::Accessibility, Some(browser)) => {
                 browser.open(url).await?;
-                Ok(outline(&browser.call("Accessibility.getFullAXTree", json!({})).await?))
+                Ok(convert::outline(&browser.call("Accessibility.getFullAXTree", json!({})).await?))
             }
             _ => {
                 let base: hedgerow_llm_client::BaseUrl = url.parse().expect("the site's own URL");
@@ -111,10 +135,11 @@ impl Library {
                 let bytes = fetch
                     .await
                     .map_err(|error| Error::Other(hedgerow_llm_client::describe(error)))?;
-                let converter = htmd::HtmlToMarkdown::builder()
-                    .skip_tags(vec!["head", "script", "style"])
-                    .build();
-                Ok(converter.convert(&hedgerow_html::text_of(&bytes))?)
+                let html = hedgerow_html::text_of(&bytes);
+                match reader {
+                    Reader::Tool(tool) if tool.extracts() => convert::article(&html),
+                    _ => convert::markdown(&html),
+                }
             }
         }
     }
@@ -137,28 +162,4 @@ async fn run(words: &[String], url: &str) -> Result<String, Error> {
     } else {
         Err(failed(format!("{}. {}", output.status, String::from_utf8_lossy(&output.stderr))))
     }
-}
-
-/// A line for each named node, in reading order.
-fn outline(tree: &Value) -> String {
-    fn list(value: &Value) -> &[Value] {
-        value.as_array().map_or(&[], Vec::as_slice)
-    }
-    let nodes = list(&tree["nodes"]);
-    let by_id: HashMap<_, _> = nodes.iter().map(|node| (&node["nodeId"], node)).collect();
-    let (mut lines, mut pending) = (String::new(), Vec::from_iter(nodes.first()));
-    while let Some(node) = pending.pop() {
-        let [role, name] =
-            ["role", "name"].map(|key| node[key]["value"].as_str().unwrap_or_default().trim());
-        if node["ignored"] != true && !name.is_empty() && role != "InlineTextBox" {
-            let url = list(&node["properties"])
-                .iter()
-                .find(|property| property["name"] == "url")
-                .and_then(|property| property["value"]["value"].as_str());
-            lines += format!("{role}: {name} {}", url.unwrap_or_default()).trim_end();
-            lines.push('\n');
-        }
-        pending.extend(list(&node["childIds"]).iter().rev().filter_map(|id| by_id.get(id)));
-    }
-    lines
 }
