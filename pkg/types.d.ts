@@ -1,9 +1,10 @@
-/** One wording of the site's policy. */
+/** One wording of the site's terms. */
 export interface Notice {
     /** 1 to 64 letters, digits or `-_.:`, unique in its snapshot. */
     id: string;
+    /** The words of the last copy. */
     text: string;
-    /** Other, shorter words for the copy in the main text. Defaults to `text`. */
+    /** The words of the early copies. Defaults to `text`. */
     brief?: string;
     /** Relative to the other weights. Defaults to 1. */
     weight?: number;
@@ -32,7 +33,7 @@ export interface Config {
     purposes?: readonly Purpose[];
     /** Who can perceive the notice. Anything but `hidden` has a cost: see docs/site/page.md. */
     placement?: "hidden" | "accessible" | "no-reader-view" | "visible";
-    /** Your word that no framework will hydrate the page. */
+    /** Set this if no framework hydrates the page. Only a build or a server acts on it. */
     static?: boolean;
     /** A selector for regions to stay out of. */
     exclude?: string;
@@ -54,7 +55,7 @@ export interface Config {
 export interface Handle {
     /** Takes the notice out, gives veiled text back, and stops reporting. */
     stop(): void;
-    /** Says that the app has hydrated, so that its text may be touched. */
+    /** Looks for the notice's best place again, such as once the app has rendered. */
     hydrated(): void;
     /** Releases beacons, or with `false` holds them again. */
     consent(given?: boolean): void;

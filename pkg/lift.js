@@ -1,0 +1,2 @@
+//# allFunctionsCalledOnLoad
+"use strict";(()=>{var t="hedgerow-lift";document.querySelector('script[data-hedgerow][type="text/plain"]')?.remove();if(!customElements.get(t)){let o=class extends HTMLElement{static lifted=[];connectedCallback(){let e=this.parentElement;e?.matches("[data-pagefind-ignore][popover]")&&(document.readyState==="loading"&&o.lifted.push([e.parentNode,e]),this.remove(),e.remove())}};customElements.define(t,o)}})();
