@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use hedgerow_config::from_text;
-use hedgerow_crawlers::robots::Signals;
+use hedgerow_crawlers::Signals;
 use hedgerow_html::{Flags, Selector};
 use serde::Deserialize;
 use serde::de::IgnoredAny;

@@ -16,6 +16,7 @@ mod kind;
 mod policy;
 pub mod robots;
 mod settings;
+mod signals;
 mod traffic;
 
 pub use catalogue::Catalogue;
@@ -23,4 +24,5 @@ pub use crawler::{Crawler, Standing};
 pub use kind::Kind;
 pub use policy::Policy;
 pub use settings::Settings;
+pub use signals::Signals;
 pub use traffic::{Counts, Page, Period, Request, Traffic, Visitor};

@@ -10,8 +10,8 @@ use percent_encoding::percent_decode_str;
 use crate::catalogue::Catalogue;
 use crate::crawler::{Crawler, Standing};
 use crate::kind::Kind;
-use crate::robots::Signals;
 use crate::settings::{PathRule, Settings};
+use crate::signals::Signals;
 
 /// A name that is found in these would refuse people.
 const BROWSERS: &str = "mozilla/5.0 (windows nt 10.0; win64; x64) (macintosh; intel mac os x) \

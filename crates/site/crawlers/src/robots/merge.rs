@@ -1,8 +1,8 @@
 //! Adds our lines to the owner's robots.txt, and takes them out again.
 
 use super::groups;
-use super::signals::Signals;
 use crate::policy::Policy;
+use crate::signals::Signals;
 
 /// Ends each line of ours, so that a later run can take it out.
 const MARK: &[u8] = b" # hedgerow";

@@ -5,8 +5,6 @@
 mod groups;
 mod merge;
 mod rules;
-mod signals;
 
 pub use merge::{Merged, merge, restore};
 pub use rules::Rules;
-pub use signals::Signals;

@@ -58,7 +58,7 @@ impl Signals {
     }
 
     /// The whole line, with no for each name that `is_refused` picks.
-    pub(super) fn line(&self, is_refused: impl Fn(&str) -> bool) -> String {
+    pub(crate) fn line(&self, is_refused: impl Fn(&str) -> bool) -> String {
         let spell = |(name, is_granted): &(String, bool)| {
             format!("{name}={}", if *is_granted && !is_refused(name) { "yes" } else { "no" })
         };
