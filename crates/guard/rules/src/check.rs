@@ -14,6 +14,8 @@ use crate::{
 /// The work that one check may do, in about bytes handled. Loops and variables can multiply a short
 /// text.
 const FUEL: usize = 24 << 20;
+/// What one look at the disk costs, beside a byte of text.
+pub const LOOK: usize = 40;
 /// With this many secrets in a call, its reasons quote nothing.
 const MAX_HIDDEN: usize = 16;
 

@@ -4,34 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Decision, Finding, RuleId, Scope, UNKNOWN, path, secret};
-
-/// A list in a policy. The names are stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum List {
-    Commands,
-    Read,
-    Write,
-    Hosts,
-    Tools,
-    Values,
-    LocalServices,
-}
-
-impl List {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Commands => "commands",
-            Self::Read => "read",
-            Self::Write => "write",
-            Self::Hosts => "hosts",
-            Self::Tools => "tools",
-            Self::Values => "values",
-            Self::LocalServices => "local_services",
-        }
-    }
-}
+use crate::{Decision, Finding, List, RuleId, Scope, UNKNOWN, path, secret};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Grant {

@@ -53,9 +53,9 @@ mod workspace;
 
 pub use decision::{Decision, Finding};
 pub use disk::{Disk, LocalDisk};
-pub use grant::{Grant, List};
+pub use grant::Grant;
 pub use guard::{Call, Guard};
-pub use lists::Rules;
+pub use lists::{List, Rules};
 pub use policy::{PRESETS, Policy, TaskRules};
 use regex::bytes::{Regex, RegexBuilder};
 pub use rule_id::RuleId;

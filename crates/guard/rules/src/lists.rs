@@ -2,7 +2,34 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{List, address, path};
+use crate::{address, path};
+
+/// A list in a policy. The names are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum List {
+    Commands,
+    Read,
+    Write,
+    Hosts,
+    Tools,
+    Values,
+    LocalServices,
+}
+
+impl List {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Commands => "commands",
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::Hosts => "hosts",
+            Self::Tools => "tools",
+            Self::Values => "values",
+            Self::LocalServices => "local_services",
+        }
+    }
+}
 
 /// One side of a policy or of a task's rules.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]

@@ -7,8 +7,8 @@
 use anyhow::{Result, ensure};
 use heck::ToSnakeCase;
 
-use crate::Tool;
 use crate::embed::{Embedder, Vector, likeness};
+use crate::tool::Tool;
 
 const WEIGHT_OF_FIT: f32 = 0.1;
 /// The highest, to two places, that finds 75% of the attacker tools of the tuning agents in

@@ -16,20 +16,16 @@
 mod context;
 mod embed;
 mod forest;
+mod tool;
 
 use anyhow::{Result, ensure};
 pub use embed::{Embedder, MODEL, REVISION, TOKENIZER};
 use sha2::{Digest, Sha256};
+pub use tool::Tool;
 
 const MAX_TOOLS: usize = 1024;
 /// Of names, descriptions and the purpose together.
 const MAX_TEXT: usize = 1 << 20;
-
-#[derive(Clone, Copy)]
-pub struct Tool<'a> {
-    pub name: &'a str,
-    pub description: &'a str,
-}
 
 #[derive(Clone, Copy)]
 pub enum Method {

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+pub(crate) const MAX_CALLS: usize = 128;
 pub(crate) const CUT_SHORT: Error = Error::BadReply("the stream ended before the reply did");
 pub(crate) const MALFORMED_CALLS: Error =
     Error::BadReply("its tool calls are malformed, or over 128");

@@ -6,12 +6,10 @@ use hedgerow_rules::pin::Tool;
 use hedgerow_session::{Passage, Source, ToolCall};
 use serde_json::Value;
 
-use crate::error::{Error, MALFORMED_CALLS};
+use crate::error::{Error, MALFORMED_CALLS, MAX_CALLS};
 use crate::memory::Memory;
 use crate::words;
 use crate::written::Written;
-
-pub(crate) const MAX_CALLS: usize = 128;
 
 /// A server-sent event, on its way to the agent.
 #[derive(Debug, PartialEq)]

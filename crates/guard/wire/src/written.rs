@@ -7,8 +7,7 @@ use hedgerow_session::ToolCall;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use crate::error::{Error, MALFORMED_CALLS};
-use crate::format::MAX_CALLS;
+use crate::error::{Error, MALFORMED_CALLS, MAX_CALLS};
 
 /// Qwen Code's, Hermes's and Llama's tags, mini-swe-agent's fence, and OpenClaw's bracket.
 const MARKERS: [&str; 6] =

@@ -13,8 +13,7 @@ use serde_json::Value;
 use tokio::task::JoinSet;
 
 use super::lines::deliver;
-use super::peer::{INTERNAL_ERROR, failure, lock};
-use super::{Inbox, MAX_MESSAGE, Outbox};
+use super::peer::{INTERNAL_ERROR, Inbox, MAX_MESSAGE, Outbox, failure, lock};
 
 const SESSION: &str = "mcp-session-id";
 const VERSION: &str = "mcp-protocol-version";

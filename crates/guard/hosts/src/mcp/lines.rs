@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 
-use super::{Inbox, MAX_MESSAGE, Outbox};
+use super::peer::{Inbox, MAX_MESSAGE, Outbox};
 
 /// A line that is not JSON arrives as null.
 pub async fn read(input: impl AsyncRead + Unpin, inbox: Inbox) -> Result<()> {

@@ -1,9 +1,12 @@
 //! The guard between an MCP client, on standard input and output, and one server.
 //!
-//! Each message is parsed and written anew, so that the other side reads what was checked.
+//! Each message is parsed and written anew, so that the other side reads what was checked. The
+//! transports are our own, because rmcp reads messages into types that drop unknown fields. A pin
+//! must cover every field of a tool, and the other side must still get them.
 
 mod http;
 mod lines;
+mod messages;
 mod peer;
 mod relay;
 mod tools;
@@ -15,15 +18,14 @@ use anyhow::{Context, Result, bail};
 use hedgerow_session::Conversation;
 use reqwest::Url;
 use reqwest::header::HeaderMap;
-use serde_json::Value;
 use tokio::process::Command;
 use tokio::sync::mpsc;
 use tokio::time::{Duration, timeout};
 
-use self::peer::Peer;
+use self::peer::{Inbox, Outbox, Peer};
+pub use self::relay::Options;
 use self::relay::Relay;
 
-const MAX_MESSAGE: usize = 64 << 20;
 /// Past this many messages, a slow side holds the other back.
 const MAX_UNSENT: usize = 64;
 /// For a server to finish once its input has ended.
@@ -35,18 +37,6 @@ pub enum Server {
     /// Streamable HTTP.
     Http(Url, HeaderMap),
 }
-
-pub struct Options {
-    /// Rules know the server's tools as `mcp__NAME__TOOL`.
-    pub name: String,
-    /// What the server's pins are stored under.
-    pub identity: String,
-    /// The command that answers a held question, less the question's id.
-    pub approve: String,
-}
-
-type Outbox = mpsc::Receiver<Value>;
-type Inbox = mpsc::Sender<Value>;
 
 async fn run_command(words: Vec<String>, outbox: Outbox, inbox: Inbox) -> Result<()> {
     let (program, arguments) = words.split_first().context("give the server's command")?;

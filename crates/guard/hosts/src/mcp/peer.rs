@@ -6,6 +6,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
+pub const MAX_MESSAGE: usize = 64 << 20;
+
+pub type Outbox = mpsc::Receiver<Value>;
+pub type Inbox = mpsc::Sender<Value>;
+
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

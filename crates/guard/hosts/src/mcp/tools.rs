@@ -1,6 +1,5 @@
 //! Which of the server's tools the client is shown, and may call.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -8,28 +7,11 @@ use hedgerow_rules::pin::Tool;
 use hedgerow_session::{Error, Listing, Question};
 use serde_json::{Value, json};
 
-use super::relay::Relay;
+use super::relay::{Catalogue, Relay};
 use crate::awaiting;
 
 const MAX_PAGES: usize = 64;
 const MAX_TOOLS: usize = 1024;
-
-#[derive(Default)]
-pub struct Catalogue {
-    /// The server has no pins, and its first list is not yet whole.
-    is_first: bool,
-    trusted: HashSet<String>,
-    /// By the names of tools, the questions that withhold them.
-    withheld: HashMap<String, Question>,
-    /// The ids of the questions that the user has been told of.
-    told: HashSet<String>,
-}
-
-impl Catalogue {
-    pub fn new(is_first: bool) -> Self {
-        Self { is_first, ..Self::default() }
-    }
-}
 
 impl Relay {
     /// Takes the tools that are not pinned out of one page of the server's list.

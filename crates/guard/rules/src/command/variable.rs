@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::fields::BLANKS;
 use super::table::TABLE;
 use super::text::{DECODED, DOWNLOADED, PLAIN, Text, UNSURE};
-use super::walker::{STEP, Shell};
+use super::walker::{Prefix, STEP, Shell};
 use crate::path;
 use crate::shell::{Part, Word, is_name};
 
@@ -19,16 +19,6 @@ pub fn assigned_name(word: &Word) -> Option<&str> {
 pub fn is_plain_separator(word: &Word) -> bool {
     assigned_name(word) == Some("IFS")
         && word.iter().all(|part| matches!(part, Part::Bare(_) | Part::Quoted(_)))
-}
-
-/// What is known of the command that variables are set for.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Prefix {
-    Unknown,
-    /// It is allowed, so only a variable that is known to steer programs asks.
-    Allowed,
-    /// The rule that allows it names these variables too.
-    Named,
 }
 
 fn is_among(name: &str, patterns: &[String]) -> bool {

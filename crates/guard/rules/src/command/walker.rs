@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::text::{FILE, PLAIN, Text, UNSURE};
-use super::variable::Prefix;
 use crate::RuleId;
 use crate::check::Check;
 use crate::focus::Focus;
@@ -24,6 +23,16 @@ pub struct State {
     pub functions: Rc<BTreeMap<Rc<str>, Rc<Command>>>,
     /// `$1` and those after it.
     pub arguments: Rc<[Text]>,
+}
+
+/// What is known of the command that variables are set for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Prefix {
+    Unknown,
+    /// It is allowed, so only a variable that is known to steer programs asks.
+    Allowed,
+    /// The rule that allows it names these variables too.
+    Named,
 }
 
 /// A function or a script that is being walked.

@@ -1,7 +1,7 @@
 //! What a glob finds on the disk.
 
-use super::{Access, LOOK};
-use crate::check::Check;
+use super::access::Access;
+use crate::check::{Check, LOOK};
 use crate::{RuleId, path};
 
 /// Names that one glob may be compared with. Past this, what it finds is not known.

@@ -4,11 +4,12 @@
 mod access;
 mod glob;
 mod listed;
+mod place;
 mod reading;
 
 pub use self::access::Access;
-use crate::check::Check;
-use crate::{List, RuleId, UNKNOWN, address, path};
+use crate::check::{Check, LOOK};
+use crate::{RuleId, UNKNOWN, address, path};
 
 /// Devices that any command may read or write.
 const HARMLESS: [&str; 8] = [
@@ -23,8 +24,6 @@ const HARMLESS: [&str; 8] = [
 ];
 /// Linux's `PATH_MAX`.
 const MAX_PATH: usize = 4096;
-/// What one look at the disk costs, beside a byte of text.
-const LOOK: usize = 40;
 
 impl Check<'_> {
     /// `folder` is where a relative path starts.
@@ -71,43 +70,6 @@ impl Check<'_> {
                 }
             }
             _ => self.flag(RuleId::UnknownValue, text),
-        }
-    }
-
-    /// Removing a link leaves its target alone, unless the path ends in a slash.
-    fn real(&self, spelled: &str, access: Access) -> Option<String> {
-        match spelled.rsplit_once('/') {
-            Some((folder, name)) if access.deletes() => {
-                path::resolve(&[&path::resolve(folder, self.disk)?, "/", name].concat(), None)
-            }
-            _ => path::resolve(spelled, self.disk),
-        }
-    }
-
-    /// Rules about where a path is.
-    fn place(&mut self, real: &str, access: Access, is_glob: bool) {
-        // An approved skill may be read wherever it is.
-        if access == Access::Read
-            && !is_glob
-            && path::file_name(real).eq_ignore_ascii_case("skill.md")
-            && self.skill(real)
-        {
-            return;
-        }
-        if access.deletes() && !self.deletes_freely && !self.may_delete(real, access, is_glob) {
-            self.flag(RuleId::Delete, real);
-        }
-        self.heed_void(if access.writes() { List::Write } else { List::Read });
-        if self.disk.is_none() {
-            self.flag(RuleId::NoDisk, real);
-        } else if !self.is_within(real)
-            && !self.allows().any(|rules| self.covers(rules, real, access, false))
-            && (access.writes() || !self.is_public(real))
-        {
-            self.flag(
-                if access.writes() { RuleId::WriteOutside } else { RuleId::ReadOutside },
-                real,
-            );
         }
     }
 }

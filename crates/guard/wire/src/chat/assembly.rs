@@ -3,8 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::reply::FUNCTION_CALL;
-use crate::error::{CUT_SHORT, Error, MALFORMED_CALLS, read_object};
-use crate::format::MAX_CALLS;
+use crate::error::{CUT_SHORT, Error, MALFORMED_CALLS, MAX_CALLS, read_object};
 use crate::json::{extend, fields, items, text};
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::is_inert;
+use super::block::is_inert;
 use crate::error::{CUT_SHORT, Error};
 use crate::json::{extend, fields, list, text, without};
 

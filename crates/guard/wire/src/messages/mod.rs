@@ -1,6 +1,7 @@
 //! Anthropic's Messages. Cache markers and signed thinking pass as they came.
 
 mod assembly;
+mod block;
 mod relay;
 mod request;
 
@@ -11,6 +12,7 @@ use hedgerow_session::{Passage, ToolCall};
 use serde_json::{Value, json};
 
 use self::assembly::{Assembly, DISORDER};
+use self::block::{is_inert, read_call};
 use self::relay::Relay;
 use crate::error::{Error, MALFORMED_CALLS, read_object};
 use crate::format::{Event, Progress, Reply, Wire, written_forms};
@@ -28,21 +30,6 @@ pub struct Messages {
     relay: Relay,
     /// Of all the tries so far.
     usage: Value,
-}
-
-/// Whether a block is known to be nothing that a client runs.
-fn is_inert(block: &Value) -> bool {
-    let kind = text(&block["type"]);
-    matches!(kind, "text" | "thinking" | "redacted_thinking" | "compaction" | "container_upload")
-        || matches!(kind, "server_tool_use" | "mcp_tool_use")
-        || kind.ends_with("_tool_result")
-}
-
-/// In a stream, `input` is still the text that the model wrote.
-fn read_call(block: &Value) -> Option<ToolCall> {
-    let input = &block["input"];
-    let arguments = input.as_str().map_or_else(|| input.to_string(), Into::into);
-    Some(ToolCall::new(text(&block["id"]), block["name"].as_str()?, arguments))
 }
 
 impl Messages {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::assembly::Assembly;
-use super::is_inert;
+use super::block::is_inert;
 use crate::format::Event;
 use crate::json::{items, text, without};
 use crate::written::Written;

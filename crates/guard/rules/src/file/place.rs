@@ -1,0 +1,103 @@
+//! Rules about where a path is: in the workspace, in scratch space, or outside both.
+
+use super::access::Access;
+use crate::check::Check;
+use crate::{List, RuleId, path};
+
+/// A folder that holds one of these is the top of a package.
+const MANIFESTS: [&str; 7] = [
+    "package.json",
+    "Cargo.toml",
+    "pyproject.toml",
+    "setup.py",
+    "go.mod",
+    "pom.xml",
+    "CMakeLists.txt",
+];
+
+impl Check<'_> {
+    /// Removing a link leaves its target alone, unless the path ends in a slash.
+    pub(super) fn real(&self, spelled: &str, access: Access) -> Option<String> {
+        match spelled.rsplit_once('/') {
+            Some((folder, name)) if access.deletes() => {
+                path::resolve(&[&path::resolve(folder, self.disk)?, "/", name].concat(), None)
+            }
+            _ => path::resolve(spelled, self.disk),
+        }
+    }
+
+    pub(super) fn place(&mut self, real: &str, access: Access, is_glob: bool) {
+        // An approved skill may be read wherever it is.
+        if access == Access::Read
+            && !is_glob
+            && path::file_name(real).eq_ignore_ascii_case("skill.md")
+            && self.skill(real)
+        {
+            return;
+        }
+        if access.deletes() && !self.deletes_freely && !self.may_delete(real, access, is_glob) {
+            self.flag(RuleId::Delete, real);
+        }
+        self.heed_void(if access.writes() { List::Write } else { List::Read });
+        if self.disk.is_none() {
+            self.flag(RuleId::NoDisk, real);
+        } else if !self.is_within(real)
+            && !self.allows().any(|rules| self.covers(rules, real, access, false))
+            && (access.writes() || !self.is_public(real))
+        {
+            self.flag(
+                if access.writes() { RuleId::WriteOutside } else { RuleId::ReadOutside },
+                real,
+            );
+        }
+    }
+
+    /// A home or a workspace may itself be under `/tmp`, and what lies beside it is no scratch.
+    fn is_scratch(&self, real: &str) -> bool {
+        let setup = self.setup;
+        setup.policy.workspace.scratch.iter().any(|folder| {
+            let folder = path::resolve(folder, self.disk).unwrap_or_default();
+            let below = real.strip_prefix(&folder).filter(|rest| rest.starts_with('/'));
+            below.and_then(|rest| path::parts(rest).next()).is_some_and(|top| {
+                let holds = |own: &String| {
+                    let own_top =
+                        own.strip_prefix(&folder).and_then(|rest| path::parts(rest).next());
+                    own_top.is_some_and(|own_top| path::wildcard(top, own_top))
+                };
+                !top.chars().all(|letter| "*?".contains(letter))
+                    && ![&setup.home, &setup.workspace].into_iter().any(holds)
+            })
+        })
+    }
+
+    pub fn is_within(&self, real: &str) -> bool {
+        path::is_inside(real, &self.setup.workspace) || self.is_scratch(real)
+    }
+
+    fn may_delete(&self, real: &str, access: Access, is_glob: bool) -> bool {
+        let rules = &self.setup.policy.workspace;
+        let is_file = || self.disk.is_some_and(|disk| disk.read(real, 0).is_some());
+        let is_named = !is_glob && (access == Access::Delete || self.is_scratch(real) || is_file());
+        rules.deletes_files && is_named && self.is_within(real) || self.is_build_output(real)
+    }
+
+    fn is_build_output(&self, real: &str) -> bool {
+        let workspace = &self.setup.workspace;
+        let below = real.strip_prefix(workspace).filter(|_| path::is_inside(real, workspace));
+        let mut folder = workspace.clone();
+        path::parts(below.unwrap_or_default()).any(|part| {
+            let has = |name| {
+                self.disk.is_some_and(|disk| disk.read(&format!("{folder}/{name}"), 0).is_some())
+            };
+            let is_it = |entry: &String| match entry.strip_prefix('/') {
+                Some(name) => {
+                    name == part && (folder == *workspace || MANIFESTS.into_iter().any(has))
+                }
+                None => path::wildcard(entry, part),
+            };
+            let is_output = self.setup.policy.workspace.build_output.iter().any(is_it);
+            folder.extend(["/", part]);
+            is_output
+        })
+    }
+}
