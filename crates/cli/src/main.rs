@@ -35,7 +35,7 @@ enum Command {
     /// Have a model write better notices, and save them as a snapshot
     Train(lab::Train),
     /// Count the crawlers in a server's access logs
-    Logs(hedgerow_logs::Arguments),
+    Logs(logs::Arguments),
     /// Protect a running site, as a reverse proxy in front of it
     Proxy(hedgerow_proxy::Arguments),
     /// Run the collector. The admin token comes from HEDGEROW_ADMIN_TOKEN

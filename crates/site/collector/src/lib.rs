@@ -50,4 +50,4 @@ pub use settings::{Clock, Config, Network, Serve, Settings};
 pub use site::Site;
 pub use source::client_address;
 pub use time::{DAY, HOUR};
-pub use traffic::{Import, Line, Served};
+pub use traffic::{Import, Served};

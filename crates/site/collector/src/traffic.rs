@@ -4,7 +4,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use hedgerow_core::MAX_PATH_BYTES;
-use hedgerow_crawlers::{Counts, Crawler, Request, Standing, Traffic};
+use hedgerow_crawlers::{Crawler, Request, Standing, Traffic};
 
 use crate::caller::{Caller, Witness};
 use crate::collector::Collector;
@@ -62,24 +62,6 @@ impl Collector {
     }
 }
 
-/// A crawler's line in an access log.
-pub struct Line {
-    /// The same whenever this line is read, and in whichever file.
-    pub hash: i64,
-    pub crawler: Arc<Crawler>,
-    /// Unix milliseconds.
-    pub time: i64,
-    pub target: String,
-    pub counts: Counts,
-}
-
-impl Line {
-    pub(crate) fn request(&self) -> Request<'_> {
-        let Self { crawler, time, target, counts, .. } = self;
-        Request { name: &crawler.name, kind: crawler.kind(), time: *time, target, counts: *counts }
-    }
-}
-
 /// A collector's database, opened only to add lines to. The collector may be running.
 pub struct Import {
     store: Store,
@@ -101,8 +83,8 @@ impl Import {
         Ok(Self { store, site: site.map_err(Error::Refused)? })
     }
 
-    /// Returns how many were new.
-    pub async fn add(&self, lines: &[Line]) -> Result<usize, Error> {
+    /// Each line comes with a hash that tells it from all others. Returns how many were new.
+    pub async fn add(&self, lines: &[(i64, Request<'_>)]) -> Result<usize, Error> {
         self.store.add_lines(&self.site, lines).await
     }
 

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! file ─▶ lines ─▶ entry ─▶ Tally ─▶ Report
-//!                             └─▶ a collector's database, each line once
+//!                             └─▶ the caller, who may add them to a collector's database
 //! ```
 //!
 //! Memory does not grow with a log. A person's line is dropped as soon as it is read, and no lookup
@@ -10,6 +10,7 @@
 //! are public.
 
 mod entry;
+mod format;
 mod lines;
 mod options;
 mod repeats;
@@ -18,7 +19,7 @@ mod tally;
 
 pub use options::Arguments;
 pub use report::Report;
-pub use tally::count;
+pub use tally::Tally;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -27,7 +28,4 @@ pub enum Error {
     Config(#[from] hedgerow_config::Error),
     #[error("{0}")]
     Usage(String),
-    /// As text, because sqlx's messages already hold their causes.
-    #[error("cannot add to the database: {0}")]
-    Database(hedgerow_collector::Error),
 }

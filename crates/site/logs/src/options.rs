@@ -2,13 +2,11 @@
 
 use std::path::PathBuf;
 
-use hedgerow_collector::Site;
-
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Access logs of nginx, Apache or Caddy, plain or gzipped. - is standard input
     #[arg(required = true, value_name = "FILE")]
-    pub(crate) files: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
     /// Print JSON in place of the table
     #[arg(long)]
     pub json: bool,
@@ -18,12 +16,6 @@ pub struct Arguments {
     /// The site's robots.txt, to count who asked for what it forbids them
     #[arg(long, value_name = "FILE")]
     pub(crate) robots: Option<PathBuf>,
-    /// Also add the lines to this collector's database. A line is never added twice
-    #[arg(long, value_name = "FILE_OR_POSTGRES_URL")]
-    pub(crate) db: Option<String>,
-    /// The site that the logs are of, if the database has not exactly one
-    #[arg(long, value_name = "ORIGIN", requires = "db")]
-    pub(crate) site: Option<Site>,
     /// The settings file, for [crawlers] [default: hedgerow.toml, if there is one]
     #[arg(long, value_name = "FILE")]
     pub(crate) config: Option<PathBuf>,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use hedgerow_crawlers::{Counts, Traffic};
+use hedgerow_crawlers::{Counts, Request, Traffic};
 use sqlx::{AnyConnection, AssertSqlSafe, Row};
 
 use super::batch::{Batch, Statement};
@@ -11,7 +11,6 @@ use super::rows::{Named, PathCounts, Slice};
 use crate::error::Error;
 use crate::site::Site;
 use crate::time::DAY;
-use crate::traffic::Line;
 
 /// A day's pages are cut back to the first number when they pass the second.
 const PAGES_A_DAY: (i64, i64) = (4000, 5000);
@@ -75,20 +74,24 @@ impl Store {
     }
 
     /// Adds the lines that have not been added before, and returns how many those are.
-    pub async fn add_lines(&self, site: &Site, lines: &[Line]) -> Result<usize, Error> {
+    pub async fn add_lines(
+        &self,
+        site: &Site,
+        lines: &[(i64, Request<'_>)],
+    ) -> Result<usize, Error> {
         let mut transaction = self.writer.begin().await?;
         self.lock_traffic(&mut transaction, site.id).await?;
         let sql = "INSERT INTO log_lines VALUES … ON CONFLICT DO NOTHING RETURNING line";
         let rows = self
-            .for_rows(&mut transaction, Batch { sql, columns: 3 }, lines, |query, line| {
-                query.bind(site.id).bind(line.time / DAY).bind(line.hash)
+            .for_rows(&mut transaction, Batch { sql, columns: 3 }, lines, |query, (hash, line)| {
+                query.bind(site.id).bind(line.time / DAY).bind(*hash)
             })
             .await?;
         let mut new: HashSet<i64> =
             rows.iter().map(|row| row.try_get(0)).collect::<Result<_, _>>()?;
         let mut traffic = Traffic::default();
-        for line in lines.iter().filter(|line| new.remove(&line.hash)) {
-            traffic.add(line.request());
+        for (_, line) in lines.iter().filter(|(hash, _)| new.remove(hash)) {
+            traffic.add(Request { ..*line });
         }
         self.write_traffic(&mut transaction, site.id, &traffic).await?;
         transaction.commit().await?;

@@ -10,7 +10,7 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use memchr::{memchr2, memmem};
 
-use super::{Entry, Problem, address, path_and_query};
+use crate::entry::{Entry, Problem, address, path_and_query};
 
 const UNKNOWN: Problem = "is not in the combined format of nginx and Apache, nor in Caddy's";
 const MONTHS: [&str; 12] =

@@ -8,7 +8,8 @@ use jiff::tz::Offset;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Entry, Problem, address, combined, path_and_query};
+use super::combined;
+use crate::entry::{Entry, Problem, address, path_and_query};
 
 #[derive(Deserialize)]
 struct Record {

@@ -1,12 +1,7 @@
 //! One line of an access log.
 
-mod caddy;
-mod combined;
-
 use std::borrow::Cow;
 use std::net::{IpAddr, SocketAddr};
-
-use crate::lines::MAX_LINE_BYTES;
 
 /// Why a line cannot be read.
 pub type Problem = &'static str;
@@ -25,24 +20,12 @@ pub struct Entry<'a> {
     pub signer: Option<String>,
 }
 
-impl<'a> Entry<'a> {
-    pub fn parse(line: &'a [u8]) -> Result<Self, Problem> {
-        if line.len() > MAX_LINE_BYTES {
-            Err("is over the limit of 256 KiB")
-        } else if caddy::has_written(line) {
-            caddy::parse(line)
-        } else {
-            combined::parse(line)
-        }
-    }
-}
-
-fn address(text: &str) -> Option<IpAddr> {
+pub fn address(text: &str) -> Option<IpAddr> {
     text.parse().or_else(|_| text.parse::<SocketAddr>().map(|socket| socket.ip())).ok()
 }
 
 /// A request may give a whole URL.
-fn path_and_query(target: &str) -> &str {
+pub fn path_and_query(target: &str) -> &str {
     let rest = match target.split_once("://") {
         Some((_, rest)) if !target.starts_with('/') => rest,
         _ => target,
