@@ -45,7 +45,7 @@ pub use caller::Caller;
 pub use collector::Collector;
 pub use error::Error;
 pub use routes::COOKIE;
-pub use server::serve;
+pub use server::{Limits, accept, serve};
 pub use settings::{Clock, Config, Network, Serve, Settings};
 pub use site::Site;
 pub use source::client_address;
