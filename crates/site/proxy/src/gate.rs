@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use axum::body::Body;
-use hedgerow_collector::client_address;
+use hedgerow_collector::{Served, client_address};
 use hedgerow_crawlers::{Crawler, Standing};
 use hedgerow_exchange::{Shown, identify, listed, refusal};
 use hedgerow_lookups::Signed;
@@ -12,8 +12,7 @@ use http::{Request, Response, request};
 use hyper::body::Incoming;
 
 use crate::census::Sighting;
-use crate::lessons::Lesson;
-use crate::relay::Proxy;
+use crate::proxy::Proxy;
 
 impl Proxy {
     pub(crate) async fn admit(
@@ -37,7 +36,7 @@ impl Proxy {
         let target = head.uri.path_and_query().map_or("", |target| target.as_str());
         let sighting =
             Sighting { crawler: crawler.clone(), address: Some(address), standing, refused };
-        self.census.note(sighting.clone(), target);
+        self.census.note(sighting, target);
         if refused {
             self.metrics.refused.inc();
             return refusal().map(Body::from);
@@ -47,8 +46,10 @@ impl Proxy {
             .then(|| (head.uri.clone(), head.headers.get(header::USER_AGENT).cloned()));
         let response = self.relay(head, body, peer).await;
         if let Some(((uri, agent), Shown(notice))) = asked.zip(response.extensions().get()) {
-            self.lessons.note(address, || Lesson {
-                sighting,
+            self.lessons.note(address, || Served {
+                crawler: crawler.clone(),
+                standing,
+                address,
                 agent: agent.map(|agent| agent.as_bytes().into()).unwrap_or_default(),
                 path: uri.path().into(),
                 notice: notice.clone(),

@@ -9,22 +9,9 @@ use std::net::IpAddr;
 use std::sync::{Mutex, MutexGuard};
 
 use hedgerow_collector::{DAY, Served};
-use tokio::time::Instant;
-
-use crate::census::Sighting;
-use crate::relay::Proxy;
 
 const PAGES_AN_ADDRESS: u8 = 3;
 const ADDRESSES_A_DAY: usize = 5000;
-
-pub struct Lesson {
-    pub sighting: Sighting,
-    pub agent: Box<[u8]>,
-    pub path: String,
-    pub notice: String,
-    /// Unix milliseconds.
-    pub time: i64,
-}
 
 #[derive(Default)]
 struct Today {
@@ -32,7 +19,7 @@ struct Today {
     /// By a hash of the address.
     pages: HashMap<u64, u8>,
     hasher: RandomState,
-    waiting: Vec<Lesson>,
+    waiting: Vec<Served>,
 }
 
 #[derive(Default)]
@@ -43,7 +30,7 @@ impl Lessons {
         self.0.lock().expect("nothing panics while holding this lock")
     }
 
-    pub fn note(&self, address: IpAddr, lesson: impl FnOnce() -> Lesson) {
+    pub fn note(&self, address: IpAddr, lesson: impl FnOnce() -> Served) {
         let Today { pages, hasher, waiting, .. } = &mut *self.today();
         let source = hasher.hash_one(address);
         if pages.len() < ADDRESSES_A_DAY || pages.contains_key(&source) {
@@ -55,27 +42,12 @@ impl Lessons {
         }
     }
 
-    fn take(&self) -> Vec<Lesson> {
+    pub fn take(&self) -> Vec<Served> {
         let (mut today, day) = (self.today(), jiff::Timestamp::now().as_millisecond() / DAY);
         let waiting = std::mem::take(&mut today.waiting);
         if today.day != day {
             *today = Today { day, ..Today::default() };
         }
         waiting
-    }
-}
-
-impl Proxy {
-    /// With the database away they are dropped, which only makes learning slower.
-    pub(crate) async fn teach(&self, deadline: Instant) {
-        let mut pages = Vec::new();
-        for Lesson { sighting, agent, path, notice, time } in self.lessons.take() {
-            let standing = self.standing(&sighting, deadline).await;
-            let Sighting { crawler, address: Some(address), .. } = sighting else { continue };
-            pages.push(Served { crawler, standing, address, agent, path, notice, time });
-        }
-        if let Some(collector) = self.own.collector() {
-            collector.add_served(self.own.site(), pages).await.ok();
-        }
     }
 }

@@ -3,7 +3,7 @@
 //! ```text
 //! server ─▶ gate ─▶ relay ─▶ hops ─▶ upstream ─▶ page, robots ─▶ the client
 //!            │        └─▶ own: the collector, under /.hedgerow/
-//!            └─▶ census, lessons ─▶ own
+//!            └─▶ census, lessons ─▶ counting ─▶ own
 //! ```
 //!
 //! `hedgerow-exchange` decides what happens to a request and a page. This crate moves the bytes,
@@ -13,6 +13,7 @@
 //! The crate is internal. The command's flags and the routes are the public interface.
 
 mod census;
+mod counting;
 mod gate;
 mod hops;
 mod lessons;
@@ -20,13 +21,14 @@ mod metrics;
 mod options;
 mod own;
 mod page;
+mod proxy;
 mod relay;
 mod robots;
 mod server;
 mod upstream;
 
 pub use options::{Arguments, Config};
-pub use relay::Proxy;
+pub use proxy::Proxy;
 
 /// What keeps a proxy from starting.
 #[derive(Debug, thiserror::Error)]

@@ -4,11 +4,11 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::time::{Duration, Instant};
 
 use axum::body::Body;
-use hedgerow_crawlers::Crawler;
 use hedgerow_crawlers::robots::{self, Rules};
 use http::{HeaderValue, Method, Request, Response, StatusCode, Uri, header, request};
 
-use crate::relay::Proxy;
+use crate::census::Ledger;
+use crate::proxy::Proxy;
 use crate::upstream::Failure;
 
 pub const PATH: &str = "/robots.txt";
@@ -19,18 +19,6 @@ const PATIENCE: Duration = Duration::from_secs(3);
 /// These would get part of the file, or none, or bytes that cannot be added to.
 const NARROWING: [&str; 5] =
     ["accept-encoding", "if-modified-since", "if-none-match", "range", "content-length"];
-
-#[derive(Default)]
-pub struct Remembered {
-    rules: Option<Rules>,
-    asked: Option<Instant>,
-}
-
-impl Remembered {
-    pub fn forbids(&mut self, crawler: &Crawler, target: &str) -> bool {
-        self.rules.as_mut().is_some_and(|rules| rules.forbids(crawler, target))
-    }
-}
 
 /// What the site gives for its robots.txt.
 enum Given {
@@ -100,8 +88,8 @@ impl Proxy {
     }
 
     /// If the site does not answer, the last copy stands.
-    pub(crate) async fn refresh_robots(&self, remembered: &mut Remembered) {
-        if remembered.asked.is_some_and(|asked| asked.elapsed() < FRESH) {
+    pub(crate) async fn refresh_robots(&self, ledger: &mut Ledger) {
+        if ledger.asked.is_some_and(|asked| asked.elapsed() < FRESH) {
             return;
         }
         let (mut head, ()) = Request::new(()).into_parts();
@@ -111,8 +99,8 @@ impl Proxy {
         head.headers.extend(host.and_then(Result::ok).map(|host| (header::HOST, host)));
         let asking = self.ask_for_robots(head, (Ipv4Addr::LOCALHOST, 0).into());
         if let Ok(Ok(Given::File(file))) = tokio::time::timeout(PATIENCE, asking).await {
-            remembered.rules = Some(Rules::new(self.merged(file)));
+            ledger.robots = Some(Rules::new(self.merged(file)));
         }
-        remembered.asked = Some(Instant::now());
+        ledger.asked = Some(Instant::now());
     }
 }

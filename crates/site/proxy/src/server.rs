@@ -8,7 +8,7 @@ use futures_util::FutureExt;
 use hedgerow_collector::{Limits, accept};
 use tokio::net::TcpListener;
 
-use crate::relay::Proxy;
+use crate::proxy::Proxy;
 
 const LIMITS: Limits = Limits {
     // Each may have one to the site as well.

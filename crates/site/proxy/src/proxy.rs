@@ -1,0 +1,100 @@
+//! What every request shares, and how it is set up. Each stage adds its methods in its own module.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use hedgerow_collector::{Network, Settings};
+use hedgerow_config::Read;
+use hedgerow_exchange::{Policy, ROOT, Setup, Site};
+use hedgerow_html::{Delivery, Scripts};
+use hedgerow_lookups::Verifier;
+
+use crate::Error;
+use crate::census::Census;
+use crate::lessons::Lessons;
+use crate::metrics::Metrics;
+use crate::options::Config;
+use crate::own::Own;
+use crate::upstream::Upstream;
+
+pub struct Proxy {
+    pub(crate) site: Arc<Site>,
+    pub(crate) upstream: Upstream,
+    pub(crate) trusted: Vec<Network>,
+    pub(crate) metrics: Metrics,
+    pub(crate) policy: Arc<hedgerow_crawlers::Policy>,
+    pub(crate) verifier: Arc<Verifier>,
+    pub(crate) census: Census,
+    pub(crate) lessons: Lessons,
+    pub(crate) own: Own,
+}
+
+impl Proxy {
+    /// With no `admin_token`, the dashboard stays closed.
+    pub async fn open(
+        mut config: Config,
+        read: Read<'_>,
+        admin_token: Option<String>,
+    ) -> Result<Arc<Self>, Error> {
+        let (section, mut serve) =
+            (std::mem::take(&mut config.proxy), std::mem::take(&mut config.serve));
+        let usage = "name the running site: hedgerow proxy --upstream http://127.0.0.1:3000";
+        let origin = section.upstream.ok_or_else(|| Error::Usage(usage.into()))?;
+        let patience =
+            Duration::from_secs(section.timeout.map_or(60, |seconds| seconds.get().into()));
+        if serve.sites.is_empty() {
+            serve.sites.push(origin.clone());
+        }
+        let (sites, trusted) = (serve.sites.clone(), serve.trusted_proxies.clone());
+        let (snapshot, metrics) = (config.snapshot(read)?, Metrics::default());
+        let (observed, registered) = (metrics.clone(), metrics.clone());
+        let setup = Setup {
+            policy: Policy {
+                skip: section.skip,
+                strict: section.strict,
+                fallback: section.fallback,
+            },
+            snapshot: snapshot.clone(),
+            scripts: Scripts::BUILT_IN,
+            delivery: Delivery::ServedWithCollector,
+            name: sites[0].origin(),
+            observer: Box::new(move |event| observed.observe(event)),
+        };
+        let site = Arc::new(Site::new(&config, setup).map_err(Error::Usage)?);
+        let upstream = Upstream::new(origin.origin(), patience)?;
+
+        let mut settings = Settings::new(serve, snapshot, &config.crawlers)?;
+        settings.is_in_proxy = true;
+        settings.page = config.for_page();
+        // Each page's own tag says this, because some may be known to hydrate.
+        settings.page.remove("static");
+        settings.admin_token = admin_token;
+        settings.public_root = Some(ROOT.into());
+        settings.more_metrics = Arc::new(move |registry| registered.register(registry));
+        let (policy, verifier) = (settings.policy.clone(), settings.verifier.clone());
+        for name in policy.strangers() {
+            tracing::warn!("{name:?} is no known crawler or kind, so check its spelling");
+        }
+        if policy.refuses_forgers() && config.crawlers.lookups == Some(false) {
+            return Err(Error::Usage("forgers cannot be refused with lookups off".into()));
+        }
+        let own = Own::start(settings, sites).await?;
+        let (census, lessons) = Default::default();
+        Ok(Arc::new(Self {
+            site,
+            upstream,
+            trusted,
+            metrics,
+            policy,
+            verifier,
+            census,
+            lessons,
+            own,
+        }))
+    }
+
+    pub(crate) fn trusts(&self, peer: SocketAddr) -> bool {
+        self.trusted.iter().any(|network| network.contains(peer.ip()))
+    }
+}
