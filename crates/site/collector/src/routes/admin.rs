@@ -2,56 +2,30 @@
 
 use axum::Form;
 use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use hedgerow_core::notice::Notice;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::auth;
 use super::error::HttpError;
 use super::extract::{Scope, Shared};
-use crate::collector::Collector;
 use crate::dashboard::{Asked, Draft, Notices, Place, VisitorPage, Visitors};
 use crate::error::Error;
 use crate::learner::Status;
 
 type Page = Result<Html<String>, HttpError>;
 
-pub fn asked(collector: &Collector, scope: Scope, uri: &Uri, headers: &HeaderMap) -> Asked {
-    let scheme = if auth::is_https(headers) { "https" } else { "http" };
-    let seen =
-        format!("{scheme}://{}/", auth::text(headers, "host").unwrap_or("collector.example"));
-    let endpoint = collector.settings.page.get("endpoint").and_then(Value::as_str);
-    Asked {
-        site: scope.site,
-        days: scope.days.unwrap_or(7).min(366),
-        admin: auth::way_to_admin(uri),
-        address: endpoint.or(collector.settings.public_root.as_deref()).unwrap_or(&seen).into(),
-        has_session: auth::bearer(headers).is_none(),
-    }
-}
-
-pub async fn visitors(
-    State(collector): Shared,
-    scope: Scope,
-    uri: Uri,
-    headers: HeaderMap,
-) -> Page {
-    let asked = asked(&collector, scope, &uri, &headers);
+pub async fn visitors(State(collector): Shared, asked: Asked) -> Page {
     Ok(Html(Visitors::gather(&collector, asked).await?.to_string()))
 }
 
-pub async fn visitor(State(collector): Shared, scope: Scope, uri: Uri, headers: HeaderMap) -> Page {
-    let Some(name) = scope.name.clone() else {
-        return visitors(State(collector), scope, uri, headers).await;
-    };
-    let asked = asked(&collector, scope, &uri, &headers);
+pub async fn visitor(State(collector): Shared, scope: Scope, asked: Asked) -> Page {
+    let Some(name) = scope.name else { return visitors(State(collector), asked).await };
     Ok(Html(VisitorPage::gather(&collector, asked, name).await?.to_string()))
 }
 
-pub async fn notices(State(collector): Shared, scope: Scope, uri: Uri, headers: HeaderMap) -> Page {
-    let asked = asked(&collector, scope, &uri, &headers);
+pub async fn notices(State(collector): Shared, asked: Asked) -> Page {
     Ok(Html(Notices::gather(&collector, asked, Draft::default()).await?.to_string()))
 }
 
@@ -68,12 +42,9 @@ pub struct Change {
 
 pub async fn change(
     State(collector): Shared,
-    scope: Scope,
-    uri: Uri,
-    headers: HeaderMap,
+    asked: Asked,
     Form(change): Form<Change>,
 ) -> Result<Response, HttpError> {
-    let asked = asked(&collector, scope, &uri, &headers);
     let (id, text) = (change.id.trim(), change.text.trim().replace("\r\n", "\n"));
     let apply = async {
         let mut turn = collector.store.take_turn(&asked.site).await?;

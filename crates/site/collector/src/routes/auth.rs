@@ -10,12 +10,11 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
-use super::admin;
 use super::error::HttpError;
-use super::extract::{Client, Scope, Shared};
+use super::extract::{Client, Shared, bearer, is_https, way_to_admin};
 use super::session::{COOKIE, LIFE, Session};
 use crate::collector::Collector;
-use crate::dashboard::{Draft, Notices};
+use crate::dashboard::{Asked, Draft, Notices};
 use crate::store::in_time;
 
 /// Wrong tokens a second from one address.
@@ -49,26 +48,6 @@ struct Login<'a> {
 
 fn same(a: &str, b: &str) -> bool {
     Sha256::digest(a).ct_eq(&Sha256::digest(b)).into()
-}
-
-pub fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
-    headers.get(name)?.to_str().ok()
-}
-
-pub fn is_https(headers: &HeaderMap) -> bool {
-    text(headers, "x-forwarded-proto") == Some("https")
-        || text(headers, "origin").is_some_and(|origin| origin.starts_with("https:"))
-}
-
-/// Any other scheme belongs to a server in front.
-pub fn bearer(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, token) = text(headers, "authorization")?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
-}
-
-/// Links are relative, so that a proxy may add a path.
-pub fn way_to_admin(uri: &Uri) -> &'static str {
-    if uri.path() == "/admin" { "admin" } else { "../admin" }
 }
 
 fn query(uri: &Uri) -> String {
@@ -162,7 +141,7 @@ fn set_cookie(value: &str, life: i64, request: &HeaderMap) -> [(header::HeaderNa
 pub async fn sign_in_or_out(
     State(collector): Shared,
     client: Client,
-    scope: Scope,
+    asked: Asked,
     uri: Uri,
     headers: HeaderMap,
     Form(form): Form<SignIn>,
@@ -184,7 +163,7 @@ pub async fn sign_in_or_out(
         );
     }
     let problem = "your session had ended. The notice that you typed is below".into();
-    let (asked, SignIn { id, text, .. }) = (admin::asked(&collector, scope, &uri, &headers), form);
+    let SignIn { id, text, .. } = form;
     let page = Notices::gather(&collector, asked, Draft { problem, id, text }).await?;
     Ok((cookie, Html(page.to_string())).into_response())
 }

@@ -7,8 +7,8 @@ use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use super::auth::text;
 use super::error::HttpError;
+use super::extract::text;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 const POLICY: &str = "default-src 'none'; style-src 'self'; img-src data:; \
