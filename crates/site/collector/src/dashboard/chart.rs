@@ -42,9 +42,9 @@ impl Chart {
             if days == 1 { (1, "%H:00", "an hour") } else { (24, "%-d %b", "a day") };
         let first = figures.since * 24 / hours;
         let mut sums = vec![[0; Kind::ALL.len()]; usize::from(days) * 24 / hours as usize];
-        for slice in figures.by_time(name, hours).await? {
-            if let Some(sum) = sums.get_mut((slice.number - first) as usize) {
-                sum[slice.kind as usize] += slice.requests;
+        for (number, kind, requests) in figures.by_time(name, hours).await? {
+            if let Some(sum) = sums.get_mut((number - first) as usize) {
+                sum[kind as usize] += requests;
             }
         }
         let ceiling = ceiling(sums.iter().map(|sum| sum.iter().sum()).max().unwrap_or(0));

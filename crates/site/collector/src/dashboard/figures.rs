@@ -7,7 +7,7 @@ use hedgerow_crawlers::{Counts, Traffic, Visitor};
 use crate::collector::Collector;
 use crate::error::Error;
 use crate::site::Site;
-use crate::store::{Key, Kind, Named, PathCounts, Slice, Tallies};
+use crate::store::{Key, Kind, Named, Slice, tally};
 use crate::visit;
 
 /// Open visits count up to this many views. The rest do once they settle.
@@ -27,11 +27,10 @@ impl<'a> Figures<'a> {
         collector.store.empty_inbox().await?;
         let views = collector.store.some_open_views(site, OPEN_VIEWS).await?;
         let visits = Vec::from_iter(visit::join(&views, collector.settings.gap));
-        let (mut open_traffic, mut tallies) = (visit::traffic(&visits), Tallies::default());
+        let mut open_traffic = visit::traffic(&visits);
         open_traffic.periods.retain(|period, _| period.hour >= since * 24);
         open_traffic.pages.retain(|page, _| page.day >= since);
-        visits.iter().for_each(|visit| tallies.add(visit, false));
-        Ok(Self { collector, site, since, open_traffic, open_tallies: tallies.into_totals() })
+        Ok(Self { collector, site, since, open_traffic, open_tallies: tally(&visits, false) })
     }
 
     pub async fn tallies(&self, kind: Kind) -> Result<BTreeMap<String, i64>, Error> {
@@ -46,11 +45,9 @@ impl<'a> Figures<'a> {
     /// A name may come more than once.
     pub async fn by_name(&self) -> Result<Vec<Named>, Error> {
         let mut rows = self.collector.store.traffic_by_name(self.site, self.since).await?;
-        rows.extend(self.open_traffic.periods.iter().map(|(period, counts)| Named {
-            name: period.name.clone(),
-            kind: period.kind,
-            counts: *counts,
-        }));
+        for (period, counts) in &self.open_traffic.periods {
+            rows.push((period.name.clone(), period.kind, *counts));
+        }
         Ok(rows)
     }
 
@@ -60,8 +57,7 @@ impl<'a> Figures<'a> {
         let mut rows = store.traffic_by_time(self.site, self.since, name, hours).await?;
         for (period, Counts { requests, .. }) in &self.open_traffic.periods {
             if name.is_empty() || period.name == name {
-                let (number, kind) = (period.hour / hours, period.kind);
-                rows.push(Slice { number, kind, requests: *requests });
+                rows.push((period.hour / hours, period.kind, *requests));
             }
         }
         Ok(rows)
@@ -73,10 +69,8 @@ impl<'a> Figures<'a> {
         name: &str,
         limit: usize,
     ) -> Result<BTreeMap<String, Counts>, Error> {
-        let stored =
-            self.collector.store.traffic_by_path(self.site, self.since, name, limit as i64);
-        let pair = |PathCounts { path, counts }| (path, counts);
-        let mut paths = BTreeMap::from_iter(stored.await?.into_iter().map(pair));
+        let store = &self.collector.store;
+        let mut paths = store.traffic_by_path(self.site, self.since, name, limit as i64).await?;
         for (page, counts) in &self.open_traffic.pages {
             if name.is_empty() || page.name == name {
                 *paths.entry(page.path.clone()).or_default() += *counts;
@@ -90,7 +84,7 @@ impl Collector {
     /// One for each name, busiest first.
     pub(crate) fn visitors(&self, rows: Vec<Named>) -> Vec<Visitor> {
         let mut by_name = BTreeMap::new();
-        for Named { name, kind, counts } in rows {
+        for (name, kind, counts) in rows {
             let visitor = by_name.entry(name.clone()).or_insert_with(|| {
                 let known = self.settings.policy.catalogue.named(&name);
                 let operator = known.map(|crawler| crawler.operator.clone()).unwrap_or_default();

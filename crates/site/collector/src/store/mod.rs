@@ -14,6 +14,9 @@ mod traffic;
 mod views;
 
 pub use database::{Store, in_time, is_url};
-pub use rows::{Current, Named, PathCounts, Recent, Slice, Totals, VisitRow};
-pub use tallies::{Key, Kind, Tallies, outcome};
+pub use reports::Totals;
+pub use rows::{Recent, VisitRow};
+pub use sites::Current;
+pub use tallies::{Key, Kind, outcome, tally};
+pub use traffic::{Named, Slice};
 pub use views::Arrival;

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use serde::Serialize;
+
 use super::database::Store;
-use super::rows::{Recent, Sum, Totals, VisitRow};
+use super::rows::{Recent, VisitRow};
 use super::tallies::Kind;
 use crate::error::Error;
 use crate::site::Site;
@@ -11,6 +13,14 @@ use crate::time::DAY;
 use crate::visit::View;
 
 const REFUSALS_A_DAY: i64 = 200;
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Totals {
+    /// Settled and open.
+    pub visits: i64,
+    pub open: i64,
+    pub views: i64,
+}
 
 impl Store {
     /// Since the start of `day`. One statement, so that a visit that settles meanwhile counts once.
@@ -24,7 +34,9 @@ impl Store {
                    CAST(COALESCE(SUM(views), 0) AS BIGINT) AS open_views
             FROM (SELECT COUNT(*) AS views FROM views
                   WHERE site = $1 AND visitor IS NOT NULL GROUP BY visitor) AS visitors";
-        Ok(sqlx::query_as(sql).bind(site.id).bind(day).fetch_one(&self.pool).await?)
+        let (settled, settled_views, open, open_views): (i64, i64, i64, i64) =
+            sqlx::query_as(sql).bind(site.id).bind(day).fetch_one(&self.pool).await?;
+        Ok(Totals { visits: settled + open, open, views: settled_views + open_views })
     }
 
     /// The largest totals since the start of `day`, by name.
@@ -39,8 +51,7 @@ impl Store {
                    WHERE site = $1 AND kind = $2 AND day >= $3
                    GROUP BY name ORDER BY 2 DESC LIMIT $4";
         let query = sqlx::query_as(sql).bind(site.id).bind(kind.name()).bind(day).bind(limit);
-        let sums: Vec<Sum> = query.fetch_all(&self.pool).await?;
-        Ok(sums.into_iter().map(|sum| (sum.name, sum.total)).collect())
+        Ok(query.fetch_all(&self.pool).await?.into_iter().collect())
     }
 
     /// Anyone can make names up, so past a limit a day's new ones count together.

@@ -1,4 +1,7 @@
-//! What queries return. `FromRow` is written by hand, because sqlx's macros are left out.
+//! Wide rows, which are read by their columns' names. Narrow ones are tuples, beside their query.
+//!
+//! `FromRow` is not derived. sqlx's macros would compile SQLite, the PostgreSQL driver and TLS a
+//! second time, and cannot decode the types here that other crates own.
 
 use hedgerow_core::sign::Signs;
 use hedgerow_crawlers::{Counts, Kind, Standing};
@@ -39,7 +42,7 @@ impl FromRow<'_, AnyRow> for View {
 }
 
 /// One that a later release has added counts as `Other`.
-fn kind(row: &AnyRow) -> sqlx::Result<Kind> {
+pub(super) fn kind(row: &AnyRow) -> sqlx::Result<Kind> {
     Ok(Kind::named(&row.try_get::<String, _>("kind")?).unwrap_or_default())
 }
 
@@ -57,7 +60,7 @@ impl FromRow<'_, AnyRow> for Caller {
     }
 }
 
-fn counts(row: &AnyRow) -> sqlx::Result<Counts> {
+pub(super) fn counts(row: &AnyRow) -> sqlx::Result<Counts> {
     Ok(Counts {
         requests: number(row, "requests")?,
         verified: number(row, "verified")?,
@@ -65,64 +68,6 @@ fn counts(row: &AnyRow) -> sqlx::Result<Counts> {
         refused: number(row, "refused")?,
         disobedient: number(row, "disobedient")?,
     })
-}
-
-/// One crawler's traffic.
-pub struct Named {
-    pub name: String,
-    pub kind: Kind,
-    pub counts: Counts,
-}
-
-impl FromRow<'_, AnyRow> for Named {
-    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
-        Ok(Self { name: row.try_get("name")?, kind: kind(row)?, counts: counts(row)? })
-    }
-}
-
-/// One kind's requests in an hour or a day.
-pub struct Slice {
-    /// Counted from 1970.
-    pub number: i64,
-    pub kind: Kind,
-    pub requests: i64,
-}
-
-impl FromRow<'_, AnyRow> for Slice {
-    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
-        let requests = number(row, "requests")?;
-        Ok(Self { number: number(row, "slice")?, kind: kind(row)?, requests })
-    }
-}
-
-pub struct PathCounts {
-    pub path: String,
-    pub counts: Counts,
-}
-
-impl FromRow<'_, AnyRow> for PathCounts {
-    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
-        Ok(Self { path: row.try_get("path")?, counts: counts(row)? })
-    }
-}
-
-#[derive(Clone, Copy, Default, Serialize)]
-pub struct Totals {
-    /// Settled and open.
-    pub visits: i64,
-    pub open: i64,
-    pub views: i64,
-}
-
-impl FromRow<'_, AnyRow> for Totals {
-    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
-        let open = number(row, "open_visits")?;
-        Ok(Self {
-            visits: number(row, "settled_visits")? + open,
-            open,
-            views: number(row, "settled_views")? + number(row, "open_views")?,
-        })
-    }
 }
 
 /// A view, as `/v1/stats` lists it.
@@ -174,29 +119,5 @@ impl FromRow<'_, AnyRow> for VisitRow {
             continued: number(row, "continued")? != 0,
             counted: number(row, "counted")? != 0,
         })
-    }
-}
-
-/// One name's tallies, added up over days.
-pub(super) struct Sum {
-    pub name: String,
-    pub total: i64,
-}
-
-impl FromRow<'_, AnyRow> for Sum {
-    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
-        Ok(Self { name: row.try_get("name")?, total: row.try_get("total")? })
-    }
-}
-
-/// A site, with the id of the snapshot that it serves.
-pub struct Current {
-    pub site: i64,
-    pub snapshot: String,
-}
-
-impl FromRow<'_, AnyRow> for Current {
-    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
-        Ok(Self { site: row.try_get("id")?, snapshot: row.try_get("snapshot")? })
     }
 }

@@ -4,7 +4,6 @@ use hedgerow_core::snapshot::Snapshot;
 use sqlx::{Any, AnyExecutor, Transaction};
 
 use super::database::Store;
-use super::rows::Current;
 use super::tallies::Kind;
 use crate::error::Error;
 use crate::learner::Learner;
@@ -17,6 +16,12 @@ pub struct Turn<'a> {
     pub(super) store: &'a Store,
     pub(super) site: i64,
     pub(super) transaction: Transaction<'static, Any>,
+}
+
+/// A site, with the id of the snapshot that it serves.
+pub struct Current {
+    pub site: i64,
+    pub snapshot: String,
 }
 
 async fn save(
@@ -78,7 +83,8 @@ impl Store {
     }
 
     pub async fn current_snapshots(&self) -> Result<Vec<Current>, Error> {
-        Ok(sqlx::query_as("SELECT id, snapshot FROM sites").fetch_all(&self.pool).await?)
+        let rows = sqlx::query_as("SELECT id, snapshot FROM sites").fetch_all(&self.pool).await?;
+        Ok(rows.into_iter().map(|(site, snapshot)| Current { site, snapshot }).collect())
     }
 
     pub async fn origins(&self) -> Result<Vec<String>, Error> {

@@ -55,20 +55,14 @@ pub struct Key {
     pub name: String,
 }
 
-#[derive(Default)]
-pub struct Tallies(BTreeMap<Key, i64>);
-
-impl Tallies {
-    pub fn into_totals(self) -> BTreeMap<Key, i64> {
-        self.0
-    }
-
-    /// A visit that is still open has no outcome yet.
-    pub fn add(&mut self, visit: &Visit, settled: bool) {
+/// A visit that is still open has no outcome yet.
+pub fn tally(visits: &[Visit], settled: bool) -> BTreeMap<Key, i64> {
+    let mut tallies = BTreeMap::new();
+    for visit in visits {
         let first = visit.first;
         let mut count = |kind, name: &str| {
             let key = Key { kind, day: first.began / DAY, name: name.into() };
-            *self.0.entry(key).or_default() += 1;
+            *tallies.entry(key).or_default() += 1;
         };
         count(Kind::Hour, &(first.began / HOUR).to_string());
         count(Kind::Snapshot, &first.snapshot);
@@ -88,4 +82,5 @@ impl Tallies {
             }
         }
     }
+    tallies
 }

@@ -1,13 +1,14 @@
 //! Sums of crawlers' requests: adding to them within bounds, and reading them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use hedgerow_crawlers::{Counts, Request, Traffic};
+use hedgerow_crawlers::{Counts, Kind, Request, Traffic};
+use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, AssertSqlSafe, Row};
 
 use super::batch::{Batch, Statement};
 use super::database::Store;
-use super::rows::{Named, PathCounts, Slice};
+use super::rows::{counts, kind};
 use crate::error::Error;
 use crate::site::Site;
 use crate::time::DAY;
@@ -15,6 +16,11 @@ use crate::time::DAY;
 /// A day's pages are cut back to the first number when they pass the second.
 const PAGES_A_DAY: (i64, i64) = (4000, 5000);
 const COUNTS: [&str; 5] = ["requests", "verified", "forged", "refused", "disobedient"];
+
+/// One crawler's name, its kind and its traffic.
+pub type Named = (String, Kind, Counts);
+/// An hour or a day, counted from 1970, and one kind's requests in it.
+pub type Slice = (i64, Kind, i64);
 
 fn bind_counts<'q>(query: Statement<'q>, counts: &Counts) -> Statement<'q> {
     let Counts { requests, verified, forged, refused, disobedient } = *counts;
@@ -104,7 +110,9 @@ impl Store {
             "SELECT name, kind, {} FROM traffic WHERE site = $1 AND hour >= $2 GROUP BY name, kind",
             sums()
         );
-        let query = sqlx::query_as(AssertSqlSafe(sql)).bind(site.id).bind(day * 24);
+        let query = sqlx::query(AssertSqlSafe(sql)).bind(site.id).bind(day * 24);
+        let query =
+            query.try_map(|row: AnyRow| Ok((row.try_get("name")?, kind(&row)?, counts(&row)?)));
         Ok(query.fetch_all(&self.pool).await?)
     }
 
@@ -119,7 +127,10 @@ impl Store {
         let sql = "SELECT hour / $4 AS slice, kind, CAST(SUM(requests) AS BIGINT) AS requests
                    FROM traffic WHERE site = $1 AND hour >= $2 AND (name = $3 OR $3 = '')
                    GROUP BY 1, 2";
-        let query = sqlx::query_as(sql).bind(site.id).bind(day * 24).bind(name).bind(hours);
+        let query = sqlx::query(sql).bind(site.id).bind(day * 24).bind(name).bind(hours);
+        let query = query.try_map(|row: AnyRow| {
+            Ok((row.try_get("slice")?, kind(&row)?, row.try_get("requests")?))
+        });
         Ok(query.fetch_all(&self.pool).await?)
     }
 
@@ -130,15 +141,16 @@ impl Store {
         day: i64,
         name: &str,
         limit: i64,
-    ) -> Result<Vec<PathCounts>, Error> {
+    ) -> Result<BTreeMap<String, Counts>, Error> {
         let sql = format!(
             "SELECT path, {} FROM traffic_pages
              WHERE site = $1 AND day >= $2 AND (name = $3 OR $3 = '') GROUP BY path
              ORDER BY (SUM(disobedient) > 0 AND $3 <> '') DESC, 2 DESC, path LIMIT $4",
             sums()
         );
-        let query = sqlx::query_as(AssertSqlSafe(sql)).bind(site.id).bind(day).bind(name);
-        Ok(query.bind(limit).fetch_all(&self.pool).await?)
+        let query = sqlx::query(AssertSqlSafe(sql)).bind(site.id).bind(day).bind(name).bind(limit);
+        let query = query.try_map(|row: AnyRow| Ok((row.try_get("path")?, counts(&row)?)));
+        Ok(query.fetch_all(&self.pool).await?.into_iter().collect())
     }
 
     pub async fn has_traffic(&self, site: &Site) -> Result<bool, Error> {

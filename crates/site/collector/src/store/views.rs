@@ -8,7 +8,7 @@ use sqlx::{AssertSqlSafe, Row};
 use super::batch::{Batch, Statement};
 use super::database::Store;
 use super::sites::Turn;
-use super::tallies::{Key, Tallies};
+use super::tallies::{Key, tally};
 use crate::error::Error;
 use crate::time::DAY;
 use crate::visit::{self, View, Visit};
@@ -174,9 +174,7 @@ impl Turn<'_> {
             })
             .await?;
 
-        let mut tallies = Tallies::default();
-        visits.iter().for_each(|visit| tallies.add(visit, true));
-        let totals = Vec::from_iter(tallies.into_totals());
+        let totals = Vec::from_iter(tally(visits, true));
         let sql = "INSERT INTO tallies VALUES … ON CONFLICT (site, kind, day, name)
                    DO UPDATE SET total = tallies.total + excluded.total";
         let add = Batch { sql, columns: 5 };
