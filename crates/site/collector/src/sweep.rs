@@ -25,7 +25,6 @@ impl Collector {
             }
             if settled > 0 {
                 tracing::debug!(site = site.origin, settled, "visits settled");
-                in_time(self.store.trim_paths(site, self.now() / DAY)).await?;
             }
         }
         in_time(self.refresh()).await

@@ -3,16 +3,11 @@
 use sqlx::AssertSqlSafe;
 
 use super::database::Store;
-use super::tallies::Kind;
 use crate::error::Error;
-use crate::site::Site;
 use crate::time::{DAY, HOUR};
 
 /// Rows in one deletion, so that beacons do not wait long.
 const ROWS: i64 = 5000;
-/// The dashboard lists the busiest paths. Anyone can make up more, so each day keeps only this
-/// many.
-const PATHS_A_DAY: i64 = 1000;
 
 impl Store {
     /// Says whether there may be more.
@@ -52,24 +47,5 @@ impl Store {
             sqlx::query(sql).bind(limit).execute(&self.writer).await?;
         }
         Ok(())
-    }
-
-    pub async fn trim_paths(&self, site: &Site, today: i64) -> Result<(), Error> {
-        let sql = "DELETE FROM tallies
-                   WHERE site = $1 AND kind = $2 AND day = $3 AND (total, name) <= (
-                     SELECT total, name FROM tallies WHERE site = $1 AND kind = $2 AND day = $3
-                     ORDER BY total DESC, name DESC LIMIT 1 OFFSET $4)";
-        // Another collector may be adding to these rows, in another order.
-        let mut turn = self.take_turn(site).await?;
-        for day in [today - 1, today] {
-            sqlx::query(sql)
-                .bind(site.id)
-                .bind(Kind::Path.name())
-                .bind(day)
-                .bind(PATHS_A_DAY)
-                .execute(&mut *turn.transaction)
-                .await?;
-        }
-        Ok(turn.transaction.commit().await?)
     }
 }

@@ -10,9 +10,7 @@ use crate::visit::Visit;
 pub enum Kind {
     /// Visits, by the hour since 1970.
     Hour,
-    /// Views, by path.
-    Path,
-    /// All views, under no name. Paths are trimmed, so they do not add up to this.
+    /// All views, under no name.
     Views,
     /// Visits, by sign.
     Sign,
@@ -31,7 +29,6 @@ impl Kind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Hour => "hour",
-            Self::Path => "path",
             Self::Views => "views",
             Self::Sign => "sign",
             Self::Snapshot => "snapshot",
@@ -66,10 +63,7 @@ pub fn tally(visits: &[Visit], settled: bool) -> BTreeMap<Key, i64> {
         };
         count(Kind::Hour, &(first.began / HOUR).to_string());
         count(Kind::Snapshot, &first.snapshot);
-        for view in visit.pages() {
-            count(Kind::Path, &view.path);
-            count(Kind::Views, "");
-        }
+        visit.pages().for_each(|_| count(Kind::Views, ""));
         visit.signs().names().for_each(|sign| count(Kind::Sign, sign));
         for (kind, applies) in [
             (Kind::Left, settled && !visit.continued()),
