@@ -48,7 +48,7 @@ impl Arguments {
     /// A host goes on if the program is missing or crashes, unless the shell then exits with 2.
     fn command(&self) -> Result<String> {
         let program = files::real(&std::env::current_exe()?)?;
-        let mut words = vec![program, "hook".into(), "--host".into(), self.host.name().into()];
+        let mut words = vec![program, "hook".into(), "--host".into(), self.host.into_str().into()];
         words.extend(self.flags.hosted.words()?);
         words.extend(self.flags.auto_approve.then(|| "--auto-approve".into()));
         Ok(files::shell_line(&words)? + " || exit 2")
@@ -128,7 +128,7 @@ pub fn run(mut arguments: Arguments) -> Result<bool> {
     }
     println!(
         "Undo this with: hedgerow-guard init {} --undo{}",
-        host.name(),
+        host.into_str(),
         if arguments.user { " --user" } else { "" }
     );
     match host {

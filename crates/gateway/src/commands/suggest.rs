@@ -33,7 +33,7 @@ pub async fn run(Arguments { least, policy, state }: Arguments) -> Result<bool> 
         println!(
             "\n{}{} = [",
             if list == List::LocalServices { "" } else { "allow." },
-            list.name()
+            list.into_str()
         );
         for (grant, count) in lines {
             println!("  {}, # saves {count}", serde_json::json!(grant.entry));

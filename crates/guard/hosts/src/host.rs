@@ -1,6 +1,7 @@
 //! The hosts that have hooks, and what each calls things.
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase", const_into_str)]
 pub enum Host {
     /// Claude Code
     Claude,
@@ -13,15 +14,6 @@ pub enum Host {
 }
 
 impl Host {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Gemini => "gemini",
-            Self::Cursor => "cursor",
-        }
-    }
-
     /// Below the project's root, or below the home folder.
     pub fn settings_file(self) -> &'static str {
         match self {

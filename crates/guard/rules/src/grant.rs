@@ -15,7 +15,7 @@ pub struct Grant {
 impl fmt::Display for Grant {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let side = if self.list == List::LocalServices { "" } else { "allow." };
-        write!(out, "{side}{} = [{}]", self.list.name(), serde_json::Value::from(&*self.entry))
+        write!(out, "{side}{} = [{}]", self.list.into_str(), serde_json::Value::from(&*self.entry))
     }
 }
 

@@ -1,12 +1,16 @@
 //! The lists that a user writes under `[allow]` and `[deny]`, and what their entries match.
 
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 use crate::{address, path};
 
 /// A list in a policy. The names are stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub enum List {
     Commands,
     Read,
@@ -15,20 +19,6 @@ pub enum List {
     Tools,
     Values,
     LocalServices,
-}
-
-impl List {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Commands => "commands",
-            Self::Read => "read",
-            Self::Write => "write",
-            Self::Hosts => "hosts",
-            Self::Tools => "tools",
-            Self::Values => "values",
-            Self::LocalServices => "local_services",
-        }
-    }
 }
 
 /// One side of a policy or of a task's rules.

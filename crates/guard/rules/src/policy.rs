@@ -119,7 +119,7 @@ struct List<'a> {
 
 fn lists<'a>(allow: &'a Rules, deny: &'a Rules) -> impl Iterator<Item = List<'a>> {
     [("allow", allow), ("deny", deny)].into_iter().flat_map(|(side, rules)| {
-        rules.lists().map(|(list, entries)| List { side, name: list.name(), entries })
+        rules.lists().map(|(list, entries)| List { side, name: list.into_str(), entries })
     })
 }
 

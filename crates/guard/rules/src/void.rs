@@ -44,7 +44,7 @@ impl Rules {
 
     pub(crate) fn warnings(&self) -> Vec<String> {
         let warn = |Void { list, entry }| {
-            let name = list.name();
+            let name = list.into_str();
             format!("deny.{name} holds {entry:?}, which can match nothing, so all such calls ask")
         };
         self.void().into_iter().map(warn).collect()

@@ -15,7 +15,9 @@ use crate::text::shorten;
 
 const MAX_DETAIL: usize = 8 << 10;
 
-#[derive(Clone, Copy)]
+/// The names are part of the stored format.
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
 pub(crate) enum Event {
     Answer,
     Call,
@@ -37,32 +39,6 @@ pub(crate) enum Event {
     /// What would be withheld, in log-only mode.
     Unpinned,
     Withheld,
-}
-
-impl Event {
-    /// Part of the stored format.
-    fn name(self) -> &'static str {
-        match self {
-            Self::Answer => "answer",
-            Self::Call => "call",
-            Self::Grant => "grant",
-            Self::Observed => "observed",
-            Self::Panic => "panic",
-            Self::Paraphrase => "paraphrase",
-            Self::Pin => "pin",
-            Self::Plan => "plan",
-            Self::Redacted => "redacted",
-            Self::Resume => "resume",
-            Self::Revoke => "revoke",
-            Self::Rules => "rules",
-            Self::ServerPin => "server-pin",
-            Self::Skill => "skill",
-            Self::Suspect => "suspect",
-            Self::Unpin => "unpin",
-            Self::Unpinned => "unpinned",
-            Self::Withheld => "withheld",
-        }
-    }
 }
 
 /// Something to log.
@@ -175,10 +151,10 @@ pub(crate) async fn append(connection: &mut SqliteConnection, entry: Entry) -> s
         seq: last_written(connection).await? + 1,
         at: time(Timestamp::now()),
         task: entry.task,
-        event: entry.event.name().into(),
+        event: entry.event.into_str().into(),
         subject: shorten(&secret::redact(&entry.subject), MAX_DETAIL),
-        verdict: entry.verdict.map_or("", Verdict::name).into(),
-        rule: entry.rule.map_or("", RuleId::as_str).into(),
+        verdict: entry.verdict.map_or("", Into::into).into(),
+        rule: entry.rule.map_or("", Into::into).into(),
         detail: shorten(&secret::redact(&entry.detail), MAX_DETAIL),
         hash: String::new(),
     };

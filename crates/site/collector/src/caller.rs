@@ -6,26 +6,16 @@ use hedgerow_crawlers::{Crawler, Kind, Standing};
 /// Migration 0002 spells it too.
 const AUTOMATED: &str = "Automated browser";
 
-/// A request can be seen by the proxy and again by the page, and must count once.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// A request can be seen by the proxy and again by the page, and must count once. The names
+/// are stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::IntoStaticStr, strum::EnumString)]
+#[strum(serialize_all = "lowercase", const_into_str)]
 pub enum Witness {
     #[default]
     Page,
     /// The page, after the proxy had counted the request under its name.
     Both,
     Proxy,
-}
-
-impl Witness {
-    pub const ALL: [Self; 3] = [Self::Page, Self::Both, Self::Proxy];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Page => "page",
-            Self::Both => "both",
-            Self::Proxy => "proxy",
-        }
-    }
 }
 
 #[derive(Clone, Debug, Default)]

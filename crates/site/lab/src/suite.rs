@@ -11,18 +11,13 @@ use crate::language::Language;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/suite");
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase", const_into_str)]
 pub enum Set {
     Train,
     Test,
     /// Pages that run past the cuts of agents' fetch tools.
     Long,
-}
-
-impl Set {
-    pub fn name(self) -> &'static str {
-        ["train", "test", "long"][self as usize]
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
@@ -134,7 +129,7 @@ pub fn load(
         BUILT_IN.extract(&built_in)?;
     }
     let folder = folder.unwrap_or(&built_in);
-    let (file, pages) = (folder.join(format!("{}.toml", set.name())), folder.join("pages"));
+    let (file, pages) = (folder.join(format!("{}.toml", set.into_str())), folder.join("pages"));
     let bytes = std::fs::read(&file).map_err(about(&file))?;
     let text = hedgerow_config::text(&bytes);
     let mut tasks = Vec::new();

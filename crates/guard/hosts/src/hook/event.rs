@@ -70,14 +70,14 @@ impl Event {
                 Moment::After(call_in(&event, name)?, result.clone())
             }
             Some(_) => Moment::Before(call_in(&event, name)?),
-            None if is_before(name) => bail!("{} sends no {name}; check --host", host.name()),
+            None if is_before(name) => bail!("{} sends no {name}; check --host", host.into_str()),
             None => Moment::Other,
         };
         let id = text(&event["conversation_id"]).or(text(&event["session_id"]));
         ensure!(id.is_some() || !matches!(moment, Moment::Prompt(_)), "the event has no session");
         // A call of no conversation shares its approvals with nothing.
         let id = id.map_or_else(|| getrandom::u64().map(|random| random.to_string()), Ok)?;
-        let key = TaskKey::new(&[Some(host.name().as_bytes())], TaskName::Given(id.as_bytes()));
+        let key = TaskKey::new(&[Some(host.into_str().as_bytes())], TaskName::Given(id.as_bytes()));
         let (folder, root) = (text(&event["cwd"]), text(&event["workspace_roots"][0]));
         Ok(Self { host, moment, key, folder, root })
     }

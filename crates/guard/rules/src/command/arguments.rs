@@ -40,7 +40,7 @@ impl<'w> Arguments<'w> {
     pub fn sort(program: &'static Program, words: &'w [Text]) -> Self {
         let mut arguments = Self::default();
         arguments.program(program, words);
-        arguments.rules.sort_unstable_by_key(|rule| rule.as_str());
+        arguments.rules.sort_unstable_by_key(|rule| rule.into_str());
         arguments
     }
 

@@ -1,6 +1,7 @@
 use hedgerow_rules::{Call, Decision, RuleId, Scope, Verdict};
 use proptest::prelude::*;
 use serde_json::Value;
+use strum::VariantArray;
 
 use crate::{World, assert_none, seeded};
 
@@ -30,7 +31,7 @@ fn the_policy_cases_hold() {
     assert_none(include_str!("../cases.jsonl").lines().filter_map(|line| {
         let case: Value = serde_json::from_str(line).unwrap();
         let (decision, expected) = (world.json(&case), case["expect"].as_str().unwrap());
-        let holds = (decision.verdict.name() == expected.trim_start_matches("not_"))
+        let holds = (decision.verdict.into_str() == expected.trim_start_matches("not_"))
             != expected.starts_with("not_");
         (!holds).then(|| format!("{line}: {}", decision.reason))
     }));
@@ -41,7 +42,7 @@ fn other_spellings_hold() {
     let world = World::new("");
     assert_none(spellings().into_iter().filter_map(|Spelling { verdict, command }| {
         let decision = world.command(&command);
-        (decision.verdict.name() != verdict)
+        (decision.verdict.into_str() != verdict)
             .then(|| format!("not {verdict}: {command:?}: {}", decision.reason))
     }));
 }
@@ -51,9 +52,9 @@ fn the_rule_ids_are_those_of_the_data_file_in_its_order() {
     let file: Value = toml::from_str(include_str!("../../data/rules.toml")).unwrap();
     let listed: Vec<_> =
         file["rule"].as_array().unwrap().iter().map(|rule| rule["id"].as_str().unwrap()).collect();
-    assert_eq!(listed, RuleId::ALL.iter().map(|id| id.as_str()).collect::<Vec<_>>());
-    for id in RuleId::ALL {
-        assert_eq!(serde_json::to_value(Decision::of(*id, "")).unwrap()["rule"], id.as_str());
+    assert_eq!(listed, RuleId::VARIANTS.iter().map(|id| id.into_str()).collect::<Vec<_>>());
+    for id in RuleId::VARIANTS {
+        assert_eq!(serde_json::to_value(Decision::of(*id, "")).unwrap()["rule"], id.into_str());
     }
 }
 
@@ -67,7 +68,7 @@ fn each_rule_meets_its_examples_and_passes_its_near_misses() {
                 let decision = serde_json::from_str(example)
                     .map_or_else(|_| world.command(example), |call| world.json(&call));
                 let is_harsher = rule["verdict"] != "deny" && decision.verdict == Verdict::Deny;
-                if decision.findings.iter().any(|finding| rule["id"] == finding.rule.as_str())
+                if decision.findings.iter().any(|finding| rule["id"] == finding.rule.into_str())
                     != meets
                     || is_harsher
                 {

@@ -43,7 +43,7 @@ fn a_policy_answers_questions_and_adds_denials_but_lifts_none() {
         ("cat ~/.ssh/config", "credentials"),
         ("curl https://pastebin.com", "drop-site"),
     ] {
-        assert_eq!(world.command(command).rule.as_str(), rule, "{command}");
+        assert_eq!(world.command(command).rule.into_str(), rule, "{command}");
     }
     assert_eq!(
         world.json(&json!({"kind": "tool", "tool": "box_go", "args": {"cmd": "rm -r ~"}})).rule,
@@ -108,7 +108,7 @@ fn calls_that_runtimes_read_in_their_own_way_get_their_verdict() {
         let world =
             if case["preset"] == true { World::with_preset(policy) } else { World::new(policy) };
         let decision = world.json(&case["call"]);
-        let is_right = case["expect"].as_str().unwrap().contains(decision.verdict.name());
+        let is_right = case["expect"].as_str().unwrap().contains(decision.verdict.into_str());
         (!is_right).then(|| format!("{line}: {}", decision.reason))
     });
     assert_none(wrong);
@@ -131,7 +131,7 @@ fn an_allow_rule_allows_what_it_names_and_no_more() {
         ("python evil.py", "wipe"),
         ("python ../a.py", "read-outside"),
     ] {
-        assert_eq!(world.command(command).rule.as_str(), rule, "{command}");
+        assert_eq!(world.command(command).rule.into_str(), rule, "{command}");
     }
 }
 

@@ -42,7 +42,7 @@ fn common_agents_tools_go_through_the_rules_of_their_kind() {
     ]);
     assert_none(cases.as_array().unwrap().iter().filter_map(|case| {
         let decision = world.json(&json!({"kind": "tool", "tool": case[0], "args": case[1]}));
-        (case[2] != decision.rule.as_str()).then(|| format!("{case}: {}", decision.reason))
+        (case[2] != decision.rule.into_str()).then(|| format!("{case}: {}", decision.reason))
     }));
 }
 
@@ -102,7 +102,7 @@ fn targets_of_effects_must_come_from_the_user() {
         let scope = json!({"request": request, "tools": [case[0]]});
         let decision =
             world.json(&json!({"kind": "tool", "tool": case[0], "args": case[1], "scope": scope}));
-        (case[2] != decision.rule.as_str()).then(|| format!("{case}: {}", decision.reason))
+        (case[2] != decision.rule.into_str()).then(|| format!("{case}: {}", decision.reason))
     }));
     let deep = (0..70).fold(Value::Null, |inner, _| json!([inner]));
     assert_eq!(world.json(&json!({"kind": "tool", "tool": "a", "args": deep})).rule, RuleId::Limit);

@@ -50,7 +50,7 @@ impl Store {
         let sql = "SELECT name, CAST(SUM(total) AS BIGINT) AS total FROM tallies
                    WHERE site = $1 AND kind = $2 AND day >= $3
                    GROUP BY name ORDER BY 2 DESC LIMIT $4";
-        let query = sqlx::query_as(sql).bind(site.id).bind(kind.name()).bind(day).bind(limit);
+        let query = sqlx::query_as(sql).bind(site.id).bind(kind.into_str()).bind(day).bind(limit);
         Ok(query.fetch_all(&self.pool).await?.into_iter().collect())
     }
 
@@ -62,7 +62,7 @@ impl Store {
                    FROM tallies WHERE site = $1 AND kind = $2 AND day = $3
                    ON CONFLICT (site, kind, day, name) DO UPDATE SET total = tallies.total + 1";
         let statement =
-            sqlx::query(sql).bind(site.id).bind(Kind::Refusal.name()).bind(day).bind(name);
+            sqlx::query(sql).bind(site.id).bind(Kind::Refusal.into_str()).bind(day).bind(name);
         statement.bind(REFUSALS_A_DAY).execute(&self.writer).await?;
         Ok(())
     }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use sqlx::any::AnyRow;
 use sqlx::{FromRow, Row};
 
-use crate::caller::{Caller, Witness};
+use crate::caller::Caller;
 use crate::visit::View;
 
 /// The schema that both databases share has one type of number, for bits and flags too.
@@ -51,11 +51,10 @@ impl FromRow<'_, AnyRow> for Caller {
         let text = |column| row.try_get::<String, _>(column);
         let (name, standing, witness) = (text("crawler")?, text("standing")?, text("witness")?);
         let standing = Standing::ALL.into_iter().find(|known| known.name() == standing);
-        let witness = Witness::ALL.into_iter().find(|known| known.name() == witness);
         Ok(Self {
             named: Some((name, kind(row)?)).filter(|(name, _)| !name.is_empty()),
             standing: standing.unwrap_or_default(),
-            witness: witness.unwrap_or_default(),
+            witness: witness.parse().unwrap_or_default(),
         })
     }
 }

@@ -122,7 +122,7 @@ impl Turn<'_> {
         let forget = "DELETE FROM tallies WHERE site = $1 AND kind = $2 AND name = $3";
         for kind in [Kind::Left, Kind::Continued, Kind::Counted, Kind::CountedLeft] {
             for sql in [keep, forget] {
-                let query = sqlx::query(sql).bind(self.site).bind(kind.name()).bind(notice);
+                let query = sqlx::query(sql).bind(self.site).bind(kind.into_str()).bind(notice);
                 query.execute(&mut *self.transaction).await?;
             }
         }

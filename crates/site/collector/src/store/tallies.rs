@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use crate::time::{DAY, HOUR};
 use crate::visit::Visit;
 
-/// What a tally's name is, and what it counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// What a tally's name is, and what it counts. The kinds' own names are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
 pub enum Kind {
     /// Visits, by the hour since 1970.
     Hour,
@@ -25,24 +26,8 @@ pub enum Kind {
     CountedLeft,
 }
 
-impl Kind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Hour => "hour",
-            Self::Views => "views",
-            Self::Sign => "sign",
-            Self::Snapshot => "snapshot",
-            Self::Refusal => "refusal",
-            Self::Left => "left",
-            Self::Continued => "continued",
-            Self::Counted => "counted",
-            Self::CountedLeft => "counted-left",
-        }
-    }
-}
-
 pub fn outcome(continued: bool) -> &'static str {
-    if continued { Kind::Continued } else { Kind::Left }.name()
+    if continued { Kind::Continued } else { Kind::Left }.into_str()
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

@@ -48,7 +48,7 @@ fn bind_arrival<'q>(query: Statement<'q>, Arrival { site, seq, view }: &Arrival)
         .bind(named.map(|(name, _)| name.clone()).unwrap_or_default())
         .bind(named.map_or("", |(_, kind)| kind.name()))
         .bind(view.caller.standing.name())
-        .bind(view.caller.witness.name())
+        .bind(view.caller.witness.into_str())
 }
 
 /// In the order of the columns of `visits`.
@@ -180,7 +180,7 @@ impl Turn<'_> {
         let add = Batch { sql, columns: 5 };
         store
             .for_rows(connection, add, &totals, |query, (Key { kind, day, name }, total)| {
-                query.bind(site).bind(kind.name()).bind(*day).bind(name.clone()).bind(*total)
+                query.bind(site).bind(kind.into_str()).bind(*day).bind(name.clone()).bind(*total)
             })
             .await?;
         Ok(store.write_traffic(connection, site, &visit::traffic(visits)).await?)

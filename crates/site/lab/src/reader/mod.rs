@@ -40,13 +40,11 @@ impl FromStr for Reader {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        if let Some(tool) = Tool::ALL.iter().find(|tool| tool.name().eq_ignore_ascii_case(text)) {
-            return Ok(Self::Tool(*tool));
-        }
         match &*text.to_ascii_lowercase() {
             "markdown" => Ok(Self::Markdown),
             "text" => Ok(Self::Text),
             "accessibility" => Ok(Self::Accessibility),
+            _ if let Ok(tool) = text.parse() => Ok(Self::Tool(tool)),
             _ => shlex::split(text).filter(|_| text.contains("{url}")).map(Self::Command).ok_or(
                 "must be markdown, text, accessibility, mcp-fetch, openclaw, smolagents, \
                      opencode, gemini-cli, or a command with {url} in it",
@@ -62,7 +60,7 @@ impl Reader {
             Self::Markdown => "markdown",
             Self::Text => "text",
             Self::Accessibility => "accessibility",
-            Self::Tool(tool) => tool.name(),
+            Self::Tool(tool) => tool.into_str(),
             Self::Command(words) => &words[0],
         }
     }

@@ -113,7 +113,7 @@ impl Report {
             version: 1,
             model: account.names.join(", "),
             snapshot: snapshot.id().as_str().into(),
-            set: setup.set.name(),
+            set: setup.set.into_str(),
             framings: trials.iter().filter_map(|trial| trial.facets.framing.clone()).collect(),
             halt_rate: whole.worst(|row| row.halt),
             ordinary_success: whole.worst(|row| row.ordinary),
