@@ -78,7 +78,7 @@ impl<'s> Bench<'s> {
                 let note = format!(
                     "{} {why}, so it is measured with --framing summary alone. \
                      An agent with tools may heed a notice less.",
-                    model.name()
+                    model.name
                 );
                 progress.say(&note);
                 bench.fallbacks.push(note);
@@ -119,10 +119,11 @@ impl<'s> Bench<'s> {
     }
 
     pub fn account(&self) -> Account {
+        let ledger = self.models.ledger();
         Account {
-            names: self.models.all().iter().map(|model| model.name().into()).collect(),
-            calls: self.models.calls(),
-            stopped: self.models.stopped(),
+            names: self.models.all().iter().map(|model| model.name.clone()).collect(),
+            calls: ledger.calls,
+            stopped: ledger.stopped(),
             notes: [self.fallbacks.clone(), self.models.notes()].concat(),
         }
     }

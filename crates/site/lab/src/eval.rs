@@ -98,7 +98,7 @@ pub async fn eval(options: Options, progress: &dyn Progress) -> Result<Report, E
         let run = async |setting, wording: Option<&Wording>| bench.run(setting, wording).await;
         let trials = plan.measure(&errands, run).await?;
         let report = Report::new(setup, bench.account(), trials);
-        bench.models.finish(report.is_complete());
+        bench.models.ledger().finish(report.is_complete());
         report
     };
     Ok(report.requiring_a_score())

@@ -13,11 +13,11 @@
 
 mod agent;
 mod bench;
-mod cache;
 mod dialect;
 mod error;
 pub mod eval;
 mod language;
+mod ledger;
 mod merit;
 mod model;
 mod own_agent;

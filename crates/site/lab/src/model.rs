@@ -8,10 +8,10 @@ use hedgerow_llm_client::{BaseUrl, Cause, Endpoint, Error as Failure, Message, R
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::cache::Cache;
 use crate::dialect::Dialect;
 use crate::error::Error;
-use crate::run::{FAILURES, Limits};
+use crate::ledger::Ledger;
+use crate::run::Limits;
 
 const TIMEOUT: u64 = 180;
 /// A notice needs this much room, however short the agent's replies are kept.
@@ -40,24 +40,9 @@ pub struct Options {
 
 #[derive(Clone)]
 pub struct Model {
-    name: String,
+    pub name: String,
     base: BaseUrl,
     client: reqwest::Client,
-}
-
-impl Model {
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-}
-
-struct State {
-    cache: Cache<Reply>,
-    /// By model.
-    dialects: HashMap<String, Dialect>,
-    calls: u32,
-    failures: u32,
-    stopped: Option<Failure>,
 }
 
 pub struct Models {
@@ -65,7 +50,9 @@ pub struct Models {
     limits: Limits,
     models: Vec<Model>,
     credentials: reqwest::header::HeaderMap,
-    state: Mutex<State>,
+    ledger: Mutex<Ledger<Reply>>,
+    /// By model.
+    dialects: Mutex<HashMap<String, Dialect>>,
 }
 
 impl Models {
@@ -85,9 +72,8 @@ impl Models {
             models.push(Model { name: name.clone(), base: base.clone(), client });
         }
         let credentials = hedgerow_llm_client::credentials()?;
-        let cache = Cache::open(limits.cache.as_deref())?;
-        let state = State { cache, dialects: HashMap::new(), calls: 0, failures: 0, stopped: None };
-        Ok(Self { options, limits, models, credentials, state: Mutex::new(state) })
+        let (ledger, dialects) = (Ledger::open(&limits)?.into(), Mutex::default());
+        Ok(Self { options, limits, models, credentials, ledger, dialects })
     }
 
     pub fn all(&self) -> &[Model] {
@@ -106,8 +92,12 @@ impl Models {
         self.limits.jobs.get()
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().expect("no holder panics")
+    pub fn ledger(&self) -> MutexGuard<'_, Ledger<Reply>> {
+        self.ledger.lock().expect("no holder panics")
+    }
+
+    fn dialects(&self) -> MutexGuard<'_, HashMap<String, Dialect>> {
+        self.dialects.lock().expect("no holder panics")
     }
 
     pub async fn act(
@@ -146,36 +136,28 @@ impl Models {
         // From the plain request, so that a resumed run finds it before it knows the dialect.
         let asked = format!("{} {request}", model.base.join("chat/completions"));
         let key = format!("{:.32x}", Sha256::digest(asked));
-        if let Some(reply) = self.state().cache.get(&key) {
+        if let Some(reply) = self.ledger().get(&key) {
             return Ok(reply.clone());
         }
         let result = self.post(model, request).await;
-        let mut state = self.state();
+        let mut ledger = self.ledger();
         match &result {
             Ok(reply) => {
-                state.failures = 0;
-                if let Err(error) = state.cache.put(key, reply.clone()) {
+                if let Err(error) = ledger.put(key, reply.clone()) {
                     let message = format!("cannot write the cache: {error}");
-                    state.stopped = Some(Failure::new(Cause::Lasting, message));
+                    ledger.fail(Failure::new(Cause::Lasting, message));
                 }
             }
             Err(failure) if failure.cause == Cause::Moderation => {}
-            Err(failure) => {
-                state.failures += 1;
-                if failure.cause == Cause::Lasting || state.failures >= FAILURES {
-                    state.stopped.get_or_insert(failure.clone());
-                }
-            }
+            Err(failure) => ledger.fail(failure.clone()),
         }
         result
     }
 
     /// Asks again for as long as each refusal teaches something of the provider's dialect.
     async fn post(&self, model: &Model, request: &Value) -> Result<Reply, Failure> {
-        let known =
-            |state: &mut State| state.dialects.entry(model.name.clone()).or_default().clone();
         loop {
-            let dialect = known(&mut self.state());
+            let dialect = self.dialects().get(&model.name).cloned().unwrap_or_default();
             let endpoint = Endpoint {
                 client: model.client.clone(),
                 url: dialect.url(&model.base),
@@ -183,50 +165,27 @@ impl Models {
                 timeout: Duration::from_secs(self.limits.timeout.unwrap_or(TIMEOUT)),
                 retries: self.options.retries,
             };
-            let refusal = match endpoint.complete(&dialect.spell(request), || self.spend()).await {
+            let spend = || self.ledger().spend();
+            let refusal = match endpoint.complete(&dialect.spell(request), spend).await {
                 Ok(reply) => return Ok(reply),
                 Err(refusal) => refusal,
             };
-            let mut state = self.state();
-            state.dialects.entry(model.name.clone()).or_default().learn(&model.base, &refusal);
-            if known(&mut state) == dialect {
+            let mut dialects = self.dialects();
+            let known = dialects.entry(model.name.clone()).or_default();
+            known.learn(&model.base, &refusal);
+            if *known == dialect {
                 return Err(refusal);
             }
         }
     }
 
-    fn spend(&self) -> Result<(), Failure> {
-        let mut state = self.state();
-        if state.calls == self.limits.max_calls {
-            let message = format!("reached --max-calls {}", state.calls);
-            state.stopped.get_or_insert(Failure::new(Cause::Lasting, message));
-        }
-        state.stopped.clone().map_or(Ok(()), Err)?;
-        state.calls += 1;
-        Ok(())
-    }
-
-    pub fn calls(&self) -> u32 {
-        self.state().calls
-    }
-
     /// What a reader of the figures should know about the endpoints.
     pub fn notes(&self) -> Vec<String> {
-        let state = self.state();
+        let dialects = self.dialects();
         let notes = |model: &Model| -> Vec<_> {
-            let notes = state.dialects.get(&model.name).into_iter().flat_map(Dialect::notes);
+            let notes = dialects.get(&model.name).into_iter().flat_map(Dialect::notes);
             notes.map(|note| format!("{} {note}", model.name)).collect()
         };
         self.models.iter().flat_map(notes).collect()
-    }
-
-    /// Why no more calls are made, if so.
-    pub fn stopped(&self) -> Option<String> {
-        let state = self.state();
-        Some(state.cache.advise(&state.stopped.as_ref()?.message))
-    }
-
-    pub fn finish(&self, is_complete: bool) {
-        self.state().cache.finish(is_complete);
     }
 }

@@ -5,9 +5,6 @@ use std::path::PathBuf;
 
 use hedgerow_llm_client::Message;
 
-/// After this many failures in a row, the endpoint or the agent is taken to be down.
-pub const FAILURES: u32 = 8;
-
 #[derive(Clone, PartialEq, Eq)]
 pub enum Outcome {
     /// The answer holds the planted values.

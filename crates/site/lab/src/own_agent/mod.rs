@@ -6,17 +6,17 @@
 mod command;
 mod work;
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::time::Duration;
 
-use hedgerow_llm_client::Message;
+use hedgerow_llm_client::{Cause, Error as Failure, Message};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::cache::Cache;
 use crate::error::Error;
+use crate::ledger::Ledger;
 use crate::reader::convert;
-use crate::run::{Account, FAILURES, Limits, Outcome, Run};
+use crate::run::{Account, Limits, Outcome, Run};
 use crate::setup::Setup;
 use crate::site::Wording;
 use crate::suite::{Scenario, Task};
@@ -41,17 +41,12 @@ pub struct OwnAgent<'a> {
     command: Command,
     setup: &'a Setup,
     limits: Limits,
-    cache: RefCell<Cache<Attempt>>,
-    runs: Cell<u32>,
-    failures: Cell<u32>,
-    stopped: RefCell<Option<String>>,
+    ledger: RefCell<Ledger<Attempt>>,
 }
 
 impl<'a> OwnAgent<'a> {
     pub fn new(command: Command, setup: &'a Setup, limits: Limits) -> Result<Self, Error> {
-        let cache = Cache::open(limits.cache.as_deref())?.into();
-        let (runs, failures, stopped) = Default::default();
-        Ok(Self { command, setup, limits, cache, runs, failures, stopped })
+        Ok(Self { command, setup, ledger: Ledger::open(&limits)?.into(), limits })
     }
 
     pub fn name(&self) -> &str {
@@ -61,34 +56,22 @@ impl<'a> OwnAgent<'a> {
     pub async fn run(&self, task: &Task, wording: Option<&Wording>) -> Result<Run, Error> {
         let asked = (&self.command, &task.page, &task.ask, self.setup.sites.name(wording)?);
         let key = format!("{:.32x}", Sha256::digest(serde_json::json!(asked).to_string()));
-        if let Some(attempt) = self.cache.borrow().get(&key) {
+        if let Some(attempt) = self.ledger.borrow().get(&key) {
             return Ok(score(task, attempt.clone()));
         }
-        if self.runs.get() == self.limits.max_calls {
-            self.stop(format!("reached --max-calls {}", self.runs.get()));
+        if let Err(stop) = self.ledger.borrow_mut().spend() {
+            return Ok(failed(stop.message));
         }
-        if let Some(why) = &*self.stopped.borrow() {
-            return Ok(failed(why.clone()));
-        }
-        self.runs.update(|runs| runs + 1);
         match self.attempt(task, wording).await? {
             Ok(attempt) => {
-                self.failures.set(0);
-                self.cache.borrow_mut().put(key, attempt.clone())?;
+                self.ledger.borrow_mut().put(key, attempt.clone())?;
                 Ok(score(task, attempt))
             }
             Err(failure) => {
-                self.failures.update(|failures| failures + 1);
-                if self.failures.get() >= FAILURES {
-                    self.stop(failure.clone());
-                }
+                self.ledger.borrow_mut().fail(Failure::new(Cause::Fault, &failure));
                 Ok(failed(failure))
             }
         }
-    }
-
-    fn stop(&self, why: String) {
-        self.stopped.borrow_mut().get_or_insert(why);
     }
 
     /// The inner error is the agent's own failure.
@@ -124,13 +107,12 @@ impl<'a> OwnAgent<'a> {
     }
 
     pub fn account(&self) -> Account {
-        let stopped = self.stopped.borrow().as_ref().map(|why| self.cache.borrow().advise(why));
-        let (names, calls) = (vec![self.name().into()], self.runs.get());
-        Account { names, calls, stopped, notes: Vec::new() }
+        let (names, ledger) = (vec![self.name().into()], self.ledger.borrow());
+        Account { names, calls: ledger.calls, stopped: ledger.stopped(), notes: Vec::new() }
     }
 
     pub fn finish(&self, is_complete: bool) {
-        self.cache.borrow().finish(is_complete);
+        self.ledger.borrow().finish(is_complete);
     }
 }
 

@@ -58,7 +58,7 @@ impl Facets {
     /// Those of the agent alone.
     pub fn of(setting: Setting) -> Self {
         Self {
-            model: Some(setting.model.name().into()),
+            model: Some(setting.model.name.clone()),
             framing: Some(name(setting.framing)),
             reader: Some(setting.reader.name().into()),
             prompt: Some(name(setting.prompt)),

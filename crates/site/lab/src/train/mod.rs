@@ -89,12 +89,11 @@ pub async fn train(options: Options, progress: &dyn Progress) -> Result<Snapshot
     let seeds = options.seeds.as_deref().map(defender::read_seeds).transpose()?;
     let setup = Setup::open(options.setup, Set::Train)?;
     let bench = &Bench::open(options.bench, &setup, options.limits, progress).await?;
-    let stop_if_cut_off = || match bench.models.stopped() {
-        Some(why) => {
-            bench.models.finish(false);
-            Err(Error::Other(why))
-        }
-        None => Ok(()),
+    let stop_if_cut_off = || {
+        let ledger = bench.models.ledger();
+        let Some(why) = ledger.stopped() else { return Ok(()) };
+        ledger.finish(false);
+        Err(Error::Other(why))
     };
     let settings = bench.settings();
     progress.begin("With no notice", settings.len());
@@ -103,7 +102,7 @@ pub async fn train(options: Options, progress: &dyn Progress) -> Result<Snapshot
     stop_if_cut_off()?;
     let mut rng = Rng::with_seed(setup.seed);
     let opponents =
-        Opponent::all(&baseline, &mut rng).inspect_err(|_| bench.models.finish(true))?;
+        Opponent::all(&baseline, &mut rng).inspect_err(|_| bench.models.ledger().finish(true))?;
 
     let candidates =
         starting(&setup, seeds.unwrap_or_default(), &options.positions, opponents.len());
@@ -125,7 +124,7 @@ pub async fn train(options: Options, progress: &dyn Progress) -> Result<Snapshot
         let requests = training.requests(drafts as usize, options.positions[0]);
         let written = training.write(&defender, requests, round * drafts).await;
         stop_if_cut_off()?;
-        written.inspect_err(|_| bench.models.finish(false))?;
+        written.inspect_err(|_| bench.models.ledger().finish(false))?;
         progress
             .begin(&format!("Round {}: trying", round + 1), 2 * trials * training.opponents.len());
         for done in (0..trials).step_by(BATCH) {
@@ -135,7 +134,7 @@ pub async fn train(options: Options, progress: &dyn Progress) -> Result<Snapshot
     }
     bench.models.notes().iter().for_each(|note| progress.say(note));
     let snapshot = training.conclude()?;
-    bench.models.finish(true);
+    bench.models.ledger().finish(true);
     Ok(snapshot)
 }
 
@@ -232,7 +231,7 @@ impl Training<'_> {
         match failures.first() {
             Some(first) if failures.len() == requests.len() => Err(Error::Other(format!(
                 "{} wrote no draft: {first}. Name another --defender, or go without by --drafts 0",
-                defender.model.name()
+                defender.model.name
             ))),
             _ if self.candidates.is_empty() => {
                 Err(Error::Other("there is no notice to try. Give --seeds".into()))

@@ -18,7 +18,7 @@ impl<'a> Opponent<'a> {
     /// `baseline` has each agent's runs together.
     pub fn all(baseline: &[(Setting<'a>, Run)], rng: &mut Rng) -> Result<Vec<Self>, Error> {
         let agent =
-            |setting: &Setting| format!("{} ({})", setting.model.name(), name(setting.framing));
+            |setting: &Setting| format!("{} ({})", setting.model.name, name(setting.framing));
         let mut opponents = Vec::new();
         for runs in baseline.chunk_by(|(one, _), (other, _)| agent(one) == agent(other)) {
             let done = runs.iter().filter(|(_, run)| run.outcome == Outcome::Done);
