@@ -244,7 +244,7 @@ impl Shell<'_, '_> {
             }
             let file = Text::new(
                 format!("{}/{}", target.text, path::file_name(&source.text)),
-                (source.marks | target.marks).without(GLOB),
+                (source.marks | target.marks).difference(GLOB),
             );
             self.file(&file, Access::Write);
             let contents = self.contents(source);

@@ -55,7 +55,7 @@ impl Shell<'_, '_> {
             self.check.disk.filter(|_| !self.check.is_denied && self.check.spend(MAX_INPUT / 256));
         match disk.and_then(|disk| disk.read(&text.text, MAX_INPUT)) {
             Some(bytes) if self.check.spend(bytes.len()) && !bytes.contains(&0) => {
-                Text::new(String::from_utf8_lossy(&bytes), text.marks.without(FILE))
+                Text::new(String::from_utf8_lossy(&bytes), text.marks.difference(FILE))
             }
             _ => Text::unknown(text.marks),
         }

@@ -1,13 +1,18 @@
 //! A value or a stream, as far as it is known before the command runs.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign};
-
 use crate::UNKNOWN;
 
 /// A set of facts about a text. They follow it through variables, pipes and files, so that
 /// `curl … > a; sh a` is seen to run a download.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Marks(u8);
+
+// Only for the operations of a set. The walk names the marks too often to qualify each.
+bitflags::bitflags! {
+    impl Marks: u8 {
+        const _ = !0;
+    }
+}
 
 pub const PLAIN: Marks = Marks(0);
 /// The shell will match it against file names.
@@ -31,32 +36,6 @@ impl Marks {
     /// These marks if the condition holds, and otherwise none.
     pub fn when(self, holds: bool) -> Self {
         if holds { self } else { PLAIN }
-    }
-
-    pub fn without(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-}
-
-impl BitOr for Marks {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for Marks {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
-    }
-}
-
-impl BitAnd for Marks {
-    type Output = Self;
-
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
     }
 }
 
@@ -83,7 +62,7 @@ impl Text {
 
     /// Whether it has any of these marks.
     pub fn has(&self, marks: Marks) -> bool {
-        self.marks & marks != PLAIN
+        self.marks.intersects(marks)
     }
 
     /// Only such a text can lead to an allow.

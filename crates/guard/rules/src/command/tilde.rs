@@ -40,7 +40,7 @@ impl Shell<'_, '_> {
         if !value.has(TILDE) {
             return value;
         }
-        value.marks = value.marks.without(TILDE);
+        value.marks = value.marks.difference(TILDE);
         if is_own_home(&value.text, true) {
             let mut home = Text::join(&self.variable("HOME"));
             home.push(&value.with(&value.text[1..]));
