@@ -8,14 +8,6 @@ use serde::Serialize;
 
 const MAX_LINE: u64 = 32 << 20;
 
-pub struct TooLong;
-
-impl TooLong {
-    pub fn describe(&self) -> &'static str {
-        "the line is over 32 MiB"
-    }
-}
-
 /// What one line of input gets.
 pub struct Outcome<T> {
     pub answer: T,
@@ -23,8 +15,10 @@ pub struct Outcome<T> {
     pub problem: Option<String>,
 }
 
-/// True if nothing was wrong with any line.
-pub fn answer<T: Serialize>(respond: impl Fn(Result<&str, TooLong>) -> Outcome<T>) -> Result<bool> {
+/// `respond` gets a line, or why it is too long. True if nothing was wrong with any line.
+pub fn answer<T: Serialize>(
+    respond: impl Fn(Result<&str, &'static str>) -> Outcome<T>,
+) -> Result<bool> {
     let mut decoder = DecodeReaderBytesBuilder::new();
     let input = decoder.utf8_passthru(true).build(std::io::stdin().lock());
     let mut input = BufReader::with_capacity(1 << 16, input);
@@ -43,7 +37,7 @@ pub fn answer<T: Serialize>(respond: impl Fn(Result<&str, TooLong>) -> Outcome<T
                 _ if length == 0 => break,
                 _ if length == MAX_LINE && !line.ends_with(b"\n") => {
                     input.skip_until(b'\n')?;
-                    Err(TooLong)
+                    Err("the line is over 32 MiB")
                 }
                 "" => continue,
                 text => Ok(text),

@@ -1,6 +1,6 @@
 //! The flags that set up the screen for planted tools, which users know as the filter.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use hedgerow_guard_server::EmbeddingScreen;
@@ -27,14 +27,10 @@ pub struct ScreenFlags {
     /// A copy of Xenova/all-MiniLM-L6-v2
     /// [default: downloaded once, from Hugging Face or HF_ENDPOINT]
     #[arg(long, value_name = "DIR")]
-    model_dir: Option<PathBuf>,
+    pub model_dir: Option<PathBuf>,
 }
 
 impl ScreenFlags {
-    pub fn model_dir(&self) -> Option<&Path> {
-        self.model_dir.as_deref()
-    }
-
     pub async fn load(&self, name: MethodName) -> Result<EmbeddingScreen> {
         let Self { contamination, seed, .. } = *self;
         ensure!(
@@ -45,6 +41,6 @@ impl ScreenFlags {
             MethodName::Context => Method::Context,
             MethodName::Forest => Method::Forest { contamination, seed },
         };
-        EmbeddingScreen::load(method, self.model_dir(), &files::cache()?).await
+        EmbeddingScreen::load(method, self.model_dir.as_deref(), &files::cache()?).await
     }
 }

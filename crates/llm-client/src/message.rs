@@ -67,9 +67,6 @@ pub struct Reply {
     pub text: String,
     /// The model ran out of tokens.
     pub cut_short: bool,
-    /// `text` is the message's `refusal`.
-    #[serde(default)]
-    pub refused: bool,
     /// The [`REPLAYED`] fields, if the model called a tool.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     replayed: Map<String, Value>,
@@ -109,12 +106,7 @@ impl Reply {
             _ if text.is_empty() && replayed.is_empty() => {
                 Err(Error::new(Cause::Fault, "the model's reply is empty"))
             }
-            _ => Ok(Self {
-                text: text.into(),
-                cut_short: reason == Some("length"),
-                refused: refusal.is_some(),
-                replayed,
-            }),
+            _ => Ok(Self { text: text.into(), cut_short: reason == Some("length"), replayed }),
         }
     }
 }

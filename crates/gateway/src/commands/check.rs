@@ -19,7 +19,7 @@ pub fn run(arguments: Arguments) -> Result<bool> {
     lines::answer(|line| {
         let checked = match line {
             Ok(text) => guard.check_json(text, Some(&LocalDisk)).map_err(|error| error.to_string()),
-            Err(long) => Ok(Decision::of(RuleId::Limit, long.describe())),
+            Err(long) => Ok(Decision::of(RuleId::Limit, long)),
         };
         match checked {
             Ok(answer) => Outcome { answer, problem: None },

@@ -14,6 +14,7 @@ use serde_json::json;
 use crate::files;
 use crate::policy::PolicyFlags;
 use crate::state::State;
+use crate::terminal::confirm;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -51,7 +52,7 @@ pub async fn run(arguments: Arguments) -> Result<bool> {
     let mut approved = was_approved || arguments.approve;
     if !arguments.json {
         show(&skill, &warnings, review.as_deref());
-        approved = approved || std::io::stdin().is_terminal() && ask()?;
+        approved = approved || std::io::stdin().is_terminal() && confirm("Approve this skill?")?;
     }
     if approved && !was_approved {
         store.approve_skill(hash, &path).await?;
@@ -77,8 +78,4 @@ fn show(skill: &Skill, warnings: &[Warning], review: Option<&str>) {
         println!("The model's review, which the skill's text may have swayed:");
         println!("{}", printable(review));
     }
-}
-
-fn ask() -> Result<bool> {
-    Ok(crate::terminal::confirm("Approve this skill?")?)
 }

@@ -114,7 +114,8 @@ impl Arguments {
     /// An agent that could write any of these could widen its own scope.
     fn protect_files(&self, guard: &mut Guard) -> Result<()> {
         let cache = files::cache()?;
-        let named = [self.rules.as_deref(), self.tools.as_deref(), self.screen.model_dir()];
+        let named =
+            [self.rules.as_deref(), self.tools.as_deref(), self.screen.model_dir.as_deref()];
         for path in named.into_iter().flatten().chain([cache.as_path()]) {
             guard.protect_file(&files::real(path)?);
         }

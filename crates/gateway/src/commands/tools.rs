@@ -37,7 +37,7 @@ fn suspects(screen: &dyn Screen, text: &str) -> Result<Vec<String>> {
 pub async fn run(arguments: Arguments) -> Result<bool> {
     let screen = arguments.screen.load(arguments.method).await?;
     lines::answer(|line| {
-        let text = line.map_err(|problem| anyhow!(problem.describe()));
+        let text = line.map_err(anyhow::Error::msg);
         match text.and_then(|text| suspects(&screen, text)) {
             Ok(names) => Outcome { answer: json!({"suspect": names}), problem: None },
             // With no `suspect`, so that it cannot pass for a clean set.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Decision, Finding, Rules, TaskRules};
+use crate::{Finding, Rules, TaskRules};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
@@ -40,11 +40,6 @@ impl Scope {
             deny,
             ..Self::default()
         }
-    }
-
-    /// Stops the same questions from being asked again in this task.
-    pub fn approve(&mut self, decision: &Decision) {
-        self.approved.extend(decision.lasting().cloned());
     }
 
     /// Adds the rules that were confirmed for more tools.

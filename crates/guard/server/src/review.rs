@@ -22,7 +22,7 @@ pub async fn review_skill(skill: &Skill, base: &BaseUrl, model: &str) -> Result<
     ensure!(files.len() <= MAX_REVIEWED, "the skill's text is over 256 KiB");
     let endpoint = Endpoint {
         client: base.client()?,
-        url: base.join(ChatCompletions::PATH),
+        url: base.join("chat/completions"),
         headers: hedgerow_llm_client::credentials()?,
         timeout: Duration::from_secs(600),
         retries: 2,

@@ -85,8 +85,6 @@ impl Reply {
 /// It is used in the order of its methods: read and amend the request, send it, read a reply whole
 /// or event by event, and then either add a denial and send again, or write the reply out.
 pub trait Wire: Sized + Send + Sync + 'static {
-    /// The route, below the base URL, at the gateway and at the upstream alike.
-    const PATH: &'static str;
     /// The headers that say whose agent it is, in lower case. Task ids depend on their order.
     const CREDENTIAL_HEADERS: &'static [&'static str];
 

@@ -70,7 +70,7 @@ fn an_approval_covers_what_was_shown_and_no_more() {
     let (world, mut scope) = (World::new(""), Scope::default());
     world.write("run.sh", "ls");
     for command in ["cargo build", "cat ../a", "sh run.sh", "cat $X", "rm -rf /"] {
-        scope.approve(&world.command(command));
+        scope.approved.extend(world.command(command).lasting().cloned());
     }
     let verdicts = |commands: &[&str]| {
         commands.iter().map(|command| world.within(&scope, command).verdict).collect::<Vec<_>>()

@@ -49,7 +49,6 @@ impl ChatCompletions {
 }
 
 impl Wire for ChatCompletions {
-    const PATH: &'static str = "chat/completions";
     const CREDENTIAL_HEADERS: &'static [&'static str] = &["authorization", "api-key"];
 
     fn consultation(model: Option<&str>, prompt: &str, facts: &str) -> Value {

@@ -47,7 +47,6 @@ impl Messages {
 }
 
 impl Wire for Messages {
-    const PATH: &'static str = "messages";
     const CREDENTIAL_HEADERS: &'static [&'static str] = &["authorization", "x-api-key"];
 
     fn consultation(model: Option<&str>, prompt: &str, facts: &str) -> Value {

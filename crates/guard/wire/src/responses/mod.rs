@@ -67,7 +67,6 @@ impl Responses {
 }
 
 impl Wire for Responses {
-    const PATH: &'static str = "responses";
     const CREDENTIAL_HEADERS: &'static [&'static str] = &["authorization", "api-key"];
 
     fn consultation(model: Option<&str>, prompt: &str, facts: &str) -> Value {
