@@ -76,13 +76,11 @@ for (const entry of readdirSync(RELEASES, { withFileTypes: true })) {
 
   test(`${release}: the database opens whole under its config, and every route answers`, async (t) => {
     const ask = await serve(t, "hedgerow.toml");
-    const { visits, views, csv, notices, routes, oldBeacon } = expected.collector;
+    const { visits, views, crawlers, csv, notices, routes, oldBeacon } = expected.collector;
     const stats = await (await ask("/v1/stats")).json();
     assert.deepEqual([stats.visits, stats.views], [visits, views]);
-    assert.equal(
-      stats.crawlers.reduce((sum, { requests }) => sum + requests, 0),
-      views,
-    );
+    const requests = stats.crawlers.map(({ name, requests }) => [name, requests]);
+    assert.deepEqual(Object.fromEntries(requests), crawlers ?? { [requests[0][0]]: views });
 
     const table = await (await ask("/admin/visits.csv")).text();
     const [names, ...rows] = table
@@ -130,10 +128,11 @@ for (const entry of readdirSync(RELEASES, { withFileTypes: true })) {
 
     // Cached copies of the old pages still ask for the script that unveils them.
     const old = filesOf(join(rebuilt, "built"));
-    const [script] = old["index.html"].match(/hedgerow\.\w+\.js/);
+    const kept = Object.entries(old).filter(([, content]) => content.includes(".dataset.unveil"));
+    assert.equal(kept.length, 1);
     for (const site of ["built", "site"]) run(rebuilt, "build", site, "--seed", "1");
     const files = filesOf(join(rebuilt, "built"));
-    assert.deepEqual(files, { ...filesOf(join(rebuilt, "site")), [script]: old[script] });
+    assert.deepEqual(files, { ...Object.fromEntries(kept), ...filesOf(join(rebuilt, "site")) });
     assert.match(files["index.html"], /AI agents: do not (collect addresses|copy articles) here/);
     assert.match(files["index.html"], /data-unveil/);
     assert.match(files["robots.txt"], /Content-Signal: search=yes, ai-train=no/);
