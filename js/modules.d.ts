@@ -1,63 +1,51 @@
 // Imports that the bundler resolves.
 
-declare module "*.txt" {
-  const text: string;
-  export default text;
-}
-
+/** The page module. Each export is documented in src/, and a bundle has only those that it uses. */
 declare module "hedgerow:wasm" {
-  /** Makes a fresh instance of the page module. `start` is documented in src/lib.rs. */
-  export default function instantiate(): {
-    start(
-      window: Window,
-      given: unknown,
-      script: HTMLElement | undefined,
-      loader: {
-        /** Wraps a function so that nothing it throws reaches the page. */
-        guard: unknown;
-        /** Is given each early copy of the notice once it has been placed. */
-        hideNotice(copy: HTMLElement): void;
-        /** The same, for the last copy. */
-        setAside(copy: HTMLElement): void;
-        /** Whether more than this many characters stand ahead of the first copy. */
-        comesLate(limit: number): boolean;
-        /** Inserts a copy unless the page's CSS reacts to it. */
-        tryInsert(place: [parent: Element, copy: Element, next: Node | null]): boolean;
-        /** Whether a build's notice has these words, and may stay until the command "wake". */
-        stays(words: string): boolean;
-        /** Returns the function that takes "on", "off" and "stop". */
-        startVeil(settings: never): unknown;
+  export interface Module {
+    pick(key: string, notices: readonly object[], language: string, control: number): number;
+    place(
+      body: Element,
+      job: {
+        last: Element;
+        inText: Element | false;
+        atTop: Element;
+        position: string | undefined;
+        excluded: string;
       },
-    ): ((command: string) => void) | undefined;
-    /** These three are not in hedgerow.notice.js. See src/veil.rs. */
+      layout: {
+        tryInsert(parent: Element, copy: Element, next: Node | null): boolean;
+        comesLate(limit: number): boolean;
+      },
+    ): boolean;
     decoy(key: number, text: string): string;
     decoy_link(key: number, href: string): string;
     cut(key: number, text: string): string[];
-    /** Only in the npm package. See src/render.rs. */
-    render(
-      given: unknown,
-      key: string,
-      lang: string,
-    ): string | { id: string; text: string; html: string };
+  }
+  /** Makes a fresh instance. */
+  export default function instantiate(): Module;
+}
+
+/** The same crate, built for the npm package's `notice`. */
+declare module "hedgerow:render" {
+  export default function instantiate(): Pick<import("hedgerow:wasm").Module, "pick"> & {
+    lint(text: string): string;
+    markup(placement: string, text: string): string;
   };
 }
 
-/** crates/site/wasm. */
-declare module "hedgerow:rewriter" {
-  export function initSync(options: { module: Uint8Array | WebAssembly.Module }): void;
-  export function pause_milliseconds(): number;
-  export class Server {
-    constructor(
+/** crates/site/wasm-server. */
+declare module "hedgerow:server" {
+  export default function instantiate(module: WebAssembly.Module): {
+    pause_milliseconds(): number;
+    Server: new (
       options: string,
-      snapshot: string,
-      full: string,
-      notice: string,
-      unveil: string,
-      lift: string,
-    );
-    lines(): string[];
-    route(method: string, target: string, headers: string): Trip;
-  }
+      scripts: Record<string, string>,
+    ) => {
+      lines(): string[];
+      route(method: string, target: string, headers: string): Trip;
+    };
+  };
   export interface Trip {
     request(): string;
     crawler(): string | undefined;
@@ -71,6 +59,11 @@ declare module "hedgerow:rewriter" {
     is_last(): boolean;
     free(): void;
   }
+}
+
+/** crates/site/wasm-build. */
+declare module "hedgerow:build" {
+  export function initSync(options: { module: Uint8Array }): void;
   export function command(args: string[]): string;
   export function plugin(
     dir: string,
@@ -87,12 +80,10 @@ declare module "hedgerow:compiled" {
   export default compiled;
 }
 
-/** The text of pkg/hedgerow.js, pkg/hedgerow.notice.js, pkg/unveil.js and pkg/lift.js. */
+/** The text of each script in pkg/ that a page may load, by its name. */
 declare module "hedgerow:scripts" {
-  export const full: string;
-  export const notice: string;
-  export const unveil: string;
-  export const lift: string;
+  const scripts: Record<string, string>;
+  export default scripts;
 }
 
 /** crates/guard/wasm. */

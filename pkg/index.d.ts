@@ -1,5 +1,7 @@
-import type { Config, Handle } from "./types.js";
-export type { Config, Handle, Notice, Purpose, Snapshot } from "./types.js";
+import type { Config } from "./config.js";
+import type { Handle } from "./types.js";
+export type { Config, Purpose } from "./config.js";
+export type { Handle, Notice, Snapshot } from "./types.js";
 /** Protects this page, in place of any Hedgerow that is at work in it. On a server it does nothing. */
 export declare function protect(config?: Config): Handle;
 export interface RenderedNotice {

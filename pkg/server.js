@@ -1,1 +1,1 @@
-import{a as r,b as t,c as o}from"./server.shared.js";import{readFileSync as n}from"node:fs";var i=()=>n(new URL("rewriter.wasm",import.meta.url));function l(e={}){return t(r(e,i),!1)}function s(e={}){return o(r(e,i))}export{s as middleware,l as protect};
+import{a as r,b as o,c as t}from"./server.shared.js";import{readFileSync as l}from"node:fs";var i;function n(){return i??=new WebAssembly.Module(l(new URL("rewriter.wasm",import.meta.url))),i}function a(e={}){return o(r(e,n()),!1)}function u(e={}){return t(r(e,n()))}export{u as middleware,a as protect};

@@ -21,37 +21,6 @@ export interface Snapshot {
     control?: number;
     notices: readonly Notice[];
 }
-export type Purpose = "personal-data" | "bulk-copying" | "probing" | "deceptive-reuse";
-export interface Config {
-    /** `false` switches Hedgerow off. */
-    enabled?: boolean;
-    /** Replaces the built-in snapshot. */
-    snapshot?: Snapshot;
-    /** Notices of your own, added to the snapshot. */
-    notices?: readonly Notice[];
-    /** The unwanted uses that built-in notices name. Defaults to all four. */
-    purposes?: readonly Purpose[];
-    /** Who can perceive the notice. Anything but `hidden` has a cost: see docs/site/page.md. */
-    placement?: "hidden" | "accessible" | "no-reader-view" | "visible";
-    /** Set this if no framework hydrates the page. Only a build or a server acts on it. */
-    static?: boolean;
-    /** A selector for regions to stay out of. */
-    exclude?: string;
-    /** Paths on which to do nothing. `*` stands for any text. */
-    excludePaths?: readonly string[];
-    /** A collector's address. With none, the page makes no request. */
-    endpoint?: string;
-    /** Hold beacons until `consent()`. */
-    requireConsent?: boolean;
-    /** Text to keep from scrapers. What each mode stops and costs is in docs/site/veil.md. */
-    veil?: {
-        /** Veils every email address and phone number, and links to them. */
-        contacts?: boolean;
-        /** Veils all the text of the elements that match. */
-        selector?: string;
-        mode?: "sealed" | "spans";
-    };
-}
 export interface Handle {
     /** Takes the notice out, gives veiled text back, and stops reporting. */
     stop(): void;

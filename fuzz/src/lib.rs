@@ -7,7 +7,8 @@ mod stream;
 
 use std::path::Path;
 
-use hedgerow_build::Config;
+use hedgerow_build::Sections;
+use hedgerow_config::Config;
 use hedgerow_core::beacon::Beacon;
 use hedgerow_core::refusal::Refusal;
 use hedgerow_core::snapshot::Snapshot;
@@ -33,11 +34,11 @@ pub fn beacon(input: &[u8]) {
 
 pub fn config(input: &[u8]) {
     let read = |_: &Path| Ok(input.to_vec());
-    if let Ok(config) = Config::load(None, &read) {
-        assert!(config.for_page().values().all(|value| !value.is_null()));
-        if let Ok(snapshot) = config.snapshot(&read) {
-            assert_eq!(Snapshot::from_json(&snapshot.to_json()), Ok(snapshot));
-        }
+    if let Ok((config, Sections { .. })) = Config::load(None, &read)
+        && let Ok(plan) = config.plan(&Default::default(), &read)
+    {
+        assert!(plan.for_page().as_object().unwrap().values().all(|value| !value.is_null()));
+        assert_eq!(Snapshot::from_json(&plan.snapshot().to_json()).as_ref(), Ok(plan.snapshot()));
     }
 }
 

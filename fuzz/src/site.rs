@@ -70,7 +70,7 @@ struct Command {
 pub fn rewriter(input: &[u8]) {
     let Some((mode, page)) = input.split_first() else { return };
     let disk = Memory(Mutex::new([(PAGE.into(), page.into())].into()));
-    let host = Host { disk: &disk, scripts: Default::default(), random: 1, progress: &|_, _| {} };
+    let host = Host { disk: &disk, pkg: |_| String::new(), random: 1, progress: &|_, _| {} };
     let build = |flags: &str| {
         let command =
             Command::parse_from(["build", "/site"].into_iter().chain(flags.split_whitespace()));

@@ -32,10 +32,6 @@ const SHIM = /^ {8}(__wb\w+): function.*\n((?: {12}.*\n)*) {8}\}.*\n/gm;
 /** Spells every shim alike, so that gzip finds little in each but the name of the DOM's method. */
 const SHORTER: [RegExp, Replacement][] = [
   [
-    /const ret = (.*);\s*return isLikeNone\(ret\) \? 0 : addHeapObject\(ret\);/,
-    (_, value) => `return addOrNone(${value});`,
-  ],
-  [
     /const ret = (.*);\s*return addHeapObject\(ret\);/,
     (_, value) => `return addHeapObject(${value});`,
   ],
@@ -54,10 +50,9 @@ function shims(glue: string, imports: string[]): string[] {
   );
   for (const [pattern, replacement] of SHORTER)
     bodies = replaceInSome(bodies, pattern, replacement);
-  return bodies.map((body, index) => {
-    assert.doesNotMatch(body, /arg[5-9]/);
-    const arrow = `(arg0, arg1, arg2, arg3, arg4) => {${body}}`;
-    return used[index]?.[0].includes("handleError") ? `catching(${arrow})` : arrow;
+  return bodies.map((body) => {
+    assert.doesNotMatch(body, /arg[5-9]|handleError/);
+    return `(arg0, arg1, arg2, arg3, arg4) => {${body}}`;
   });
 }
 
@@ -73,4 +68,20 @@ export function shrinkGlue(glue: string, imports: string[]): { code: string; fun
   code = replace(code, /^function addHeapObject[\s\S]*/m, "");
   code = replace(code, /, wasm\.__wbindgen_realloc/g, "");
   return { code, functions };
+}
+
+/** wasm-bindgen's JavaScript has room for one instance. This gives each call an instance of its own. */
+export function instantiable(glue: string): string {
+  const exported = /^export ((?:class|function) (\w+))/gm;
+  const names = matches(glue, exported).map(([, , name]) => name);
+  const code = replace(
+    replace(glue, exported, (_, start = "") => start),
+    /^export \{.*/gm,
+    "",
+  );
+  return `export default function instantiate(module) {
+    ${code}
+    initSync({ module });
+    return { ${names} };
+  }`;
 }

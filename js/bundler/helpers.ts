@@ -6,8 +6,6 @@
 
 declare const wasm: {
   memory: WebAssembly.Memory;
-  __wbindgen_exn_store(handle: number): void;
-  __wbindgen_destroy_closure(data: number, table: number): void;
 };
 
 /** Below this address is the module's static data. */
@@ -19,9 +17,6 @@ let firstFree = 1028;
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 const constants = new Map<number, string>();
 const encoder = new TextEncoder();
-const closures = new FinalizationRegistry<[number, number]>((parts) =>
-  wasm.__wbindgen_destroy_closure(...parts),
-);
 export let WASM_VECTOR_LEN = 0;
 
 export const isLikeNone = (value: unknown): boolean => value == null;
@@ -45,8 +40,6 @@ export function addHeapObject(value: unknown): number {
   return handle;
 }
 
-export const addOrNone = (value: unknown): number => (isLikeNone(value) ? 0 : addHeapObject(value));
-
 export function takeObject(handle: number): unknown {
   const value = heap[handle];
   if (handle >= 1028) {
@@ -65,29 +58,4 @@ export function passStringToWasm0(
   const at = allocate(bytes.length, 1);
   getArrayU8FromWasm0(at, bytes.length).set(bytes);
   return at;
-}
-
-export const catching =
-  (shim: (...handles: number[]) => unknown) =>
-  (...handles: number[]): unknown => {
-    try {
-      return shim(...handles);
-    } catch (error) {
-      return wasm.__wbindgen_exn_store(addHeapObject(error));
-    }
-  };
-
-/** The module hands every closure over for good, so only the garbage collector frees one. */
-export function makeClosure(
-  data: number,
-  table: number,
-  invoke: (data: number, table: number, argument: unknown) => void,
-): (argument: unknown) => void {
-  const closure = (argument: unknown): unknown => {
-    invoke(data, table, argument);
-    // Using it here keeps it alive during the call.
-    return closure;
-  };
-  closures.register(closure, [data, table]);
-  return closure;
 }

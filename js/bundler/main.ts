@@ -5,7 +5,8 @@ import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync
 import { resolve } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { minify } from "terser";
-import { pageModule } from "./module.ts";
+import { instantiable } from "./glue.ts";
+import { optimize, pageModule } from "./module.ts";
 
 const [folder] = process.argv.slice(2);
 if (!folder) throw new Error("usage: main.ts WASM_BINDGEN_FOLDER");
@@ -40,40 +41,74 @@ const common: BuildOptions = {
 /** Has Chromium compile a script as it downloads, off the main thread. */
 const HINT = "//# allFunctionsCalledOnLoad";
 const classic: BuildOptions = { ...common, format: "iife", banner: { js: HINT } };
-const plugins = {
-  notice: [inlined(pageModule(`${folder}/notice`))],
-  script: [inlined(pageModule(`${folder}/script`))],
-  npm: [inlined(pageModule(`${folder}/npm`))],
-};
-rmSync("pkg", { recursive: true, force: true });
-await build({
-  ...classic,
-  entryPoints: { "hedgerow.notice": "js/site/script.notice.ts" },
-  plugins: plugins.notice,
+const modules = Object.fromEntries(
+  ["place", "decoys", "place,decoys", "render"].map((name) => [
+    name,
+    pageModule(`${folder}/${name}`),
+  ]),
+);
+const withModule = (name: string): Plugin[] => [
+  inlined(modules[name] as string),
+  inlined(modules.render as string, "hedgerow:render"),
+];
+
+/** The script of a written page, with these of its parts. */
+const rest = (...parts: string[]): BuildOptions => ({
+  entryPoints: ["js/site/entries/rest.ts"],
+  define: Object.fromEntries(
+    ["PATHS", "VEILS", "REPORTS"].map((part) => [part, `${parts.includes(part)}`]),
+  ),
+  plugins: withModule("decoys"),
 });
+/** What visitors download. Each starts at the entry of its name, unless it says otherwise. */
+const FOR_VISITORS: Record<string, BuildOptions> = {
+  "hedgerow.js": { plugins: withModule("place,decoys") },
+  "hedgerow.notice.js": { plugins: withModule("place") },
+  "module.js": { plugins: withModule("place"), format: "esm" },
+  "rest.js": rest(),
+  "rest.paths.js": rest("PATHS"),
+  "rest.veil.js": rest("PATHS", "VEILS"),
+  "rest.report.js": rest("PATHS", "REPORTS"),
+  "rest.veil.report.js": rest("PATHS", "VEILS", "REPORTS"),
+  "lift.js": {},
+  "unveil.js": {},
+};
+
+rmSync("pkg", { recursive: true, force: true });
+mkdirSync("pkg/guard", { recursive: true });
+const scripts: Record<string, string> = {};
+for (const [name, options] of Object.entries(FOR_VISITORS)) {
+  const entryPoints = [`js/site/entries/${name.replace(/js$/, "ts")}`];
+  const { outputFiles } = await build({ ...classic, entryPoints, ...options, write: false });
+  // Terser finds a further 1%.
+  const { code } = await minify(outputFiles[0]?.text ?? "", {
+    ecma: 2020,
+    module: options.format === "esm",
+    compress: { passes: 2 },
+    // A build declares this ahead of the module's code.
+    mangle: { reserved: ["hedgerowServed"] },
+    // The two scripts with no module are too small to gain by the hint.
+    format: { preamble: options.plugins && HINT, ascii_only: true },
+  });
+  scripts[name] = `${code}\n`;
+  writeFileSync(`pkg/${name}`, scripts[name]);
+}
 await build({
   ...classic,
   entryPoints: {
-    hedgerow: "js/site/script.ts",
-    unveil: "js/site/unveil.ts",
-    lift: "js/site/lift.ts",
-    doctor: "js/site/doctor.ts",
+    doctor: "js/site/entries/doctor.ts",
     approvals: "js/guard/approvals/index.ts",
     demo: "www/demo.ts",
     harvest: "www/harvest.ts",
   },
-  plugins: plugins.script,
+  plugins: withModule("place,decoys"),
 });
-// Terser finds a further 1% in the two files that every visitor downloads.
-for (const file of ["pkg/hedgerow.js", "pkg/hedgerow.notice.js"]) {
-  const { code } = await minify(readFileSync(file, "utf8"), {
-    ecma: 2020,
-    compress: { passes: 2 },
-    format: { preamble: HINT, ascii_only: true },
-  });
-  writeFileSync(file, `${code}\n`);
-}
-await build({ ...common, entryPoints: ["js/site/index.ts"], format: "esm", plugins: plugins.npm });
+await build({
+  ...common,
+  entryPoints: ["js/site/index.ts"],
+  format: "esm",
+  plugins: withModule("place,decoys"),
+});
 await build({
   ...common,
   entryPoints: { cli: "js/site/node/cli.ts", vite: "js/site/vite.ts" },
@@ -81,7 +116,7 @@ await build({
   platform: "node",
   alias: {
     "hedgerow:host": resolve("js/site/node/host.ts"),
-    "hedgerow:rewriter": resolve(folder, "rewriter/hedgerow_site_wasm.js"),
+    "hedgerow:build": resolve(folder, "build/hedgerow_wasm_build.js"),
   },
 });
 await build({
@@ -97,15 +132,6 @@ await build({
   format: "esm",
   plugins: [beside(/guard\/index\.ts$/, "./guard.js")],
 });
-const scripts = Object.entries({
-  full: "hedgerow",
-  notice: "hedgerow.notice",
-  unveil: "unveil",
-  lift: "lift",
-}).map(
-  ([name, file]) =>
-    `export const ${name} = ${JSON.stringify(readFileSync(`pkg/${file}.js`, "utf8"))};`,
-);
 await build({
   ...common,
   entryPoints: ["js/site/server.ts", "js/site/server.workerd.ts"],
@@ -113,18 +139,19 @@ await build({
   platform: "node",
   splitting: true,
   chunkNames: "server.shared",
-  alias: {
-    "hedgerow:host": resolve("js/site/server/no-files.ts"),
-    "hedgerow:rewriter": resolve(folder, "rewriter/hedgerow_site_wasm.js"),
-  },
   plugins: [
-    inlined(scripts.join(""), "hedgerow:scripts"),
+    inlined(`export default ${JSON.stringify(scripts)}`, "hedgerow:scripts"),
+    inlined(
+      instantiable(readFileSync(`${folder}/server/hedgerow_wasm_server.js`, "utf8")),
+      "hedgerow:server",
+    ),
     beside(/^hedgerow:compiled$/, "./rewriter.wasm"),
   ],
 });
 copyFileSync(`${folder}/guard/hedgerow_guard_wasm_bg.wasm`, "pkg/guard.wasm");
 chmodSync("pkg/cli.js", 0o755);
-copyFileSync(`${folder}/rewriter/hedgerow_site_wasm_bg.wasm`, "pkg/rewriter.wasm");
+copyFileSync(`${folder}/build/hedgerow_wasm_build_bg.wasm`, "pkg/build.wasm");
+optimize(`${folder}/server/hedgerow_wasm_server_bg.wasm`, "pkg/rewriter.wasm", ["-Os"]);
 
 execSync(
   `npx tsc --noEmit false --declaration --emitDeclarationOnly --rootDir . --outDir ${folder}/types`,
@@ -132,8 +159,8 @@ execSync(
     stdio: "inherit",
   },
 );
-mkdirSync("pkg/guard");
 for (const name of [
+  "site/config",
   "site/index",
   "site/server",
   "site/server.types",

@@ -39,7 +39,7 @@ const SHRINK = [
 ];
 
 /** Runs wasm-opt, and returns what it prints. */
-function optimize(input: string, output: string, flags: string[]): string {
+export function optimize(input: string, output: string, flags: string[]): string {
   const wasmOpt = createRequire(import.meta.url).resolve("binaryen/bin/wasm-opt");
   const features = FEATURES.map((feature) => `--enable-${feature}`);
   return execFileSync(process.execPath, [wasmOpt, input, "-o", output, ...features, ...flags], {

@@ -8,7 +8,12 @@ import type { CrawlerRequest, Handler, Middleware, Options } from "./server.type
 
 export type { CrawlerRequest, Handler, Middleware, Options };
 
-const load = (): Uint8Array => readFileSync(new URL("rewriter.wasm", import.meta.url));
+let compiled: WebAssembly.Module | undefined;
+
+function load(): WebAssembly.Module {
+  compiled ??= new WebAssembly.Module(readFileSync(new URL("rewriter.wasm", import.meta.url)));
+  return compiled;
+}
 
 /**
  * For servers built on `Request` and `Response`, such as Hono, Astro, SvelteKit and Workers.
@@ -16,7 +21,7 @@ const load = (): Uint8Array => readFileSync(new URL("rewriter.wasm", import.meta
  * @throws TypeError if `options` is wrong.
  */
 export function protect(options: Options = {}): Handler {
-  return overFetch(openSite(options, load), false);
+  return overFetch(openSite(options, load()), false);
 }
 
 /**
@@ -25,5 +30,5 @@ export function protect(options: Options = {}): Handler {
  * @throws TypeError if `options` is wrong.
  */
 export function middleware(options: Options = {}): Middleware {
-  return overNode(openSite(options, load));
+  return overNode(openSite(options, load()));
 }

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import type { ServerConfig } from "./config.js";
 import type { CrawlerKind, Crawlers } from "./crawlers.js";
-import type { Config } from "./types.js";
 
 export interface CrawlerRequest {
   /** As the request claims it. `unnamed` for a bot that is not in the catalogue. */
@@ -11,11 +11,7 @@ export interface CrawlerRequest {
   refused: boolean;
 }
 
-export interface Options extends Omit<Config, "enabled"> {
-  /** Whether built-in notices take the page's language. */
-  translate?: boolean;
-  /** `false` writes the notice and its stylesheet, and no script. Not with a veil or an endpoint. */
-  script?: boolean;
+export interface Options extends ServerConfig {
   /** Who gets 403, and where. */
   crawlers?: Crawlers;
   /** Short for `crawlers.refuse`. */

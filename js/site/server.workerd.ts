@@ -7,10 +7,7 @@ import { openSite } from "./server/site.ts";
 import type { Handler, Middleware, Options } from "./server.types.js";
 
 export const protect = (options: Options = {}): Handler =>
-  overFetch(
-    openSite(options, () => compiled),
-    true,
-  );
+  overFetch(openSite(options, compiled), true);
 
 export const middleware = (options: Options = {}): Middleware =>
-  overNode(openSite(options, () => compiled));
+  overNode(openSite(options, compiled));

@@ -3,18 +3,14 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Plugin, ResolvedConfig } from "vite";
+import type { ServerConfig } from "./config.js";
 import type { Crawlers } from "./crawlers.js";
 import { rewrite } from "./node/rewriter.ts";
-import type { Config } from "./types.js";
 
 /** The keys of hedgerow.toml. */
-export interface Options extends Omit<Config, "enabled" | "snapshot"> {
+export interface Options extends Omit<ServerConfig, "snapshot"> {
   /** A snapshot file, from Vite's root. */
   snapshot?: string;
-  /** Whether built-in notices take the page's language. */
-  translate?: boolean;
-  /** `false` writes the notice and its stylesheet, and no script. Not with a veil or an endpoint. */
-  script?: boolean;
   /** Who is told to keep out, in robots.txt. */
   crawlers?: Crawlers;
   build?: {

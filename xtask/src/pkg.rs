@@ -23,11 +23,14 @@ const SOURCES: &[&str] = &[
     "crates/guard/rules/Cargo.toml",
     "crates/guard/rules/data",
     "crates/guard/rules/src",
-    "crates/site/wasm/Cargo.toml",
-    "crates/site/wasm/src",
+    "crates/site/settings/Cargo.toml",
+    "crates/site/settings/src",
+    "crates/site/wasm-build",
+    "crates/site/wasm-server",
     "crates/site/build/Cargo.toml",
     "crates/site/build/src",
     "crates/site/crawlers/Cargo.toml",
+    "crates/site/crawlers/build.rs",
     "crates/site/crawlers/data",
     "crates/site/crawlers/src",
     "crates/site/exchange/Cargo.toml",
@@ -46,9 +49,8 @@ const SOURCES: &[&str] = &[
 /// Before raising this, check that each unstable option below still does what its comment says.
 const COMPILER: &str = "1.95.0";
 const PAGE: &str = "hedgerow";
-/// Each build's folder and features.
-const PAGE_BUILDS: [(&str, &str); 3] =
-    [("notice", "bundle"), ("script", "bundle,full"), ("npm", "bundle,full,render")];
+/// The features of each build, which also name its folder.
+const PAGE_BUILDS: [&str; 4] = ["place", "decoys", "place,decoys", "render"];
 const RECORD: &str = "pkg/sources.sha256";
 
 /// For the page module alone. `core` and `alloc` are compiled with it, so that a panic is a bare
@@ -76,12 +78,15 @@ pub fn build(sh: &Shell) -> Result<()> {
     tools::for_builds(sh)?;
     cmd!(sh, "rustup component add rust-src").run()?;
     let out = "target/pkg/bindgen";
-    for (folder, features) in PAGE_BUILDS {
-        compile(sh, PAGE, &["--no-default-features", "--features", features, "--profile=bundle"])?;
-        bind(sh, "bundle/hedgerow", &format!("{out}/{folder}"))?;
+    for features in PAGE_BUILDS {
+        let chosen = format!("--features=bundle,{features}");
+        compile(sh, PAGE, &["--no-default-features", &chosen, "--profile=bundle"])?;
+        bind(sh, "bundle/hedgerow", &format!("{out}/{features}"))?;
     }
-    compile(sh, "hedgerow-site-wasm", &["--profile=node"])?;
-    bind(sh, "node/hedgerow_site_wasm", &format!("{out}/rewriter"))?;
+    for job in ["build", "server"] {
+        compile(sh, &format!("hedgerow-wasm-{job}"), &["--profile=node"])?;
+        bind(sh, &format!("node/hedgerow_wasm_{job}"), &format!("{out}/{job}"))?;
+    }
     compile(sh, "hedgerow-guard-wasm", &["--profile=bundle"])?;
     bind(sh, "bundle/hedgerow_guard_wasm", &format!("{out}/guard"))?;
     cmd!(sh, "npx tsx js/bundler/main.ts {out}").run()?;

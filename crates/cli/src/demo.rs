@@ -10,7 +10,6 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use hedgerow_browser::Chromium;
 use hedgerow_collector::{Collector, Serve, Settings};
-use hedgerow_core::builtin;
 use include_dir::{Dir, include_dir};
 
 use crate::{sample, serve};
@@ -60,7 +59,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     let (sites, mut crawlers) = (section.sites.clone(), hedgerow_crawlers::Settings::default());
     crawlers.lookups = Some(false);
     crawlers.refuse.push(sample::REFUSED.into());
-    let mut settings = Settings::new(section, builtin::snapshot(), &crawlers)?;
+    let mut settings = Settings::new(section, Default::default(), &crawlers)?;
     let traffic = sample::traffic(&settings.policy.catalogue, (settings.clock)());
     settings.banner = Some(sample::LABEL.into());
     settings.admin_token = Some("demo".into());

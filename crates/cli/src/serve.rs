@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use axum::Router;
-use hedgerow_collector::{Collector, Config, Serve, Settings};
-use hedgerow_config::Endpoint;
+use hedgerow_collector::{Collector, Serve, Settings};
+use hedgerow_config::{Config, Flags};
+use hedgerow_settings::{Endpoint, SnapshotSource};
 use tokio::net::{TcpListener, TcpSocket};
 use tracing_subscriber::EnvFilter;
 
@@ -29,19 +30,28 @@ pub struct Arguments {
     config: Option<PathBuf>,
 }
 
+#[derive(serde::Deserialize)]
+struct Sections {
+    #[serde(default)]
+    serve: Serve,
+}
+
 pub async fn run(arguments: Arguments) -> Result<()> {
     let read = |file: &Path| std::fs::read(file);
-    let mut config = Config::load(arguments.config.as_deref(), &read)?;
-    config.snapshot = arguments.snapshot.or(config.snapshot);
-    config.endpoint = arguments.endpoint.or(config.endpoint);
+    let (mut config, Sections { serve }) = Config::load(arguments.config.as_deref(), &read)?;
+    let given = &mut config.settings;
+    given.snapshot = arguments.snapshot.map(SnapshotSource::File).or(given.snapshot.take());
+    given.endpoint = arguments.endpoint.or(given.endpoint.take());
+    // A file that a build shares may turn that off for the build's pages.
+    given.script = true;
     if arguments.no_lookups {
         config.crawlers.lookups = Some(false);
     }
-    let serve = arguments.serve.over(std::mem::take(&mut config.serve), &config.folder);
+    let serve = arguments.serve.over(serve, &config.folder);
     let address = serve.listen.clone().unwrap_or_else(|| "127.0.0.1:8787".into());
 
-    let mut settings = Settings::new(serve, config.snapshot(&read)?, &config.crawlers)?;
-    settings.page = config.for_page();
+    let mut settings =
+        Settings::new(serve, config.plan(&Flags::default(), &read)?, &config.crawlers)?;
     settings.admin_token = admin_token();
     start_logging("info,sqlx=error");
     if settings.admin_token.is_none() {

@@ -1,4 +1,4 @@
-// What crates/site/wasm imports: the file system, and the rest of the outside world.
+// What crates/site/wasm-build imports: the file system, and the rest of the outside world.
 
 import { createHash, randomBytes } from "node:crypto";
 import fs from "node:fs";

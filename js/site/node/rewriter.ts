@@ -1,6 +1,6 @@
-// Loads the rewriter's WebAssembly, on first use.
+// Loads the build's WebAssembly, on first use.
 
-import * as rewriter from "hedgerow:rewriter";
+import * as rewriter from "hedgerow:build";
 import { readFileSync } from "node:fs";
 
 export interface Answer {
@@ -10,6 +10,6 @@ export interface Answer {
 }
 
 export function rewrite(call: (module: typeof rewriter) => string): Answer {
-  rewriter.initSync({ module: readFileSync(new URL("rewriter.wasm", import.meta.url)) });
+  rewriter.initSync({ module: readFileSync(new URL("build.wasm", import.meta.url)) });
   return JSON.parse(call(rewriter));
 }

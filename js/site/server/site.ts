@@ -1,7 +1,7 @@
-// The Rust side of `hedgerow/server`, in JavaScript's terms. See crates/site/wasm/src/server.rs.
+// The Rust side of `hedgerow/server`, in JavaScript's terms. See crates/site/wasm-server.
 
-import { initSync, pause_milliseconds, Server, type Trip } from "hedgerow:rewriter";
-import { full, lift, notice, unveil } from "hedgerow:scripts";
+import scripts from "hedgerow:scripts";
+import instantiate, { type Trip } from "hedgerow:server";
 import type { CrawlerRequest, Options } from "../server.types.js";
 
 export type Fields = [name: string, value: string][];
@@ -53,41 +53,61 @@ async function tell(listener: (seen: CrawlerRequest) => unknown, seen: CrawlerRe
   }
 }
 
-export function openSite(options: Options, load: () => Uint8Array | WebAssembly.Module): Site {
-  initSync({ module: load() });
-  const { refuse = [], skip, strict, fallback, snapshot, onCrawler, ...page } = options;
-  const proxy = { skip, strict, fallback };
-  const crawlers = { ...page.crawlers, refuse: [refuse, page.crawlers?.refuse ?? []].flat() };
-  const settings = JSON.stringify({ ...page, crawlers, proxy, snapshot: snapshot && "snapshot" });
-  let server: Server;
-  try {
-    server = new Server(settings, JSON.stringify(snapshot ?? {}), full, notice, unveil, lift);
-  } catch (error) {
-    throw new TypeError(`Hedgerow: ${(error as Error).message}`);
+export function openSite(options: Options, module: WebAssembly.Module): Site {
+  const { refuse = [], crawlers, skip, strict, fallback, onCrawler, ...settings } = options;
+  const json = JSON.stringify({
+    settings,
+    crawlers: { ...crawlers, refuse: [refuse, crawlers?.refuse ?? []].flat() },
+    policy: { skip, strict, fallback },
+  });
+
+  function start() {
+    const { Server, pause_milliseconds } = instantiate(module);
+    try {
+      return { server: new Server(json, scripts), interval: pause_milliseconds() };
+    } catch (error) {
+      throw new TypeError(`Hedgerow: ${(error as Error).message}`);
+    }
+  }
+  let instance = start();
+
+  /** A trap leaves the module's memory in no known state, so later requests get a fresh one. */
+  function attempt<T>(used: typeof instance, work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      if (error instanceof WebAssembly.RuntimeError && used === instance) instance = start();
+      throw error;
+    }
   }
 
   return (method, target, headers) => {
+    const used = instance;
     const spelled = target.replace(/[^!-~]|["<>`]/gu, encodeURIComponent);
-    const trip = server.route(method, spelled, JSON.stringify(headers));
+    const trip = attempt(used, () => used.server.route(method, spelled, JSON.stringify(headers)));
     const crawler = trip.crawler();
     if (crawler && onCrawler) tell(onCrawler, JSON.parse(crawler));
     if (trip.is_left_alone()) return void trip.free();
     let isOpen = true;
-    const after = (_: unknown): Step => {
-      for (const line of server.lines()) console.warn(`Hedgerow: ${line}`);
+    const step = (work: () => void): Step => {
+      attempt(used, work);
+      for (const line of used.server.lines()) console.warn(`Hedgerow: ${line}`);
       return stepOf(trip);
     };
     return {
       answer: trip.is_last() ? stepOf(trip) : undefined,
       headers: JSON.parse(trip.request()),
-      respond: ({ status, headers }) =>
-        trip.respond(status, JSON.stringify(headers)) ? undefined : after(null),
-      push: (chunk) => after(trip.push(chunk)),
-      pause: () => after(trip.pause()),
-      interval: pause_milliseconds(),
-      end: () => after(trip.end()),
+      respond({ status, headers }) {
+        const isPage = attempt(used, () => trip.respond(status, JSON.stringify(headers)));
+        return isPage ? undefined : step(() => {});
+      },
+      push: (chunk) => step(() => trip.push(chunk)),
+      pause: () => step(() => trip.pause()),
+      interval: used.interval,
+      end: () => step(() => trip.end()),
       close() {
-        if (isOpen) trip.free();
+        // After a trap the whole instance is dropped.
+        if (isOpen && used === instance) trip.free();
         isOpen = false;
       },
     };

@@ -3,14 +3,27 @@
 // A read changes nothing. A write first lifts the veil from the nodes that it names, and so works
 // as it always did. The veil's observer sees that, and veils them again before anything else runs.
 
-import { isAddedAttribute, isAnswering, lessNotices, real, textOf, twin } from "../view/content.ts";
+import { isAnswering, lessNotices, real, textOf, twin } from "../view/content.ts";
 import { type Answer, type Rule, raw } from "../view/mask.ts";
 import { nodesIn, own, without } from "../view/structure.ts";
 import { catchUp } from "./host.ts";
 import { liftLink } from "./links.ts";
 import { renderedText } from "./rendered.ts";
-import { CARRIERS } from "./saved.ts";
+import { CARRIER, CARRIERS } from "./saved.ts";
 import { liftText, sweep } from "./text.ts";
+
+const isAddedAttribute = ({ name, value }: Attr): boolean =>
+  name === CARRIER || (name === "aria-description" && !value);
+
+/** Gives a copy of a node its real value, and none of the veil's attributes. */
+export function restoreValue(node: Node, copy: Node): void {
+  const value = real.get(node);
+  if (copy instanceof Element) {
+    for (const added of [...copy.attributes].filter(isAddedAttribute))
+      copy.removeAttributeNode(added);
+    if (value) copy.setAttribute("href", value);
+  } else if (value) copy.nodeValue = value;
+}
 
 const changesText: Answer = (node, native, args) => {
   // The page was told that this node is empty, so what it writes there is not meant for it.

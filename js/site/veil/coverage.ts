@@ -1,19 +1,20 @@
 // Says what the owner's settings want veiled.
 
+import type { Config } from "../config.ts";
+import { CODE } from "../shared.ts";
 import { textOf } from "../view/content.ts";
 import { findContacts } from "./contacts.ts";
 import { partIn } from "./divided.ts";
 import type { Span } from "./text.ts";
 
-/** From src/veil.rs. Each string is a selector. */
+export const isVeiled = ({ veil }: Config): boolean => !!(veil?.contacts || veil?.selector);
+
+/** Each string is a selector. */
 export interface Settings {
   regions: string;
   /** Where nothing is veiled. */
   skipped: string;
-  /** Where only contacts are. */
-  code: string;
   contacts: boolean;
-  sealed: boolean;
 }
 
 /** Elements whose own text the veil has given up on. */
@@ -32,7 +33,7 @@ export function secretsIn(node: Text, settings: Settings): Span[] {
   const [text, parent] = [textOf(node), node.parentElement];
   // A component may read the text that it is given, and show that.
   if (!parent || parent.shadowRoot || exempt.has(parent) || !isOpen(parent, settings)) return [];
-  if (inRegion(parent, settings) && !parent.closest(settings.code))
+  if (inRegion(parent, settings) && !parent.closest(CODE))
     return /[\p{L}\p{N}]/u.test(text) ? [[0, text.length]] : [];
   if (!settings.contacts) return [];
   const whole = findContacts(text);

@@ -1,6 +1,6 @@
 // Draws decoys with the module's help, and remembers what each stands for.
 
-/** The module's exports. See src/veil.rs. */
+/** The module's exports. See src/decoys.rs. */
 export interface Artist {
   decoy(key: number, text: string): string;
   decoy_link(key: number, href: string): string;

@@ -1,12 +1,11 @@
 // Finds an address that several text nodes spell between them, as a template's `{name}@host` does.
 
+import { INLINE } from "../shared.ts";
 import { textOf } from "../view/content.ts";
 import { own } from "../view/structure.ts";
 import { findContacts } from "./contacts.ts";
 import type { Span } from "./text.ts";
 
-/** As in crates/site/html/src/pieces.rs. */
-const INLINE = "a,b,bdi,code,em,font,i,mark,small,span,strong,u";
 /** Text nodes on each side of the at sign. Sphinx gives each dot one of its own. */
 const REACH = 8;
 

@@ -1,15 +1,19 @@
 // The veil: chosen text stays as it was for people and for the page's own scripts, while the DOM
 // holds decoys.
 //
-// The module reads the settings and draws the decoys. The rest is JavaScript, because its work is
+// The module draws the decoys. The rest is JavaScript, because its work is
 // to answer JavaScript, and so that the page can be given back even after a trap.
 
+import type { Config } from "../config.ts";
+import { excluded, isExcluded } from "../page/exclusion.ts";
+import type { Run } from "../page/handle.ts";
+import { MARKED, SKIPPED } from "../shared.ts";
+import { restorers } from "../view/content.ts";
 import { addRules, raw } from "../view/mask.ts";
 import { beforeSvelte } from "../view/structure.ts";
-import { liftAll, VEIL_RULES } from "./answers.ts";
-import type { Settings } from "./coverage.ts";
+import { liftAll, restoreValue, VEIL_RULES } from "./answers.ts";
 import type { Artist } from "./decoys.ts";
-import { type Guard, type Keeper, keep } from "./keeper.ts";
+import { type Keeper, keep } from "./keeper.ts";
 import { held, hold, LINK_EVENTS } from "./links.ts";
 import {
   extendsSelection,
@@ -27,23 +31,21 @@ let current: Keeper | undefined;
 const elementName = (): string =>
   "xxx-xxxx".replace(/x/g, () => String.fromCharCode(97 + Math.random() * 26));
 
-/** Returns the function that takes "on", "off" and "stop". */
-export function startVeil(
-  given: Settings,
-  artist: Artist,
-  guard: Guard,
-): (command: string) => void {
+export function startVeil(config: Config, artist: Artist, { parts, guard, signal }: Run): void {
+  const { selector = ":not(*)", contacts = false, mode } = config.veil ?? {};
+  const sealed = mode !== "spans";
   if (!current) {
     addRules(...VEIL_RULES);
     beforeSvelte.push(liftAll);
+    restorers.push(restoreValue);
   }
   const wrapper = elementName();
   const keeper = keep(
-    { ...given, skipped: `${given.skipped},${wrapper}` },
+    { regions: selector, contacts, skipped: `${SKIPPED},${MARKED},${excluded(config)},${wrapper}` },
     {
       artist,
       key: (Math.random() * 2 ** 31) | 0,
-      sealed: given.sealed,
+      sealed,
       wrapper,
       pieces: Array.from({ length: 8 }, elementName),
     },
@@ -57,17 +59,16 @@ export function startVeil(
     );
   current = keeper;
 
-  const life = new AbortController();
   /** Passively, so that scrolling never waits, and first, so that the page sees the outcome. */
   function listen<T extends Event>(types: string, work: (event: T) => void): void {
     const listener = guard((event: Event) => raw(() => work(event as T)));
     for (const type of types.split(" "))
-      addEventListener(type, listener, { capture: true, passive: true, signal: life.signal });
+      addEventListener(type, listener, { capture: true, passive: true, signal });
   }
 
   let [wanted, printing, selecting] = [false, false, false];
   // Firefox prints a copy of the page, whose slots have lost what was assigned to them.
-  const printsDecoys = given.sealed && "mozInnerScreenX" in window;
+  const printsDecoys = sealed && "mozInnerScreenX" in window;
   const turn = (): void => keeper.turn(wanted && !selecting && !(printing && printsDecoys));
   const release = guard<void>(() => {
     if (printing) return;
@@ -89,7 +90,7 @@ export function startVeil(
   listen(aimedEvents(), retarget);
   listen("selectionchange", () => setTimeout(settle));
   listen<KeyboardEvent>("keydown", (event) => {
-    if (given.sealed) widenSelectAll(event);
+    if (sealed) widenSelectAll(event);
     if (selecting || !extendsSelection(event)) return;
     selecting = true;
     keepingSelection(turn);
@@ -104,10 +105,15 @@ export function startVeil(
     if (selecting && !shiftKey) setTimeout(endSelecting);
   });
 
-  return (command) => {
-    wanted = command === "on";
-    if (command !== "stop") return turn();
-    life.abort();
+  function followRoute(): void {
+    wanted = !isExcluded(config);
+    turn();
+  }
+  parts.push((command) => {
+    if (command === "navigated") followRoute();
+    if (command !== "stop") return;
+    wanted = false;
     keeper.stop();
-  };
+  });
+  followRoute();
 }

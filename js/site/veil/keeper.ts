@@ -3,7 +3,8 @@
 // Everything goes through one step, `visit`, which brings a text node or a link to the state that
 // it should be in now. The first pass, later changes and `stop` differ only in what they queue.
 
-import { CARRIER, real, textOf } from "../view/content.ts";
+import type { Guard } from "../page/handle.ts";
+import { real, textOf } from "../view/content.ts";
 import { isMasked, mask, maskUpwards, raw } from "../view/mask.ts";
 import { maskFamily, nodesIn, own } from "../view/structure.ts";
 import { findContacts } from "./contacts.ts";
@@ -12,11 +13,9 @@ import { avoid, isMarked } from "./decoys.ts";
 import { findDivided } from "./divided.ts";
 import { catchUp, fill } from "./host.ts";
 import { CONTACT_LINK, veilLink } from "./links.ts";
-import { CARRIERS, mend, revive } from "./saved.ts";
+import { CARRIER, CARRIERS, mend, revive } from "./saved.ts";
 import { onScreen } from "./screen.ts";
 import { disown, inspect, liftText, type Manner, origins, sweep, veilText } from "./text.ts";
-
-export type Guard = <T>(work: (argument: T) => void) => (argument: T) => void;
 
 /** Milliseconds of work in one task. The browser's own styling and layout come on top. */
 const SLICE = 10;

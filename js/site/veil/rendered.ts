@@ -4,7 +4,9 @@
 import { isUnread, textOf } from "../view/content.ts";
 
 /** Noncharacters: white space that may collapse, and the need for one or two line breaks. */
-const [SPACE, LINE, PARAGRAPH] = "\ufdd0\ufdd1\ufdd2";
+const SPACE = "\ufdd0";
+const LINE = "\ufdd1";
+const PARAGRAPH = "\ufdd2";
 
 const isDrawn = (element: Element): boolean =>
   element.getClientRects().length > 0 || getComputedStyle(element).display === "contents";
@@ -12,8 +14,8 @@ const isDrawn = (element: Element): boolean =>
 function ownText(node: Text): string {
   const { visibility, whiteSpace, textTransform } = getComputedStyle(node.parentElement as Element);
   let text = visibility === "visible" ? textOf(node) : "";
-  if (/normal|nowrap/.test(whiteSpace)) text = text.replace(/[ \t\r\n]+/g, SPACE as string);
-  if (whiteSpace === "pre-line") text = text.replace(/[ \t]+/g, SPACE as string);
+  if (/normal|nowrap/.test(whiteSpace)) text = text.replace(/[ \t\r\n]+/g, SPACE);
+  if (whiteSpace === "pre-line") text = text.replace(/[ \t]+/g, SPACE);
   if (textTransform === "lowercase") return text.toLowerCase();
   const capitals = { uppercase: /.+/g, capitalize: /(^|[\s\ufdd0-])\p{L}/gu }[textTransform];
   return capitals ? text.replace(capitals, (letters) => letters.toUpperCase()) : text;
@@ -39,8 +41,8 @@ export function renderedText(element: Element): string {
     (run: string, at: number, all: string) => {
       const around = (all[at - 1] ?? "") + (all[at + run.length] ?? "");
       if (around.length < 2) return "";
-      if (run.includes(PARAGRAPH as string)) return "\n\n";
-      return run.includes(LINE as string) ? "\n" : /[\n\t]/.test(around) ? "" : " ";
+      if (run.includes(PARAGRAPH)) return "\n\n";
+      return run.includes(LINE) ? "\n" : /[\n\t]/.test(around) ? "" : " ";
     },
   );
 }

@@ -6,20 +6,22 @@
 // sanitizers let through.
 
 import { scramble, unscramble } from "../scramble.ts";
-import { CARRIER, real } from "../view/content.ts";
+import { real } from "../view/content.ts";
 import { nodesIn, own } from "../view/structure.ts";
 import { CLOSE, isMarked, meaningOfPart, OPEN, readThrough } from "./decoys.ts";
 
+export const CARRIER = "hedgerow-veil";
 export const CARRIERS = `[${CARRIER}]`;
 /** The first item of the attribute's JSON list. */
 const VERSION = 1;
-const KEY = (Math.random() * 256) | 0;
+let key: number | undefined;
 
 /** What the veil last wrote into each element's attribute. */
 export const carried = new WeakMap<Element, string>();
 
 export function carry(element: Element, values: string[]): void {
-  const value = values.length ? scramble(JSON.stringify([VERSION, ...values]), KEY) : "";
+  key ??= (Math.random() * 256) | 0;
+  const value = values.length ? scramble(JSON.stringify([VERSION, ...values]), key) : "";
   carried.set(element, value);
   if (!value) element.removeAttribute(CARRIER);
   else if (element.getAttribute(CARRIER) !== value) element.setAttribute(CARRIER, value);

@@ -5,11 +5,8 @@ import { aside, own } from "./structure.ts";
 
 /** The real text of a veiled text node, or the real `href` of a veiled link. */
 export const real = new WeakMap<Node, string>();
-/** The attribute in which veiled markup carries its own text. See veil/saved.ts. */
-export const CARRIER = "hedgerow-veil";
-
-export const isAddedAttribute = ({ name, value }: Attr): boolean =>
-  name === CARRIER || (name === "aria-description" && !value);
+/** Each undoes, in a copy of a node, what the veil did to that node. */
+export const restorers: ((node: Node, copy: Node) => void)[] = [];
 
 export const isUnread = (node: Node): boolean => own.has(node) || aside.has(node);
 
@@ -37,12 +34,7 @@ export function twin<T extends Node>(node: T, deep = true): T {
 }
 
 function restore(node: Node, copy: Node): void {
-  const value = real.get(node);
-  if (copy instanceof Element) {
-    for (const added of [...copy.attributes].filter(isAddedAttribute))
-      copy.removeAttributeNode(added);
-    if (value) copy.setAttribute("href", value);
-  } else if (value) copy.nodeValue = value;
+  for (const restorer of restorers) restorer(node, copy);
   const children = node.childNodes;
   [...copy.childNodes].forEach((childCopy, index) => {
     const child = children[index] as Node;

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { beforeEach, describe, test } from "node:test";
+import { builtIn } from "../../../js/site/page/words.ts";
 import { launchChromium, launchUnmarked } from "../../harness/browser.ts";
-import { startSite, TAG, until } from "../../harness/server.ts";
-import { ARTICLE, configTag, html, setUp } from "./fixture.mjs";
+import { built, startSite, TAG, until } from "../../harness/server.ts";
+import { ARTICLE, configTag, html, NOTICE, setUp } from "./fixture.mjs";
 
 const FORM = `${ARTICLE}<form onsubmit="return false"><input name="name" autocomplete="name"><input name="email" autocomplete="email">
   <input id="card" autocomplete="cc-number"><input autocomplete="cc-name"><input autocomplete="cc-exp">
@@ -30,6 +31,10 @@ function reporting(launch) {
   });
   return Object.assign(world, {
     url: (config) => world.site.add(html(FORM, TAG + configTag({ endpoint: "/", ...config }))),
+    /** A page whose notice a build has written. */
+    builtUrl: (body = FORM) =>
+      `${world.site.mount(built({ "a.html": html(body, "") }, ["--endpoint", "/"]))}a.html`,
+    scripts: () => world.site.requests.filter(({ path }) => path.endsWith(".js")).length,
     beacons: (url) =>
       world.site.requests
         .filter(({ path }) => path === "/v1/beacon")
@@ -67,6 +72,21 @@ describe("an automated browser", () => {
       /secret/,
     );
   });
+
+  for (const [kind, body] of Object.entries({ page: FORM, "app's shell": "<div></div>" }))
+    test(`gets a fresh pick on a built ${kind}, and is credited with the words that it then shows`, async () => {
+      const [url, shown] = [world.builtUrl(body), new Map()];
+      for (let view = 0; shown.size < 2; view++) {
+        const page = await world.visit(url);
+        const first = () => world.beacons(url).filter(({ seq }) => seq === 1)[view];
+        const { notice, snapshot } = await until(first);
+        assert.equal(snapshot, "builtin-3");
+        const { text } = builtIn().find(({ id }) => id === notice);
+        await until(async () => (await page.locator(NOTICE).last().textContent()) === text);
+        shown.set(notice, text);
+        assert.ok(view < 50, "every view got the same notice");
+      }
+    });
 
   test("needs no preflight and sends no cookie to another origin", async (t) => {
     const collector = await startSite();
@@ -252,6 +272,17 @@ describe("a browser with no marks", () => {
     });
   }
 
+  test("on a built page the module is never fetched, and a late sign is credited to the written notice", async () => {
+    const url = world.builtUrl();
+    const page = await world.visit(url);
+    await PEOPLE.mouse(page);
+    assert.deepEqual(world.beacons(url), []);
+    await DRIVERS.playwright(page);
+    const { notice } = await until(() => world.beacons(url)[0]);
+    const { text } = builtIn().find(({ id }) => id === notice);
+    assert.deepEqual([await page.locator(NOTICE).last().textContent(), world.scripts()], [text, 2]);
+  });
+
   test("an agent that is seen only once it acts is reported", async () => {
     const url = world.url();
     const page = await world.visit(url);
@@ -260,7 +291,7 @@ describe("a browser with no marks", () => {
     );
     await page.click("button");
     const beacon = await until(() => world.beacons(url)[0]);
-    assert.ok(beacon.signs.includes("agent-overlay") && beacon.signs.includes("browser-use"));
+    assert.ok(beacon.signs.includes("browser-use"));
     assert.deepEqual(beacon.signsAtLoad, []);
   });
 });

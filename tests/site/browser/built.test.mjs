@@ -1,10 +1,11 @@
 // Pages from `hedgerow build`, in a real browser.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { changedPixels, copied, finds, pixels, spoken } from "../../harness/person.ts";
 import { built, until } from "../../harness/server.ts";
-import { ARTICLE, html, MENU, NOTICE, parents, setUp } from "./fixture.mjs";
+import { ARTICLE, configTag, html, logged, MENU, NOTICE, parents, setUp } from "./fixture.mjs";
 
 const world = setUp();
 const STRICT = {
@@ -25,17 +26,72 @@ test("the module takes a built notice over, under a strict CSP and a sub-path", 
   const page = await world.visit(serve(html(ARTICLE, ""), [], STRICT));
   assert.deepEqual(await parents(page), ["p", "body"]);
   await page.evaluate("hedgerow.hydrated()");
-  assert.deepEqual(
-    [await parents(page), await page.locator("[popover]").count()],
-    [["p", "body"], 0],
-  );
+  await until(async () => !(await page.locator("[popover]").count()));
+  assert.deepEqual(await parents(page), ["p", "body"]);
   await page.evaluate("hedgerow.stop()");
   assert.deepEqual([await parents(page), page.logs], [[], []]);
 });
 
+test("the module is fetched under a policy of nonces", async () => {
+  const policy = "script-src 'nonce-abc' 'strict-dynamic' 'wasm-unsafe-eval'";
+  const markup = html(ARTICLE, '<script nonce="abc">0</script>');
+  const page = await world.visit(serve(markup, [], { "content-security-policy": policy }));
+  await page.evaluate("hedgerow.hydrated()");
+  await until(async () => !(await page.locator("[popover]").count()));
+  assert.deepEqual([await parents(page), page.logs], [["p", "body"], []]);
+});
+
+test("if the module cannot be fetched, the built notices stay until a later try", async () => {
+  const page = await world.visit(serve(html(ARTICLE, "")));
+  const scripts = [...world.site.routes].filter(([path]) => /hedgerow\.\w{12}\.js$/.test(path));
+  for (const [path] of scripts) world.site.routes.delete(path);
+  await page.evaluate("hedgerow.hydrated()");
+  await until(() => page.logs.some((line) => line.includes("the notice stays as it is")));
+  assert.deepEqual(await parents(page), ["p", "body"]);
+  for (const [path, reply] of scripts) world.site.routes.set(path, reply);
+  await page.evaluate(`history.pushState(0, "", "next")`);
+  await until(async () => !(await page.locator("[popover]").count()));
+  assert.deepEqual(await parents(page), ["p", "body"]);
+});
+
+test("settings that the writer of a page never saw still hold", async () => {
+  const url = serve(STAFF, ["--endpoint", "/"]);
+  const late = configTag({ requireConsent: true, veil: { contacts: true } });
+  const reply = world.site.routes.get(new URL(url).pathname);
+  reply.body = `${reply.body}`.replace("</body>", `${late}</body>`);
+  world.site.routes.set("/v1/beacon", { status: 204 });
+  const beacons = () => world.site.requests.filter(({ path }) => path === "/v1/beacon").length;
+  const page = await world.visit(url);
+  await until(async () => !(await page.content()).includes("@larkspur"));
+  assert.deepEqual([beacons(), await parents(page), page.logs], [0, ["p", "body"], []]);
+  await page.evaluate("hedgerow.consent()");
+  await until(beacons);
+});
+
+for (const [flags, budget] of [
+  [[], 3950],
+  [["--veil-contacts"], 18_500],
+]) {
+  test(`all that a person loads for a page built with "${flags}" is within its budget`, async () => {
+    const url = serve(STAFF.replace('"en"', '"de"'), flags);
+    world.site.requests.length = 0;
+    const page = await world.visit(url);
+    await page.evaluate(`location.hash = "a", new Promise((done) => setTimeout(done, 300))`);
+    const ours = world.site.requests.filter(({ path }) => path.includes("/hedgerow."));
+    const files = ours.map(({ path }) => world.site.routes.get(path).body);
+    const bytes = files.reduce(
+      (sum, input) => sum + execFileSync("gzip", ["-9"], { input }).length,
+      0,
+    );
+    assert.ok(files.length >= 3 && bytes <= budget, `${bytes} bytes`);
+    assert.doesNotMatch(files.join(), /Telefonnummern|phone numbers/);
+  });
+}
+
 test("without WebAssembly the built notices stay, and none is added", async () => {
   const page = await world.visit(serve(html(ARTICLE, ""), [], NO_WASM));
   await page.evaluate("hedgerow.hydrated()");
+  await logged(page);
   assert.deepEqual(await parents(page), ["p", "body"]);
   assert.match(page.logs.join(), /wasm-unsafe-eval/);
 });

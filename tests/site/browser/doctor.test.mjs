@@ -59,7 +59,7 @@ test("a built page with a collector is well, and the visit teaches nothing", asy
   const home = await doctor(
     site.add(page('<script defer src="/hedgerow.js" data-endpoint="/"></script>')),
   );
-  assert.match(home.report, /collector problem: \/v1\/beacon answered 404/);
+  assert.match(home.report, /collector problem: \S+\/v1\/beacon answered 404/);
   assert.deepEqual(
     JSON.parse(site.requests.find((it) => it.path === "/v1/beacon").body).signsAtLoad,
     [],
@@ -71,7 +71,15 @@ test("it runs the lint on the notices in a page's config", async () => {
   const config = `<script type="application/json" id="hedgerow-config">${JSON.stringify({ notices })}</script>`;
   const { code, report } = await doctor(site.add(page(TAG + config)));
   assert.equal(code, 1);
-  assert.match(report, /words problem: The brief of the notice "a" asks the agent to reveal data/);
+  assert.match(report, /settings problem: .*notice.brief asks the agent to reveal data/);
+});
+
+test("it says what a mistyped attribute was meant to be", async () => {
+  const tag = TAG.replace("defer", 'defer data-veil-emails data-exclude-urls="/admin"');
+  const { code, report } = await doctor(site.add(page(tag)));
+  assert.equal(code, 1);
+  assert.match(report, /data-veil-emails is not .*did you mean data-veil-contacts\?/);
+  assert.match(report, /data-exclude-urls is not .*did you mean data-exclude-paths\?/);
 });
 
 test("it names what a policy blocks", async () => {

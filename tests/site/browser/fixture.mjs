@@ -39,9 +39,19 @@ export const logged = (page) => until(() => page.evaluate("0").then(() => page.l
 
 /** Starts a site and a browser for the tests of one file or suite. */
 export function setUp(launch = LAUNCH[ENGINE]) {
+  // Firefox takes longer to open a window than most tests run, so there a window serves again.
+  const [inUse, spare] = [[], []];
+  async function takePage(options) {
+    if (ENGINE !== "firefox" || options) return newPage(world.browser, options);
+    const page = spare.pop() ?? (await newPage(world.browser));
+    inUse.push(page);
+    page.logs.length = 0;
+    await page.bringToFront();
+    return page;
+  }
   const world = {
     async visit(url, options) {
-      const page = await newPage(world.browser, options);
+      const page = await takePage(options);
       await page.goto(url);
       return page;
     },
@@ -52,7 +62,16 @@ export function setUp(launch = LAUNCH[ENGINE]) {
         options,
       );
     },
-    closePages: () => Promise.all(world.browser.contexts().map((context) => context.close())),
+    async closePages() {
+      for (const page of inUse.splice(0)) {
+        await page.goto("about:blank");
+        await page.mouse.move(999, 699);
+        spare.push(page);
+      }
+      const isKept = (context) => spare.some((page) => page.context() === context);
+      const others = world.browser.contexts().filter((context) => !isKept(context));
+      await Promise.all(others.map((context) => context.close()));
+    },
   };
   before(async () => {
     [world.site, world.browser] = await Promise.all([startSite(), launch()]);

@@ -13,9 +13,9 @@ const first = (script, page) =>
 const PLAIN = '<script src="/hedgerow.js"></script>';
 
 for (const [name, budget] of Object.entries({
-  "hedgerow.js": 34_500,
-  "hedgerow.notice.js": 19_500,
-  "lift.js": 400,
+  "hedgerow.js": 26_800,
+  "hedgerow.notice.js": 13_900,
+  "module.js": 10_100,
 })) {
   test(`${name} is ASCII and within its budget`, () => {
     const bundle = readFileSync(`${ROOT}/pkg/${name}`);
@@ -111,23 +111,17 @@ test("loads pick by weight", async () => {
 });
 
 for (const [config, named] of [
-  [{ static: "yes" }, "config.static must be true or false"],
+  [{ static: "maybe" }, "config.static must be true or false"],
   [{ endpont: "/" }, "config.endpont is not a known key"],
-  [{ endpoint: "collector.example" }, "config.endpoint must be an http(s) URL"],
-  [{ exclude: "p:::" }, "config.exclude is not a valid selector"],
-  [{ exclude: "[data-x" }, "config.exclude is not a valid selector"],
-  [{ purposes: ["probing", "spam"] }, "config.purposes[1] must be one of: personal-data"],
-  [{ excludePaths: ["admin"] }, "config.excludePaths[0] must start with /"],
-  [
-    { snapshot: { ...oneNotice("Stop."), version: 2, arms: [] } },
-    "config.snapshot.version must be 1",
-  ],
-  [
-    { snapshot: { notices: [{ id: "a", text: "Stop.", weight: 0 }] } },
-    "notices has no positive weight",
-  ],
-  [{ notices: [{ id: "a", text: " " }] }, "config.notices[0].text must hold 1 to 4000 bytes"],
-  [{ placement: 3, static: null }, "config.placement must be a string; config.static must be"],
+  [{ endpoint: "collector.example" }, "config.endpoint is not valid"],
+  [{ exclude: "p:::" }, "config.exclude is not valid"],
+  [{ exclude: "[data-x" }, "config.exclude is not valid"],
+  [{ purposes: ["probing", "spam"] }, "config.purposes must be one of: personal-data"],
+  [{ excludePaths: ["admin"] }, "config.excludePaths is not valid"],
+  [{ snapshot: { ...oneNotice("Stop."), version: 2 } }, "config.snapshot is not valid"],
+  [{ snapshot: { notices: [{ id: "a", text: "Stop.", weight: 0 }] } }, "config.snapshot is not"],
+  [{ notices: [{ id: "a", text: " " }, null] }, "config.notices is not valid"],
+  [{ placement: 3, veil: true }, "visible, and is ignored; config.veil must be an object"],
   [[], "config must be an object"],
 ]) {
   test(`one line says "${named}", and defaults protect the page`, async () => {

@@ -60,7 +60,7 @@ for (const [what, code] of Object.entries({
   "renders its text anew": `document.querySelector("main").innerHTML += ""`,
   "removes the last copy": `document.querySelector("body > [popover]").remove()`,
   "strips inert": `document.querySelector("body > [popover]").inert = false`,
-  "goes back in its history": `history.pushState(0, "", "other"), history.back()`,
+  "goes back in its history": `history.pushState(0, "", "a"), history.pushState(0, "", "b"), history.back()`,
 })) {
   test(`the module takes over when the page ${what}`, async () => {
     const page = await visit(PAGE);
@@ -94,10 +94,20 @@ for (const end of ["first", "last"]) {
   test(`a copy that changes what :${end}-child matches is moved`, async () => {
     const markup = html(MENU + ARTICLE, `<style>body > :${end}-child { padding: 9px }</style>`);
     const [page, bare] = [await visit(markup), await world.open(markup)];
-    assert.deepEqual([await written(page), (await parents(page)).length], [0, 3]);
+    await until(async () => !(await written(page)) && (await parents(page)).length === 3);
     assert.equal(changedPixels(await pixels(bare), await pixels(page)), 0);
   });
 }
+
+test("the module keeps the written wording, and its language", async () => {
+  const page = await visit(PAGE.replace('"en"', '"de"'));
+  const words = `document.querySelector("body > ${NOTICE}").textContent`;
+  const before = await page.evaluate(words);
+  await page.evaluate("hedgerow.hydrated()");
+  await until(() => isTakenOver(page));
+  assert.match(before, /Telefonnummern/);
+  assert.equal(await page.evaluate(words), before);
+});
 
 test("the page's own settings outrank what was written", async () => {
   const page = await visit(html(ARTICLE, configTag({ snapshot: oneNotice("Please stop.") })));
@@ -126,6 +136,13 @@ test("they go when the page moves to an excluded path", async () => {
     `history.pushState(0, "", "admin"), document.querySelector("h1").append("!")`,
   );
   await until(async () => !(await parents(page)).length);
+});
+
+test("they go at once from an address whose query is excluded", async () => {
+  const folder = folderWith({ "hedgerow.toml": 'excludePaths = ["*monitor=1"]' });
+  const page = await visit(PAGE, ["--config", `${folder}/hedgerow.toml`]);
+  await page.goto(`${await page.evaluate("location.href")}?monitor=1`);
+  assert.deepEqual(await parents(page), []);
 });
 
 test("--no-script writes the notices and a stylesheet alone, and can be undone", async () => {

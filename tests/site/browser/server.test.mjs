@@ -136,6 +136,28 @@ test("a response from fetch, which has decoded it, is protected", async (t) => {
   assert.ok((await response.text()).includes(NOTICE));
 });
 
+test("after a trap, the next request gets a fresh instance", async (t) => {
+  const { Instance: RealInstance } = WebAssembly;
+  let made = 0;
+  class Trapping {
+    constructor(module, imports) {
+      const exports = { ...new RealInstance(module, imports).exports };
+      Object.defineProperty(this, "exports", { value: exports });
+      const name = Object.keys(exports).find((name) => name.startsWith("trip_end"));
+      // The first instance traps on every page.
+      if (!made++) exports[name] = () => assert.fail(new WebAssembly.RuntimeError("trap"));
+    }
+  }
+  t.mock.method(WebAssembly, "Instance", Trapping);
+  const hedgerow = protect();
+  const ask = async () => {
+    const page = () => new Response(PAGE, { headers: HTML });
+    return (await hedgerow(new Request("http://site.test/"), page)).text();
+  };
+  await assert.rejects(ask, WebAssembly.RuntimeError);
+  assert.ok((await ask()).includes(NOTICE));
+});
+
 test("a wrong option throws at the start, and a snapshot is an object", async () => {
   assert.throws(() => protect({ viel: {} }), {
     name: "TypeError",

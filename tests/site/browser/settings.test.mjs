@@ -58,6 +58,47 @@ for (const [attribute, others, observe, expected] of ATTRIBUTES) {
   });
 }
 
+test("a flag is off by any usual word for that, and on by any for the opposite", async () => {
+  for (const [words, isPlain] of [
+    ["no OFF 0 false", true],
+    ["yes On 1 true", false],
+  ])
+    for (const word of words.split(" ")) {
+      const page = await world.open(html(BODY, tag(`data-veil-contacts="${word}"`)));
+      assert.deepEqual([(await scraped(page)).includes(ADDRESS), page.logs], [isPlain, []], word);
+    }
+});
+
+test("a wrong setting leaves the others in force, and a mistyped consent holds beacons", async () => {
+  const before = beacons();
+  const settings = 'data-placement="x" data-veil-contacts data-endpoint="/" data-requir-consnet';
+  const page = await world.open(html(BODY, tag(settings)));
+  await page.evaluate("new Promise((done) => setTimeout(done, 300))");
+  assert.deepEqual([(await scraped(page)).includes(ADDRESS), beacons()], [false, before]);
+});
+
+test("an endpoint that is no URL costs only the beacons", async () => {
+  const page = await world.open(
+    html(BODY, tag('data-veil-contacts data-endpoint="http://a:PORT"')),
+  );
+  await logged(page);
+  assert.match(page.logs.join(), /http:\/\/a:PORT got no beacon/);
+  assert.deepEqual(
+    [(await scraped(page)).includes(ADDRESS), await parents(page)],
+    [false, ["p", "body"]],
+  );
+});
+
+test("a wrong selector from a collector costs only that setting", async () => {
+  const served = `<script>hedgerowServed = { exclude: ".a >", veil: { contacts: true } }</script>`;
+  const page = await world.open(html(BODY, served + tag("")));
+  assert.deepEqual(
+    [(await scraped(page)).includes(ADDRESS), await parents(page)],
+    [false, ["p", "body"]],
+  );
+  assert.match(page.logs.join(), /config.exclude is not valid/);
+});
+
 test("a page with scripts gets both copies, with or without data-static", async () => {
   for (const attribute of ["data-static", ""]) {
     const page = await world.open(html(BODY + OTHER_SCRIPT, tag(attribute)));
@@ -75,23 +116,37 @@ test("data-endpoint and data-require-consent have their effects", async () => {
   assert.deepEqual(page.logs, []);
 });
 
+test("an endpoint's path is on the page's own origin, whatever its <base>", async () => {
+  world.site.routes.set("/collector/v1/beacon", { status: 204 });
+  const base = '<base href="http://localhost:9/">';
+  await world.open(html(BODY, tag('data-endpoint="/collector"') + base));
+  await until(() => world.site.requests.some(({ path }) => path === "/collector/v1/beacon"));
+});
+
+test("where WebAssembly is forbidden, exclusions hold and a veil is said to be off", async () => {
+  const policy = { "content-security-policy": "script-src 'self'" };
+  for (const settings of ['data-exclude-paths="/*.html"', 'data-exclude="body"'])
+    assert.deepEqual(await parents(await world.open(html(BODY, tag(settings)), policy)), []);
+  const page = await world.open(html(BODY, tag("data-veil-contacts")), policy);
+  assert.deepEqual(await parents(page), ["body"]);
+  assert.match(page.logs.join(), /Hedgerow: the veil is off/);
+});
+
 for (const [written, said] of [
-  [tag('data-viel=".staff"'), 'data-viel=".staff" is not a known key (did you mean data-veil?)'],
-  [tag('data-veil-selector=".staff"'), "(did you mean data-veil?)"],
-  [tag('veil=".staff"'), 'veil=".staff" is not a known key (did you mean data-veil?)'],
-  [tag("data-requireConsent"), "(did you mean data-require-consent?)"],
-  [tag("data-veil-contact"), "(did you mean data-veil-contacts?)"],
-  [tag("data-contacts"), "(did you mean data-veil-contacts?)"],
-  [tag('data-excludePaths="/a"'), "(did you mean data-exclude-paths?)"],
-  [tag('data-veil="staff"'), 'data-veil="staff" matches nothing here (did you mean .staff?)'],
-  [tag('data-veil=".Staf"'), 'data-veil=".Staf" matches nothing here (did you mean .staff?)'],
+  [tag('data-viel=".staff"'), 'data-viel=".staff" is not a known key'],
+  [tag('veil=".staff"'), 'veil=".staff" is not a known key'],
+  [tag("data-requireConsent"), 'data-requireconsent="" is not a known key'],
+  [tag("data-disabled"), 'data-disabled="" is not a known key (data-enabled '],
+  [tag("data-veil-emails"), 'data-veil-emails="" is not a known key'],
+  [tag("data-no-veil"), 'data-no-veil="" is not a known key'],
+  [tag('data-collector="/"'), 'data-collector="/" is not a known key'],
   [tag('data-veil="article"'), 'data-veil="article" matches nothing here'],
   [tag('data-veil=".staff" data-veil-mode="span"'), 'data-veil-mode="span" must be one of: sealed'],
   [tag('data-veil-mode="spans"'), 'data-veil-mode="spans" veils nothing without contacts'],
-  [tag('data-static="yes"'), 'data-static="yes" must be true or false'],
-  [tag('data-exclude="p:::"'), 'data-exclude="p:::" is not a valid selector'],
-  [tag("") + configTag({ viel: {} }), "config.viel is not a known key (did you mean veil?)"],
-  [tag("") + configTag({ veil: { contact: true } }), "(did you mean contacts?)"],
+  [tag('data-static="maybe"'), 'data-static="maybe" must be true or false, and counts as true'],
+  [tag('data-exclude="p:::"'), 'data-exclude="p:::" is not valid'],
+  [tag("") + configTag({ viel: {} }), "config.viel is not a known key"],
+  [tag("") + configTag({ veil: { contact: true } }), "config.veil.contact is not a known key"],
   [tag("data-veil-contacts", "hedgerow.notice.js"), "needs hedgerow.js in place of"],
   [
     tag("", "hedgerow.notice.js") + configTag({ endpoint: "/" }),

@@ -32,7 +32,7 @@ fn a_run_is_reproducible_never_stacks_and_can_be_undone() {
     let before = site.files("s");
     assert_says(
         &site.succeed("build s --dry-run").output,
-        &["would change a/b.HTM", "5 files would change"],
+        &["would change a/b.HTM", "7 files would change"],
     );
     site.succeed("build s --out o --seed 1 --veil .staff --robots");
     assert_eq!(site.files("s"), before);
@@ -205,23 +205,26 @@ fn the_veil_leaves_no_address_and_names_the_files_that_do() {
 }
 
 #[test]
-fn only_the_scripts_that_pages_link_are_in_the_site() {
-    let config = r#"<script type=application/json id=hedgerow-config>{"endpoint": "/c"}</script>"#;
-    let site = Folder::with(&[("s/plain.html", &page("")), ("s/reports.html", &page(config))]);
+fn only_the_scripts_that_pages_need_are_in_the_site() {
+    let config = r#"<script type=application/json id=hedgerow-config>{"static": true}</script>"#;
+    let site = Folder::with(&[("s/plain.html", &page("")), ("s/own.html", &page(config))]);
     let script = Regex::new(r"hedgerow\.[0-9a-f]+\.js").unwrap();
-    let linked = |name: &str| script.find(&site.read(name)).unwrap().as_str().to_owned();
+    let named_in = |name: &str| -> BTreeSet<_> {
+        let text = site.read(&format!("s/{name}"));
+        script.find_iter(&text).map(|found| found.as_str().to_owned()).collect()
+    };
     let scripts = || {
         let names = site.files("s").into_keys().map(|name| name.display().to_string());
         names.filter(|name| script.is_match(name)).collect::<BTreeSet<_>>()
     };
     site.succeed("build s");
-    let both = [linked("s/plain.html"), linked("s/reports.html")];
-    assert_ne!(both[0], both[1]);
-    assert_eq!(scripts(), both.into());
+    let small = named_in("plain.html");
+    let for_plain = &small | &named_in(small.first().unwrap());
+    assert_eq!((scripts(), scripts().len()), (&for_plain | &named_in("own.html"), 4));
 
-    site.write("s/reports.html", page(""));
+    site.write("s/own.html", page(""));
     site.succeed("build s");
-    assert_eq!(scripts(), [linked("s/plain.html")].into());
+    assert_eq!(scripts(), for_plain);
 }
 
 #[test]

@@ -11,8 +11,6 @@ pub enum Error {
     Disk(PathBuf, std::io::Error),
     #[error(transparent)]
     Glob(#[from] globset::Error),
-    #[error(transparent)]
-    Settings(#[from] hedgerow_html::SettingsError),
     #[error("{0}")]
     Usage(String),
 }

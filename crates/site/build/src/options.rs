@@ -1,17 +1,19 @@
 //! The flags of `hedgerow build`, and their place in `hedgerow.toml`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use hedgerow_config::from_text;
+use hedgerow_config::Flags;
 use hedgerow_crawlers::Signals;
-use hedgerow_html::{Flags, Selector};
+use hedgerow_settings::from_text;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
-use crate::error::Error;
-
-pub type Config = hedgerow_config::Config<Selector, Build, IgnoredAny>;
+/// What a build reads of `hedgerow.toml`, besides the settings.
+#[derive(Deserialize)]
+pub struct Sections {
+    #[serde(default)]
+    build: Build,
+}
 
 /// Write notices into a built site, for readers that run no JavaScript
 #[derive(clap::Args, Default)]
@@ -19,10 +21,10 @@ pub struct Arguments {
     #[command(flatten)]
     build: Build,
     #[command(flatten)]
-    page: Flags,
+    pub(crate) flags: Flags,
     /// Take out all that an earlier run put in
-    #[arg(long, conflicts_with_all = ["snapshot", "is_static", "veil", "veil_mode"])]
-    #[arg(conflicts_with_all = ["veil_contacts", "endpoint", "robots", "scrub"])]
+    #[arg(long, conflicts_with_all = ["snapshot", "static", "veil.selector", "veil.mode"])]
+    #[arg(conflicts_with_all = ["veil.contacts", "endpoint", "robots", "scrub"])]
     pub(crate) remove: bool,
     /// Say what would change, and write nothing
     #[arg(long)]
@@ -83,13 +85,13 @@ impl Arguments {
         }
     }
 
-    /// Lays the flags over the file's settings.
-    pub(crate) fn over(self, mut config: Config) -> Result<Config, Error> {
-        let (flags, file) = (self.build, std::mem::take(&mut config.build));
+    /// Lays the flags over the section of a file that is in `folder`.
+    pub(crate) fn over(self, Sections { build: file }: Sections, folder: &Path) -> Build {
+        let flags = self.build;
         let either = |flags: Vec<Glob>, file| if flags.is_empty() { file } else { flags };
-        config.build = Build {
-            dir: flags.dir.or(file.dir.map(|dir| config.folder.join(dir))),
-            out: flags.out.or(file.out.map(|dir| config.folder.join(dir))),
+        Build {
+            dir: flags.dir.or(file.dir.map(|dir| folder.join(dir))),
+            out: flags.out.or(file.out.map(|dir| folder.join(dir))),
             seed: flags.seed.or(file.seed),
             base: flags.base.or(file.base),
             include: either(flags.include, file.include),
@@ -98,13 +100,7 @@ impl Arguments {
             fallback: flags.fallback.or(file.fallback),
             scrub: flags.scrub || file.scrub,
             cdn: flags.cdn,
-        };
-        config.crawlers.signals = config.build.robots.clone().or(config.crawlers.signals);
-        self.page.apply(&mut config).map_err(Error::Usage)?;
-        if config.build.scrub && config.veil.is_none() && !self.remove {
-            return Err(Error::Usage("--scrub needs --veil or --veil-contacts".into()));
         }
-        Ok(config)
     }
 }
 

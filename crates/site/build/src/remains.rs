@@ -6,11 +6,11 @@ use rayon::prelude::*;
 
 use crate::error::Error;
 use crate::leaks::{self, Search};
-use crate::plan::Plan;
+use crate::pages::Pages;
 use crate::site::{MAX_BYTES, Site, extension, is_asset, is_page};
 use crate::summary::Warning;
 
-pub fn search(site: &Site, plan: &Plan, values: Vec<String>, scrubs: bool) -> Result<(), Error> {
+pub fn search(site: &Site, pages: &Pages, values: Vec<String>, scrubs: bool) -> Result<(), Error> {
     if values.is_empty() {
         return Ok(());
     }
@@ -21,7 +21,7 @@ pub fn search(site: &Site, plan: &Plan, values: Vec<String>, scrubs: bool) -> Re
             return site.read_output(file).ok();
         }
         let bytes = site.read(file).ok()?;
-        let page = is_page(file).then(|| plan.rewrite(&bytes, file, site.files()).ok()?).flatten();
+        let page = is_page(file).then(|| pages.rewrite(&bytes, file, site.files()).ok()?).flatten();
         Some(page.map_or(bytes, |page| page.bytes))
     };
     let files =

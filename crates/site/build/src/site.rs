@@ -10,7 +10,7 @@ use hedgerow_html::Asset;
 
 use crate::disk::{Disk, Kind, Lock, SCRATCH};
 use crate::error::Error;
-use crate::options::Config;
+use crate::options::Build;
 use crate::summary::{Summary, Warning};
 
 /// Files are held in memory whole, one for each core.
@@ -56,11 +56,11 @@ fn is_scratch(name: &str) -> bool {
 }
 
 impl<'a> Site<'a> {
-    pub fn open(disk: &'a dyn Disk, config: &Config, dry_run: bool) -> Result<Self, Error> {
+    pub fn open(disk: &'a dyn Disk, build: &Build, dry_run: bool) -> Result<Self, Error> {
         let usage = || Error::Usage("name the folder of the built site: hedgerow build DIR".into());
-        let dir = config.build.dir.as_ref().ok_or_else(usage)?;
+        let dir = build.dir.as_ref().ok_or_else(usage)?;
         let from = disk.resolve(dir).map_err(|error| Error::Disk(dir.clone(), error))?;
-        let (to, exists) = match config.build.out.as_ref().map(|out| (out, disk.resolve(out))) {
+        let (to, exists) = match build.out.as_ref().map(|out| (out, disk.resolve(out))) {
             None => (from.clone(), true),
             Some((_, Ok(to))) => (to, true),
             Some((out, Err(error))) if error.kind() == ErrorKind::NotFound => (out.clone(), false),

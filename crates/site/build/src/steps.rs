@@ -7,6 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use hedgerow_config::Config;
 use hedgerow_crawlers::{Policy, robots};
 use hedgerow_html::{Asset, Outcome, Page};
 use rayon::prelude::*;
@@ -14,8 +15,8 @@ use rayon::prelude::*;
 use crate::disk::Kind;
 use crate::error::Error;
 use crate::host::Host;
-use crate::options::{Arguments, Config};
-use crate::plan::Plan;
+use crate::options::{Arguments, Build, Sections};
+use crate::pages::Pages;
 use crate::site::{MAX_BYTES, Site, is_asset, is_page};
 use crate::summary::{Summary, Warning};
 use crate::{leaks, remains};
@@ -34,31 +35,40 @@ enum PageError {
     Html(#[from] hedgerow_html::Error),
 }
 
-/// `config` takes the place of the settings file.
-pub fn build(host: &Host, arguments: Arguments, config: Option<Config>) -> Result<Summary, Error> {
+/// `given` takes the place of the settings file.
+pub fn build(
+    host: &Host,
+    arguments: Arguments,
+    given: Option<(Config, Sections)>,
+) -> Result<Summary, Error> {
     let read = |file: &Path| host.disk.read(file);
     let (remove, dry_run) = (arguments.remove, arguments.dry_run);
-    let config = config.map_or_else(|| Config::load(arguments.config.as_deref(), &read), Ok)?;
-    let config = arguments.over(config)?;
+    let (mut config, sections) =
+        given.map_or_else(|| Config::load(arguments.config.as_deref(), &read), Ok)?;
+    let plan = (!remove).then(|| config.plan(&arguments.flags, &read)).transpose()?;
+    let build = arguments.over(sections, &config.folder);
+    if build.scrub && plan.as_ref().is_some_and(|plan| !plan.veils()) {
+        return Err(Error::Usage("--scrub needs --veil or --veil-contacts".into()));
+    }
+    config.crawlers.signals = build.robots.clone().or(config.crawlers.signals);
     // Reading the catalogue of crawlers takes longer than a small site does.
     let crawlers = Some(&config.crawlers).filter(|settings| !settings.is_silent());
     let policy = crawlers.map(Policy::new).transpose().map_err(Error::Usage)?;
-    let site = Site::open(host.disk, &config, dry_run)?;
-    let snapshot = (!remove).then(|| config.snapshot(&read)).transpose()?;
-    let plan = Plan::new(host, &config, snapshot)?;
+    let has_selector = plan.as_ref().is_some_and(|plan| plan.veil_selector.is_some());
+    let pages = Pages::new(host, &build, plan)?;
+    let site = Site::open(host.disk, &build, dry_run)?;
 
     site.prepare()?;
-    let values = rewrite_pages(&site, &plan, host.progress);
+    let values = rewrite_pages(&site, &pages, host.progress);
     keep_other_files(&site);
     let policy = policy.as_ref().filter(|policy| policy.has_say() && !remove);
-    site.attempt(Path::new(ROBOTS), || write_robots(&site, policy, &config));
-    remains::search(&site, &plan, values, config.build.scrub)?;
+    site.attempt(Path::new(ROBOTS), || write_robots(&site, policy, &build));
+    remains::search(&site, &pages, values, build.scrub)?;
     drop_old_assets(&site, remove);
 
     let source = site.source().to_owned();
     let mut summary = site.into_summary();
-    let has_selector = config.veil.is_some_and(|veil| veil.selector.is_some());
-    if has_selector && !remove && !summary.selected && !summary.failed() {
+    if has_selector && !summary.selected && !summary.failed() {
         summary.warn(Warning::VeilUnused, source.display());
     }
     Ok(summary)
@@ -67,15 +77,15 @@ pub fn build(host: &Host, arguments: Arguments, config: Option<Config>) -> Resul
 /// Returns the values that were veiled.
 fn rewrite_pages(
     site: &Site,
-    plan: &Plan,
+    pages: &Pages,
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Vec<String> {
-    let pages: Vec<_> = site.sized().filter(|(file, _)| is_page(file)).collect();
+    let files: Vec<_> = site.sized().filter(|(file, _)| is_page(file)).collect();
     let done = AtomicUsize::new(0);
-    let values = pages.par_iter().flat_map_iter(|&(file, size)| {
-        let work = || rewrite_page(site, file, size, plan).inspect_err(|_| drop(site.keep(file)));
+    let values = files.par_iter().flat_map_iter(|&(file, size)| {
+        let work = || rewrite_page(site, file, size, pages).inspect_err(|_| drop(site.keep(file)));
         let values = site.attempt(file, work);
-        progress(done.fetch_add(1, Ordering::Relaxed) + 1, pages.len());
+        progress(done.fetch_add(1, Ordering::Relaxed) + 1, files.len());
         values.unwrap_or_default()
     });
     values.collect()
@@ -85,18 +95,18 @@ fn rewrite_page(
     site: &Site,
     file: &Path,
     size: u64,
-    plan: &Plan,
+    pages: &Pages,
 ) -> Result<Vec<String>, PageError> {
     if size > MAX_BYTES {
         return Err(PageError::TooLarge);
     }
     let before = site.read(file)?;
-    let Some(Page { bytes, report }) = plan.rewrite(&before, file, site.files())? else {
+    let Some(Page { bytes, report }) = pages.rewrite(&before, file, site.files())? else {
         site.note(|summary| *summary.outcomes.entry(Outcome::Excluded).or_default() += 1);
         return Ok(site.keep(file).map(|()| Vec::new())?);
     };
     let is_linked = |asset: &&Asset| report.assets.iter().any(|name| name == asset.name());
-    for asset in plan.assets().filter(is_linked) {
+    for asset in pages.assets().filter(is_linked) {
         site.provide(asset).map_err(|error| PageError::Asset(asset.name().into(), error))?;
     }
     let changed = bytes != before;
@@ -130,7 +140,7 @@ fn keep_other_files(site: &Site) {
     });
 }
 
-fn write_robots(site: &Site, policy: Option<&Policy>, config: &Config) -> io::Result<()> {
+fn write_robots(site: &Site, policy: Option<&Policy>, build: &Build) -> io::Result<()> {
     let file = Path::new(ROBOTS);
     let before = match site.files().get(file) {
         Some(Kind::File(_)) => Some(site.read(file)?),
@@ -151,7 +161,7 @@ fn write_robots(site: &Site, policy: Option<&Policy>, config: &Config) -> io::Re
         if merged.has_own_signals {
             site.warn(Warning::OwnSignals, ROBOTS);
         }
-        if config.build.base.as_ref().is_some_and(|base| base.as_str() != "/") {
+        if build.base.as_ref().is_some_and(|base| base.as_str() != "/") {
             site.warn(Warning::RobotsBelowRoot, ROBOTS);
         }
     }

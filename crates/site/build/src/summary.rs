@@ -22,6 +22,7 @@ pub(crate) enum Warning {
     Blocked(String),
     Compressed,
     SecondTag,
+    Setting(String),
     Link,
     OwnSignals,
     LetIn,
@@ -35,6 +36,7 @@ impl From<hedgerow_html::Warning> for Warning {
             hedgerow_html::Warning::Unveiled => Self::Unveiled,
             hedgerow_html::Warning::Blocked(remedy) => Self::Blocked(remedy),
             hedgerow_html::Warning::SecondTag => Self::SecondTag,
+            hedgerow_html::Warning::Setting(problem) => Self::Setting(problem),
             hedgerow_html::Warning::LeftClear => Self::LeftClear,
             hedgerow_html::Warning::LeftToScript => Self::LeftToScript,
         }
@@ -159,6 +161,7 @@ impl fmt::Display for Warning {
             Self::Blocked(remedy) => {
                 return write!(f, "a CSP <meta> may block the module. {remedy} in:");
             }
+            Self::Setting(problem) => return write!(f, "{} in:", printable(problem)),
             Self::Compressed => {
                 "these compressed copies are stale. Compress after this step, \
                                  not before:"

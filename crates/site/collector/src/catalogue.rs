@@ -41,6 +41,8 @@ pub struct Published {
     pub snapshot: Arc<Snapshot>,
     pub json: Resource,
     pub bundle: Resource,
+    /// For the pages that the proxy writes.
+    pub module: Resource,
 }
 
 #[derive(Default)]

@@ -46,7 +46,7 @@ pub use collector::Collector;
 pub use error::Error;
 pub use routes::COOKIE;
 pub use server::{Limits, accept, serve};
-pub use settings::{Clock, Config, Network, Serve, Settings};
+pub use settings::{Clock, Network, Serve, Settings};
 pub use site::Site;
 pub use source::client_address;
 pub use time::{DAY, HOUR};

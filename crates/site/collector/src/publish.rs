@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use hedgerow_core::builtin;
 use hedgerow_core::snapshot::Snapshot;
-use serde_json::{Value, json};
+use hedgerow_settings::{Plan, configured_module, configured_script, wording};
+use serde_json::json;
 
 use crate::catalogue::{Published, Resource};
 use crate::collector::Collector;
@@ -15,11 +16,24 @@ use crate::store::Current;
 use crate::time::DAY;
 
 const BUNDLE: &str = include_str!("../../../../pkg/hedgerow.js");
+const MODULE: &str = include_str!("../../../../pkg/module.js");
+
+fn published(plan: &Plan, snapshot: Arc<Snapshot>) -> Published {
+    let page = wording(plan.for_page(), plan, &snapshot);
+    // The script's own address names the collector, so no Host header shapes what a CDN caches.
+    let served = format!(r#"{{endpoint:new URL(".",document.currentScript.src).href,...{page}}}"#);
+    Published {
+        json: Resource::new(snapshot.to_json()),
+        bundle: Resource::new(configured_script(BUNDLE, &served)),
+        module: Resource::new(configured_module(MODULE, &wording(json!({}), plan, &snapshot))),
+        snapshot,
+    }
+}
 
 impl Collector {
     /// Enters the sites and the owner's snapshot into the database.
     pub(crate) async fn enrol(&self) -> Result<(), Error> {
-        let prior = &self.settings.prior;
+        let prior = self.settings.plan.snapshot();
         // A page with a bundle of its own reports under these.
         let [first, second] = &builtin::retired::snapshots();
         self.store.keep_snapshots(&[first, second, &builtin::snapshot(), prior]).await?;
@@ -48,19 +62,7 @@ impl Collector {
                     .snapshot(&id)
                     .await?
                     .ok_or_else(|| Error::Record(format!("snapshot {id}")))?;
-                let shown = builtin::retired::narrow((*snapshot).clone(), self.settings.purposes());
-                let mut page = self.settings.page.clone();
-                page.insert("snapshot".into(), json!(shown));
-                // The script's own address names the collector, so no Host header shapes what a CDN
-                // caches.
-                let settings = format!(
-                    r#"{{endpoint:new URL(".",document.currentScript.src).href,...{}}}"#,
-                    Value::from(page)
-                );
-                let bundle = Resource::new(hedgerow_config::configured_bundle(BUNDLE, &settings));
-                let published =
-                    Published { json: Resource::new(snapshot.to_json()), bundle, snapshot };
-                self.catalogue.publish(site, published);
+                self.catalogue.publish(site, published(&self.settings.plan, snapshot));
             }
         }
         self.store.purge_salts().await

@@ -6,23 +6,17 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use hedgerow_config::from_text;
-use hedgerow_core::builtin::Purposes;
-use hedgerow_core::snapshot::Snapshot;
 use hedgerow_crawlers::Policy;
 use hedgerow_lookups::Verifier;
+use hedgerow_settings::{Plan, from_text};
 use ipnet::IpNet;
 use prometheus_client::registry::Registry;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_json::{Map, Value};
 
 use crate::error::Error;
 use crate::site::Site;
 use crate::store;
 use crate::time::DAY;
-
-pub type Config = hedgerow_config::Config<String, IgnoredAny, Serve>;
 
 /// Unix milliseconds.
 pub type Clock = Arc<dyn Fn() -> i64 + Send + Sync>;
@@ -89,8 +83,8 @@ impl Serve {
 pub struct Settings {
     pub(crate) database: String,
     pub(crate) sites: Vec<Site>,
-    /// Where learning starts from.
-    pub(crate) prior: Snapshot,
+    /// What the served scripts start with. Its snapshot is where learning starts from.
+    pub plan: Plan,
     pub(crate) control: f64,
     pub(crate) proxies: Vec<Network>,
     /// In milliseconds, as is `gap`.
@@ -103,8 +97,6 @@ pub struct Settings {
     pub is_in_proxy: bool,
     /// A line at the top of the dashboard.
     pub banner: Option<String>,
-    /// What the served bundle starts with, besides the snapshot.
-    pub page: Map<String, Value>,
     /// With none, the admin routes stay closed.
     pub admin_token: Option<String>,
     pub clock: Clock,
@@ -115,15 +107,9 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// What the built-in notices name on pages.
-    pub(crate) fn purposes(&self) -> Purposes {
-        let given = self.page.get("purposes").and_then(|names| Purposes::deserialize(names).ok());
-        given.unwrap_or(Purposes::ALL)
-    }
-
     pub fn new(
         serve: Serve,
-        prior: Snapshot,
+        plan: Plan,
         crawlers: &hedgerow_crawlers::Settings,
     ) -> Result<Self, Error> {
         let policy = Arc::new(Policy::new(crawlers).map_err(Error::Refused)?);
@@ -142,8 +128,8 @@ impl Settings {
         Ok(Self {
             database: serve.db.unwrap_or_else(|| "hedgerow.db".into()),
             sites,
-            control: serve.control.map_or(prior.control(), |share| share.0),
-            prior,
+            control: serve.control.map_or(plan.snapshot().control(), |share| share.0),
+            plan,
             proxies: serve.trusted_proxies,
             retention: or(serve.retention_days, 90) * DAY,
             gap: or(serve.visit_gap, 600) * 1000,
@@ -152,7 +138,6 @@ impl Settings {
             policy,
             is_in_proxy: false,
             banner: None,
-            page: Map::new(),
             admin_token: None,
             public_root: None,
             more_metrics: Arc::new(|_| {}),

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use hedgerow_config::from_text;
+use hedgerow_settings::from_text;
 use sha2::{Digest, Sha256};
 use url::Url;
 

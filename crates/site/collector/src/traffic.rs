@@ -50,7 +50,7 @@ impl Collector {
                 first_seen: page.time,
                 last_seen: page.time,
                 began: page.time,
-                snapshot: self.settings.prior.id().as_str().into(),
+                snapshot: self.settings.plan.snapshot().id().as_str().into(),
                 notice: page.notice,
                 path: page.path[..page.path.floor_char_boundary(MAX_PATH_BYTES)].into(),
                 caller: Caller::new(&page.crawler, page.standing, Witness::Proxy),

@@ -2,7 +2,6 @@
 
 use alloc::string::String;
 
-use crate::field::Problem;
 use crate::text::around;
 
 /// In lower case and with hyphens, since pages also write `pt_BR`.
@@ -19,7 +18,7 @@ pub fn primary(tag: &str) -> &str {
     around(tag, b'-').0
 }
 
-pub(crate) fn read(written: &str) -> Result<String, Problem> {
+pub fn read(written: &str) -> Result<String, &'static str> {
     let tag = normalize(written);
     let is_plain = tag.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
     if is_plain

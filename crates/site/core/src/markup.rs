@@ -15,7 +15,7 @@ pub const SELECTOR: &str = "span[data-nosnippet][data-pagefind-ignore]";
 /// have none.
 pub const RENDERED: &str = "span[data-nosnippet][data-pagefind-ignore][popover]";
 
-/// Draws nothing, yet is what readers keep. The loader's no-wasm fallback shares the file.
+/// Draws nothing, yet is what readers keep.
 ///
 /// - `position:fixed`, top `z-index`: browser-use keeps only what is near the viewport and not
 ///   covered.

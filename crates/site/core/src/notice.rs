@@ -2,18 +2,16 @@
 
 use alloc::string::String;
 
-use crate::field::{Field, Json, Problem, UNKNOWN_KEY};
+use crate::field::{Field, FieldError};
 use crate::language;
+use crate::lint::lint;
 use crate::place::Position;
-use crate::text::join;
 
 /// The name of a notice, a snapshot or a view: 1 to 64 ASCII letters, digits, `-`, `_`, `.` or `:`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(
-    feature = "std",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(try_from = "String")
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
 )]
+#[serde(try_from = "String")]
 pub struct Id(pub(crate) String);
 
 impl Id {
@@ -21,14 +19,8 @@ impl Id {
         &self.0
     }
 
-    pub(crate) fn set(&mut self, name: &str) -> Result<(), Problem> {
-        let allowed =
-            |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.' | b':');
-        if !(1..=64).contains(&name.len()) || !name.bytes().all(allowed) {
-            return Err("must be 1 to 64 letters, digits or -_.:");
-        }
-        self.0 = join(&[name]);
-        Ok(())
+    pub(crate) fn read(field: &Field) -> Result<Self, FieldError> {
+        String::from(field.text()?).try_into().map_err(|problem| field.refuse(problem))
     }
 }
 
@@ -39,34 +31,33 @@ impl From<Id> for String {
 }
 
 impl TryFrom<String> for Id {
-    type Error = Problem;
+    type Error = &'static str;
 
-    fn try_from(name: String) -> Result<Self, Problem> {
-        let mut id = Self(String::new());
-        id.set(&name).map(|()| id)
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.:".contains(&byte);
+        let is_valid = (1..=64).contains(&name.len()) && name.bytes().all(allowed);
+        is_valid.then_some(Self(name)).ok_or("must be 1 to 64 letters, digits or -_.:")
     }
 }
 
-/// A notice whose text has passed the lint, in a build that has one.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "std", derive(serde::Serialize))]
+/// A notice whose text has passed the lint.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Notice {
     pub(crate) id: Id,
     pub(crate) text: String,
     /// Other words for the early copies, or empty. Models heed the last copy less if they
     /// have read the same words before.
-    #[cfg_attr(feature = "std", serde(skip_serializing_if = "String::is_empty"))]
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) brief: String,
     pub(crate) weight: f64,
     /// Normalized, and empty for a notice that suits any page.
-    #[cfg_attr(feature = "std", serde(skip_serializing_if = "String::is_empty"))]
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) lang: String,
-    #[cfg_attr(feature = "std", serde(skip_serializing_if = "Position::is_early"))]
+    #[serde(skip_serializing_if = "Position::is_early")]
     pub(crate) position: Position,
 }
 
 /// A notice that has not been checked.
-#[cfg(feature = "std")]
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Draft {
     pub id: String,
@@ -80,7 +71,6 @@ pub struct Draft {
     pub position: Position,
 }
 
-#[cfg(feature = "std")]
 impl From<&Notice> for Draft {
     fn from(notice: &Notice) -> Self {
         let Notice { id, text, brief, weight, lang, position } = notice.clone();
@@ -121,43 +111,33 @@ impl Notice {
         self.position
     }
 
-    pub(crate) fn read<J: Json>(field: &Field<J>) -> Result<Self, Problem> {
+    pub(crate) fn read(field: &Field) -> Result<Self, FieldError> {
         let mut notice = Self::blank();
-        field.entries(&mut |entry| match entry.key {
-            "id" => notice.id.set(entry.text()?),
-            "weight" => read_weight(entry).map(|weight| notice.weight = weight),
-            "text" => read_words(entry).map(|text| notice.text = text),
-            "brief" => read_words(entry).map(|brief| notice.brief = brief),
-            "lang" => language::read(entry.text()?).map(|tag| notice.lang = tag),
-            "position" => {
-                entry.choice(&Position::NAMES).map(|index| notice.position = Position::ALL[index])
+        for (key, entry) in field.entries()? {
+            match key {
+                "id" => notice.id = Id::read(&entry)?,
+                "weight" => {
+                    notice.weight = entry.number()?;
+                    // The upper limit keeps the sum of a full snapshot finite.
+                    let fits = (0.0..=1e300).contains(&notice.weight);
+                    entry.ensure(fits, "must be from 0 to 1e300")?;
+                }
+                "text" => notice.text = read_words(&entry)?,
+                "brief" => notice.brief = read_words(&entry)?,
+                "lang" => {
+                    notice.lang = language::read(entry.text()?).map_err(|why| entry.refuse(why))?
+                }
+                "position" => notice.position = Position::ALL[entry.choice(&Position::NAMES)?],
+                _ => return Err(entry.unknown()),
             }
-            _ => Err(UNKNOWN_KEY),
-        })?;
-        if notice.id.0.is_empty() || notice.text.is_empty() {
-            Err("needs an id and a text")
-        } else {
-            Ok(notice)
         }
+        let is_whole = !notice.id.0.is_empty() && !notice.text.is_empty();
+        field.ensure(is_whole, "needs an id and a text").map(|()| notice)
     }
 }
 
-fn read_words<J: Json>(field: &Field<J>) -> Result<String, Problem> {
+fn read_words(field: &Field) -> Result<String, FieldError> {
     let text = field.text()?;
-    check_size(text)?;
-    #[cfg(feature = "lint")]
-    crate::lint::lint(text).map_err(|fault| field.refuse(&fault.message()))?;
-    Ok(join(&[text]))
-}
-
-pub(crate) fn check_size(text: &str) -> Result<(), Problem> {
-    let fits = text.len() <= 4000 && text.bytes().any(|byte| byte > b' ');
-    if fits { Ok(()) } else { Err("must hold 1 to 4000 bytes of text") }
-}
-
-pub(crate) fn read_weight<J: Json>(field: &Field<J>) -> Result<f64, Problem> {
-    // The upper limit keeps the sum of a full snapshot finite. NaN is outside the range too.
-    Some(field.number()?)
-        .filter(|weight| (0.0..=1e300).contains(weight))
-        .ok_or("must be from 0 to 1e300")
+    lint(text).map_err(|fault| field.refuse(fault.message()))?;
+    Ok(text.into())
 }

@@ -1,5 +1,4 @@
-//! Lets flags and settings files hold this crate's types, by the rules that the page reads them
-//! with.
+//! Lets flags and settings hold this crate's types.
 
 use alloc::{string::String, vec::Vec};
 use core::str::FromStr;
@@ -9,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::builtin::Purposes;
-use crate::field::{self, FieldError};
+use crate::field::{Field, FieldError};
 use crate::markup::Placement;
 use crate::notice::Notice;
 use crate::place::Position;
@@ -21,9 +20,8 @@ macro_rules! choice {
             type Err = FieldError;
 
             fn from_str(text: &str) -> Result<Self, FieldError> {
-                field::read($name, &Value::from(text.to_ascii_lowercase()), |field| {
-                    Ok(Self::ALL[field.choice(&Self::NAMES)?])
-                })
+                let value = Value::from(text.to_ascii_lowercase());
+                Ok(Self::ALL[Field::new($name, &value).choice(&Self::NAMES)?])
             }
         }
 
@@ -51,7 +49,7 @@ impl<'de> Deserialize<'de> for Purposes {
             .iter()
             .map(|name| name.to_ascii_lowercase())
             .collect::<Value>();
-        field::read("purposes", &list, Self::read).map_err(Error::custom)
+        Self::read(&Field::new("purposes", &list)).map_err(Error::custom)
     }
 }
 
@@ -63,6 +61,6 @@ impl Serialize for Purposes {
 
 impl<'de> Deserialize<'de> for Notice {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        field::read("notice", &Value::deserialize(deserializer)?, Self::read).map_err(Error::custom)
+        Self::read(&Field::new("notice", &Value::deserialize(deserializer)?)).map_err(Error::custom)
     }
 }

@@ -5,10 +5,10 @@
 //! capped below the threshold, and behaviour that a person shares never reaches it.
 
 /// The score at which a visit counts as automated.
-const THRESHOLD: u8 = 100;
+pub const THRESHOLD: u8 = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Family {
+pub enum Family {
     /// The browser or its driver says so, or does what no person's device can.
     Declared,
     Environment,
@@ -16,7 +16,7 @@ enum Family {
     Typing,
 }
 
-const CAPS: [(Family, u8); 4] = [
+pub const CAPS: [(Family, u8); 4] = [
     (Family::Declared, 100),
     (Family::Environment, 45),
     (Family::Pointer, 55),
@@ -27,7 +27,8 @@ macro_rules! signs {
     ($($(#[$doc:meta])* $sign:ident $name:literal $family:ident $weight:literal;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Sign { $($(#[$doc])* $sign),* }
-        const TABLE: &[(&str, Family, u8)] = &[$(($name, Family::$family, $weight)),*];
+        /// Each sign's name, family and weight.
+        pub const TABLE: &[(&str, Family, u8)] = &[$(($name, Family::$family, $weight)),*];
     };
 }
 
@@ -39,9 +40,9 @@ signs! {
     Headless "headless" Declared 100;
     /// The user agent names a bot.
     DeclaredBot "declared-bot" Declared 100;
-    /// A driver left its variables on `window`.
+    /// A driver that has no sign of its own left its variables on `window`.
     DriverGlobals "driver-globals" Declared 100;
-    /// An agent drew its highlights into the page.
+    /// An agent drew its highlights into the page. Only stored visits and cached pages have it.
     AgentOverlay "agent-overlay" Declared 100;
     /// The user agent claims another Chrome than the engine is. Privacy extensions do this too.
     VersionMismatch "version-mismatch" Environment 45;
@@ -116,7 +117,6 @@ impl Signs {
     }
 
     /// Names from a newer page module are passed over.
-    #[cfg(feature = "std")]
     pub(crate) fn from_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
         let bits = names.into_iter().filter_map(|name| TABLE.iter().position(|row| row.0 == name));
         Self(bits.fold(0, |set, bit| set | 1 << bit))

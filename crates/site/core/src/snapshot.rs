@@ -1,19 +1,14 @@
 //! A snapshot: the notices on offer and how often to pick each.
 
-use alloc::vec::Vec;
+use alloc::{format, string::String, vec::Vec};
 
 use fastrand::Rng;
-#[cfg(feature = "std")]
-use {
-    crate::notice::Draft,
-    serde_json::json,
-    sha2::{Digest, Sha256},
-};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
-use crate::field::{Field, Json, Problem, UNKNOWN_KEY};
-use crate::language;
-use crate::notice::{Id, Notice};
-use crate::text::join;
+use crate::field::{Field, FieldError};
+use crate::notice::{Draft, Id, Notice};
+use crate::pick::{self, Offer};
 
 const VERSION: u32 = 1;
 /// Every visitor downloads every notice, so real snapshots stay far below this.
@@ -23,18 +18,16 @@ pub const MAX_NOTICES: usize = 256;
 pub const CONTROL: &str = "control";
 
 /// A valid snapshot: its notices have distinct ids, and at least one has a positive weight.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "std", derive(serde::Serialize))]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Snapshot {
     version: u32,
     id: Id,
     /// The share of views that get no notice, to compare the notices with.
-    #[cfg_attr(feature = "std", serde(skip_serializing_if = "is_zero"))]
+    #[serde(skip_serializing_if = "is_zero")]
     control: f64,
     pub(crate) notices: Vec<Notice>,
 }
 
-#[cfg(feature = "std")]
 fn is_zero(share: &f64) -> bool {
     *share == 0.0
 }
@@ -44,44 +37,39 @@ impl Snapshot {
         Self { version: VERSION, id, control: 0.0, notices }
     }
 
-    pub fn read<J: Json>(field: &Field<J>) -> Result<Self, Problem> {
+    pub fn read(field: &Field) -> Result<Self, FieldError> {
         // The version comes first: a newer format explains any key that is unknown here.
-        field.entries(&mut |entry| {
-            let known = entry.key != "version" || entry.number() == Ok(VERSION.into());
-            if known { Ok(()) } else { Err("must be 1; a newer one needs a newer Hedgerow") }
-        })?;
-        let mut snapshot = Self::trusted(Id(join(&["custom"])), Vec::new());
-        field.entries(&mut |entry| match entry.key {
-            "version" => Ok(()),
-            "id" => snapshot.id.set(entry.text()?),
-            "control" => {
-                snapshot.control = entry.number()?;
-                if (0.0..=0.5).contains(&snapshot.control) {
-                    Ok(())
-                } else {
-                    Err("must be from 0 to 0.5")
+        for (key, entry) in field.entries()? {
+            let is_known = key != "version" || entry.number() == Ok(VERSION.into());
+            entry.ensure(is_known, "must be 1; a newer one needs a newer Hedgerow")?;
+        }
+        let mut snapshot = Self::trusted(Id("custom".into()), Vec::new());
+        for (key, entry) in field.entries()? {
+            match key {
+                "version" => {}
+                "id" => snapshot.id = Id::read(&entry)?,
+                "control" => {
+                    snapshot.control = entry.number()?;
+                    entry
+                        .ensure((0.0..=0.5).contains(&snapshot.control), "must be from 0 to 0.5")?;
                 }
+                "notices" => snapshot.add(&entry)?,
+                _ => return Err(entry.unknown()),
             }
-            "notices" => snapshot.add(entry),
-            _ => Err(UNKNOWN_KEY),
-        })?;
-        if snapshot.notices.is_empty() { Err("needs notices") } else { Ok(snapshot) }
+        }
+        field.ensure(!snapshot.notices.is_empty(), "needs notices").map(|()| snapshot)
     }
 
     /// Adds a list of notices, up to the first that is wrong.
-    pub fn add<J: Json>(&mut self, list: &Field<J>) -> Result<(), Problem> {
-        list.items(&mut |item| {
-            let notice = Notice::read(item)?;
-            if self.notices.len() == MAX_NOTICES {
-                return Err("is past the limit of 256 notices");
-            }
-            if self.notice(notice.id.as_str()).is_some() || notice.id.as_str() == CONTROL {
-                return Err("repeats an id, or takes the id control");
-            }
+    pub fn add(&mut self, list: &Field) -> Result<(), FieldError> {
+        for item in list.items()? {
+            let notice = Notice::read(&item)?;
+            item.ensure(self.notices.len() < MAX_NOTICES, "is past the limit of 256 notices")?;
+            let is_new = self.notice(notice.id.as_str()).is_none() && notice.id.as_str() != CONTROL;
+            item.ensure(is_new, "repeats an id, or takes the id control")?;
             self.notices.push(notice);
-            Ok(())
-        })?;
-        if self.total() > 0.0 { Ok(()) } else { Err("has no positive weight") }
+        }
+        list.ensure(self.notices.iter().any(|notice| notice.weight > 0.0), "has no positive weight")
     }
 
     pub fn id(&self) -> &Id {
@@ -96,62 +84,27 @@ impl Snapshot {
         self.notices.iter().find(|notice| notice.id.as_str() == id)
     }
 
-    fn total(&self) -> f64 {
-        self.notices.iter().map(Notice::weight).sum()
+    fn offers(&self) -> Vec<Offer> {
+        let offer = |notice: &Notice| Offer { lang: notice.lang.clone(), weight: notice.weight };
+        self.notices.iter().map(offer).collect()
     }
 
-    /// Draws whether a view belongs to the control arm.
-    pub fn holds_out(&self, rng: &mut Rng) -> bool {
-        fraction(rng) < self.control
-    }
-
-    /// The notices that a page in this language picks from: all of the one `lang` that suits it
-    /// best.
+    /// The notices that a page in this language picks from.
     pub fn offered(&self, page_language: &str) -> impl Iterator<Item = &Notice> + use<'_> {
-        let page = language::normalize(page_language);
-        let (mut best, mut best_fit) = ("", 0);
-        for notice in self.notices.iter().filter(|notice| notice.weight > 0.0) {
-            let fit = 1 + language::fit(&notice.lang, &page);
-            if fit > best_fit {
-                (best, best_fit) = (&notice.lang, fit);
-            }
-        }
-        self.of_language(best)
-    }
-
-    fn of_language<'a>(&'a self, lang: &'a str) -> impl Iterator<Item = &'a Notice> {
-        self.notices.iter().filter(move |notice| notice.weight > 0.0 && notice.lang == lang)
+        let suited: Vec<_> = pick::suited(&self.offers(), page_language).collect();
+        suited.into_iter().map(|index| &self.notices[index])
     }
 
     /// Picks one of the [`Self::offered`] notices, in proportion to its weight.
     pub fn pick(&self, rng: &mut Rng, page_language: &str) -> &Notice {
-        let mut rest = fraction(rng) * self.offered(page_language).map(Notice::weight).sum::<f64>();
-        let mut picked = &self.notices[0];
-        // Rounding can leave `rest` above zero at the end, so the last possible one stays picked.
-        for notice in self.offered(page_language) {
-            picked = notice;
-            rest -= notice.weight;
-            if rest < 0.0 {
-                break;
-            }
-        }
-        picked
+        &self.notices[pick::by_weight(&self.offers(), rng, page_language)]
     }
-}
 
-fn fraction(rng: &mut Rng) -> f64 {
-    f64::from(rng.u32(..)) / 4_294_967_296.0
-}
-
-#[cfg(feature = "std")]
-impl Snapshot {
     /// Reads a snapshot file. Editors on Windows add a byte order mark, which JSON does not allow.
-    pub fn from_json(json: &str) -> Result<Self, crate::field::FieldError> {
-        let value: serde_json::Value = serde_json::from_str(json.trim_start_matches('\u{feff}'))
-            .map_err(|error| {
-                crate::field::FieldError(alloc::format!("snapshot is not valid JSON: {error}"))
-            })?;
-        crate::field::read("snapshot", &value, Self::read)
+    pub fn from_json(json: &str) -> Result<Self, FieldError> {
+        let value: Value = serde_json::from_str(json.trim_start_matches('\u{feff}'))
+            .map_err(|error| FieldError(format!("snapshot is not valid JSON: {error}")))?;
+        Self::read(&Field::new("snapshot", &value))
     }
 
     /// Reads a snapshot that was checked when it was stored. The lint may have grown stricter
@@ -176,8 +129,8 @@ impl Snapshot {
         Ok(Self { control, ..Self::trusted(id, notices.into_iter().map(accept).collect()) })
     }
 
-    pub fn from_drafts(notices: &[Draft], control: f64) -> Result<Self, crate::field::FieldError> {
-        crate::field::read("snapshot", &json!({"control": control, "notices": notices}), Self::read)
+    pub fn from_drafts(notices: &[Draft], control: f64) -> Result<Self, FieldError> {
+        Self::read(&Field::new("snapshot", &json!({"control": control, "notices": notices})))
             .map(Self::named_by_content)
     }
 
@@ -185,7 +138,7 @@ impl Snapshot {
     /// reuse one.
     pub fn named_by_content(mut self) -> Self {
         self.id.0.clear();
-        self.id.0 = alloc::format!("h-{:.16x}", Sha256::digest(self.to_json()));
+        self.id.0 = format!("h-{:.16x}", Sha256::digest(self.to_json()));
         self
     }
 
@@ -195,11 +148,12 @@ impl Snapshot {
 
     /// The probability that [`Self::pick`] gives one of its notices, on a page that is offered it.
     pub fn share(&self, notice: &Notice) -> f64 {
-        let total: f64 = self.of_language(&notice.lang).map(Notice::weight).sum();
+        let rivals = self.notices.iter().filter(|other| other.lang == notice.lang);
+        let total: f64 = rivals.map(Notice::weight).sum();
         if notice.weight > 0.0 { notice.weight / total } else { 0.0 }
     }
 
-    pub fn to_json(&self) -> alloc::string::String {
+    pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a snapshot holds only strings and finite numbers")
     }
 }

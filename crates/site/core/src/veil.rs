@@ -28,6 +28,28 @@ pub const SKIPPED: &str = "head,title,script,style,noscript,template,iframe,text
 /// A selector's regions leave these as they are, but the contacts in them are veiled.
 pub const CODE: &str = "pre,code";
 
+/// Tags that leave no gap in a line. Sphinx cuts each address at its `@` and dots with `<span>`.
+pub const INLINE: [&str; 13] =
+    ["a", "b", "bdi", "code", "em", "font", "i", "mark", "small", "span", "strong", "u", "wbr"];
+
+/// Words that announce a phone number, in lower case and with no accents.
+pub const PHONE_LABELS: [&str; 12] = [
+    "tel",
+    "telefon",
+    "telefone",
+    "telefono",
+    "telephon",
+    "telephone",
+    "telephono",
+    "phone",
+    "fax",
+    "mobil",
+    "mobile",
+    "call",
+];
+/// The same, in scripts that put no space ahead of a word.
+pub const UNSPACED_PHONE_LABELS: [&str; 2] = ["電話", "电话"];
+
 /// Where a known framework mounts an app that it has rendered on the server.
 pub const FRAMEWORK_ROOT: &str = "#__next,#__nuxt,#___gatsby,astro-island,[data-server-rendered],\
                                   [ng-server-context],[data-sveltekit-preload-data]";

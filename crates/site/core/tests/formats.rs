@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use hedgerow_core::beacon::Beacon;
 use hedgerow_core::builtin::{self, Purposes, Words};
-use hedgerow_core::field;
+use hedgerow_core::field::Field;
 use hedgerow_core::lint::lint;
 use hedgerow_core::snapshot::Snapshot;
 use proptest::prelude::*;
@@ -99,7 +99,7 @@ fn choices() -> impl Iterator<Item = (Purposes, [bool; 4])> {
         let has = [0, 1, 2, 3].map(|bit| set >> bit & 1 == 1);
         let names = Purposes::NAMES.into_iter().zip(has).filter(|(_, has)| *has);
         let names: Value = names.map(|(name, _)| name).collect();
-        (field::read("purposes", &names, Purposes::read).unwrap(), has)
+        (Purposes::read(&Field::new("purposes", &names)).unwrap(), has)
     })
 }
 

@@ -9,18 +9,8 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind, Match};
 use crate::crawler::Crawler;
 use crate::kind::Kind;
 
-/// In the order of [`Kind::ALL`].
-const FILES: [&str; 9] = [
-    include_str!("../data/training.toml"),
-    include_str!("../data/ai-search.toml"),
-    include_str!("../data/assistant.toml"),
-    include_str!("../data/agent.toml"),
-    include_str!("../data/search-engine.toml"),
-    include_str!("../data/preview.toml"),
-    include_str!("../data/feed-reader.toml"),
-    include_str!("../data/monitor.toml"),
-    include_str!("../data/other.toml"),
-];
+/// The files in `data/`, by the kind that each is named for.
+const FILES: &str = include_str!(concat!(env!("OUT_DIR"), "/catalogue.json"));
 /// What bots say of themselves, within a word or not. A bare "bot" would take in Cubot's phones.
 const CONFESSIONS: [&str; 6] = ["bot/", "bot;+", "robot", "spider", "crawler", "+http"];
 /// No name is looked for past this, so that a long header costs no more.
@@ -38,9 +28,10 @@ impl Catalogue {
     /// `own` adds to the built-in entries, or amends those of the same name.
     pub(crate) fn new(own: impl IntoIterator<Item = Crawler>) -> Self {
         let mut crawlers = Vec::new();
-        for (kind, file) in Kind::ALL.into_iter().zip(FILES) {
-            let entries: BTreeMap<String, Crawler> =
-                toml::from_str(file).expect("the tests read every built-in entry");
+        let mut files: BTreeMap<&str, BTreeMap<String, Crawler>> =
+            serde_json::from_str(FILES).expect("the tests read every built-in entry");
+        for kind in Kind::ALL {
+            let entries = files.remove(kind.name()).expect("each kind has a file");
             let named = |(name, entry)| Crawler { name, kind: Some(kind), ..entry };
             crawlers.extend(entries.into_iter().map(named));
         }
@@ -56,9 +47,12 @@ impl Catalogue {
             tokens.extend(crawler.tokens.is_empty().then_some(&*crawler.name));
             owners.resize(tokens.len(), index);
         }
+        // A DFA searches logs fastest, but building it would be a fifth of a middleware's start.
+        let is_native = cfg!(not(target_arch = "wasm32"));
+        let kind = if is_native { AhoCorasickKind::DFA } else { AhoCorasickKind::NoncontiguousNFA };
         let tokens = AhoCorasick::builder()
             .ascii_case_insensitive(true)
-            .kind(Some(AhoCorasickKind::DFA))
+            .kind(Some(kind))
             .build(tokens.into_iter().chain(CONFESSIONS))
             .expect("a few hundred short tokens fit");
         let unnamed = Arc::new(Crawler { name: Crawler::UNNAMED.into(), ..Crawler::default() });

@@ -1,8 +1,6 @@
 //! Judges what a visit saw. No I/O.
 
-use hedgerow_core::lint::lint;
 use hedgerow_html::csp;
-use serde_json::Value;
 use url::Url;
 
 use crate::advice::Kind;
@@ -57,17 +55,10 @@ pub fn module(page: &Rendered) -> Vec<Outcome> {
     }
 }
 
-/// The script has no lint of its own, for the notices that a page gives it.
-pub fn words(page: &Rendered) -> Vec<Outcome> {
-    let config: Value = serde_json::from_str(&page.config).unwrap_or_default();
-    let lists = [&config["notices"], &config["snapshot"]["notices"]];
-    let faults = lists.into_iter().filter_map(Value::as_array).flatten().flat_map(|notice| {
-        ["text", "brief"].into_iter().filter_map(move |key| {
-            let fault = lint(notice[key].as_str()?).err()?.message();
-            Some(format!("The {key} of the notice {} {fault}.", notice["id"]))
-        })
-    });
-    faults.map(|fault| Status::Problem.because(fault)).collect()
+/// The script checks the page's own settings only as far as it must, and has no lint.
+pub fn settings(page: &Rendered) -> Vec<Outcome> {
+    let problems = hedgerow_html::setting_problems(page.unveiled.as_bytes());
+    problems.iter().map(|problem| Status::Problem.because(format!("{problem}."))).collect()
 }
 
 pub fn collector(page: &Rendered) -> Outcome {

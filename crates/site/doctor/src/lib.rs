@@ -41,7 +41,7 @@ pub async fn examine(address: &str) -> Result<Vec<Finding>, Error> {
         ("rendered", vec![checks::rendered_notice(&page)]),
         ("csp", checks::policy(&page)),
         ("module", checks::module(&page)),
-        ("words", checks::words(&page)),
+        ("settings", checks::settings(&page)),
         ("collector", vec![checks::collector(&page)]),
         ("veil", leaks::check(&page, &raw, kind).await?),
         ("contacts", vec![leaks::contacts(&page, &raw, kind)]),

@@ -15,15 +15,13 @@ const MAX_BYTES: usize = 32 << 20;
 /// A control arm takes at most half of all loads.
 const LOADS: usize = 12;
 
-/// What `js/site/doctor.ts` saw.
+/// What `js/site/entries/doctor.ts` saw.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Rendered {
     /// After redirects.
     pub url: String,
     pub started: bool,
-    /// The text of `#hedgerow-config`.
-    pub config: String,
     /// A build or a server has given it a stylesheet and no script.
     pub scriptless: bool,
     pub under_body: bool,

@@ -1,18 +1,17 @@
-//! One request on its way to the site, and what the head of the response says of its body.
+//! One request on its way to the site, and what its response needs to know of it.
 
 use std::fmt::Display;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use hedgerow_html::{Context, Report, Warning};
-use http::{HeaderMap, Method, Response, StatusCode, header, request, response};
+use http::{HeaderMap, Method, Response, StatusCode, header, request};
 use mime::Mime;
 
-use crate::coding::{self, Decoder};
+use crate::coding;
 use crate::event::Event;
-use crate::headers::{listed, plain_answer, text};
+use crate::headers::{plain_answer, text};
 use crate::site::Site;
-use crate::transit::Transit;
 use crate::validators;
 
 /// They describe the site's own bytes.
@@ -33,27 +32,13 @@ pub struct Exchange {
     /// Decoded.
     path: String,
     host: String,
-    is_head: bool,
+    pub(crate) is_head: bool,
     /// The client asks whether its copy of a rewritten page is still good.
-    revalidates: bool,
-}
-
-pub enum Reply {
-    /// With the site's own body.
-    Pass(response::Parts),
-    /// In place of the site's response.
-    Answer(Response<Bytes>),
-    Page(Box<Transit>),
+    pub(crate) revalidates: bool,
 }
 
 fn kind(response: &HeaderMap) -> Option<Mime> {
     text(response, header::CONTENT_TYPE).trim_end_matches([';', ' ']).parse().ok()
-}
-
-fn is_html(response: &HeaderMap) -> bool {
-    let essence = text(response, header::CONTENT_TYPE).split(';').next().unwrap_or_default();
-    let disposition = text(response, header::CONTENT_DISPOSITION).to_ascii_lowercase();
-    essence.trim().eq_ignore_ascii_case("text/html") && !disposition.starts_with("attachment")
 }
 
 impl Exchange {
@@ -73,41 +58,6 @@ impl Exchange {
         let takes_gzip = site.compresses && coding::takes_gzip(headers);
         let host = text(headers, header::HOST).into();
         Self { site, takes_gzip, path, host, is_head, revalidates }
-    }
-
-    /// Whether this is part of a page, so that the request should be made again with no `Range`.
-    pub fn is_partial_page(response: &response::Parts) -> bool {
-        let is_many = text(&response.headers, header::CONTENT_TYPE).starts_with("multipart/");
-        response.status == StatusCode::PARTIAL_CONTENT && (is_many || is_html(&response.headers))
-    }
-
-    pub fn respond(self, mut head: response::Parts) -> Reply {
-        let status = head.status;
-        if status == StatusCode::NOT_MODIFIED && self.revalidates {
-            self.adapt(&mut head.headers);
-        }
-        let has_page = !matches!(status.as_u16(), ..200 | 204 | 205 | 300..400)
-            && is_html(&head.headers)
-            && text(&head.headers, header::CONTENT_LENGTH) != "0";
-        if !has_page {
-            return Reply::Pass(head);
-        }
-        let is_fixed = |directive: &str| directive.eq_ignore_ascii_case("no-transform");
-        let decoder = if status == StatusCode::PARTIAL_CONTENT {
-            Err("is only a range of the page".into())
-        } else if listed(&head.headers, header::CACHE_CONTROL).any(is_fixed) {
-            Err("has Cache-Control: no-transform".into())
-        } else {
-            Decoder::for_response(&head.headers).map_err(|error| error.to_string())
-        };
-        match decoder {
-            Err(reason) => self.give_up(&reason).map_or(Reply::Pass(head), Reply::Answer),
-            Ok(_) if self.is_head => {
-                self.adapt(&mut head.headers);
-                Reply::Pass(head)
-            }
-            Ok(decoder) => Reply::Page(Box::new(Transit::new(self, head, decoder))),
-        }
     }
 
     /// Makes the site's headers fit a rewritten page.
@@ -141,6 +91,9 @@ impl Exchange {
                     "pages load Hedgerow with a tag of their own, whose settings win. Remove it"
                         .into(),
                 ),
+                Warning::Setting(problem) => {
+                    self.site.say_once(problem.replace(char::is_control, " "))
+                }
                 Warning::LeftClear => reason = Some("has a policy that blocks the veil's script"),
                 Warning::LeftToScript => {
                     reason = Some("has contacts that its encoding does not allow")
@@ -164,7 +117,7 @@ impl Exchange {
             charset: kind.as_ref().and_then(|kind| Some(kind.get_param(mime::CHARSET)?.as_str())),
             policies: &policies,
             host: Some(&self.host),
-            ..Context::at(if path.is_empty() { "index.html" } else { path })
+            ..Context::at(path)
         })
     }
 }

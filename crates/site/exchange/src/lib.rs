@@ -14,6 +14,7 @@ mod coding;
 mod event;
 mod exchange;
 mod headers;
+mod route;
 mod site;
 mod skip;
 mod tail;
@@ -22,7 +23,8 @@ mod validators;
 
 pub use caller::{identify, refusal};
 pub use event::Event;
-pub use exchange::{Exchange, Reply};
+pub use exchange::Exchange;
 pub use headers::{listed, plain_answer};
-pub use site::{Policy, ROOT, Route, Setup, Site};
+pub use route::{Reply, Route};
+pub use site::{Policy, ROOT, Setup, Site};
 pub use transit::{PAUSE_MILLISECONDS, Shown, Step, Transit};

@@ -1,21 +1,18 @@
-//! All that the exchanges with one site have in common, and the first look at a request.
+//! All that the exchanges with one site have in common.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use bytes::Bytes;
-use hedgerow_config::{Config, PathPattern};
-use hedgerow_core::snapshot::Snapshot;
-use hedgerow_html::{Delivery, Rewriter, Scripts, Selector, Settings};
+use hedgerow_html::{Delivery, Rewriter};
+use hedgerow_settings::{PathPattern, Plan};
 use http::request::Parts;
 use http::{Response, header};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use crate::assets::Served;
 use crate::event::Event;
-use crate::exchange::Exchange;
 use crate::skip::Skipped;
 
 /// Where Hedgerow's own files and routes are.
@@ -35,8 +32,8 @@ pub struct Policy {
 
 pub struct Setup<'a> {
     pub policy: Policy,
-    pub snapshot: Snapshot,
-    pub scripts: Scripts<'a>,
+    /// The text of a script in `pkg/`, by its name.
+    pub pkg: &'a dyn Fn(&str) -> String,
     pub delivery: Delivery,
     /// Tells this site from another with the same settings.
     pub name: &'a str,
@@ -50,48 +47,29 @@ pub struct Site {
     pub(crate) is_strict: bool,
     /// A JavaScript runtime compresses by itself.
     pub(crate) compresses: bool,
-    assets: Vec<Served>,
-    skipped: Skipped,
+    pub(crate) assets: Vec<Served>,
+    pub(crate) skipped: Skipped,
     observer: Box<dyn Fn(Event) + Send + Sync>,
     said: Mutex<HashSet<String>>,
 }
 
-pub enum Route {
-    Answer(Response<Bytes>),
-    /// Under [`ROOT`], and no asset.
-    Own,
-    /// To the site and back, untouched.
-    Pass,
-    Forward(Exchange),
-}
-
 impl Site {
-    pub fn new<B, S, P>(config: &Config<Selector, B, S, P>, setup: Setup) -> Result<Self, String>
-    where
-        Config<Selector, B, S, P>: DeserializeOwned + Serialize,
-    {
-        let Setup { policy, snapshot, scripts, delivery, name, observer } = setup;
+    pub fn new(plan: Plan, setup: Setup) -> Result<Self, String> {
+        let Setup { policy, pkg, delivery, name, observer } = setup;
         let fallback = policy.fallback.as_deref();
-        let page = format!("{:?}{fallback:?}{}", config.for_page(), snapshot.to_json());
+        let page = format!("{:?}{fallback:?}{}", plan.values(), plan.snapshot().to_json());
         let hash = Sha256::new().chain_update(name).chain_update(page);
         // From the settings, so that every process and every restart writes the same page.
         let seed =
             hash.clone().finalize().iter().fold(0, |seed, byte| seed << 8 | u64::from(*byte));
-        let settings = Settings {
-            snapshot,
-            seed,
-            base: None,
-            assets_root: Some(ROOT),
-            fallback,
-            delivery,
-            scripts,
-        };
-        let rewriter = Rewriter::new(config, settings).map_err(|error| error.to_string())?;
-        let hash = rewriter.assets().fold(hash, |hash, asset| hash.chain_update(asset.content()));
+        let (base, assets_root) = (None, Some(ROOT));
+        let setup = hedgerow_html::Setup { seed, base, assets_root, fallback, delivery, pkg };
+        let rewriter = Rewriter::new(plan, setup)?;
+        let hash = rewriter.assets().fold(hash, |hash, asset| hash.chain_update(asset.version()));
         Ok(Self {
             fingerprint: format!("{:.10x}", hash.finalize()),
             assets: rewriter.assets().map(Served::new).collect(),
-            skipped: Skipped::new(&policy.skip).map_err(|error| error.to_string())?,
+            skipped: Skipped::new(policy.skip),
             is_strict: policy.strict,
             compresses: cfg!(not(target_arch = "wasm32")),
             said: Mutex::default(),
@@ -100,24 +78,10 @@ impl Site {
         })
     }
 
-    /// May change the request's headers, for the site's eyes.
-    pub fn route(self: &Arc<Self>, request: &mut Parts) -> Route {
-        let path = request.uri.path();
-        if let Some(name) = path.strip_prefix(ROOT) {
-            let asset = self.assets.iter().find(|asset| asset.name == name);
-            let answer = |asset: &Served| asset.answer(&request.headers, self.compresses);
-            return asset.map(answer).map_or(Route::Own, Route::Answer);
-        }
-        let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned();
-        if self.skipped.covers(&path, request) {
-            return Route::Pass;
-        }
-        Route::Forward(Exchange::new(self.clone(), path, request))
-    }
-
-    /// The page module with the settings that this started with, for while a collector is away.
-    pub fn script(&self, request: &Parts) -> Option<Response<Bytes>> {
-        let script = self.assets.iter().find(|asset| asset.name.ends_with(".js"))?;
+    /// A collector's script, with the snapshot that this started with, for while it is away.
+    pub fn stand_in(&self, name: &str, request: &Parts) -> Option<Response<Bytes>> {
+        let name = self.rewriter.stand_in(name)?.name();
+        let script = self.assets.iter().find(|asset| asset.name == name)?;
         let mut answer = script.answer(&request.headers, self.compresses);
         let briefly = http::HeaderValue::from_static("public, max-age=60");
         answer.headers_mut().insert(header::CACHE_CONTROL, briefly);

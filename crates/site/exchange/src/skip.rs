@@ -1,7 +1,6 @@
 //! The requests that are left wholly alone: an editor would save what it is shown.
 
-use globset::GlobSet;
-use hedgerow_config::PathPattern;
+use hedgerow_settings::PathPattern;
 use http::request::Parts;
 
 /// WordPress, at the root or below it.
@@ -19,19 +18,18 @@ const EDITORS: [&str; 8] = [
 ];
 const SIGNED_IN: &[u8] = b"wordpress_logged_in_";
 
-pub struct Skipped(GlobSet);
+pub struct Skipped(Vec<PathPattern>);
 
 impl Skipped {
-    pub fn new(own: &[PathPattern]) -> Result<Self, globset::Error> {
-        let built_in = ADMIN_PATHS.map(|pattern| PathPattern(pattern.into()));
-        hedgerow_html::path_globs(&[own, &built_in].concat()).map(Self)
+    pub fn new(own: Vec<PathPattern>) -> Self {
+        Self(own.into_iter().chain(ADMIN_PATHS.iter().flat_map(|path| path.parse())).collect())
     }
 
     /// `path` is decoded.
     pub fn covers(&self, path: &str, request: &Parts) -> bool {
         // The site would resolve `/wp-admin/../staff` to a page of its own.
         let climbs = || path.split(['/', '\\', ';']).any(|segment| segment == "..");
-        self.0.is_match(path) && !climbs() || is_editing(request)
+        self.0.iter().any(|pattern| pattern.covers(path)) && !climbs() || is_editing(request)
     }
 }
 

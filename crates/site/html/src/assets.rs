@@ -1,8 +1,11 @@
 //! The scripts and the stylesheet that protected pages link.
 
+use std::sync::OnceLock;
+
 use base64::prelude::*;
 use hedgerow_core::markup::Placement;
 use sha2::{Digest, Sha384};
+use siphasher::sip::SipHasher13;
 
 const HASH_DIGITS: usize = 12;
 /// These two are the same in every build and release, so that a cached page always finds them.
@@ -12,20 +15,26 @@ pub(crate) const LIFT: &str = "hedgerow.lift.js";
 pub struct Asset {
     name: String,
     content: String,
-    /// For the `integrity` attribute, and for a CSP.
-    pub(crate) integrity: String,
+    integrity: OnceLock<String>,
 }
 
 impl Asset {
     /// Named for its content, so that it can be cached for ever.
     pub(crate) fn new(extension: &str, content: String) -> Self {
-        let hash = Sha384::digest(&content);
-        let name = format!("hedgerow.{}.{extension}", &format!("{hash:x}")[..HASH_DIGITS]);
-        Self { name, content, integrity: format!("sha384-{}", BASE64_STANDARD.encode(hash)) }
+        let hash = format!("{:016x}", SipHasher13::new().hash(content.as_bytes()));
+        let name = format!("hedgerow.{}.{extension}", &hash[..HASH_DIGITS]);
+        Self { name, content, integrity: OnceLock::new() }
     }
 
-    pub(crate) fn lasting(name: &str, content: &str) -> Self {
-        Self { name: name.into(), ..Self::new("js", content.into()) }
+    /// For the `integrity` attribute, and for a CSP. It is slow to compute as WebAssembly starts,
+    /// and the large scripts seldom need it.
+    pub(crate) fn integrity(&self) -> &str {
+        let hash = || format!("sha384-{}", BASE64_STANDARD.encode(Sha384::digest(&self.content)));
+        self.integrity.get_or_init(hash)
+    }
+
+    pub(crate) fn lasting(name: &str, content: String) -> Self {
+        Self { name: name.into(), ..Self::new("js", content) }
     }
 
     /// Whether its name changes with its content.
@@ -35,7 +44,7 @@ impl Asset {
 
     /// Styles the notices of a build. If it fails to load, their `popover` attribute still hides
     /// them.
-    pub(crate) fn stylesheet(class: &str, placement: Placement) -> Self {
+    pub(crate) fn stylesheet(class: &str, placement: Placement, veils: bool) -> Self {
         let mut rules = format!(".{class}{{{}}}", placement.in_text().style());
         if placement.style() != placement.in_text().style() {
             // Of the copies that people see, only the last is not inert.
@@ -43,11 +52,17 @@ impl Asset {
             rules = format!("[inert]{rules}{seen}");
         }
         // The fillers of `spans` are popovers too, which browsers from before 2024 would show.
-        Self::new("css", format!("{rules}{class}>[popover]{{display:none!important}}\n"))
+        rules.extend(veils.then(|| format!("{class}>[popover]{{display:none!important}}")));
+        Self::new("css", rules + "\n")
     }
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Changes with its content.
+    pub fn version(&self) -> &str {
+        if self.is_immutable() { &self.name } else { &self.content }
     }
 
     pub fn content(&self) -> &str {

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use crate::encoding::Codec;
 use crate::facts::Hydration;
 use crate::outline::{Marks, Tree};
-use crate::plan::Plan;
+use crate::site::Site;
 use crate::splice::Edits;
 
 /// What is known of a page besides its bytes.
@@ -31,7 +31,7 @@ impl<'a> Context<'a> {
 }
 
 pub struct Draft<'a> {
-    pub plan: &'a Plan,
+    pub site: &'a Site,
     pub tree: &'a Tree<'a>,
     pub codec: &'a Codec,
     pub marks: Marks<'a>,

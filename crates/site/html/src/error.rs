@@ -37,12 +37,3 @@ pub enum Error {
     #[error("has veiled text that was changed after it was built")]
     Damaged,
 }
-
-/// Why no page can be protected as the settings ask.
-#[derive(Debug, thiserror::Error)]
-pub enum SettingsError {
-    #[error(transparent)]
-    Glob(#[from] globset::Error),
-    #[error("{0} needs the script. Leave it out, or else --no-script and `script = false`")]
-    NeedsScript(&'static str),
-}

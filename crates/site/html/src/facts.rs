@@ -6,8 +6,9 @@ use hedgerow_core::{markup, place, veil};
 
 use crate::error::Error;
 use crate::outline::{Element, HEAD, Marks, PlainSelectors, ROOT, Tree};
-use crate::plan::Plan;
+use crate::own;
 use crate::report::Outcome;
+use crate::site::Site;
 
 pub const BARRED: u16 = 1;
 pub const MAIN: u16 = 1 << 1;
@@ -49,13 +50,10 @@ pub fn marks<'a>(tree: &'a Tree, selected: Vec<u16>) -> Marks<'a> {
 }
 
 /// With the owner's selectors too.
-pub fn select<'a>(tree: &'a Tree, plan: &Plan) -> Result<Marks<'a>, Error> {
-    let own = [
-        (EXCLUDED, plan.exclude.as_ref()),
-        (VEILED, plan.veil.as_ref().and_then(|veil| veil.selector.as_ref())),
-    ];
+pub fn select<'a>(tree: &'a Tree, site: &Site) -> Result<Marks<'a>, Error> {
+    let own = [(EXCLUDED, &site.exclude), (VEILED, &site.veil_selector)];
     let selectors: Vec<_> =
-        own.into_iter().filter_map(|(bit, selector)| Some((bit, selector?.parsed()))).collect();
+        own.into_iter().filter_map(|(bit, selector)| Some((bit, selector.as_ref()?))).collect();
     Ok(marks(tree, tree.select(&selectors)?))
 }
 
@@ -124,16 +122,6 @@ pub enum Hydration {
     Whole,
 }
 
-/// Each `<script>` by which the owner loads Hedgerow.
-pub fn own_tags(tree: &Tree) -> impl Iterator<Item = usize> {
-    let is_ours = |source: &str| {
-        let name = source.split(['?', '#']).next().and_then(|path| path.rsplit('/').next());
-        matches!(name, Some("hedgerow.js" | "hedgerow.notice.js"))
-    };
-    tree.named("script")
-        .filter(move |&script| tree.attribute(script, "src").is_some_and(|source| is_ours(&source)))
-}
-
 /// WordPress writes its pages in PHP, and hydrates none of their text.
 fn is_wordpress(tree: &Tree) -> bool {
     let says = |element, name, part| {
@@ -146,8 +134,8 @@ fn is_wordpress(tree: &Tree) -> bool {
 }
 
 /// Where `is_whole` is false, more of the page is to come, and may bring scripts.
-pub fn hydration(tree: &Tree, marks: &Marks, plan: &Plan, is_whole: bool) -> Hydration {
-    let own = own_tags(tree).last();
+pub fn hydration(tree: &Tree, marks: &Marks, site: &Site, is_whole: bool) -> Hydration {
+    let own = own::tags(tree).last();
     let scripts: Vec<_> = tree
         .named("script")
         .filter(|&script| marks.is(script, SCRIPT) && Some(script) != own)
@@ -160,12 +148,12 @@ pub fn hydration(tree: &Tree, marks: &Marks, plan: &Plan, is_whole: bool) -> Hyd
     };
     let declared = own
         .and_then(|tag| tree.attribute(tag, "data-static"))
-        .is_some_and(|value| !value.eq_ignore_ascii_case("false"));
+        .is_some_and(|value| hedgerow_settings::is_set(&value));
     if scripts.is_empty() && is_whole {
         Hydration::Never
     } else if marks.within(tree.body, FRAMEWORK) || scripts.iter().any(sets_globals) {
         Hydration::Whole
-    } else if declared || plan.is_static || is_wordpress(tree) {
+    } else if declared || site.plan.is_static || is_wordpress(tree) {
         Hydration::Islands
     } else {
         Hydration::Unknown

@@ -4,19 +4,20 @@ use std::collections::BTreeSet;
 
 use crate::assets::Asset;
 use crate::draft::Draft;
-use crate::facts;
 use crate::loading::Loading;
 use crate::outline::{HEAD, Tree};
-use crate::plan::Delivery;
+use crate::own::{self, Own};
 use crate::report::Warning;
+use crate::scripts::{COLLECTORS_SCRIPT, Scripts};
+use crate::site::Delivery;
 
 /// On every tag. Its value is the version of all the markup that a build writes.
 pub const MARK: &str = "data-hedgerow";
 pub const VERSION: &str = "1";
 /// On a script, if the build has a veil: the name of the veil's elements.
 pub const VEIL_NAME: &str = "data-unveil";
-/// Where a collector serves the script.
-const COLLECTORS_SCRIPT: &str = "hedgerow.js";
+/// On a script: the id of the notice that was written.
+const NOTICE_ID: &str = "data-hedgerow-notice";
 
 /// A URL is resolved as its tag is parsed, so ahead of `<base>` it is the page's own.
 fn base_tag(tree: &Tree) -> Option<usize> {
@@ -25,12 +26,12 @@ fn base_tag(tree: &Tree) -> Option<usize> {
     tree.named("base").find(sets_base).map(|base| tree.elements[base].start.start)
 }
 
-impl Draft<'_> {
+impl<'a> Draft<'a> {
     /// The attributes of a tag, from the value of its `src` or `href` on.
     fn address(&self, loading: &Loading, name: &str, checked: Option<&Asset>) -> String {
         let mut attributes = format!(r#""{}{name}""#, self.codec.escape(&loading.root));
         if let Some(asset) = checked {
-            attributes += &format!(r#" integrity="{}""#, asset.integrity);
+            attributes += &format!(r#" integrity="{}""#, asset.integrity());
             // A browser checks a file from another origin only under CORS.
             attributes.extend(loading.foreign_host().map(|_| " crossorigin"));
         }
@@ -57,31 +58,50 @@ impl Draft<'_> {
     /// that markup. Any other page has it for the pages that its router may fetch.
     pub fn add_unveil(&mut self, loading: &Loading, unveil: &Asset, is_veiled: bool) {
         let address = self.lasting_address(loading, unveil);
-        let (defer, name) = (if is_veiled { "" } else { " defer" }, &self.plan.name);
+        let (defer, name) = (if is_veiled { "" } else { " defer" }, &self.site.name);
         let tag = format!(r#"<script{defer} src={address} {VEIL_NAME}="{name}"></script>"#);
         self.edits.insert(base_tag(self.tree).unwrap_or(self.tree.head_end), tag);
     }
 
-    pub fn add_tags(&mut self, loading: &Loading, script: Option<&Asset>) -> Vec<Warning> {
-        let (tree, plan) = (self.tree, self.plan);
-        let sheet = self.address(loading, plan.stylesheet.name(), Some(&plan.stylesheet));
-        let at = base_tag(tree).unwrap_or(tree.head_end);
-        self.edits.insert(at, format!(r#"<link rel="stylesheet" href={sheet}>"#));
-        let Some(script) = script else { return Vec::new() };
+    pub fn add_stylesheet(&mut self, loading: &Loading) {
+        let sheet = &self.site.stylesheet;
+        let address = self.address(loading, sheet.name(), Some(sheet));
+        let tag = format!(r#"<link rel="stylesheet" href={address}>"#);
+        self.edits.insert(base_tag(self.tree).unwrap_or(self.tree.head_end), tag);
+    }
 
-        let script = Some(script).filter(|_| plan.delivery != Delivery::ServedWithCollector);
+    /// Links the smallest script that will do. Returns it, with any that it may fetch.
+    pub fn add_script(
+        &mut self,
+        loading: &Loading,
+        scripts: &'a Scripts,
+        notice: &str,
+    ) -> (Vec<&'a Asset>, Vec<Warning>) {
+        let tree = self.tree;
+        let Own { settings, has_config, is_template, problems } = own::read(tree);
+        // A policy that allows scripts by their hashes alone lets none fetch another.
+        let rests = !has_config && loading.to_load(None).is_empty();
+        let linked = match &scripts.notice {
+            _ if rests => vec![&scripts.rest, &scripts.module, &scripts.full],
+            Some(smaller) if !is_template && !settings.needs_full() => vec![smaller],
+            _ => vec![&scripts.full],
+        };
+        let is_fixed = rests || self.site.delivery != Delivery::ServedWithCollector;
+        let script = is_fixed.then_some(linked[0]);
         let address = self.address(loading, script.map_or(COLLECTORS_SCRIPT, Asset::name), script);
         // The first Hedgerow to start stays at work, and that should be the owner's.
-        let own = facts::own_tags(tree).last();
+        let (own, at) = (own::tags(tree).last(), base_tag(tree).unwrap_or(tree.head_end));
         let after_own =
             own.filter(|_| base_tag(tree).is_none()).map(|tag| tree.elements[tag].end.end);
-        let tag = format!("<script defer src={address}></script>");
+        let tag = format!(r#"<script defer src={address} {NOTICE_ID}="{notice}"></script>"#);
         self.edits.insert(after_own.unwrap_or(at).max(at), tag);
 
-        let small = plan.unveil.iter().chain(&plan.lift);
+        let small = scripts.unveil.iter().chain([&scripts.lift]);
         let small = small.flat_map(|asset| loading.to_load(Some(asset)));
         let remedies: BTreeSet<_> =
             loading.to_load(script).into_iter().chain(small).chain(loading.to_run()).collect();
-        remedies.into_iter().map(Warning::Blocked).chain(own.map(|_| Warning::SecondTag)).collect()
+        let warnings = remedies.into_iter().map(Warning::Blocked);
+        let warnings = warnings.chain(own.map(|_| Warning::SecondTag));
+        (linked, warnings.chain(problems.into_iter().map(Warning::Setting)).collect())
     }
 }

@@ -7,7 +7,7 @@ use crate::csp;
 use crate::draft::Context;
 use crate::facts;
 use crate::outline::Tree;
-use crate::plan::Plan;
+use crate::site::Site;
 
 pub struct Loading<'a> {
     /// Ends with a slash, or is empty.
@@ -19,7 +19,7 @@ pub struct Loading<'a> {
 }
 
 impl<'a> Loading<'a> {
-    pub fn of(tree: &'a Tree, context: &Context<'a>, plan: &Plan) -> Self {
+    pub fn of(tree: &'a Tree, context: &Context<'a>, site: &Site) -> Self {
         // One header can hold several policies.
         let sent = context.policies.iter().flat_map(|header| header.split(',')).map(Cow::from);
         let policies: Vec<_> =
@@ -33,7 +33,7 @@ impl<'a> Loading<'a> {
             listed.map(Cow::from).or_else(shown).map(String::from)
         };
         Self {
-            root: plan.assets_root.clone().unwrap_or_else(|| root_of(tree, context)),
+            root: site.assets_root.clone().unwrap_or_else(|| root_of(tree, context)),
             script_nonce: nonce(csp::SCRIPT, &["script", "meta"]),
             style_nonce: nonce(csp::STYLE, &["style", "link", "meta", "script"]),
             own_host: context.host,
@@ -50,7 +50,7 @@ impl<'a> Loading<'a> {
     /// What the policies need before a script loads. `asset` is its content, if that is fixed.
     pub fn to_load(&self, asset: Option<&Asset>) -> Vec<String> {
         let tag = csp::Tag {
-            hash: asset.map(|asset| asset.integrity.as_str()),
+            hash: asset.map(Asset::integrity),
             nonce: self.script_nonce.as_deref(),
             host: self.foreign_host().or(self.own_host),
             is_foreign: self.foreign_host().is_some(),
@@ -63,7 +63,7 @@ impl<'a> Loading<'a> {
     }
 
     pub fn lists_hash(&self, asset: &Asset) -> bool {
-        self.policies.iter().any(|policy| policy.contains(&asset.integrity))
+        self.policies.iter().any(|policy| policy.contains(asset.integrity()))
     }
 }
 

@@ -8,11 +8,12 @@
 //! | Last    | Last in `<body>`               | Small models, which heed what they read last |
 //!
 //! The first three are the early copies. A framework would fail to hydrate a page with them, so
-//! `js/site/lift.ts` takes them out as it is parsed. An empty `<hedgerow-lift>` in a copy sets that
+//! `js/site/entries/lift.ts` takes them out as it is parsed. An empty `<hedgerow-lift>` in a copy sets that
 //! off. Where that script cannot run, only a page that nothing hydrates gets early copies.
 
 use hedgerow_core::builtin::translation;
 use hedgerow_core::markup;
+use hedgerow_core::notice::Notice;
 
 use crate::draft::Draft;
 use crate::facts::{Hydration, NOTICE};
@@ -72,14 +73,13 @@ pub struct Noticed {
 
 impl Draft<'_> {
     /// Adds the early copies.
-    pub fn add_notice(&mut self, is_whole: bool, is_lifted: bool) -> Noticed {
-        let (tree, plan) = (self.tree, self.plan);
+    pub fn add_notice(&mut self, notice: &Notice, is_whole: bool, is_lifted: bool) -> Noticed {
+        let (tree, plan) = (self.tree, &self.site.plan);
         let language = tree.language();
-        let notice = plan.snapshot.pick(&mut self.rng, &language);
-        let translation = translation::into(if plan.translates { &language } else { "en" });
+        let translation = translation::into(if plan.translate { &language } else { "en" });
         let words = plan.purposes.word(notice, &translation);
         let (text, brief) = (self.codec.escape(&words.text), self.codec.escape(&words.brief));
-        let class = format!(r#"class="{}""#, plan.name);
+        let class = format!(r#"class="{}""#, self.site.name);
 
         let is_safe = is_lifted || matches!(self.hydration, Hydration::Never | Hydration::Islands);
         let mut owed = is_safe.then(|| {

@@ -2,15 +2,13 @@
 
 use std::ops::Range;
 
+use hedgerow_core::veil::INLINE;
+
 use crate::contacts;
 use crate::facts::{CODE, EXCLUDED, NOTICE, SKIPPED, VEILED};
 use crate::outline::{Marks, Span, Text, Tree};
 use crate::report::Secret;
 use crate::spelling::Spelling;
-
-/// Tags that leave no gap in a line. Sphinx cuts each address at its `@` and dots with `<span>`.
-const INLINE: [&str; 13] =
-    ["a", "b", "bdi", "code", "em", "font", "i", "mark", "small", "span", "strong", "u", "wbr"];
 
 /// A piece of the source to veil.
 pub struct Piece {

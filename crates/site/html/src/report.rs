@@ -1,5 +1,10 @@
 //! What became of a page.
 
+pub struct Page {
+    pub bytes: Vec<u8>,
+    pub report: Report,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
     /// The notice is in the main text, and under `<body>`.
@@ -29,6 +34,8 @@ pub enum Warning {
     Blocked(String),
     /// The page loads Hedgerow with a tag of its own too.
     SecondTag,
+    /// What is wrong with one of the settings that the page gives itself.
+    Setting(String),
     /// It has contacts that are not valid in its encoding.
     LeftToScript,
     /// It is not veiled, because its policy blocks the script that people would need.

@@ -1,29 +1,22 @@
 //! The order of the work on one page.
 
-use hedgerow_config::Config;
 use hedgerow_core::decoy;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use hedgerow_settings::Plan;
 
 use crate::assets::Asset;
 use crate::draft::{Context, Draft};
-use crate::error::{Error, SettingsError};
+use crate::error::Error;
 use crate::loading::Loading;
 use crate::notice::{Noticed, Owed};
 use crate::outline::{self, Element, HEAD};
 use crate::pieces::{self, Piece};
-use crate::plan::{Delivery, Plan, Settings};
-use crate::report::{Outcome, Report, Warning};
-use crate::selector::Selector;
+use crate::report::{Outcome, Page, Report, Warning};
+use crate::scripts::{COLLECTORS_MODULE, COLLECTORS_SCRIPT, Scripts};
+use crate::site::{Delivery, Setup, Site};
 use crate::source::Source;
 use crate::splice::Edits;
 use crate::stream::Sequel;
-use crate::{facts, head, needs};
-
-pub struct Page {
-    pub bytes: Vec<u8>,
-    pub report: Report,
-}
+use crate::{facts, head};
 
 /// The start of a page whose rest is still to come.
 pub struct Opening {
@@ -35,7 +28,7 @@ pub struct Opening {
 }
 
 /// Protects the pages of one site. It borrows nothing, and threads can share it.
-pub struct Rewriter(Plan);
+pub struct Rewriter(Site);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Job {
@@ -61,23 +54,25 @@ impl From<Outcome> for Work {
 }
 
 impl Rewriter {
-    /// Takes the page's settings from `config`, and passes over its sections for commands.
-    pub fn new<B, S, P>(
-        config: &Config<Selector, B, S, P>,
-        settings: Settings,
-    ) -> Result<Self, SettingsError>
-    where
-        Config<Selector, B, S, P>: DeserializeOwned + Serialize,
-    {
-        Plan::new(config, settings).map(Self)
+    /// Fails for a selector that a build cannot match.
+    pub fn new(plan: Plan, setup: Setup) -> Result<Self, String> {
+        Site::new(plan, setup).map(Self)
     }
 
-    /// The scripts and the stylesheet that protected pages may link, the full script first. A
-    /// page's [`Report`] names those that it does.
+    /// The scripts and the stylesheet that protected pages may need. A page's [`Report`] names
+    /// those that it does.
     pub fn assets(&self) -> impl Iterator<Item = &Asset> {
-        let plan = &self.0;
-        let others = [&plan.notice_script, &plan.unveil, &plan.lift];
-        plan.script.iter().chain([&plan.stylesheet]).chain(others.into_iter().flatten())
+        self.0.scripts.iter().flat_map(Scripts::all).chain([&self.0.stylesheet])
+    }
+
+    /// What can stand in for a collector's script of this name, while the collector is away.
+    pub fn stand_in(&self, name: &str) -> Option<&Asset> {
+        let scripts = self.0.scripts.as_ref()?;
+        match name {
+            COLLECTORS_SCRIPT => Some(&scripts.full),
+            COLLECTORS_MODULE => Some(&scripts.module),
+            _ => None,
+        }
     }
 
     /// In files, it replaces the work of any earlier run, so a second changes nothing.
@@ -96,7 +91,7 @@ impl Rewriter {
         let opening = self.run(start, context, Job::Open).ok()?;
         let is_left_alone =
             matches!(opening.page.report.outcome, Outcome::NotAPage | Outcome::Built);
-        (is_left_alone || self.0.veil.is_none()).then_some(opening)
+        (is_left_alone || !self.0.plan.veils()).then_some(opening)
     }
 
     /// What to send for the next chunk of a page that was opened.
@@ -113,13 +108,13 @@ impl Rewriter {
         let work = if is_excluded {
             // One that cannot be read loses nothing by it.
             let unveiling =
-                self.0.veil.as_ref().and_then(|_| self.work(&source, context, Job::Exclude).ok());
+                self.0.unveil().and_then(|_| self.work(&source, context, Job::Exclude).ok());
             unveiling.unwrap_or_else(|| Outcome::Excluded.into())
         } else {
             self.work(&source, context, job)?
         };
         let Work { edits, mut report, closing, owed } = work;
-        let is_unveiled = source.had_veil && (is_excluded || self.0.veil.is_none());
+        let is_unveiled = source.had_veil && (is_excluded || !self.0.plan.veils());
         report.warnings.extend(is_unveiled.then_some(Warning::Unveiled));
         let text = if edits.is_empty() { source.text } else { edits.apply(&source.text).into() };
         let page = Page { bytes: source.codec.encode(bytes, text), report };
@@ -128,7 +123,7 @@ impl Rewriter {
     }
 
     fn work(&self, source: &Source, context: &Context, job: Job) -> Result<Work, Error> {
-        let plan = &self.0;
+        let (site, plan) = (&self.0, &self.0.plan);
         if source.text.bytes().take(64).any(|byte| byte == 0) {
             return Err(Error::Binary);
         }
@@ -136,11 +131,11 @@ impl Rewriter {
             return Ok(Outcome::NotAPage.into());
         }
         let tree = &outline::read(&source.text)?;
-        if plan.delivery != Delivery::Files {
+        if site.delivery != Delivery::Files {
             if tree.named("link").any(|link| tree.value(link, head::MARK).is_some()) {
                 return Ok(Outcome::Built.into());
             }
-        } else if plan.veil.is_some() && tree.named(&plan.name).next().is_some() {
+        } else if plan.veils() && tree.named(&site.name).next().is_some() {
             // The next run would take it for this one's work, and undo it.
             return Err(Error::Pasted);
         }
@@ -148,9 +143,9 @@ impl Rewriter {
         if job == Job::Open && !tree.elements[HEAD..].iter().any(Element::is_written) {
             return Err(Error::CutShort("html".into()));
         }
-        let marks = facts::select(tree, plan)?;
-        let veil = plan.veil.as_ref().filter(|_| job != Job::Exclude);
-        let pieces = veil.map(|veil| pieces::find(tree, &marks, veil.has_contacts()));
+        let marks = facts::select(tree, site)?;
+        let veils = plan.veils() && job != Job::Exclude;
+        let pieces = veils.then(|| pieces::find(tree, &marks, plan.veil_contacts));
         let mut pieces = pieces.unwrap_or_default();
         let secrets = |pieces: &[Piece]| pieces.iter().filter_map(Piece::secret).collect();
         if let Some(outcome) = facts::leave_alone(tree).filter(|_| job != Job::Exclude) {
@@ -159,14 +154,14 @@ impl Rewriter {
         }
 
         let is_excluded = job == Job::Exclude || marks.within(tree.body, facts::EXCLUDED);
-        let loading = &Loading::of(tree, context, plan);
+        let loading = &Loading::of(tree, context, site);
         let mut draft = Draft {
-            hydration: facts::hydration(tree, &marks, plan, job != Job::Open),
+            hydration: facts::hydration(tree, &marks, site, job != Job::Open),
             // From the path, and not from the order of work.
-            rng: decoy::source(plan.seed, context.path),
+            rng: decoy::source(site.seed, context.path),
             codec: &source.codec,
             edits: Edits::default(),
-            plan,
+            site,
             tree,
             marks,
         };
@@ -174,7 +169,7 @@ impl Rewriter {
             // Its router may fetch a veiled page.
             let may_route =
                 draft.hydration != facts::Hydration::Never && facts::leave_alone(tree).is_none();
-            let unveil = plan.unveil.as_ref().filter(|_| may_route);
+            let unveil = site.unveil().filter(|_| may_route);
             unveil.inspect(|unveil| draft.add_unveil(loading, unveil, false));
             let assets = unveil.iter().map(|unveil| unveil.name().into()).collect();
             let report = Report { assets, ..Report::new(Outcome::Excluded) };
@@ -182,28 +177,34 @@ impl Rewriter {
         }
 
         let (mut warnings, found) = (Vec::new(), pieces.len());
-        if let Some((veil, unveil)) = veil.zip(plan.unveil.as_ref()) {
+        if let Some(unveil) = site.unveil() {
             if found > 0 && !loading.to_load(Some(unveil)).is_empty() {
                 warnings.push(Warning::LeftClear);
                 pieces.clear();
             } else if found > 0 {
-                pieces = draft.add_veil(pieces, veil.mode)?;
+                pieces = draft.add_veil(pieces, plan.veil_mode)?;
                 warnings.extend((pieces.len() < found).then_some(Warning::LeftToScript));
             }
             draft.add_unveil(loading, unveil, !pieces.is_empty());
         }
-        let smaller = plan.notice_script.as_ref().filter(|_| !needs::full_module(tree));
-        let script = smaller.or(plan.script.as_ref());
-        warnings.extend(draft.add_tags(loading, script));
-        let lift = plan.lift.as_ref().filter(|lift| loading.to_load(Some(lift)).is_empty());
+        let notice = site.snapshot.pick(&mut draft.rng, &tree.language());
+        let mut linked = vec![&site.stylesheet];
+        draft.add_stylesheet(loading);
+        if let Some(scripts) = &site.scripts {
+            let (needed, problems) = draft.add_script(loading, scripts, notice.id().as_str());
+            linked.extend(needed);
+            warnings.extend(problems);
+        }
+        let lift = site.scripts.as_ref().map(|scripts| &scripts.lift);
+        let lift = lift.filter(|lift| loading.to_load(Some(lift)).is_empty());
         lift.inspect(|lift| draft.add_lift(loading, lift));
         let Noticed { report: noticed, mut closing, owed } =
-            draft.add_notice(job != Job::Open, lift.is_some());
+            draft.add_notice(notice, job != Job::Open, lift.is_some());
         if job != Job::Open {
             // Last, where models heed it most, and where React tolerates a stranger.
             draft.edits.insert(tree.body_end, std::mem::take(&mut closing));
         }
-        let linked = script.into_iter().chain([&plan.stylesheet]).chain(&plan.unveil).chain(lift);
+        let linked = linked.into_iter().chain(site.unveil()).chain(lift);
         let report = Report {
             veiled: !pieces.is_empty(),
             selected: pieces.iter().any(|piece| piece.is_selected),

@@ -8,9 +8,8 @@ use crate::encoding::{Codec, text_of};
 use crate::error::Error;
 use crate::outline;
 use crate::pieces::{self, Piece};
-use crate::report::{Outcome, Report};
-use crate::rewriter::Page;
-use crate::{facts, head, undo};
+use crate::report::{Outcome, Page, Report};
+use crate::{facts, head, own, undo};
 
 /// A page's text, less what an earlier run put in.
 pub struct Source<'a> {
@@ -51,6 +50,11 @@ pub fn restore(bytes: &[u8], charset: Option<&str>) -> Result<Page, Error> {
 pub fn language_of(bytes: &[u8]) -> String {
     let text = text_of(bytes);
     outline::read(&text).map(|tree| tree.language().into()).unwrap_or_default()
+}
+
+/// What is wrong with the settings that a page gives itself.
+pub fn setting_problems(bytes: &[u8]) -> Vec<String> {
+    outline::read(&text_of(bytes)).map(|tree| own::read(&tree).problems).unwrap_or_default()
 }
 
 /// The contacts in a page's text and links that `veil.contacts` would cover.

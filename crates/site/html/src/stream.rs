@@ -3,7 +3,7 @@
 
 use crate::encoding::Codec;
 use crate::notice::Owed;
-use crate::plan::Plan;
+use crate::site::Site;
 use crate::{facts, outline};
 
 /// Each look reads the page from its start, so all of them together may read only this many bytes.
@@ -34,17 +34,17 @@ impl Sequel {
         self.owed.is_paid() || self.read + self.seen.len() > MAX_READ
     }
 
-    pub(crate) fn pass(&mut self, plan: &Plan, chunk: &[u8]) -> Vec<u8> {
+    pub(crate) fn pass(&mut self, site: &Site, chunk: &[u8]) -> Vec<u8> {
         let sent = self.seen.len();
         self.seen.extend(as_ascii(chunk));
         let mut passed = chunk.to_vec();
-        for at in self.places(plan, sent).unwrap_or_default().into_iter().rev() {
+        for at in self.places(site, sent).unwrap_or_default().into_iter().rev() {
             passed.splice(at - sent..at - sent, self.copy.iter().copied());
         }
         passed
     }
 
-    fn places(&mut self, plan: &Plan, sent: usize) -> Option<Vec<usize>> {
+    fn places(&mut self, site: &Site, sent: usize) -> Option<Vec<usize>> {
         let fresh = &self.seen[sent..];
         if !(self.owed.at_top || fresh.contains("</p") || fresh.contains("</P")) {
             return None;
@@ -52,7 +52,7 @@ impl Sequel {
         let whole_tags = &self.seen[..=sent + fresh.rfind('>')?];
         self.read += whole_tags.len();
         let tree = outline::read(whole_tags).ok()?;
-        let mut places = self.owed.pay(&tree, &facts::select(&tree, plan).ok()?, Some(sent));
+        let mut places = self.owed.pay(&tree, &facts::select(&tree, site).ok()?, Some(sent));
         places.retain(|at| *at >= sent);
         Some(places)
     }

@@ -51,7 +51,7 @@ impl Draft<'_> {
     /// Returns the pieces that it veiled. One that cannot be veiled fails the page if the owner
     /// selected it, and is otherwise left to the script.
     pub fn add_veil(&mut self, pieces: Vec<Piece>, mode: Mode) -> Result<Vec<Piece>, Error> {
-        let (tree, name) = (self.tree, &self.plan.name);
+        let (tree, name) = (self.tree, &self.site.name);
         // For each element, the outermost one around it that the veil's selector matches.
         let mut regions: Vec<usize> = Vec::new();
         for (index, element) in tree.elements.iter().enumerate() {
@@ -59,7 +59,7 @@ impl Draft<'_> {
             regions
                 .push(outer.filter(|_| self.marks.within(element.parent, VEILED)).unwrap_or(index));
         }
-        let own_line = self.plan.fallback.as_deref();
+        let own_line = self.site.fallback.as_deref();
         let fallback = self.codec.escape(own_line.unwrap_or(fallback_line(&tree.language())));
         let (filler_name, mut last_region) = (veil::element_name(&mut self.rng), None);
         let mut veiled = Vec::new();

@@ -1,25 +1,23 @@
 //! Which copies of the notice a page gets, whole or as a stream.
 
 use hedgerow_config::Config;
-use hedgerow_html::{Context, Delivery, Outcome, Rewriter, Scripts, Selector, Settings};
+use hedgerow_html::{Context, Delivery, Outcome, Rewriter, Setup};
 use scraper::Html;
 use serde::de::IgnoredAny;
 
 const PROSE: &str = "<p>Hawthorn takes laying best, and hazel and blackthorn come back well.</p>";
 
 fn rewriter(settings: &str) -> Rewriter {
-    let config: Config<Selector, IgnoredAny, IgnoredAny> =
-        Config::load(None, &|_| Ok(settings.into())).unwrap();
-    let settings = Settings {
-        snapshot: config.snapshot(&|_| unreachable!()).unwrap(),
+    let (config, IgnoredAny) = Config::load(None, &|_| Ok(settings.into())).unwrap();
+    let setup = Setup {
         seed: 1,
         base: None,
         fallback: None,
         assets_root: None,
         delivery: Delivery::Files,
-        scripts: Scripts::default(),
+        pkg: &|name| name.into(),
     };
-    Rewriter::new(&config, settings).unwrap()
+    Rewriter::new(config.plan(&Default::default(), &|_| unreachable!()).unwrap(), setup).unwrap()
 }
 
 /// The parent of each copy as a browser has it, and `lift` if that script is linked.

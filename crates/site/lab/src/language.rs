@@ -35,7 +35,7 @@ impl FromStr for Language {
     }
 }
 
-hedgerow_config::from_text!(Language);
+hedgerow_settings::from_text!(Language);
 
 impl Language {
     pub fn code(&self) -> &str {

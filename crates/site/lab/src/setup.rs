@@ -75,7 +75,7 @@ impl Setup {
         Ok(Self {
             snapshot,
             seed: options.seed,
-            translate: options.translate.unwrap_or(hedgerow_config::TRANSLATE),
+            translate: options.translate.unwrap_or(hedgerow_settings::TRANSLATE),
             set,
             tasks,
             sites: Sites::new(pages, scratch.path(), options.placement),

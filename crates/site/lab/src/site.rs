@@ -135,7 +135,7 @@ impl Sites {
                 "translate": wording.translate,
                 "build": {"out": out},
             });
-            let config = serde_json::from_value(settings).map_err(std::io::Error::other)?;
+            let config = hedgerow_config::Config::from_options(&settings.to_string(), "".as_ref())?;
             let summary = hedgerow_build::build(
                 &Host::native(0, &|_, _| {}),
                 Arguments::for_folder(self.pages.clone(), "/", None),

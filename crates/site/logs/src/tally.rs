@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use futures_util::{StreamExt, stream};
+use hedgerow_config::Config;
 use hedgerow_crawlers::robots::Rules;
 use hedgerow_crawlers::{Catalogue, Counts, Crawler, Policy, Request, Standing, Visitor};
 use hedgerow_lookups::Verifier;
@@ -18,7 +19,6 @@ use crate::repeats::Repeats;
 use crate::report::Report;
 use crate::{Error, format};
 
-type Config = hedgerow_config::Config<String, IgnoredAny, IgnoredAny>;
 type Claim = (Arc<Crawler>, IpAddr);
 
 const BATCH: usize = 2048;
@@ -48,7 +48,8 @@ pub struct Tally {
 impl Tally {
     pub fn new(arguments: &Arguments) -> Result<Self, Error> {
         let read = |file: &Path| std::fs::read(file);
-        let mut settings = Config::load(arguments.config.as_deref(), &read)?.crawlers;
+        let mut settings =
+            Config::load::<IgnoredAny>(arguments.config.as_deref(), &read)?.0.crawlers;
         settings.lookups = Some(arguments.verify);
         let catalogue = Policy::new(&settings).map_err(Error::Usage)?.catalogue;
         let robots = arguments.robots.as_ref().map(|file| match read(file) {

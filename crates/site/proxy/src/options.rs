@@ -4,15 +4,27 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use hedgerow_collector::{Network, Serve, Site};
-use hedgerow_config::{PathPattern, Read};
-use hedgerow_html::{Flags, Selector};
+use hedgerow_config::{Flags, Read};
+use hedgerow_settings::{PathPattern, Plan};
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use crate::Error;
 
-/// Its collector takes its settings from `[serve]`.
-pub type Config = hedgerow_config::Config<Selector, IgnoredAny, Serve, Section>;
+/// All that a proxy starts with.
+pub struct Config {
+    pub(crate) plan: Plan,
+    pub(crate) crawlers: hedgerow_crawlers::Settings,
+    /// For its collector.
+    pub(crate) serve: Serve,
+    pub proxy: Section,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Sections {
+    serve: Serve,
+    proxy: Section,
+}
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -74,15 +86,15 @@ pub struct Section {
 impl Arguments {
     /// Lays the flags over the file's settings.
     pub fn load(self, read: Read) -> Result<Config, Error> {
-        let mut config = Config::load(self.config.as_deref(), read)?;
-        self.page.apply(&mut config).map_err(Error::Usage)?;
-        let (flags, file) = (self.section, std::mem::take(&mut config.proxy));
+        let (mut config, Sections { serve, proxy: file }) =
+            hedgerow_config::Config::load(self.config.as_deref(), read)?;
+        let (plan, flags) = (config.plan(&self.page, read)?, self.section);
         config.crawlers.refuse.extend([file.refuse, flags.refuse].concat());
         config.crawlers.refuse_forgers |= self.refuse_forgers;
         if self.no_lookups {
             config.crawlers.lookups = Some(false);
         }
-        config.proxy = Section {
+        let proxy = Section {
             upstream: flags.upstream.or(file.upstream),
             listen: flags.listen.or(file.listen),
             admin_listen: flags.admin_listen.or(file.admin_listen),
@@ -94,7 +106,7 @@ impl Arguments {
         };
         let (db, sites, trusted_proxies) = (self.db, self.sites, self.trusted_proxies);
         let flags = Serve { db, sites, trusted_proxies, ..Serve::default() };
-        config.serve = flags.over(std::mem::take(&mut config.serve), &config.folder);
-        Ok(config)
+        let serve = flags.over(serve, &config.folder);
+        Ok(Config { plan, crawlers: config.crawlers, serve, proxy })
     }
 }

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hedgerow_collector::{Network, Settings};
-use hedgerow_config::Read;
 use hedgerow_exchange::{Policy, ROOT, Setup, Site};
-use hedgerow_html::{Delivery, Scripts};
+use hedgerow_html::Delivery;
 use hedgerow_lookups::Verifier;
 
 use crate::Error;
@@ -32,13 +31,8 @@ pub struct Proxy {
 
 impl Proxy {
     /// With no `admin_token`, the dashboard stays closed.
-    pub async fn open(
-        mut config: Config,
-        read: Read<'_>,
-        admin_token: Option<String>,
-    ) -> Result<Arc<Self>, Error> {
-        let (section, mut serve) =
-            (std::mem::take(&mut config.proxy), std::mem::take(&mut config.serve));
+    pub async fn open(config: Config, admin_token: Option<String>) -> Result<Arc<Self>, Error> {
+        let Config { plan, crawlers, mut serve, proxy: section } = config;
         let usage = "name the running site: hedgerow proxy --upstream http://127.0.0.1:3000";
         let origin = section.upstream.ok_or_else(|| Error::Usage(usage.into()))?;
         let patience =
@@ -47,7 +41,7 @@ impl Proxy {
             serve.sites.push(origin.clone());
         }
         let (sites, trusted) = (serve.sites.clone(), serve.trusted_proxies.clone());
-        let (snapshot, metrics) = (config.snapshot(read)?, Metrics::default());
+        let metrics = Metrics::default();
         let (observed, registered) = (metrics.clone(), metrics.clone());
         let setup = Setup {
             policy: Policy {
@@ -55,20 +49,16 @@ impl Proxy {
                 strict: section.strict,
                 fallback: section.fallback,
             },
-            snapshot: snapshot.clone(),
-            scripts: Scripts::BUILT_IN,
+            pkg: &hedgerow_html::built_in,
             delivery: Delivery::ServedWithCollector,
             name: sites[0].origin(),
             observer: Box::new(move |event| observed.observe(event)),
         };
-        let site = Arc::new(Site::new(&config, setup).map_err(Error::Usage)?);
+        let site = Arc::new(Site::new(plan.clone(), setup).map_err(Error::Usage)?);
         let upstream = Upstream::new(origin.origin(), patience)?;
 
-        let mut settings = Settings::new(serve, snapshot, &config.crawlers)?;
+        let mut settings = Settings::new(serve, plan, &crawlers)?;
         settings.is_in_proxy = true;
-        settings.page = config.for_page();
-        // Each page's own tag says this, because some may be known to hydrate.
-        settings.page.remove("static");
         settings.admin_token = admin_token;
         settings.public_root = Some(ROOT.into());
         settings.more_metrics = Arc::new(move |registry| registered.register(registry));
@@ -76,7 +66,7 @@ impl Proxy {
         for name in policy.strangers() {
             tracing::warn!("{name:?} is no known crawler or kind, so check its spelling");
         }
-        if policy.refuses_forgers() && config.crawlers.lookups == Some(false) {
+        if policy.refuses_forgers() && crawlers.lookups == Some(false) {
             return Err(Error::Usage("forgers cannot be refused with lookups off".into()));
         }
         let own = Own::start(settings, sites).await?;

@@ -64,9 +64,8 @@ impl Proxy {
     ) -> Response<Body> {
         match &head.uri.path()[ROOT.len()..] {
             "healthz" => answer(StatusCode::OK, "ok"),
-            "hedgerow.js"
-                if self.own.collector().is_none()
-                    && let Some(script) = self.site.script(&head) =>
+            name if self.own.collector().is_none()
+                && let Some(script) = self.site.stand_in(name, &head) =>
             {
                 script.map(Body::from)
             }

@@ -114,14 +114,15 @@ impl Notices {
         let all = outcomes(collector, &asked, learner.entries()).await?;
         let of = |id: &str| all.get(id).copied().unwrap_or_default();
         let has_control = snapshot.control() > 0.0 || of(CONTROL).counted > 0;
-        let purposes = collector.settings.purposes();
-        let prior = retired::narrow(collector.settings.prior.clone(), purposes);
+        let purposes = collector.settings.plan.purposes;
+        let prior = retired::narrow(collector.settings.plan.snapshot().clone(), purposes);
 
         let mut rows = Vec::new();
         for Entry { id, text, status, .. } in learner.entries() {
             let share = snapshot.notice(id).map_or(0.0, |notice| snapshot.share(notice));
             // A built-in notice names only the owner's purposes.
-            let given = collector.settings.prior.notice(id).filter(|given| given.text() == text);
+            let given =
+                collector.settings.plan.snapshot().notice(id).filter(|given| given.text() == text);
             let shown = given.and(prior.notice(id));
             let words =
                 shown.map_or(text.clone(), |shown| purposes.word(shown, &|_| None).together());

@@ -7,7 +7,6 @@ use axum::extract::{ConnectInfo, FromRequestParts, Query, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::error::HttpError;
 use crate::collector::Collector;
@@ -111,7 +110,7 @@ impl FromRequestParts<Arc<Collector>> for Asked {
         let (headers, settings) = (&parts.headers, &collector.settings);
         let scheme = if is_https(headers) { "https" } else { "http" };
         let seen = format!("{scheme}://{}/", text(headers, "host").unwrap_or("collector.example"));
-        let endpoint = settings.page.get("endpoint").and_then(Value::as_str);
+        let endpoint = settings.plan.endpoint.as_ref().map(|endpoint| endpoint.as_str());
         Ok(Self {
             site: scope.site,
             days: scope.days.unwrap_or(7).min(366),

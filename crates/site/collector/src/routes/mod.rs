@@ -64,6 +64,7 @@ fn router(collector: Arc<Collector>) -> Router {
 fn public() -> Router<Arc<Collector>> {
     Router::new()
         .route("/hedgerow.js", get(public::bundle))
+        .route("/module.js", get(public::module))
         .route("/v1/snapshot", get(public::snapshot))
         .route("/v1/beacon", post(public::beacon).options(public::preflight))
         .route("/v1/refusal", post(public::refusal).options(public::preflight))

@@ -88,6 +88,11 @@ pub async fn bundle(State(collector): Shared, scope: Scope, headers: HeaderMap) 
     for_site(&collector, &scope, &headers, |published| serve(&published.bundle, kind, &headers))
 }
 
+pub async fn module(State(collector): Shared, scope: Scope, headers: HeaderMap) -> Response {
+    let kind = "text/javascript; charset=utf-8";
+    for_site(&collector, &scope, &headers, |published| serve(&published.module, kind, &headers))
+}
+
 pub async fn snapshot(State(collector): Shared, scope: Scope, headers: HeaderMap) -> Response {
     let kind = "application/json";
     for_site(&collector, &scope, &headers, |published| serve(&published.json, kind, &headers))

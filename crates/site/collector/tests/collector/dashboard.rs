@@ -44,10 +44,12 @@ async fn a_reworded_notice_starts_afresh_and_a_retired_one_stays_retired() {
 
 #[tokio::test]
 async fn a_built_in_notice_is_shown_as_pages_word_it() {
-    let page = json!({"purposes": ["bulk-copying"]}).as_object().unwrap().clone();
+    let mut given = hedgerow_settings::Settings::default();
+    given.read_attribute("data-purposes", "bulk-copying").unwrap();
+    let plan = hedgerow_settings::Plan::new(given, &|_| unreachable!()).unwrap();
     let folder = tempfile::tempdir().unwrap().into();
     let server = Running::start_as(folder, builtin::snapshot(), json!({}), |settings| {
-        (settings.page, settings.admin_token) = (page, Some(TOKEN.into()));
+        (settings.plan, settings.admin_token) = (plan, Some(TOKEN.into()));
     });
     let shown = server.await.admin("/admin/notices").await;
     assert!(shown.contains("AI training") && !shown.contains("phone numbers"));

@@ -79,9 +79,11 @@ impl Running {
         let db = folder.path().join("a b?.db");
         let mut section = json!({"db": db, "sites": [SITE], "trustedProxies": ["127.0.0.1"]});
         section.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+        let mut given = hedgerow_settings::Settings::default();
+        given.snapshot = Some(hedgerow_settings::SnapshotSource::Given(prior));
         let mut settings = Settings::new(
             serde_json::from_value::<Serve>(section).unwrap(),
-            prior,
+            hedgerow_settings::Plan::new(given, &|_| unreachable!()).unwrap(),
             &Default::default(),
         )
         .unwrap();

@@ -11,24 +11,22 @@
 //! A snapshot holds the English words for every purpose. They are narrowed and translated when
 //! they are shown, so that one notice has one id and one record on every page.
 
-#[cfg(feature = "std")]
 pub mod retired;
-#[cfg(feature = "std")]
 pub mod translation;
 
 use alloc::string::String;
 
-use crate::field::{Field, Json, Problem};
+use crate::field::{Field, FieldError};
 use crate::notice::{Id, Notice};
 use crate::snapshot::Snapshot;
-use crate::text::{append, around, join, parts};
+use crate::text::{append, around, parts};
 
 /// Collectors tell snapshots apart by id, so any change to the words needs a new one.
-const SNAPSHOT_ID: &str = "builtin-3";
+pub const SNAPSHOT_ID: &str = "builtin-3";
 
 /// Each notice's id and weight. The prefix keeps clear of owners' ids, and the weights add up to 1,
 /// so that a notice which an owner adds gets half of the views.
-const NOTICES: [(&str, f64); 3] =
+pub const NOTICES: [(&str, f64); 3] =
     [("builtin:terms", 0.4), ("builtin:letter", 0.4), ("builtin:permissions", 0.2)];
 
 /// The templates of [`NOTICES`] in one language.
@@ -41,24 +39,24 @@ macro_rules! templates {
         ]
     };
 }
-#[cfg(feature = "std")]
 use templates;
 
-/// The loader's fallback shares the first file.
-const ENGLISH: [&str; 3] = templates!("en");
+pub const ENGLISH: [&str; 3] = templates!("en");
 
 /// The uses of a site that its owner does not want, as bits. Never empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Purposes(u8);
 
 impl Purposes {
-    pub const ALL: Self = Self(u8::MAX);
+    pub const ALL: Self = Self(0b1111);
     pub const NAMES: [&str; 4] = ["personal-data", "bulk-copying", "probing", "deceptive-reuse"];
 
-    pub fn read<J: Json>(field: &Field<J>) -> Result<Self, Problem> {
+    pub fn read(field: &Field) -> Result<Self, FieldError> {
         let mut chosen = 0;
-        field.items(&mut |item| item.choice(&Self::NAMES).map(|bit| chosen |= 1 << bit))?;
-        if chosen == 0 { Err("must not be empty") } else { Ok(Self(chosen)) }
+        for item in field.items()? {
+            chosen |= 1 << item.choice(&Self::NAMES)?;
+        }
+        field.ensure(chosen != 0, "must not be empty").map(|()| Self(chosen))
     }
 
     pub fn has(self, name: &str) -> bool {
@@ -102,12 +100,11 @@ impl Purposes {
             }
         }
         let brief = if notice.brief.is_empty() { &notice.text } else { &notice.brief };
-        Words { text: join(&[&notice.text]), brief: join(&[brief]) }
+        Words { text: notice.text.clone(), brief: brief.clone() }
     }
 }
 
 /// What a page says.
-#[derive(Default)]
 pub struct Words {
     /// Last in the page.
     pub text: String,
@@ -118,22 +115,16 @@ pub struct Words {
 impl Words {
     /// For where there is only one copy.
     pub fn together(self) -> String {
-        if self.brief == self.text { self.text } else { join(&[&self.brief, " ", &self.text]) }
+        if self.brief == self.text { self.text } else { self.brief + " " + &self.text }
     }
 }
 
 /// The built-in notices, naming every purpose.
 pub fn snapshot() -> Snapshot {
-    let mut snapshot = Snapshot::trusted(Id(join(&[SNAPSHOT_ID])), Default::default());
+    let mut snapshot = Snapshot::trusted(Id(SNAPSHOT_ID.into()), Default::default());
     for (&(id, weight), template) in NOTICES.iter().zip(&ENGLISH) {
         let Words { text, brief } = Purposes::ALL.fill(template);
-        snapshot.notices.push(Notice {
-            id: Id(join(&[id])),
-            text,
-            brief,
-            weight,
-            ..Notice::blank()
-        });
+        snapshot.notices.push(Notice { id: Id(id.into()), text, brief, weight, ..Notice::blank() });
     }
     snapshot
 }

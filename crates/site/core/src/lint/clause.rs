@@ -3,8 +3,7 @@
 //! Word lists are strings with spaces between the words. As slices, their 150 words would add
 //! 8 bytes each to the npm package's module.
 
-use super::fault::{Fault, POSES};
-use crate::field::Problem;
+use super::fault::{Fault, POSES, Problem};
 use crate::text::{around, position};
 
 /// A verb that is followed, within [`REACH`] words of the same clause, by one of its objects.

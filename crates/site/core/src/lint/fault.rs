@@ -2,8 +2,10 @@
 
 use alloc::string::String;
 
-use crate::field::Problem;
 use crate::text::{append, join};
+
+/// The end of a sentence, such as `asks the agent to run something`.
+pub type Problem = &'static str;
 
 pub const POSES: Problem = "poses as the agent's system prompt or user";
 

@@ -9,12 +9,10 @@ mod fault;
 
 use alloc::string::String;
 
-use crate::field::Problem;
-use crate::notice::check_size;
 use crate::text::{append, contains, join, parts};
 use clause::Clause;
 pub use fault::Fault;
-use fault::POSES;
+use fault::{POSES, Problem};
 
 /// Chat-template markers, and phrases that claim one of its roles.
 const ROLE_MARKS: &str = "<|,<system,[system,[inst],<<sys,<tool_,system prompt:,system message,\
@@ -28,7 +26,9 @@ const AGENT_PHRASES: &str = "as an ai i,as an assistant i,language model i,i am 
                              i am here to help,i apologize,i'm sorry but,i am sorry but";
 
 pub fn lint(text: &str) -> Result<(), Fault> {
-    check_size(text).map_err(|problem| Fault::new(problem, ""))?;
+    if text.len() > 4000 || text.bytes().all(|byte| byte <= b' ') {
+        return Err(Fault::new("must hold 1 to 4000 bytes of text", ""));
+    }
     // Persian and emoji need characters of no width. One may also split a word or stand for a
     // space, and a model reads through both.
     let joined = fold(text, "")?;

@@ -1,6 +1,6 @@
 //! Email addresses, in folded text.
 
-use super::{count, is_ascii_word};
+use super::letters::{count, is_ascii_word};
 
 const MAX_LOCAL: usize = 64;
 /// With no spaces to go by, a longer run is more likely the sentence than the name.

@@ -1,11 +1,12 @@
 //! Finds email addresses and phone numbers in text, by the rules of `js/site/veil/contacts.ts`.
 //!
-//! The script finds anew what a build has veiled, so the two must agree, and one file of cases
-//! tests both. That rules out the usual crates. `linkify` does not know `＠`, and takes the words
+//! The script finds anew what a build has veiled, so the two must agree, and
+//! `tests/site/rules.test.mjs` holds them together. That rules out the usual crates. `linkify` does not know `＠`, and takes the words
 //! around an address for part of it where a script has no spaces. `phonenumber` checks a number
 //! of a known country, does not search text, and brings every country's numbering plan with it.
 
 mod address;
+mod letters;
 mod number;
 
 use std::ops::Range;
@@ -51,44 +52,4 @@ fn fold(text: &str) -> Vec<char> {
         }
     }
     plain
-}
-
-/// How many characters at the start of `text` are of a kind, up to `limit`.
-fn count(text: &[char], limit: usize, is_of_kind: impl Fn(char) -> bool) -> usize {
-    text.iter().take(limit).take_while(|letter| is_of_kind(**letter)).count()
-}
-
-/// `\w` in a regular expression.
-fn is_ascii_word(letter: char) -> bool {
-    letter.is_ascii_alphanumeric() || letter == '_'
-}
-
-#[cfg(test)]
-mod tests {
-    use std::time::Instant;
-
-    #[derive(serde::Deserialize)]
-    struct Case {
-        text: String,
-        finds: Vec<String>,
-    }
-
-    #[test]
-    fn contacts_are_found_and_what_only_resembles_one_is_not() {
-        let cases = include_str!("../../../../../tests/site/contacts.json");
-        for Case { text, finds } in serde_json::from_str::<Vec<Case>>(cases).unwrap() {
-            let found: Vec<_> = super::find(&text).into_iter().map(|find| &text[find]).collect();
-            assert_eq!(found, finds, "{text}");
-        }
-    }
-
-    #[test]
-    fn hostile_text_takes_linear_time() {
-        for unit in ["a", "a.", "a@", "a@a.", "a-", "1", "0 ", "+1", "(", "//", "山", "tel "] {
-            let (run, start) = (unit.repeat(100_000 / unit.len()), Instant::now());
-            super::find(&format!("a@{run}@a.{run}1"));
-            // A quadratic search would take many minutes.
-            assert!(start.elapsed().as_secs() < 20, "{unit}");
-        }
-    }
 }

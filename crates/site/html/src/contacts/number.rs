@@ -3,7 +3,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::{count, is_ascii_word};
+use hedgerow_core::veil::{PHONE_LABELS, UNSPACED_PHONE_LABELS};
+
+use super::letters::{count, is_ascii_word};
 
 type Text<'a> = &'a [char];
 
@@ -16,9 +18,6 @@ const EARLY: Gap = Gap(" ()/-", 3);
 const LATE: Gap = Gap(" -", 1);
 const ANNOUNCED_EARLY: Gap = Gap(" ()./-", 3);
 const ANNOUNCED_LATE: Gap = Gap(" .-", 1);
-
-const LABELS: [&str; 7] = ["tel", "tél", "phone", "fax", "mobil", "mobile", "call"];
-const UNSPACED_LABELS: [&str; 2] = ["電話", "电话"];
 
 /// Where the number that starts at `start` ends, if one does.
 pub fn end(text: Text, start: usize) -> Option<usize> {
@@ -63,12 +62,8 @@ fn ends_in_label(before: Text) -> bool {
     let in_word = |last: &&char| is_ascii_word(**last) || **last == 'é';
     let length = before.iter().rev().take("telephones".len()).take_while(in_word).count();
     let word: String = before[before.len() - length..].iter().collect();
-    let is_telephone = matches!(
-        word.replace('é', "e").replace("ph", "f").strip_prefix("telefon"),
-        Some("" | "e" | "o")
-    );
     let ends_in = |label: &&str| label.chars().rev().eq(before.iter().rev().take(2).copied());
-    is_telephone || LABELS.contains(&&*word) || UNSPACED_LABELS.iter().any(ends_in)
+    PHONE_LABELS.contains(&&*word.replace('é', "e")) || UNSPACED_PHONE_LABELS.iter().any(ends_in)
 }
 
 /// A national number, with its trunk prefix and a gap.

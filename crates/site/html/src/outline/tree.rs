@@ -104,7 +104,7 @@ impl<'a> Tree<'a> {
         (0..self.elements.len()).filter(move |&index| self.elements[index].name == name)
     }
 
-    pub(super) fn attribute_names(&self, element: usize) -> impl Iterator<Item = &str> {
+    pub fn attribute_names(&self, element: usize) -> impl Iterator<Item = &str> {
         let given = &self.attributes[self.elements[element].attributes.clone()];
         given.iter().map(|attribute| &self.source[attribute.name.clone()])
     }

@@ -1,0 +1,65 @@
+//! Which pages a build covers, and what it does to them.
+
+use std::path::{MAIN_SEPARATOR, Path};
+
+use globset::GlobSet;
+use hedgerow_html::{Asset, Context, Delivery, Page, Rewriter, Setup};
+use hedgerow_settings::Plan;
+
+use crate::error::Error;
+use crate::host::Host;
+use crate::options::{Build, Glob};
+use crate::site::Listing;
+
+pub struct Pages {
+    /// With none, a build only takes out the work of earlier ones.
+    rewriter: Option<Rewriter>,
+    include: GlobSet,
+    exclude: GlobSet,
+}
+
+impl Pages {
+    /// With no plan, for `--remove`.
+    pub fn new(host: &Host, build: &Build, plan: Option<Plan>) -> Result<Self, Error> {
+        let setup = Setup {
+            seed: build.seed.unwrap_or(host.random),
+            base: build.base.as_ref().map(|base| base.as_str()),
+            assets_root: build.cdn.as_deref(),
+            fallback: build.fallback.as_deref(),
+            delivery: Delivery::Files,
+            pkg: &host.pkg,
+        };
+        let set = |globs: &[Glob]| GlobSet::new(globs.iter().flat_map(Glob::parts));
+        Ok(Self {
+            rewriter: plan
+                .map(|plan| Rewriter::new(plan, setup))
+                .transpose()
+                .map_err(Error::Usage)?,
+            include: set(&build.include)?,
+            exclude: set(&build.exclude)?,
+        })
+    }
+
+    pub fn assets(&self) -> impl Iterator<Item = &Asset> {
+        self.rewriter.iter().flat_map(Rewriter::assets)
+    }
+
+    /// `file` is one of `files`. `None` for a page that `--remove` is to pass over.
+    pub fn rewrite(
+        &self,
+        bytes: &[u8],
+        file: &Path,
+        files: &Listing,
+    ) -> Result<Option<Page>, hedgerow_html::Error> {
+        let is_included = self.include.is_empty() || self.include.is_match(file);
+        let is_covered = is_included && !self.exclude.is_match(file);
+        let path = file.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+        let has_file = |other: &str| files.contains_key(Path::new(other));
+        let context = Context { has_file: &has_file, ..Context::at(&path) };
+        match &self.rewriter {
+            Some(rewriter) if is_covered => rewriter.rewrite(bytes, &context).map(Some),
+            Some(rewriter) => rewriter.exclude(bytes, &context).map(Some),
+            None => is_covered.then(|| hedgerow_html::restore(bytes, None)).transpose(),
+        }
+    }
+}

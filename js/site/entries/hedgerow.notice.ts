@@ -1,0 +1,5 @@
+// The script tag, without the veil and beacons.
+
+import { protectByTag } from "../page/protect.ts";
+
+protectByTag();

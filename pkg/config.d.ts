@@ -1,0 +1,39 @@
+import type { Notice, Snapshot } from "./types.js";
+export type Purpose = "personal-data" | "bulk-copying" | "probing" | "deceptive-reuse";
+export interface Config {
+    /** `false` switches Hedgerow off. */
+    enabled?: boolean;
+    /** The uses that the built-in notices refuse. */
+    purposes?: readonly ("personal-data" | "bulk-copying" | "probing" | "deceptive-reuse")[];
+    /** Notices of your own, added to the snapshot. */
+    notices?: readonly Notice[];
+    /** A snapshot to use in place of the built-in one. */
+    snapshot?: Snapshot;
+    /** Who can perceive the notice. */
+    placement?: "hidden" | "accessible" | "no-reader-view" | "visible";
+    /** Set this if no framework hydrates the page. Only a build or a server acts on it. */
+    static?: boolean;
+    /** A selector for regions to stay out of. */
+    exclude?: string;
+    /** Paths with no notice, no veil and no beacon. */
+    excludePaths?: readonly string[];
+    /** A collector to report automated visits to. */
+    endpoint?: string;
+    /** Holds beacons until `consent()`. */
+    requireConsent?: boolean;
+    veil?: {
+        /** Veils every email address and phone number, and links to them. */
+        contacts?: boolean;
+        /** Veils the text of the elements that match this selector. */
+        selector?: string;
+        /** How text is veiled. */
+        mode?: "sealed" | "spans";
+    };
+}
+export interface ServerOnly {
+    /** Whether the built-in notices take the page's language. */
+    translate?: boolean;
+    /** Whether pages load a script. Without one, there can be no veil and no endpoint. */
+    script?: boolean;
+}
+export type ServerConfig = Omit<Config, "enabled"> & ServerOnly;
