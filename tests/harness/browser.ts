@@ -23,13 +23,27 @@ function locate(variable: string, names: string[]): string {
 export const chromiumPath = (): string =>
   locate("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
 
+/**
+ * The first two would start two more renderers with every window. Chromium heeds only the last list
+ * that it is given, so the rest are those of Playwright's list that bear on a page or on the network.
+ */
+const NO_FEATURES =
+  "WebUIOmniboxPopup,WebUIOmniboxAimPopup,AimEnabled,AvoidUnnecessaryBeforeUnloadCheckSync," +
+  "DestroyProfileOnBrowserClose,DialMediaRouteProvider,GlobalMediaControls,HttpsUpgrades," +
+  "LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,Translate";
+
 export function launchChromium(
   flags: string[] = [],
   withoutFlags: string[] = [],
 ): Promise<Browser> {
   return chromium.launch({
     executablePath: chromiumPath(),
-    args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-quic", ...flags],
+    args: [
+      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+      "--disable-quic",
+      `--disable-features=${NO_FEATURES}`,
+      ...flags,
+    ],
     ignoreDefaultArgs: withoutFlags,
   });
 }

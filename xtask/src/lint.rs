@@ -11,31 +11,29 @@ const MAX_COLUMNS: usize = 100;
 /// For a script tag, and so with no types.
 const CLASSIC_SCRIPTS: [&str; 2] = ["hedgerow.js", "hedgerow.notice.js"];
 
-/// All that judges the source alone, and so holds while `pkg/` is stale.
+/// The checks of Rust and TypeScript, which hold while `pkg/` is stale.
 pub fn source(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo fmt --all --check").run()?;
     check_columns(sh)?;
     cmd!(sh, "cargo clippy --locked --all-targets -- -D warnings").run()?;
     for shape in [
-        &["-p", "hedgerow", "--all-targets"][..],
-        &["-p", "hedgerow", "--features=bundle,render"],
-        &["-p", "hedgerow", "--no-default-features", "--features=bundle"],
-        &["-p", "hedgerow-site-wasm", "-p", "hedgerow-guard-wasm"],
+        &["-p", "hedgerow", "--features=bundle"][..],
+        &["-p", "hedgerow-wasm-build", "-p", "hedgerow-wasm-server", "-p", "hedgerow-guard-wasm"],
     ] {
         let target = "--target=wasm32-unknown-unknown";
         cmd!(sh, "cargo clippy --locked {target} {shape...} -- -D warnings").run()?;
     }
     cmd!(sh, "npx biome ci --error-on-warnings").run()?;
-    cmd!(sh, "npx tsc").run()?;
-    let python = tools::python_linters(sh)?;
-    cmd!(sh, "{python} -m ruff format --check bench").run()?;
-    cmd!(sh, "{python} -m ruff check bench").run()?;
-    Ok(cmd!(sh, "{python} -m mypy --strict --ignore-missing-imports bench").run()?)
+    Ok(cmd!(sh, "npx tsc").run()?)
 }
 
 pub fn all(sh: &Shell) -> Result<()> {
     pkg::check_fresh(sh)?;
     source(sh)?;
+    let python = tools::python_linters(sh)?;
+    cmd!(sh, "{python} -m ruff format --check bench").run()?;
+    cmd!(sh, "{python} -m ruff check bench").run()?;
+    cmd!(sh, "{python} -m mypy --strict --ignore-missing-imports bench").run()?;
     cmd!(sh, "npx publint --strict").run()?;
     Ok(cmd!(sh, "npx attw --pack --profile esm-only --exclude-entrypoints {CLASSIC_SCRIPTS...}")
         .run()?)

@@ -16,8 +16,8 @@ use xshell::Shell;
 
 const USAGE: &str = "\
 usage: cargo xtask test [STAGE]...   every check and test, or these stages:
-                                     lint rust wasm browser engines services
-       cargo xtask fast              what to run before each commit
+                                     lint rust browser engines services
+       cargo xtask fast              the checks that need only Rust and Node.js
        cargo xtask pkg               rebuild pkg/
        cargo xtask fuzz [TARGET]...  ten minutes for each, with cargo-fuzz";
 

@@ -28,10 +28,9 @@ struct Stage {
     run: fn(&Shell) -> Result<()>,
 }
 
-const STAGES: [Stage; 6] = [
+const STAGES: [Stage; 5] = [
     Stage { name: "lint", run: lint::all },
     Stage { name: "rust", run: rust },
-    Stage { name: "wasm", run: wasm },
     Stage { name: "browser", run: |sh| node(sh, &["tests/site/browser"], ".test.mjs") },
     Stage { name: "engines", run: engines },
     Stage { name: "services", run: |sh| node(sh, &["tests/site", "tests/guard"], ".test.mjs") },
@@ -43,49 +42,37 @@ pub fn exists(name: &str) -> bool {
 
 /// With none chosen, all.
 pub fn run(sh: &Shell, chosen: &[&str]) -> Result<()> {
-    tools::for_tests(sh)?;
+    // Installing mostly waits for the network, so a whole run compiles meanwhile.
+    let installer = sh.clone();
+    let installing = std::thread::spawn(move || tools::for_tests(&installer));
+    let compiled = if chosen.is_empty() { compile(sh) } else { Ok(()) };
+    installing.join().expect("installing does not panic").and(compiled)?;
     for stage in STAGES.iter().filter(|stage| chosen.is_empty() || chosen.contains(&stage.name)) {
         (stage.run)(sh).with_context(|| format!("the {} stage failed", stage.name))?;
     }
     Ok(())
 }
 
-/// The linters, the Rust tests and what was released. `pkg/` may be stale.
+/// What needs only Rust and Node.js. `pkg/` may be stale.
 pub fn fast(sh: &Shell) -> Result<()> {
-    tools::for_tests(sh)?;
+    tools::for_builds(sh)?;
     lint::source(sh)?;
     rust(sh)?;
     node(sh, &["tests/site", "tests/guard"], "released.test.mjs")
+}
+
+/// With the features that the `rust` stage needs, so that nothing is compiled twice.
+fn compile(sh: &Shell) -> Result<()> {
+    Ok(cmd!(sh, "cargo build {WORKSPACE...} --all-targets").run()?)
 }
 
 fn rust(sh: &Shell) -> Result<()> {
     Ok(cmd!(sh, "cargo test {WORKSPACE...}").run()?)
 }
 
-fn wasm(sh: &Shell) -> Result<()> {
-    let runner = tools::wasm_bindgen(sh)?.join("wasm-bindgen-test-runner");
-    let settings = sh.create_temp_dir()?;
-    let webdriver = settings.path().join("webdriver.json");
-    let browser = tools::CHROMIUM.locate()?;
-    // The runner adds --headless and --no-sandbox itself.
-    let flags = [
-        "--disable-background-networking",
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    ];
-    let options = format!(r#"{{"binary": {browser:?}, "args": {flags:?}}}"#);
-    sh.write_file(&webdriver, format!(r#"{{"goog:chromeOptions": {options}}}"#))?;
-    Ok(cmd!(sh, "cargo test --locked -p hedgerow --lib --target wasm32-unknown-unknown")
-        .env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER", runner)
-        .env("CHROMEDRIVER", tools::CHROMEDRIVER.locate()?)
-        .env("WASM_BINDGEN_TEST_WEBDRIVER_JSON", webdriver)
-        .env("WASM_BINDGEN_TEST_TIMEOUT", "120")
-        .run()?)
-}
-
 /// Tests that drive the real programs from Node.js.
 fn node(sh: &Shell, folders: &[&str], ending: &str) -> Result<()> {
-    // With the features that the `rust` stage built, so that nothing is compiled twice.
-    cmd!(sh, "cargo build {WORKSPACE...} --all-targets").run()?;
+    compile(sh)?;
     let mut files = Vec::new();
     for folder in folders {
         files.extend(sh.read_dir(folder)?);

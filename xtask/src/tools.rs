@@ -18,13 +18,11 @@ pub struct Program {
     debian: &'static str,
 }
 
-pub const CHROMIUM: Program = Program {
+const CHROMIUM: Program = Program {
     variable: "CHROMIUM",
     names: &["chromium", "chromium-browser", "google-chrome"],
     debian: "chromium",
 };
-pub const CHROMEDRIVER: Program =
-    Program { variable: "CHROMEDRIVER", names: &["chromedriver"], debian: "chromium-driver" };
 const FIREFOX: Program =
     Program { variable: "FIREFOX", names: &["firefox-esr", "firefox"], debian: "firefox-esr" };
 const WEBKIT: [Program; 3] = [
@@ -71,21 +69,21 @@ impl Program {
 }
 
 pub fn for_tests(sh: &Shell) -> Result<()> {
-    let mut programs = vec![CHROMIUM, CHROMEDRIVER, FIREFOX, PDFTOTEXT, POSTGRES, PYTHON];
+    let mut programs = vec![CHROMIUM, FIREFOX, PDFTOTEXT, POSTGRES, PYTHON];
     programs.extend(WEBKIT.into_iter().chain([SYSTEMD]).filter(|_| cfg!(target_os = "linux")));
     system(sh, &programs, &[])?;
     // WordPress would bring Apache along.
     system(sh, &SERVERS, &["--no-install-recommends"])?;
+    for_builds(sh)
+}
+
+pub fn for_builds(sh: &Shell) -> Result<()> {
     cmd!(sh, "rustup component add clippy rustfmt")
         .quiet()
         .ignore_stderr()
         .ignore_status()
         .run()
         .ok();
-    for_builds(sh)
-}
-
-pub fn for_builds(sh: &Shell) -> Result<()> {
     let library = cmd!(sh, "rustc --print target-libdir --target wasm32-unknown-unknown").read()?;
     if !sh.path_exists(library) {
         cmd!(sh, "rustup target add wasm32-unknown-unknown")
@@ -146,7 +144,7 @@ pub fn wasm_bindgen(sh: &Shell) -> Result<PathBuf> {
     let root = cache(&format!("wasm-bindgen-{WASM_BINDGEN}"))?;
     if !root.join("bin/wasm-bindgen").exists() {
         // Unoptimized, it builds in a fraction of the time, and our modules are small. Its one
-        // default feature is TLS, which a driver on loopback does not need.
+        // default feature is TLS, which only its test runner uses.
         let quick = ["--debug", "--no-default-features"];
         cmd!(
             sh,
