@@ -2,6 +2,7 @@
 // Each job runs at size 1, `size` and ten times `size`. The first is its start-up, and is taken off the others.
 
 import { spawnSync } from "node:child_process";
+import { findContacts } from "../js/site/veil/contacts.ts";
 import { folderWith } from "../tests/harness/server.ts";
 import { buildRelease, median } from "./shared.ts";
 
@@ -16,6 +17,11 @@ const page = (parts: string[]): string =>
 const prose = (): string =>
   "<p>Hawthorn takes laying best, though <b>hazel</b> and blackthorn come back well.";
 const person = (at: number): string => `<p class=staff>Ada Larch ${at}, ada${at}@hedge.example</p>`;
+const nearMisses = (size: number): string[] =>
+  ["a", "a.", "a@", "a@a.", "a-", "1", "0 ", "+1", "(", "//", "山", "tel "].map((unit) => {
+    const run = unit.repeat(size / 10 / unit.length);
+    return `a@${run}@a.${run}1`;
+  });
 const calls = (call: object): string => `${JSON.stringify(call)}\n`.repeat(20);
 const command = (parts: string[]): Files => ({
   in: calls({ kind: "command", input: parts.join(" ") }),
@@ -38,6 +44,12 @@ const JOBS: Job[] = [
     (size) => ({ "a.html": page(each(size, () => "<div><b>a</div></i>")) }),
   ],
   ["build: veiled texts in a page", 5000, VEIL, (size) => ({ "a.html": page(each(size, person)) })],
+  [
+    "build: text that nearly spells contacts",
+    50_000,
+    `${BUILD} --veil-contacts`,
+    (size) => ({ "a.html": page(nearMisses(size).map((text) => `<p>${text}`)) }),
+  ],
   [
     "build: veiled pages",
     1000,
@@ -116,4 +128,14 @@ const rows = JOBS.map(([title, size, line, files]) => {
   const times = { ms: Math.round(usual - startUp), "ms at ten times": Math.round(large - startUp) };
   return [title, { size, ...times, ratio: +((large - startUp) / (usual - startUp)).toFixed(1) }];
 });
+const [usual = 0, large = 0] = [50_000, 500_000].map((size) => {
+  const [texts, start] = [nearMisses(size), performance.now()];
+  texts.forEach(findContacts);
+  return performance.now() - start;
+});
+const inPage = { size: 50_000, ms: Math.round(usual), "ms at ten times": Math.round(large) };
+rows.push([
+  "page: text that nearly spells contacts",
+  { ...inPage, ratio: +(large / usual).toFixed(1) },
+]);
 console.table(Object.fromEntries(rows));

@@ -4,7 +4,7 @@
 
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { buildSync } from "esbuild";
 import type { Page } from "playwright-core";
 import { launchChromium, newPage } from "../../tests/harness/browser.ts";
@@ -33,7 +33,7 @@ const SCRIPTS = {
   "Hedgerow, notice": readFileSync(join(ROOT, "pkg/hedgerow.notice.js"), "utf8"),
   "Hedgerow, full": readFileSync(join(ROOT, "pkg/hedgerow.js"), "utf8"),
   ...(old && { "Hedgerow, old": readFileSync(old, "utf8") }),
-  /** The build's own script, on the page as the build wrote it. */
+  /** The build's own script, on the page as the build wrote it. Its bytes are all that the page links. */
   [BUILT]: "",
   BotD: bundle(
     'import { load } from "@fingerprintjs/botd"; window.job = load({ monitoring: false }).then((detector) => detector.detect())',
@@ -59,7 +59,7 @@ const RUN = ({ src, name }: Script): string => `(async () => {
 const [browser, site] = [await launchChromium(), await startSite()];
 const scripts = Object.entries(SCRIPTS).map(([name, code]) => ({
   name,
-  code,
+  files: code ? [code] : [],
   src: site.add(code, {}, "js"),
 }));
 
@@ -72,7 +72,8 @@ function asBuilt(html: string, script: Script): [string, Script] {
   site.mount(folder, {}, base);
   const page = readFileSync(join(folder, "index.html"), "utf8");
   const [tag = "", path = ""] = page.match(/<script defer src="(.*?)".*?<\/script>/) ?? [];
-  script.code = readFileSync(join(folder, basename(path)), "utf8");
+  const linked = page.match(/hedgerow\.\w+\.(js|css)/g) ?? [];
+  script.files = linked.map((name) => readFileSync(join(folder, name), "utf8"));
   return [page.replace(tag, ""), { ...script, src: site.origin + path }];
 }
 
@@ -145,10 +146,13 @@ for (const [title, pages, rate] of runs) {
         whole: await loadWithTag(page, script, rate),
       });
     }
-  const rows = [...results].map(([{ name, code }, all]) => {
+  const rows = [...results].map(([{ name, files }, all]) => {
     const each = (key: string): number[] => all.map((load) => load[key] ?? Number.NaN);
     const row = {
-      "gzipped bytes": code ? execFileSync("gzip", ["-9"], { input: code }).length : 0,
+      "gzipped bytes": files.reduce(
+        (sum, input) => sum + execFileSync("gzip", ["-9"], { input }).length,
+        0,
+      ),
       "CPU ms, at rest": +median(each("cpu")).toFixed(1),
       "CPU ms, whole load": +median(each("whole")).toFixed(1),
       "ms until done": +median(each("wall")).toFixed(1),

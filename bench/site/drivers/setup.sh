@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the pinned drivers into DIR. No browser is downloaded.
+# Installs the pinned drivers into DIR. No browser is downloaded. Selenium needs chromedriver on the PATH.
 set -eu
 mkdir -p "${1:?usage: setup.sh DIR}/node"
 cd "$1"
