@@ -8,8 +8,9 @@
 //! | Last    | Last in `<body>`               | Small models, which heed what they read last |
 //!
 //! The first three are the early copies. A framework would fail to hydrate a page with them, so
-//! `js/site/entries/lift.ts` takes them out as it is parsed. An empty `<hedgerow-lift>` in a copy sets that
-//! off. Where that script cannot run, only a page that nothing hydrates gets early copies.
+//! `js/site/entries/lift.ts` takes them out as it is parsed. An empty `<hedgerow-lift>` in a copy
+//! sets that off. Where that script cannot run, only a page that nothing hydrates gets early
+//! copies.
 
 use hedgerow_core::builtin::translation;
 use hedgerow_core::markup;

@@ -78,8 +78,8 @@ impl Plan {
                 Some(held) if held.text() == own.text() => {}
                 Some(held) => {
                     return Err(format!(
-                        "the notice {} of [[notices]] is in {source} too, with other words. Give it \
-                         a new id, or take it out",
+                        "the notice {} of [[notices]] is in {source} too, with other words. Give \
+                         it a new id, or take it out",
                         held.id().as_str()
                     ));
                 }

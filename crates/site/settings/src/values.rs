@@ -63,8 +63,9 @@ impl FromStr for PathPattern {
 }
 
 impl PathPattern {
-    /// `*` is any text. A pattern covers a path up to the end of a segment, with or without `.html`,
-    /// and `/` alone is the home page. `path` is decoded. A page follows this in `page/exclusion.ts`.
+    /// `*` is any text. A pattern covers a path up to the end of a segment, with or without
+    /// `.html`, and `/` alone is the home page. `path` is decoded. A page follows this in
+    /// `page/exclusion.ts`.
     pub fn covers(&self, path: &str) -> bool {
         let pattern = percent_decode_str(&self.0).decode_utf8_lossy();
         let pattern = pattern.trim_end_matches('/');

@@ -1,9 +1,10 @@
 //! Finds email addresses and phone numbers in text, by the rules of `js/site/veil/contacts.ts`.
 //!
 //! The script finds anew what a build has veiled, so the two must agree, and
-//! `tests/site/rules.test.mjs` holds them together. That rules out the usual crates. `linkify` does not know `＠`, and takes the words
-//! around an address for part of it where a script has no spaces. `phonenumber` checks a number
-//! of a known country, does not search text, and brings every country's numbering plan with it.
+//! `tests/site/rules.test.mjs` holds them together. That rules out the usual crates. `linkify`
+//! does not know `＠`, and takes the words around an address for part of it where a script has no
+//! spaces. `phonenumber` checks a number of a known country, does not search text, and brings every
+//! country's numbering plan with it.
 
 mod address;
 mod letters;
