@@ -44,7 +44,7 @@ fn a_run_is_reproducible_never_stacks_and_can_be_undone() {
         &site.succeed("build s --seed 1 --veil .staff --robots").output,
         &["0 files changed"],
     );
-    assert_eq!((notices(&site.read("s/index.html")), site.files("s").len()), (2, 7));
+    assert_eq!((notices(&site.read("s/index.html")), site.files("s").len()), (2, 9));
     assert_says(
         &site.read("s/robots.txt"),
         &["*\nContent-Signal: search=yes, ai-input=yes, ai-train=no"],

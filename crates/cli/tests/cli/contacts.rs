@@ -104,7 +104,7 @@ fn the_setting_works_as_the_flag_does_and_reaches_the_script() {
     let files = site.files("file");
     assert_eq!(files, site.files("flag"));
     let scripts: Vec<_> = files.into_values().flatten().collect();
-    assert!(String::from_utf8_lossy(&scripts).contains(r#""veil":{"contacts":true,"#));
+    assert!(String::from_utf8_lossy(&scripts).contains(r#""veil":{"contacts":true}"#));
 
     site.write("hedgerow.toml", "veil.contacts = false");
     site.succeed("build s");
