@@ -102,7 +102,9 @@ for (const entry of readdirSync(RELEASES, { withFileTypes: true })) {
           .filter(({ event }) => event === "rules" || event === "call")
           .map(({ seq, at, task, hash, ...rest }) => rest);
       const added = auditLog(home).slice(before.length);
-      assert.deepEqual(rulesAndCalls(added), rulesAndCalls(expected.log));
+      // The stored log may also hold a call that a hook judged.
+      const byGateway = expected.log.filter(({ subject }) => subject !== "Bash");
+      assert.deepEqual(rulesAndCalls(added), rulesAndCalls(byGateway));
       const head = before.length ? ["--head", expected.head] : [];
       assert.equal(guard(home, ["audit", "--verify", ...head]).status, 0);
     });

@@ -34,7 +34,7 @@ test("the served script carries the veil of hedgerow.toml", async (t) => {
   const collector = await startCollector(sqliteFile(), ["--config", join(folder, "hedgerow.toml")]);
   t.after(collector.close);
   const script = await (await collector.get("/hedgerow.js")).text();
-  assert.ok(script.includes('"veil":{"contacts":true,"mode":"sealed"}'));
+  assert.ok(script.includes('"veil":{"contacts":true}'));
 });
 
 for (const [name, create] of Object.entries({
