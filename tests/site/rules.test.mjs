@@ -82,6 +82,7 @@ test("both exclude the same paths", async () => {
     ["/admin", "/administration", false],
     ["/", "/index.html", true],
     ["/", "/about", false],
+    ["/admin", "//admin", false],
     ["/docs/*.pdf", "/docs/a/b.pdf", true],
     ["/docs/*.pdf", "/docs/a-pdf", false],
     ["/c++ (old)", "/c++%20(old)", true],

@@ -112,7 +112,7 @@ impl Exchange {
         let kind = kind(response);
         let policies = response.get_all(header::CONTENT_SECURITY_POLICY).into_iter();
         let policies: Vec<_> = policies.filter_map(|policy| policy.to_str().ok()).collect();
-        let path = self.path.trim_start_matches('/');
+        let path = self.path.strip_prefix('/').unwrap_or(&self.path);
         work(&Context {
             charset: kind.as_ref().and_then(|kind| Some(kind.get_param(mime::CHARSET)?.as_str())),
             policies: &policies,

@@ -82,7 +82,7 @@ impl Site {
         })
     }
 
-    /// `path` is from the site's root, and has no slash in front.
+    /// `path` is what follows the slash of the site's root.
     pub fn excludes(&self, path: &str) -> bool {
         self.plan.excludes(&format!("{}{path}", self.base.as_deref().unwrap_or("/")))
     }
