@@ -46,7 +46,7 @@ const JOBS: Job[] = [
   ["build: veiled texts in a page", 5000, VEIL, (size) => ({ "a.html": page(each(size, person)) })],
   [
     "build: text that nearly spells contacts",
-    50_000,
+    200_000,
     `${BUILD} --veil-contacts`,
     (size) => ({ "a.html": page(nearMisses(size).map((text) => `<p>${text}`)) }),
   ],

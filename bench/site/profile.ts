@@ -61,7 +61,7 @@ console.table(
   ["hedgerow.notice.js", "hedgerow.js"].map((file) => {
     const code = readFileSync(`${ROOT}/pkg/${file}`, "utf8");
     // The packed module is by far the longest string.
-    const module = code.match(/"(?:[^"\\\n]|\\.){20000,}"/)?.[0] ?? "";
+    const module = code.match(/"(?:[^"\\\n]|\\.){5000,}"/)?.[0] ?? "";
     const size = (text: string): number => gzipSync(text, { level: 9 }).length;
     return { file, WebAssembly: size(module), JavaScript: size(code.replace(module, "")) };
   }),
