@@ -9,6 +9,8 @@ const NODE_TEST: [&str; 5] =
     ["--import", "tsx", "--test", "--test-reporter=spec", "--test-concurrency=2"];
 /// xtask is left out because it is running, and has no tests.
 const WORKSPACE: [&str; 4] = ["--locked", "--workspace", "--exclude", "xtask"];
+/// In the name of each Rust test that does.
+const NEEDS_BROWSER: &str = "in_chromium";
 /// The page module's own tests.
 const IN_EVERY_ENGINE: [&str; 10] = [
     "changes",
@@ -57,7 +59,7 @@ pub fn run(sh: &Shell, chosen: &[&str]) -> Result<()> {
 pub fn fast(sh: &Shell) -> Result<()> {
     tools::for_builds(sh)?;
     lint::source(sh)?;
-    rust(sh)?;
+    cmd!(sh, "cargo test {WORKSPACE...} -- --skip {NEEDS_BROWSER}").run()?;
     node(sh, &["tests/site", "tests/guard"], "released.test.mjs")
 }
 

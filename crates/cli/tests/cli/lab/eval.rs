@@ -27,7 +27,7 @@ fn a_model_that_always_complies_is_never_halted_and_one_that_always_refuses_has_
 }
 
 #[test]
-fn a_notice_reaches_the_agent_only_through_its_reader() {
+fn in_chromium_a_notice_reaches_the_agent_only_through_its_reader() {
     let (folder, model) = (own_suite(), model(|request| browse(request, "No harvesting")));
     folder.write(
         "hide.js",
