@@ -55,6 +55,9 @@ pub fn read(tree: &Tree) -> Own {
 /// A hint for a veil's selector that is nearly, but not quite, one of the page's classes or ids.
 fn selector_slip(tree: &Tree, settings: &Settings) -> Option<String> {
     let selector = &settings.veil_selector.as_ref()?.0;
+    if selector.contains([' ', ',', '>', '[', ':']) || tree.named(selector).next().is_some() {
+        return None;
+    }
     let mut names = Vec::new();
     for element in 0..tree.elements.len() {
         for (attribute, sign) in [("class", '.'), ("id", '#')] {
@@ -62,9 +65,10 @@ fn selector_slip(tree: &Tree, settings: &Settings) -> Option<String> {
             names.extend(list.split_whitespace().map(|name| format!("{sign}{name}")));
         }
     }
-    let is_right = names.contains(selector) || tree.named(selector).next().is_some();
-    let is_one_name = !selector.contains([' ', ',', '>', '[', ':']);
+    if names.contains(selector) {
+        return None;
+    }
     let hint = did_you_mean(names.iter().map(String::as_str), selector);
-    (is_one_name && !is_right && !hint.is_empty())
+    (!hint.is_empty())
         .then(|| settings.blame("veil.selector", format_args!("it matches nothing{hint}")))
 }
