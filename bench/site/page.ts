@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { buildSync } from "esbuild";
 import type { Page } from "playwright-core";
 import { launchChromium, newPage } from "../../tests/harness/browser.ts";
-import { built, ROOT, startSite } from "../../tests/harness/server.ts";
+import { built, gzippedBytes, ROOT, startSite } from "../../tests/harness/server.ts";
 import { bareArticle, inHead, median, metricsOf, savedPages } from "../shared.ts";
 
 const LOADS = 21;
@@ -149,10 +149,7 @@ for (const [title, pages, rate] of runs) {
   const rows = [...results].map(([{ name, files }, all]) => {
     const each = (key: string): number[] => all.map((load) => load[key] ?? Number.NaN);
     const row = {
-      "gzipped bytes": files.reduce(
-        (sum, input) => sum + execFileSync("gzip", ["-9"], { input }).length,
-        0,
-      ),
+      "gzipped bytes": gzippedBytes(...files),
       "CPU ms, at rest": +median(each("cpu")).toFixed(1),
       "CPU ms, whole load": +median(each("whole")).toFixed(1),
       "ms until done": +median(each("wall")).toFixed(1),

@@ -157,3 +157,7 @@ export async function freePort(): Promise<number> {
 
 export const jsonLines = <T>(text: string): T[] =>
   text.split("\n").flatMap((line) => (line ? [JSON.parse(line)] : []));
+
+/** What visitors download, by `gzip -9`. Node's zlib gives other sizes. */
+export const gzippedBytes = (...files: (string | Buffer)[]): number =>
+  files.reduce((sum, input) => sum + execFileSync("gzip", ["-9"], { input }).length, 0);

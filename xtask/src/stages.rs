@@ -9,7 +9,7 @@ const NODE_TEST: [&str; 5] =
     ["--import", "tsx", "--test", "--test-reporter=spec", "--test-concurrency=2"];
 /// xtask is left out because it is running, and has no tests.
 const WORKSPACE: [&str; 4] = ["--locked", "--workspace", "--exclude", "xtask"];
-/// In the name of each Rust test that does.
+/// In the name of each Rust test that drives a browser.
 const NEEDS_BROWSER: &str = "in_chromium";
 /// The page module's own tests.
 const IN_EVERY_ENGINE: [&str; 10] = [

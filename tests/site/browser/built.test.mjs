@@ -1,10 +1,9 @@
 // Pages from `hedgerow build`, in a real browser.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { changedPixels, copied, finds, pixels, spoken } from "../../harness/person.ts";
-import { built, until } from "../../harness/server.ts";
+import { built, gzippedBytes, until } from "../../harness/server.ts";
 import { ARTICLE, configTag, html, logged, MENU, NOTICE, parents, setUp } from "./fixture.mjs";
 
 const world = setUp();
@@ -79,10 +78,7 @@ for (const [flags, budget] of [
     await page.evaluate(`location.hash = "a", new Promise((done) => setTimeout(done, 300))`);
     const ours = world.site.requests.filter(({ path }) => path.includes("/hedgerow."));
     const files = ours.map(({ path }) => world.site.routes.get(path).body);
-    const bytes = files.reduce(
-      (sum, input) => sum + execFileSync("gzip", ["-9"], { input }).length,
-      0,
-    );
+    const bytes = gzippedBytes(...files);
     assert.ok(files.length >= 3 && bytes <= budget, `${bytes} bytes`);
     assert.doesNotMatch(files.join(), /Telefonnummern|phone numbers/);
   });

@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { spoken } from "../../harness/person.ts";
-import { ROOT, TAG } from "../../harness/server.ts";
+import { gzippedBytes, ROOT, TAG } from "../../harness/server.ts";
 import { ARTICLE, CAN, configTag, html, NOTICE, oneNotice, parents, setUp } from "./fixture.mjs";
 
 const world = setUp();
@@ -20,7 +19,7 @@ for (const [name, budget] of Object.entries({
   test(`${name} is ASCII and within its budget`, () => {
     const bundle = readFileSync(`${ROOT}/pkg/${name}`);
     assert.ok(bundle.every((byte) => byte < 128));
-    const { length } = execFileSync("gzip", ["-9"], { input: bundle });
+    const length = gzippedBytes(bundle);
     assert.ok(length <= budget, `${length} bytes`);
   });
 }

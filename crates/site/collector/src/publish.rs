@@ -5,7 +5,6 @@ use std::sync::Arc;
 use hedgerow_core::builtin;
 use hedgerow_core::snapshot::Snapshot;
 use hedgerow_settings::{Plan, configured_module, configured_script, wording};
-use serde_json::json;
 
 use crate::catalogue::{Published, Resource};
 use crate::collector::Collector;
@@ -25,7 +24,7 @@ fn published(plan: &Plan, snapshot: Arc<Snapshot>) -> Published {
     Published {
         json: Resource::new(snapshot.to_json()),
         bundle: Resource::new(configured_script(BUNDLE, &served)),
-        module: Resource::new(configured_module(MODULE, &wording(json!({}), plan, &snapshot))),
+        module: Resource::new(configured_module(MODULE, plan, &snapshot)),
         snapshot,
     }
 }

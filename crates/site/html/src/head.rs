@@ -26,6 +26,10 @@ fn base_tag(tree: &Tree) -> Option<usize> {
     tree.named("base").find(sets_base).map(|base| tree.elements[base].start.start)
 }
 
+fn place_for_tags(tree: &Tree) -> usize {
+    base_tag(tree).unwrap_or(tree.head_end)
+}
+
 impl<'a> Draft<'a> {
     /// The attributes of a tag, from the value of its `src` or `href` on.
     fn address(&self, loading: &Loading, name: &str, checked: Option<&Asset>) -> String {
@@ -51,7 +55,7 @@ impl<'a> Draft<'a> {
     /// The parser waits for it, as it already waits for the stylesheet to paint.
     pub fn add_lift(&mut self, loading: &Loading, lift: &Asset) {
         let tag = format!("<script src={}></script>", self.lasting_address(loading, lift));
-        self.edits.insert(base_tag(self.tree).unwrap_or(self.tree.head_end), tag);
+        self.edits.insert(place_for_tags(self.tree), tag);
     }
 
     /// On a page with veiled text, the parser waits for it, so that no script and no person meets
@@ -60,14 +64,14 @@ impl<'a> Draft<'a> {
         let address = self.lasting_address(loading, unveil);
         let (defer, name) = (if is_veiled { "" } else { " defer" }, &self.site.name);
         let tag = format!(r#"<script{defer} src={address} {VEIL_NAME}="{name}"></script>"#);
-        self.edits.insert(base_tag(self.tree).unwrap_or(self.tree.head_end), tag);
+        self.edits.insert(place_for_tags(self.tree), tag);
     }
 
     pub fn add_stylesheet(&mut self, loading: &Loading) {
         let sheet = &self.site.stylesheet;
         let address = self.address(loading, sheet.name(), Some(sheet));
         let tag = format!(r#"<link rel="stylesheet" href={address}>"#);
-        self.edits.insert(base_tag(self.tree).unwrap_or(self.tree.head_end), tag);
+        self.edits.insert(place_for_tags(self.tree), tag);
     }
 
     /// Links the smallest script that will do. Returns it, with any that it may fetch.
@@ -90,7 +94,7 @@ impl<'a> Draft<'a> {
         let script = is_fixed.then_some(linked[0]);
         let address = self.address(loading, script.map_or(COLLECTORS_SCRIPT, Asset::name), script);
         // The first Hedgerow to start stays at work, and that should be the owner's.
-        let (own, at) = (own::tags(tree).last(), base_tag(tree).unwrap_or(tree.head_end));
+        let (own, at) = (own::tags(tree).last(), place_for_tags(tree));
         let after_own =
             own.filter(|_| base_tag(tree).is_none()).map(|tag| tree.elements[tag].end.end);
         let tag = format!(r#"<script defer src={address} {NOTICE_ID}="{notice}"></script>"#);

@@ -1,7 +1,6 @@
 //! The scripts of one site, each with the settings that it needs.
 
 use hedgerow_settings::{Plan, configured_module, configured_script, wording};
-use serde_json::json;
 
 use crate::assets::{Asset, LIFT, UNVEIL};
 
@@ -36,9 +35,7 @@ impl Scripts {
         }
         let (veils, reports) = (plan.veils(), page.get("endpoint").is_some());
         let whole = wording(page.clone(), plan, plan.snapshot());
-        let module =
-            configured_module(&pkg("module.js"), &wording(json!({}), plan, plan.snapshot()));
-        let module = Asset::new("js", module);
+        let module = Asset::new("js", configured_module(&pkg("module.js"), plan, plan.snapshot()));
         page["module"] =
             format!("./{}", collector.map_or(module.name(), |_| COLLECTORS_MODULE)).into();
         let full = script("hedgerow.js", &whole);

@@ -46,8 +46,9 @@ pub fn configured_script(script: &str, served: &str) -> String {
     format!("{hint}(hedgerowServed=>{{{code}}})({})\n", ascii(served))
 }
 
-/// The same, for `module.js`.
-pub fn configured_module(module: &str, served: &Value) -> String {
+/// The same, for `module.js`, which needs only the [`wording`].
+pub fn configured_module(module: &str, settings: &Settings, snapshot: &Snapshot) -> String {
+    let served = wording(json!({}), settings, snapshot);
     format!("const hedgerowServed={};{module}", ascii(&served.to_string()))
 }
 
