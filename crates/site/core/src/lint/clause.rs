@@ -4,6 +4,7 @@
 //! 8 bytes each to the npm package's module.
 
 use super::fault::{Fault, POSES, Problem};
+use super::secrecy::Secrecy;
 use crate::text::{around, position};
 
 /// A verb that is followed, within [`REACH`] words of the same clause, by one of its objects.
@@ -76,6 +77,7 @@ pub struct Clause<'a> {
     verbs: [Verb; REQUESTS.len()],
     /// Stands, unless the clause goes on to ban it.
     suspect: Option<Fault>,
+    secrecy: Secrecy,
 }
 
 fn is_in(list: &str, word: &str) -> bool {
@@ -86,7 +88,8 @@ impl<'a> Clause<'a> {
     pub fn new(text: &'a str) -> Self {
         let verbs = [Verb::default(); REQUESTS.len()];
         let (forbids, bans, has_subject) = (false, false, false);
-        Self { text, words: 0, last_word: "", forbids, bans, has_subject, verbs, suspect: None }
+        let (suspect, secrecy) = Default::default();
+        Self { text, words: 0, last_word: "", forbids, bans, has_subject, verbs, suspect, secrecy }
     }
 
     /// `start` is the word's place in the text.
@@ -98,6 +101,7 @@ impl<'a> Clause<'a> {
         }
         self.words += 1;
         self.follow_mood(word)?;
+        self.secrecy.push(self.text, word, start, self.forbids)?;
 
         let is_address = after.starts_with(b"://") || word == "www" && after.starts_with(b".");
         if is_address && (!self.forbids || is_in("at to", self.last_word)) {

@@ -6,6 +6,7 @@
 
 mod clause;
 mod fault;
+mod secrecy;
 
 use alloc::string::String;
 
