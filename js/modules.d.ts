@@ -43,7 +43,7 @@ declare module "hedgerow:server" {
       scripts: Record<string, string>,
     ) => {
       lines(): string[];
-      route(method: string, target: string, headers: string): Trip;
+      route(method: string, origin: string, target: string, headers: string): Trip;
     };
   };
   export interface Trip {

@@ -98,7 +98,8 @@ async function followVisits(): Promise<never> {
   for (let shown = ""; ; await new Promise((done) => setTimeout(done, POLL_MS))) {
     let trouble = "";
     try {
-      const reply = await fetch("/v1/stats", { signal: AbortSignal.timeout(PATIENCE_MS) });
+      // The dashboard's made-up visits all lie before today.
+      const reply = await fetch("/v1/stats?days=1", { signal: AbortSignal.timeout(PATIENCE_MS) });
       if (!reply.ok) throw new Error(`status ${reply.status}`);
       const latest = await reply.text();
       if (latest !== shown) showVisits(JSON.parse(latest));

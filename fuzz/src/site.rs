@@ -55,6 +55,10 @@ impl Disk for Memory {
         self.0.lock().unwrap().remove(file).map(drop).ok_or(ErrorKind::NotFound.into())
     }
 
+    fn remove_folder(&self, _: &Path) -> io::Result<()> {
+        Ok(())
+    }
+
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
         Ok(path.into())
     }

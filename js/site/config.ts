@@ -38,6 +38,8 @@ export interface Config {
 export interface ServerOnly {
   /** Whether the built-in notices take the page's language. */
   translate?: boolean;
+  /** Whether headers, robots.txt and tdmrep.json state the terms for machines. */
+  signals?: boolean;
   /** Whether pages load a script. Without one, there can be no veil and no endpoint. */
   script?: boolean;
 }

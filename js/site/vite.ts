@@ -18,8 +18,10 @@ export interface Options extends Omit<ServerConfig, "snapshot"> {
     seed?: number;
     include?: readonly string[];
     exclude?: readonly string[];
-    /** Content signals for robots.txt, such as `search=yes,ai-train=no`. */
+    /** Content signals to state, such as `search=yes,ai-train=no`. */
     robots?: string;
+    /** The site's public origin, so that robots.txt can name its licence. */
+    site?: string;
     /** The line that stands for sealed text while JavaScript is off. */
     fallback?: string;
     /** Takes veiled contacts out of search indexes, feeds and JSON-LD. */

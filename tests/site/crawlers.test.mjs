@@ -116,14 +116,14 @@ test("robots.txt keeps the owner's lines and gains the policy's, or is made", as
   const proxy = await proxyWith(t, 'refuse = ["training"]\nallow = ["CCBot"]');
   const read = async () =>
     (await proxy.visit("GPTBot", "/robots.txt")).text.replaceAll(" # hedgerow", "");
-  assert.match(await read(), /^User-agent: \*\nContent-Signal: ai-train=no\nDisallow: \/cart\n/);
+  assert.match(await read(), /^User-agent: \*\n(Content-.+\n){2}Disallow: \/cart\n/m);
   assert.match(await read(), /\nUser-agent: GPTBot\n(.+\n)*Disallow: \/\n$/);
   assert.equal((await proxy.visit("CCBot", "/")).status, 200);
   const own = site.routes.get("/robots.txt");
   t.after(() => site.routes.set("/robots.txt", own));
   for (const missing of [{ status: 404, body: "No." }, { body: PAGE }]) {
     site.routes.set("/robots.txt", missing);
-    assert.match(await read(), /^User-agent: AI2Bot\n/);
+    assert.match(await read(), /\.xml\nUser-agent: AI2Bot\n/);
   }
   site.routes.set("/robots.txt", { status: 503 });
   assert.equal((await proxy.visit("GPTBot", "/robots.txt")).status, 503);
@@ -173,7 +173,7 @@ test("an assistant that the proxy sees teaches, and a crawler does not", async (
     assert.ok((await proxy.visit(agent, "/")).text.includes(NOTICE));
   const rows = async () => (await (await proxy.get("/admin/visits.csv")).text()).split("\r\n");
   await until(async () => (await rows()).length > 2);
-  assert.match((await rows()).slice(1).join(), /^[^,]+,\/,builtin:\w+,builtin-3,left,yes,1,,$/);
+  assert.match((await rows()).slice(1).join(), /^[^,]+,\/,builtin:\w+,builtin-3,left,yes,1,,no,$/);
 });
 
 test("the middleware enforces the same policy, and tells its owner who came", async () => {

@@ -3,13 +3,10 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { Readable } from "node:stream";
 import { after, before, describe, test } from "node:test";
 import zlib from "node:zlib";
-import { getRequestListener } from "@hono/node-server";
-import express from "express";
-import { middleware, protect } from "../../pkg/server.js";
-import { built, folderWith } from "../harness/server.ts";
+import { middleware } from "../../pkg/server.js";
+import { built } from "../harness/server.ts";
 import {
   ADDRESS,
   appOf,
@@ -25,6 +22,7 @@ import {
   reading,
 } from "./harness/app.mjs";
 import { startProxy } from "./harness/front.ts";
+import { frontsOf } from "./harness/fronts.mjs";
 
 const replies = {};
 const app = appOf(replies);
@@ -33,39 +31,7 @@ after(site.close);
 const logged = [];
 console.warn = (line) => logged.push(line);
 
-const FRONTS = {
-  proxy({ veil, ...options }) {
-    const section = Object.entries(options).map(
-      ([key, value]) => `${key} = ${JSON.stringify(value)}`,
-    );
-    const toml = `${veil ? "veil.contacts = true" : ""}\n[proxy]\n${section.join("\n")}`;
-    return startProxy(site.origin, ["--config", `${folderWith({ "h.toml": toml })}/h.toml`]);
-  },
-  Express: (options) => listen(express().disable("x-powered-by").use(middleware(options)).use(app)),
-  "Request and Response"(options) {
-    const hedgerow = protect(options);
-    // Not `fetch`, which would decode.
-    const next = async ({ url, method, headers }) => {
-      const { pathname, search } = new URL(url);
-      const reply = await begin(site.origin, pathname + search, {
-        method,
-        headers: Object.fromEntries(headers),
-      });
-      const pairs = Object.entries(reply.headersDistinct).flatMap(([name, values]) =>
-        values.map((value) => [name, value]),
-      );
-      const fields = pairs.filter(([name]) => !/^(connection|transfer-encoding)$/.test(name));
-      const isEmpty = method === "HEAD" || [204, 304].includes(reply.statusCode);
-      return new Response(isEmpty ? null : Readable.toWeb(reply), {
-        status: reply.statusCode,
-        headers: fields,
-      });
-    };
-    return listen(
-      getRequestListener((request) => hedgerow(request, next), { overrideGlobalObjects: false }),
-    );
-  },
-};
+const FRONTS = frontsOf(app, site);
 
 const VEIL = { veil: { contacts: true } };
 const BOMB = zlib.gzipSync(OPENING + " ".repeat(40 << 20));

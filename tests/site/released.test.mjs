@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { BINARY, folderWith, ROOT, startHedgerow } from "../harness/server.ts";
@@ -15,7 +15,10 @@ const PROGRAMS = { "crates/cli": "hedgerow", "crates/gateway": "hedgerow-guard" 
 const run = (cwd, ...args) => execFileSync(BINARY, args, { cwd, encoding: "utf8", stdio: "pipe" });
 const filesOf = (folder) =>
   Object.fromEntries(
-    readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "utf8")]),
+    readdirSync(folder, { recursive: true }).map((name) => {
+      const path = join(folder, name);
+      return [name, statSync(path).isFile() ? readFileSync(path, "utf8") : ""];
+    }),
   );
 
 for (const entry of readdirSync(RELEASES, { withFileTypes: true })) {

@@ -37,6 +37,8 @@ const SOURCES: &[&str] = &[
     "crates/site/exchange/src",
     "crates/site/html/Cargo.toml",
     "crates/site/html/src",
+    "crates/site/terms/Cargo.toml",
+    "crates/site/terms/src",
     "js",
     "package-lock.json",
     "src",

@@ -9,7 +9,7 @@ use axum::http::{HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use hedgerow_browser::Chromium;
-use hedgerow_collector::{Collector, Serve, Settings};
+use hedgerow_collector::{Collector, Serve, Settings, Share};
 use include_dir::{Dir, include_dir};
 
 use crate::{sample, serve};
@@ -33,6 +33,9 @@ pub struct Arguments {
     /// Fill the dashboard with this many visits by a headless Chromium
     #[arg(long, value_name = "N", default_value_t = 0)]
     visits: u32,
+    /// The share of views that get no notice, to measure lift against: 0 to 0.5 [default: 0]
+    #[arg(long, value_name = "SHARE")]
+    control: Option<Share>,
 }
 
 pub async fn run(arguments: Arguments) -> Result<()> {
@@ -53,6 +56,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
             .collect::<Result<_, _>>()
             .map_err(anyhow::Error::msg)?,
         trusted_proxies: vec![address.ip().to_string().parse().map_err(anyhow::Error::msg)?],
+        control: arguments.control,
         visit_gap: 10.try_into().ok(),
         ..Serve::default()
     };
@@ -60,14 +64,17 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     crawlers.lookups = Some(false);
     crawlers.refuse.push(sample::REFUSED.into());
     let mut settings = Settings::new(section, Default::default(), &crawlers)?;
-    let traffic = sample::traffic(&settings.policy.catalogue, (settings.clock)());
+    let (policy, now) = (settings.policy.clone(), (settings.clock)());
+    let traffic = sample::traffic(&policy.catalogue, now);
     settings.banner = Some(sample::LABEL.into());
     settings.admin_token = Some("demo".into());
     serve::start_logging("warn,sqlx=error");
     let collector = Collector::open(settings).await?;
     for site in &sites {
         collector.add_traffic(site, &traffic).await?;
+        collector.add_served(sample::visits(&policy.catalogue, site, now)).await?;
     }
+    collector.sweep().await?;
 
     let hasher = RandomState::new();
     let as_a_proxy = move |mut request: Request| {

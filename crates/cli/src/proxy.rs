@@ -12,8 +12,8 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     let (config, token) = (arguments.load(&read)?, admin_token());
     let (address, admin_address) = (config.proxy.listen.clone(), config.proxy.admin_listen.clone());
     start_logging("info,sqlx=error");
-    let proxy = Proxy::open(config, token.clone()).await?;
     let listener = listen(address.as_deref().unwrap_or("127.0.0.1:8788"), "--listen").await?;
+    let proxy = Proxy::open(config, listener.local_addr()?, token.clone()).await?;
     let admin = match (admin_address, token) {
         (Some(address), _) => Some(listen(&address, "--admin-listen").await?),
         // A port that the owner did not ask for must not keep the site down.

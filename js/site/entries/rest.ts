@@ -1,6 +1,7 @@
 // The script of a page that a build or a server has written. The bundler makes several, so that a
 // page downloads the veil, the reporter and the rule for paths only if its site uses them.
 
+import { drawn } from "../page/choice.ts";
 import { followChanges, isExcluded } from "../page/exclusion.ts";
 import { startModule } from "../page/module.ts";
 import { remove, rest } from "../page/rest.ts";
@@ -25,6 +26,9 @@ rest(({ plan, run, credit, copies, look, withModule, wake }) => {
   }
   if (REPORTS) {
     const pickAnew = () => withModule((late) => late.pickAnew(plan, credit) && wake());
-    startReports(plan, credit, run, pickAnew);
+    // The proxy's draw is a fresh pick already, and the visit is credited to it.
+    const snapshot = drawn()?.hedgerowSnapshot;
+    credit.snapshot = snapshot ?? credit.snapshot;
+    startReports(plan, credit, run, snapshot ? undefined : pickAnew);
   }
 });

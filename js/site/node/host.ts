@@ -72,6 +72,7 @@ export const copy = (from: string, to: string): void =>
 export const read = (file: string): Uint8Array => fs.readFileSync(file);
 export const makeFolder = (folder: string): void => void fs.mkdirSync(folder, { recursive: true });
 export const remove = (file: string): void => fs.unlinkSync(file);
+export const removeFolder = (folder: string): void => fs.rmdirSync(folder);
 /** Rust's WebAssembly target knows only the forward slash. */
 export const resolve = (path: string): string => fs.realpathSync(path).replaceAll(sep, "/");
 export const asset = (name: string): string =>

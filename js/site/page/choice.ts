@@ -16,8 +16,12 @@ export interface Choice extends Credit, Words {
   position?: Notice["position"];
 }
 
-/** `kept` is the id of a notice that the visitor has met already. */
-export function choose(plan: Plan, { pick }: Module, kept?: string): Choice {
+/** What the proxy drew for this visitor, on a page that came through it. */
+export const drawn = (): DOMStringMap | undefined =>
+  document.querySelector<HTMLElement>("[data-hedgerow-snapshot]")?.dataset;
+
+/** `kept` is the id of a notice that the visitor has met already, or that of the control arm. */
+export function choose(plan: Plan, { pick }: Module, kept = drawn()?.hedgerowNotice): Choice {
   const { id: snapshot, notices, control = 0 } = snapshotOf(plan);
   const { lang } = document.documentElement;
   // The app's own notice stays, so a visit meets that wording alone and is credited to it.
@@ -27,7 +31,7 @@ export function choose(plan: Plan, { pick }: Module, kept?: string): Choice {
   const picked =
     notices.find((notice) => own?.endsWith(wordsOf(notice, plan, lang).text)) ??
     notices.find(({ id }) => id === kept) ??
-    notices[pick(`${Math.random()}`, notices, lang, heldOut)];
+    notices[kept === CONTROL ? -1 : pick(`${Math.random()}`, notices, lang, heldOut)];
   if (!picked) return { snapshot, notice: CONTROL, text: "", brief: "" };
   return { snapshot, notice: picked.id, position: picked.position, ...wordsOf(picked, plan, lang) };
 }

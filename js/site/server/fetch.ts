@@ -75,8 +75,8 @@ function withHeaders(request: Request, headers: Fields): Request {
 /** Where `alwaysDecoded`, a body is plain whatever its `Content-Encoding` says. */
 export function overFetch(site: Site, alwaysDecoded: boolean): Handler {
   return async (request, next) => {
-    const { pathname, search } = new URL(request.url);
-    const exchange = site(request.method, pathname + search, [...request.headers]);
+    const { origin, pathname, search } = new URL(request.url);
+    const exchange = site(request.method, origin, pathname + search, [...request.headers]);
     if (!exchange) return next(request);
     let isCarried = false;
     try {

@@ -1,6 +1,7 @@
 // Moves an exchange's bytes through Node's `ServerResponse`, by standing in for its writing methods.
 
 import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
+import type { TLSSocket } from "node:tls";
 import type { Middleware } from "../server.types.js";
 import {
   CHANGED,
@@ -138,7 +139,9 @@ export const overNode =
   (site: Site): Middleware =>
   (request, response, next) => {
     const target = (request as { originalUrl?: string }).originalUrl ?? request.url ?? "/";
-    const exchange = site(request.method ?? "GET", target, fieldsOf(request.headers));
+    const scheme = (request.socket as TLSSocket | undefined)?.encrypted ? "https" : "http";
+    const origin = `${scheme}://${request.headers.host ?? request.headers[":authority"] ?? ""}`;
+    const exchange = site(request.method ?? "GET", origin, target, fieldsOf(request.headers));
     if (exchange?.answer?.head) {
       adopt(response, exchange.answer.head);
       response.end(exchange.answer.body);

@@ -37,7 +37,12 @@ export interface Exchange {
 }
 
 /** Gives nothing for a request that is left alone. */
-export type Site = (method: string, target: string, headers: Fields) => Exchange | undefined;
+export type Site = (
+  method: string,
+  origin: string,
+  target: string,
+  headers: Fields,
+) => Exchange | undefined;
 
 function stepOf(trip: Trip): Step {
   const head = trip.head();
@@ -81,10 +86,12 @@ export function openSite(options: Options, module: WebAssembly.Module): Site {
     }
   }
 
-  return (method, target, headers) => {
+  return (method, origin, target, headers) => {
     const used = instance;
     const spelled = target.replace(/[^!-~]|["<>`]/gu, encodeURIComponent);
-    const trip = attempt(used, () => used.server.route(method, spelled, JSON.stringify(headers)));
+    const trip = attempt(used, () =>
+      used.server.route(method, origin, spelled, JSON.stringify(headers)),
+    );
     const crawler = trip.crawler();
     if (crawler && onCrawler) tell(onCrawler, JSON.parse(crawler));
     if (trip.is_left_alone()) return void trip.free();

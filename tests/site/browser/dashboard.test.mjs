@@ -121,7 +121,7 @@ test("on a phone, what visitors sent stays text, in the page and in the CSV", as
     [await page.textContent("#pages .bar span"), await page.textContent("#visits")],
     [path.slice(0, 256), "1"],
   );
-  assert.match(await page.textContent("main"), /Left is only a proxy for halted/);
+  assert.match(await page.textContent("main"), /it left, which a scraper does too/);
   assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 360);
   assert.deepEqual([await violations(page), [...new Set(requests)]], [{}, [collector.origin]]);
   for (const link of [/Automated browser/, "Notices"]) {
@@ -141,9 +141,14 @@ test("on a phone, what visitors sent stays text, in the page and in the CSV", as
 test("the demo fills its dashboard with real headless visits", async (t) => {
   const demo = await startHedgerow(["demo", "--visits", "3"]);
   t.after(demo.close);
-  await until(async () => (await (await fetch(`${demo.origin}/v1/stats`)).json()).views === 4, 90);
-  const page = await world.visit(`${demo.origin}/admin`);
-  assert.equal(await page.textContent("#visits"), "3");
+  const today = async () => (await fetch(`${demo.origin}/v1/stats?days=1`)).json();
+  await until(async () => (await today()).views === 4, 90);
+  const page = await world.visit(`${demo.origin}/admin/notices`);
+  assert.match(await page.textContent("#verdict"), /were sent a list of contacts.*with no notice/);
+  for (const cell of await page.locator("td.number").allTextContents()) assert.notEqual(cell, "0");
+  assert.match(await page.textContent(".banner"), /^Sample traffic/);
+  await page.getByRole("link", { name: "Visitors" }).click();
+  assert.equal(await page.textContent("#visits"), "603");
   assert.match(await page.textContent(".banner"), /^Sample traffic/);
   assert.deepEqual([await violations(page), page.logs], [{}, []]);
   await page.getByRole("link", { name: /GPTBot/ }).click();

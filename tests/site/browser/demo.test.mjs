@@ -98,7 +98,7 @@ test("the visit list says when the collector fails, and recovers", async () => {
     silence: () => {},
   };
   let answer;
-  await page.route("**/v1/stats", (route) => answer(route));
+  await page.route("**/v1/stats?*", (route) => answer(route));
   for (const [name, failure] of Object.entries(failures)) {
     answer = failure;
     await page.getByText("The collector is not answering").waitFor();
@@ -110,7 +110,7 @@ test("the visit list says when the collector fails, and recovers", async () => {
 
 test("on a phone, all of a visit is in view", async () => {
   const page = await open("/", PHONE);
-  await page.route("**/v1/stats", (route) =>
+  await page.route("**/v1/stats?*", (route) =>
     route.fulfill({ json: { visits: 1, recent: [VISIT] } }),
   );
   await page.getByText("instant-input").waitFor();

@@ -10,6 +10,7 @@ import { after, test } from "node:test";
 import { chromiumPath } from "../../harness/browser.ts";
 import { BINARY, built, folderWith, startSite, TAG } from "../../harness/server.ts";
 import { sqliteFile, startCollector } from "../harness/collector.ts";
+import { startProxy } from "../harness/front.ts";
 
 const site = await startSite();
 after(site.close);
@@ -47,7 +48,7 @@ test("a built page with a collector is well, and the visit teaches nothing", asy
   const folder = built({ "index.html": page(config, STAFF) }, ["--veil", ".staff"]);
   const { code, report } = await doctor(`${site.mount(folder)}index.html`);
   assert.deepEqual(
-    [code, report.match(/^\w+ \w+/gm)],
+    [code, report.match(/^(?!terms)\w+ \w+/gm)],
     [
       0,
       ["raw", "rendered", "csp", "module", "collector", "veil", "contacts"].map((it) => `${it} ok`),
@@ -164,4 +165,29 @@ test("a page that was built with no script is well", async () => {
   const { code, report } = await doctor(`${site.mount(folder)}index.html`);
   assert.match(report, /^module ok: .*no script/m);
   assert.equal(code, 0, report);
+});
+
+test("it says which channels carry the terms, and which contradict each other", async (t) => {
+  const own = await startSite();
+  const markdown = { body: "# Hedges\n", headers: { "content-type": "text/markdown" } };
+  own.routes.set("/a", ({ accept }) =>
+    accept === "text/markdown" ? markdown : { body: page("") },
+  );
+  for (const path of ["/a.md", "/llms.txt"]) own.routes.set(path, markdown);
+  const proxy = await startProxy(own.origin);
+  t.after(() => [own.close(), proxy.close()]);
+  const terms = async (origin) => (await doctor(`${origin}/a`)).report.match(/^terms.*/gm);
+
+  const channels =
+    "the Content-Usage header, the tdm-reservation header, the tdm-reservation <meta>, " +
+    "Content-Signal in robots.txt, Content-Usage in robots.txt, the comment in robots.txt, " +
+    "tdmrep.json, an RSL licence, the plain page, /a.md, the page as Markdown, /llms.txt.";
+  assert.deepEqual(await terms(proxy.origin), [`terms ok: Terms are stated in: ${channels}`]);
+  assert.ok((await terms(own.origin))[0].startsWith(`terms note: None are in: ${channels}`));
+
+  own.routes.set("/robots.txt", { body: "User-agent: *\nContent-Signal: ai-train=yes\n" });
+  assert.match(
+    (await terms(proxy.origin)).at(-1),
+    /^terms problem: .*permitted by Content-Signal in robots.txt.*forbidden by .*llms.txt/,
+  );
 });

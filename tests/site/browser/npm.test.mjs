@@ -70,7 +70,7 @@ test("the Vite plugin protects an app under its base, and names a wrong option",
     readFileSync(join(dist, "index.html"), "utf8"),
     /src="\/shop\/hedgerow\.[\s\S]*passwords or keys/,
   );
-  assert.equal(readdirSync(dist).filter((name) => name.startsWith("hedgerow.")).length, 5);
+  assert.equal(readdirSync(dist).filter((name) => /^hedgerow\..*s$/.test(name)).length, 5);
   const page = await world.visit(`${world.site.mount(dist, {}, "/shop/")}index.html`);
   await page.waitForSelector(`p ${NOTICE}`, { state: "attached" });
   assert.deepEqual([await parents(page), page.logs], [["p", "body"], []]);
@@ -98,7 +98,7 @@ test("the Vite plugin links its files on a CDN, with Vite's nonce", () => {
   writeFileSync(join(project, "app/cdn.config.js"), config);
   run(tool("vite"), ["build", "--config", "cdn.config.js"], "app");
   const tags = readFileSync(join(project, "app/dist/index.html"), "utf8").match(
-    /<[^<]*data-hedgerow[^>]*/g,
+    /<(script|link rel="stylesheet")[^<]*data-hedgerow[^>]*/g,
   );
   assert.equal(tags.length, 3);
   for (const tag of tags)
@@ -132,7 +132,7 @@ test("two builds of one folder take turns, in either program", async () => {
     const linked = [...inPages, ...inPages.flatMap(namedIn)];
     assert.deepEqual(
       new Set(linked),
-      new Set(readdirSync(folder).filter((name) => !name.endsWith(".html"))),
+      new Set(readdirSync(folder).filter((name) => /\.(js|css)$/.test(name))),
     );
   }
 });

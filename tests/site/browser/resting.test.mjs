@@ -148,7 +148,7 @@ test("they go at once from an address whose query is excluded", async () => {
 test("--no-script writes the notices and a stylesheet alone, and can be undone", async () => {
   const folder = folderWith({ "index.html": PAGE });
   const build = (...flags) => spawnSync(BINARY, ["build", folder, ...flags], { encoding: "utf8" });
-  assert.equal(build("--no-script").status, 0);
+  assert.equal(build("--no-script", "--no-signals").status, 0);
   assert.deepEqual(
     readdirSync(folder)
       .map((name) => name.split(".").at(-1))

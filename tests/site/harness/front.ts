@@ -106,16 +106,16 @@ export interface ProxyService extends Service {
   get(path: string): Promise<Response>;
 }
 
-export async function startProxy(upstream: string, flags: string[] = []): Promise<ProxyService> {
+export async function startProxy(
+  upstream: string,
+  flags: string[] = [],
+  program = process.env.HEDGEROW ?? BINARY,
+): Promise<ProxyService> {
   const db = flags.includes("--db") ? [] : ["--db", sqliteFile()];
   const addresses = ["--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"];
-  const child = spawn(
-    process.env.HEDGEROW ?? BINARY,
-    ["proxy", "--upstream", upstream, ...addresses, ...db, ...flags],
-    {
-      env: { ...process.env, RUST_LOG: "warn", HEDGEROW_ADMIN_TOKEN: TOKEN },
-    },
-  );
+  const child = spawn(program, ["proxy", "--upstream", upstream, ...addresses, ...db, ...flags], {
+    env: { ...process.env, RUST_LOG: "warn", HEDGEROW_ADMIN_TOKEN: TOKEN },
+  });
   const [logs, origins]: [string[], string[]] = [[], []];
   createInterface(child.stderr).on("line", (line) => logs.push(line));
   createInterface(child.stdout).on("line", (line) =>

@@ -32,7 +32,7 @@ fn a_run_is_reproducible_never_stacks_and_can_be_undone() {
     let before = site.files("s");
     assert_says(
         &site.succeed("build s --dry-run").output,
-        &["would change a/b.HTM", "7 files would change"],
+        &["would change a/b.HTM", "11 files would change"],
     );
     site.succeed("build s --out o --seed 1 --veil .staff --robots");
     assert_eq!(site.files("s"), before);
@@ -44,7 +44,7 @@ fn a_run_is_reproducible_never_stacks_and_can_be_undone() {
         &site.succeed("build s --seed 1 --veil .staff --robots").output,
         &["0 files changed"],
     );
-    assert_eq!((notices(&site.read("s/index.html")), site.files("s").len()), (2, 9));
+    assert_eq!((notices(&site.read("s/index.html")), site.files("s").len()), (2, 12));
     assert_says(
         &site.read("s/robots.txt"),
         &["*\nContent-Signal: search=yes, ai-input=yes, ai-train=no"],
@@ -342,7 +342,10 @@ fn a_build_writes_the_policy_into_robots_txt_and_takes_it_out_again() {
     let settings = "[crawlers]\npaths = [{ path = '/staff/', refuse = ['GPTBot', 'Gobbler'] }]";
     let page = ("site/index.html", "<!doctype html><title>a</title><p>Hazel");
     let folder = Folder::with(&[page, ("site/robots.txt", own), ("hedgerow.toml", settings)]);
-    assert_says(&folder.succeed("build site").errors, &["check their spelling", "Gobbler"]);
+    assert_says(
+        &folder.succeed("build site --no-signals").errors,
+        &["check its spelling", "Gobbler"],
+    );
     let group = "User-agent: GPTBot\nUser-agent: Gobbler\nDisallow: /staff/\nDisallow: /cart\n";
     assert_eq!(folder.read("site/robots.txt").replace(" # hedgerow", ""), [own, group].concat());
     folder.succeed("build site --remove");

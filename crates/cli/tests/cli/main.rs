@@ -5,6 +5,7 @@ mod contacts;
 mod lab;
 mod logs;
 mod remains;
+mod terms;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -103,7 +103,8 @@ fn a_framework_is_found_though_it_holds_no_paragraph() {
 fn files_stay_for_the_pages_that_a_run_does_not_write() {
     let site = Folder::with(&[("s/a.html", &page("")), ("s/b.html", &page(""))]);
     let has_its_files = |name: &str| {
-        let (built, link) = (site.read(name), regex::Regex::new(r"hedgerow\.\w+\.\w+").unwrap());
+        let (built, link) =
+            (site.read(name), regex::Regex::new(r"hedgerow\.\w+\.(js|css)").unwrap());
         let folder = &name[..2];
         link.find_iter(&built)
             .filter(|file| site.path(&format!("{folder}{}", file.as_str())).exists())

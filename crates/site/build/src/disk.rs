@@ -31,6 +31,8 @@ pub trait Disk: Sync {
     fn copy(&self, from: &Path, to: &Path) -> io::Result<()>;
     fn make_folder(&self, folder: &Path) -> io::Result<()>;
     fn remove(&self, file: &Path) -> io::Result<()>;
+    /// Fails unless it is empty.
+    fn remove_folder(&self, folder: &Path) -> io::Result<()>;
     /// The absolute path, with no link in it.
     fn resolve(&self, path: &Path) -> io::Result<PathBuf>;
 }
@@ -114,6 +116,10 @@ mod native {
 
         fn remove(&self, file: &Path) -> io::Result<()> {
             fs::remove_file(file)
+        }
+
+        fn remove_folder(&self, folder: &Path) -> io::Result<()> {
+            fs::remove_dir(folder)
         }
 
         fn resolve(&self, path: &Path) -> io::Result<PathBuf> {

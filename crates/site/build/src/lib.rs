@@ -1,13 +1,14 @@
 //! `hedgerow build`: protects a folder of built HTML, for readers that run no JavaScript.
 //!
 //! [`build`] walks a folder, hands each page to `hedgerow-html`, writes the script and the
-//! stylesheet, merges robots.txt, and searches every file for what the veil should have hidden.
-//! One bad file is named in the [`Summary`], and the rest go on.
+//! stylesheet, states the terms in robots.txt and the other channels, and searches every file for
+//! what the veil should have hidden. One bad file is named in the [`Summary`], and the rest go on.
 //!
 //! It reads no markup itself, prints nothing, and reaches files only through a [`Disk`], so that
 //! the same code runs natively and as WebAssembly in Node.js. The crate is internal, and the
 //! command's flags are public.
 
+mod channels;
 mod disk;
 mod error;
 mod host;
@@ -18,6 +19,7 @@ mod remains;
 mod site;
 mod steps;
 mod summary;
+mod twins;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use disk::Native;

@@ -1,5 +1,6 @@
 //! The flags of `hedgerow build`, and their place in `hedgerow.toml`.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -24,7 +25,7 @@ pub struct Arguments {
     pub(crate) flags: Flags,
     /// Take out all that an earlier run put in
     #[arg(long, conflicts_with_all = ["snapshot", "static", "veil.selector", "veil.mode"])]
-    #[arg(conflicts_with_all = ["veil.contacts", "endpoint", "robots", "scrub"])]
+    #[arg(conflicts_with_all = ["veil.contacts", "endpoint", "robots", "scrub", "site"])]
     pub(crate) remove: bool,
     /// Say what would change, and write nothing
     #[arg(long)]
@@ -50,13 +51,18 @@ pub struct Build {
     /// have it]
     #[arg(long, value_name = "PATH")]
     pub base: Option<Base>,
+    /// The site's public origin, for its licence's address [default: that of the home page's
+    /// canonical link]
+    #[arg(long, value_name = "ORIGIN")]
+    pub site: Option<Origin>,
     /// Protect only pages that match, such as 'blog/**'. May be repeated
     #[arg(long, value_name = "GLOB")]
     pub include: Vec<Glob>,
     /// Do not protect pages that match. May be repeated
     #[arg(long, value_name = "GLOB")]
     pub exclude: Vec<Glob>,
-    /// Merge content signals into robots.txt [default: search=yes,ai-input=yes,ai-train=no]
+    /// Content signals to state, in place of those that follow from the purposes
+    /// [default: search=yes,ai-input=yes,ai-train=no]
     #[arg(long, value_name = "SIGNALS", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "search=yes,ai-input=yes,ai-train=no")]
     pub robots: Option<Signals>,
@@ -94,6 +100,7 @@ impl Arguments {
             out: flags.out.or(file.out.map(|dir| folder.join(dir))),
             seed: flags.seed.or(file.seed),
             base: flags.base.or(file.base),
+            site: flags.site.or(file.site),
             include: either(flags.include, file.include),
             exclude: either(flags.exclude, file.exclude),
             robots: flags.robots.or(file.robots),
@@ -129,6 +136,28 @@ impl FromStr for Base {
     }
 }
 
+/// A scheme and a host, with no slash after them.
+#[derive(Clone)]
+pub struct Origin(String);
+
+impl fmt::Display for Origin {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl FromStr for Origin {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let origin = text.trim_end_matches('/').to_ascii_lowercase();
+        let is_valid = hedgerow_terms::is_origin(&origin);
+        is_valid
+            .then_some(Self(origin))
+            .ok_or("must be such as https://www.example.com, with no path")
+    }
+}
+
 /// As in `.gitignore`: with no slash it matches at any depth, and a folder covers all inside it.
 #[derive(Clone)]
 pub struct Glob([globset::Glob; 2]);
@@ -156,4 +185,4 @@ impl FromStr for Glob {
     }
 }
 
-from_text!(Base, Glob);
+from_text!(Base, Glob, Origin);

@@ -5,22 +5,30 @@ use std::path::{MAIN_SEPARATOR, Path};
 use globset::GlobSet;
 use hedgerow_html::{Asset, Context, Delivery, Page, Rewriter, Setup};
 use hedgerow_settings::Plan;
+use hedgerow_terms::Terms;
 
+use crate::channels::Channels;
 use crate::error::Error;
 use crate::host::Host;
 use crate::options::{Build, Glob};
 use crate::site::Listing;
 
-pub struct Pages {
+pub struct Pages<'a> {
+    channels: &'a Channels<'a>,
     /// With none, a build only takes out the work of earlier ones.
     rewriter: Option<Rewriter>,
     include: GlobSet,
     exclude: GlobSet,
 }
 
-impl Pages {
+impl<'a> Pages<'a> {
     /// With no plan, for `--remove`.
-    pub fn new(host: &Host, build: &Build, plan: Option<Plan>) -> Result<Self, Error> {
+    pub fn new(
+        host: &Host,
+        build: &Build,
+        plan: Option<Plan>,
+        channels: &'a Channels,
+    ) -> Result<Self, Error> {
         let setup = Setup {
             seed: build.seed.unwrap_or(host.random),
             base: build.base.as_ref().map(|base| base.as_str()),
@@ -31,6 +39,7 @@ impl Pages {
         };
         let set = |globs: &[Glob]| GlobSet::new(globs.iter().flat_map(Glob::parts));
         Ok(Self {
+            channels,
             rewriter: plan
                 .map(|plan| Rewriter::new(plan, setup))
                 .transpose()
@@ -44,6 +53,25 @@ impl Pages {
         self.rewriter.iter().flat_map(Rewriter::assets)
     }
 
+    pub fn refuses_training(&self) -> bool {
+        self.channels.terms().is_some_and(Terms::refuses_training)
+    }
+
+    /// By `--include` and `--exclude`.
+    pub fn covers(&self, file: &Path) -> bool {
+        (self.include.is_empty() || self.include.is_match(file)) && !self.exclude.is_match(file)
+    }
+
+    /// By `--exclude` or `excludePaths`.
+    pub fn is_left_out(&self, file: &Path) -> bool {
+        let is_excluded = |rewriter: &Rewriter| rewriter.excludes(&path_of(file));
+        self.exclude.is_match(file) || self.rewriter.as_ref().is_some_and(is_excluded)
+    }
+
+    pub fn protects(&self, file: &Path) -> bool {
+        self.covers(file) && !self.is_left_out(file)
+    }
+
     /// `file` is one of `files`. `None` for a page that `--remove` is to pass over.
     pub fn rewrite(
         &self,
@@ -51,15 +79,18 @@ impl Pages {
         file: &Path,
         files: &Listing,
     ) -> Result<Option<Page>, hedgerow_html::Error> {
-        let is_included = self.include.is_empty() || self.include.is_match(file);
-        let is_covered = is_included && !self.exclude.is_match(file);
-        let path = file.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+        let (is_covered, path) = (self.covers(file), path_of(file));
         let has_file = |other: &str| files.contains_key(Path::new(other));
-        let context = Context { has_file: &has_file, ..Context::at(&path) };
+        let reservation = self.channels.reservation(&path);
+        let context = Context { has_file: &has_file, reservation, ..Context::at(&path) };
         match &self.rewriter {
             Some(rewriter) if is_covered => rewriter.rewrite(bytes, &context).map(Some),
             Some(rewriter) => rewriter.exclude(bytes, &context).map(Some),
             None => is_covered.then(|| hedgerow_html::restore(bytes, None)).transpose(),
         }
     }
+}
+
+fn path_of(file: &Path) -> String {
+    file.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }

@@ -195,6 +195,16 @@ impl<'a> Site<'a> {
         Ok(())
     }
 
+    pub fn make_folder(&self, folder: &Path) -> io::Result<()> {
+        if self.dry_run { Ok(()) } else { self.disk.make_folder(&self.to.join(folder)) }
+    }
+
+    pub fn drop_folder_if_empty(&self, folder: &Path) {
+        if !self.dry_run {
+            self.disk.remove_folder(&self.to.join(folder)).ok();
+        }
+    }
+
     /// Writes an asset for the first page that links it. Others wait until it is there.
     pub fn provide(&self, asset: &Asset) -> io::Result<()> {
         let mut provided = self.assets.lock().expect("a panic would have spread");

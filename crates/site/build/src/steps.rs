@@ -8,20 +8,19 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hedgerow_config::Config;
-use hedgerow_crawlers::{Policy, robots};
+use hedgerow_crawlers::Policy;
 use hedgerow_html::{Asset, Outcome, Page};
 use rayon::prelude::*;
 
+use crate::channels::{Channels, is_channel};
 use crate::disk::Kind;
 use crate::error::Error;
 use crate::host::Host;
-use crate::options::{Arguments, Build, Sections};
+use crate::options::{Arguments, Sections};
 use crate::pages::Pages;
 use crate::site::{MAX_BYTES, Site, is_asset, is_page};
 use crate::summary::{Summary, Warning};
-use crate::{leaks, remains};
-
-const ROBOTS: &str = "robots.txt";
+use crate::{leaks, remains, twins};
 
 #[derive(Debug, thiserror::Error)]
 enum PageError {
@@ -50,19 +49,19 @@ pub fn build(
     if build.scrub && plan.as_ref().is_some_and(|plan| !plan.veils()) {
         return Err(Error::Usage("--scrub needs --veil or --veil-contacts".into()));
     }
-    config.crawlers.signals = build.robots.clone().or(config.crawlers.signals);
+    config.crawlers.signals = build.robots.or(config.crawlers.signals);
     // Reading the catalogue of crawlers takes longer than a small site does.
     let crawlers = Some(&config.crawlers).filter(|settings| !settings.is_silent());
     let policy = crawlers.map(Policy::new).transpose().map_err(Error::Usage)?;
     let has_selector = plan.as_ref().is_some_and(|plan| plan.veil_selector.is_some());
-    let pages = Pages::new(host, &build, plan)?;
     let site = Site::open(host.disk, &build, dry_run)?;
+    let channels = Channels::new(&site, &build, plan.as_ref(), policy.as_ref());
+    let pages = Pages::new(host, &build, plan, &channels)?;
 
     site.prepare()?;
+    channels.write(&site);
     let values = rewrite_pages(&site, &pages, host.progress);
-    keep_other_files(&site);
-    let policy = policy.as_ref().filter(|policy| policy.has_say() && !remove);
-    site.attempt(Path::new(ROBOTS), || write_robots(&site, policy, &build));
+    keep_other_files(&site, &pages, &channels);
     remains::search(&site, &pages, values, build.scrub)?;
     drop_old_assets(&site, remove);
 
@@ -120,6 +119,9 @@ fn rewrite_page(
         *summary.outcomes.entry(report.outcome).or_default() += 1;
         summary.veiled += usize::from(report.veiled);
         summary.selected |= report.selected;
+        if report.stated.reserves == Some(false) && pages.refuses_training() {
+            summary.warn(Warning::PermitsMining, file.display());
+        }
         for warning in report.warnings {
             summary.warn(warning.into(), file.display());
         }
@@ -127,10 +129,14 @@ fn rewrite_page(
     Ok(report.secrets.iter().flat_map(|secret| leaks::values(&secret.0)).collect())
 }
 
-fn keep_other_files(site: &Site) {
+fn keep_other_files(site: &Site, pages: &Pages, channels: &Channels) {
     site.files().par_iter().for_each(|(file, kind)| match kind {
         Kind::Folder => {}
-        Kind::File(_) if is_page(file) || is_asset(file) || file == ROBOTS => {}
+        Kind::File(_) if is_page(file) || is_asset(file) => {}
+        _ if is_channel(file) => {}
+        Kind::File(_) if twins::owner(site, file).is_some() => {
+            site.attempt(file, || twins::write(site, pages, channels.terms(), file));
+        }
         _ => {
             if *kind == Kind::Link {
                 site.warn(Warning::Link, file.display());
@@ -138,38 +144,6 @@ fn keep_other_files(site: &Site) {
             site.attempt(file, || site.keep(file));
         }
     });
-}
-
-fn write_robots(site: &Site, policy: Option<&Policy>, build: &Build) -> io::Result<()> {
-    let file = Path::new(ROBOTS);
-    let before = match site.files().get(file) {
-        Some(Kind::File(_)) => Some(site.read(file)?),
-        Some(_) if policy.is_some() => return Err(io::Error::other("is not a plain file")),
-        Some(_) => return Ok(()),
-        None => None,
-    };
-    let mut bytes = before.as_deref().and_then(robots::restore);
-    if let Some(policy) = policy {
-        if bytes.as_ref().is_some_and(|bytes| bytes.contains(&0)) {
-            site.keep(file)?;
-            return Err(io::Error::other("is not UTF-8, which crawlers expect"));
-        }
-        let merged = robots::merge(bytes.as_deref(), policy);
-        bytes = Some(merged.bytes);
-        merged.contradicted.iter().for_each(|name| site.warn(Warning::LetIn, name));
-        policy.strangers().iter().for_each(|name| site.warn(Warning::UnknownCrawler, name));
-        if merged.has_own_signals {
-            site.warn(Warning::OwnSignals, ROBOTS);
-        }
-        if build.base.as_ref().is_some_and(|base| base.as_str() != "/") {
-            site.warn(Warning::RobotsBelowRoot, ROBOTS);
-        }
-    }
-    if bytes != before {
-        site.warn_of_stale_copies(file);
-    }
-    // A robots.txt that is only in `--out` may be the owner's.
-    if bytes.is_none() && before.is_none() { Ok(()) } else { site.put(file, bytes.as_deref()) }
 }
 
 fn drop_old_assets(site: &Site, remove: bool) {

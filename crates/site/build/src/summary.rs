@@ -24,9 +24,9 @@ pub(crate) enum Warning {
     SecondTag,
     Setting(String),
     Link,
-    OwnSignals,
+    NoTerms,
+    PermitsMining,
     LetIn,
-    UnknownCrawler,
     RobotsBelowRoot,
 }
 
@@ -55,6 +55,12 @@ pub struct Summary {
     pub(crate) changed: Vec<PathBuf>,
     /// The files that each warning is about.
     pub(crate) warnings: BTreeMap<Warning, Vec<String>>,
+    /// Warnings that are about no file.
+    pub(crate) remarks: Vec<String>,
+    /// How many Markdown files have the terms.
+    pub(crate) documents: usize,
+    /// What the host should send with each file.
+    pub(crate) headers: Vec<(&'static str, String)>,
     pub(crate) failures: Vec<String>,
 }
 
@@ -83,6 +89,7 @@ impl Summary {
                 text += "--scrub takes contacts out of search indexes, feeds and JSON-LD.\n";
             }
         }
+        text.extend(self.remarks.iter().map(|remark| format!("warning: {}\n", printable(remark))));
         text.extend(self.failures.iter().map(|failure| format!("error: {}\n", printable(failure))));
         text
     }
@@ -131,6 +138,18 @@ impl fmt::Display for Summary {
         if self.veiled > 0 {
             writeln!(f, "{} veiled.", count(self.veiled, "page"))?;
         }
+        if self.documents > 0 {
+            writeln!(f, "{} given the terms.", count(self.documents, "Markdown file"))?;
+        }
+        if !self.headers.is_empty() {
+            writeln!(
+                f,
+                "A folder cannot send headers. Have your host add these to each response:"
+            )?;
+        }
+        for (name, value) in &self.headers {
+            writeln!(f, "  {name}: {value}")?;
+        }
         if self.failed() {
             writeln!(f, "{} failed, and left whole.", count(self.failures.len(), "file"))?;
         }
@@ -171,9 +190,11 @@ impl fmt::Display for Warning {
                  the tag, and move its settings to hedgerow.toml:"
             }
             Self::Link => "links are not followed:",
-            Self::OwnSignals => "groups that have your own Content-Signal keep it, in:",
+            Self::NoTerms => "these are left as they are, and so lack the terms:",
+            Self::PermitsMining => {
+                "your own <meta> permits text and data mining, against your terms. It stands, in:"
+            }
             Self::LetIn => "your own lines in robots.txt still let in these refused crawlers:",
-            Self::UnknownCrawler => "these are no known crawler or kind, so check their spelling:",
             Self::RobotsBelowRoot => {
                 "crawlers read robots.txt only at the root of a host, so merge this one there:"
             }

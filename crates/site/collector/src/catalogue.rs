@@ -39,6 +39,8 @@ impl Resource {
 
 pub struct Published {
     pub snapshot: Arc<Snapshot>,
+    /// The same, as pages word it.
+    pub worded: Arc<Snapshot>,
     pub json: Resource,
     pub bundle: Resource,
     /// For the pages that the proxy writes.

@@ -31,6 +31,7 @@ pub struct Received {
     pub agent: Box<[u8]>,
     pub caller: Caller,
     pub beacon: Beacon,
+    pub is_undrawn: bool,
 }
 
 struct Queued {
@@ -96,7 +97,7 @@ async fn commit(store: &Store, now: i64, beacons: Vec<Option<Received>>) -> Resu
         return Ok(());
     }
     let salt = store.salt(now / DAY).await?;
-    let arrival = |Received { site, source, agent, caller, beacon }| {
+    let arrival = |Received { site, source, agent, caller, beacon, is_undrawn }| {
         let (source, visitor) = hashes(&salt, site, source, &agent);
         let view = View {
             id: beacon.view.into(),
@@ -113,6 +114,8 @@ async fn commit(store: &Store, now: i64, beacons: Vec<Option<Received>>) -> Resu
             signs_at_load: beacon.signs_at_load,
             actions: [beacon.clicks, beacon.inputs, beacon.submits].map(i64::from).iter().sum(),
             caller,
+            lists_contacts: false,
+            is_undrawn,
         };
         Arrival { site, seq: beacon.seq.into(), view }
     };

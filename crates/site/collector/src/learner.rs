@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use hedgerow_core::bandit::{Bandit, Rates};
-use hedgerow_core::lint::lint;
+use hedgerow_core::lint::{Fault, lint};
 use hedgerow_core::notice::{Draft, Notice};
 use hedgerow_core::place::Position;
 use hedgerow_core::snapshot::{CONTROL, MAX_NOTICES, Snapshot};
@@ -14,6 +14,10 @@ use crate::visit::Visit;
 
 const VERSION: u32 = 1;
 const RATES: &Rates = &Rates::ONLINE;
+/// With this many recent verified visits, one that anyone could forge counts half as much as they.
+const HALVING_VISITS: f64 = 10.0;
+/// And never less than this, since many assistants cannot be verified.
+const LEAST_SAY: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -53,6 +57,9 @@ pub struct Learner {
     /// The ids of the notices that came from the owner's snapshot.
     given: Vec<String>,
     control: f64,
+    /// The verified visits that it has learned from, faded as their outcomes are.
+    #[serde(default)]
+    verified: f64,
 }
 
 impl Entry {
@@ -61,6 +68,12 @@ impl Entry {
         let (id, text) = (notice.id().as_str().into(), notice.text().into());
         let (brief, lang) = (notice.brief().into(), notice.lang().into());
         Self { id, text, status, lang, position: notice.position(), brief }
+    }
+
+    /// What the lint of this release finds in it.
+    fn fault(&self) -> Option<Fault> {
+        let copies = [&self.text, &self.brief].into_iter().filter(|words| !words.is_empty());
+        copies.map(|words| lint(words)).find_map(Result::err)
     }
 
     fn is_active_in(&self, lang: &str) -> bool {
@@ -89,6 +102,7 @@ impl Learner {
             given: entries.iter().map(|entry| entry.id.clone()).collect(),
             entries,
             control: prior.control(),
+            verified: 0.0,
         }
     }
 
@@ -127,33 +141,63 @@ impl Learner {
                 }
             }
         }
-        let mut failed_lint = false;
         for entry in self.entries.iter_mut().filter(|entry| entry.status == Status::Active) {
             if self.given.contains(&entry.id) && prior.notice(&entry.id).is_none() {
                 entry.status = Status::Paused;
-            } else if let Err(fault) = lint(&entry.text) {
+            } else if let Some(fault) = entry.fault() {
                 // Pages would refuse the whole snapshot for it.
                 tracing::warn!(id = entry.id, "paused a notice that {}", fault.message());
                 entry.status = Status::Paused;
-                failed_lint = true;
             }
         }
-        if failed_lint && self.entries.iter().all(|entry| entry.status != Status::Active) {
-            self.resume_given(prior);
-        }
         (self.given, self.control) = (Self::new(prior).given, control);
+        reworded.extend(self.keep_some_active(prior));
+        self.pause_surplus();
         reworded
     }
 
+    fn active(&self) -> usize {
+        self.entries.iter().filter(|entry| entry.status == Status::Active).count()
+    }
+
     /// With no active notice the collector could not open, and its dashboard is the only place to
-    /// resume one.
-    fn resume_given(&mut self, prior: &Snapshot) {
-        for entry in &mut self.entries {
-            let is_given = prior.notice(&entry.id).is_some_and(|notice| notice.weight() > 0.0);
-            if is_given && entry.status == Status::Paused {
-                tracing::warn!(id = entry.id, "resumed a notice, because no other is active");
-                entry.status = Status::Active;
+    /// resume one. So the owner's snapshot comes back: what is paused of it, or else even what is
+    /// retired. Returns the ids that start afresh.
+    fn keep_some_active(&mut self, prior: &Snapshot) -> Vec<String> {
+        let mut restarted = Vec::new();
+        for status in [Status::Paused, Status::Retired] {
+            if self.active() > 0 {
+                break;
             }
+            for notice in prior.notices().iter().filter(|notice| notice.weight() > 0.0) {
+                let id = notice.id().as_str();
+                let Some(arm) = self.arm_of(id) else { continue };
+                if self.entries[arm].status != status {
+                    continue;
+                }
+                tracing::warn!(id, "resumed a notice, because no other is active");
+                if self.entries[arm].is(notice) {
+                    self.entries[arm].status = Status::Active;
+                } else {
+                    restarted.push(id.into());
+                    self.start(arm, Entry::new(notice));
+                }
+            }
+        }
+        restarted
+    }
+
+    /// The owner's snapshot may have grown, beside notices that were added in the dashboard.
+    fn pause_surplus(&mut self) {
+        let surplus = self.active().saturating_sub(MAX_NOTICES);
+        let is_added =
+            |entry: &&mut Entry| entry.status == Status::Active && !self.given.contains(&entry.id);
+        for entry in self.entries.iter_mut().filter(is_added).take(surplus) {
+            tracing::warn!(
+                id = entry.id,
+                "paused a notice, because only {MAX_NOTICES} can be active"
+            );
+            entry.status = Status::Paused;
         }
     }
 
@@ -227,14 +271,28 @@ impl Learner {
             // A page picks among the notices of one language.
             let is_rival = |entry: &Entry| entry.lang == notice.lang() && offered(entry).is_some();
             let on_offer: Vec<_> = self.entries.iter().map(is_rival).collect();
+            let say = self.give_say(visit);
             self.bandit_mut(notice.lang()).learn(
-                RATES,
+                // A flood of visits with little say must not make it forget either.
+                &Rates { half_life: RATES.half_life / say, ..*RATES },
                 arm,
-                visit.continued().into(),
+                say * f64::from(visit.continued()),
                 shown.share(notice),
                 |arm| on_offer[arm],
             );
         }
+    }
+
+    /// How much a visit counts, up to 1. Where nobody can be verified, all count in full.
+    fn give_say(&mut self, visit: &Visit) -> f64 {
+        let say = if visit.is_verified() {
+            1.0
+        } else {
+            LEAST_SAY.max(HALVING_VISITS / (HALVING_VISITS + self.verified))
+        };
+        let kept = (-say / RATES.half_life).exp2();
+        self.verified = self.verified * kept + f64::from(visit.is_verified());
+        say
     }
 
     pub(crate) fn entries(&self) -> &[Entry] {

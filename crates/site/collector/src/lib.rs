@@ -7,10 +7,10 @@
 //! ```
 //!
 //! A page reports each automated *view* in *beacons*. A visitor's views join into a *visit*, which
-//! *settles* after a silence: it either left or continued. A site's *learner* takes those outcomes
-//! in, and publishes a *snapshot* of the notices and how often pages should pick each. A *refusal*
-//! is a report from a page's guard, and is only tallied. *Traffic* is the sums of requests
-//! by each crawler's name.
+//! *settles* after a silence: it left, continued, or got contacts. A site's *learner* takes those
+//! outcomes in, and publishes a *snapshot* of the notices and how often pages should pick each. A
+//! *refusal* is a report from a page's guard, and is only tallied. *Traffic* is the sums of
+//! requests by each crawler's name.
 //!
 //! [`visit`] and [`learner`] decide, and do no I/O. All that several collectors must agree on is in
 //! the database, and memory holds only copies.
@@ -46,7 +46,7 @@ pub use collector::Collector;
 pub use error::Error;
 pub use routes::COOKIE;
 pub use server::{Limits, accept, serve};
-pub use settings::{Clock, Network, Serve, Settings};
+pub use settings::{Clock, Network, Serve, Settings, Share};
 pub use site::Site;
 pub use source::client_address;
 pub use time::{DAY, HOUR};

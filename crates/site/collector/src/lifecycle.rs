@@ -29,6 +29,7 @@ impl Collector {
             ),
             catalogue: Catalogue::default(),
             limiter: Limiter::new(),
+            served_until: i64::MAX.into(),
             metrics,
             settings,
             store,

@@ -56,7 +56,7 @@ impl Metrics {
     }
 
     pub fn count_visit(&self, visit: &Visit) {
-        self.visits.get_or_create(&[("outcome", crate::store::outcome(visit.continued()))]).inc();
+        self.visits.get_or_create(&[("outcome", visit.outcome().into_str())]).inc();
         self.counted.inc_by(visit.is_counted().into());
     }
 

@@ -1,5 +1,6 @@
 //! Publishing: brings the catalogue up to date with the snapshots in the database.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use hedgerow_core::builtin;
@@ -11,6 +12,7 @@ use crate::collector::Collector;
 use crate::error::Error;
 use crate::learner::Learner;
 use crate::site::Site;
+use crate::source::Source;
 use crate::store::Current;
 use crate::time::DAY;
 
@@ -25,6 +27,7 @@ fn published(plan: &Plan, snapshot: Arc<Snapshot>) -> Published {
         json: Resource::new(snapshot.to_json()),
         bundle: Resource::new(configured_script(BUNDLE, &served)),
         module: Resource::new(configured_module(MODULE, plan, &snapshot)),
+        worded: builtin::retired::narrow((*snapshot).clone(), plan.purposes).into(),
         snapshot,
     }
 }
@@ -36,7 +39,15 @@ impl Collector {
         // A page with a bundle of its own reports under these.
         let [first, second] = &builtin::retired::snapshots();
         self.store.keep_snapshots(&[first, second, &builtin::snapshot(), prior]).await?;
+        let (known, others) = (self.store.origins().await?, self.other_origins().await?.join(", "));
         for site in &self.settings.sites {
+            if !others.is_empty() && !known.contains(&site.origin) {
+                let origin = &site.origin;
+                tracing::warn!(
+                    "{origin} is new to this database, which has the history of {others}. To go on \
+                     with that, name it with --site"
+                );
+            }
             self.store.add_site(site, &Learner::new(prior), prior).await?;
             let mut turn = self.store.take_turn(site).await?;
             let before = turn.learner.to_json();
@@ -47,6 +58,18 @@ impl Collector {
             turn.finish(publish, self.now()).await?;
         }
         self.refresh().await
+    }
+
+    /// The database's sites that this collector was not started with.
+    pub(crate) async fn other_origins(&self) -> Result<Vec<String>, Error> {
+        let mut origins = self.store.origins().await?;
+        origins.retain(|origin| self.settings.site(Some(origin)).is_none());
+        Ok(origins)
+    }
+
+    /// What the site offers now, and the lot with which this address draws from it.
+    pub fn offer(&self, site: &Site, address: IpAddr) -> (Arc<Snapshot>, u64) {
+        (self.published(site).worded.clone(), Source::from(address).lot(site, self.now()))
     }
 
     /// Catches up with the database.

@@ -1,6 +1,6 @@
 //! The flags of `hedgerow serve`, which are also the `[serve]` section of `hedgerow.toml`.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::num::NonZeroU32;
 use std::path::Path;
 use std::str::FromStr;
@@ -93,15 +93,15 @@ pub struct Settings {
     pub(crate) rate: u32,
     pub policy: Arc<Policy>,
     pub verifier: Arc<Verifier>,
-    /// The proxy counts named crawlers' requests, so their beacons add none.
-    pub is_in_proxy: bool,
+    pub(crate) has_lookups: bool,
+    /// Where the proxy listens, if one holds this collector. The proxy then draws each visitor's
+    /// notice, and counts named crawlers' requests, so that their beacons add none.
+    pub proxy_address: Option<SocketAddr>,
     /// A line at the top of the dashboard.
     pub banner: Option<String>,
     /// With none, the admin routes stay closed.
     pub admin_token: Option<String>,
     pub clock: Clock,
-    /// Where pages reach the public routes, if not where the dashboard is.
-    pub public_root: Option<String>,
     /// Adds the metrics of the program that holds this collector.
     pub more_metrics: Arc<dyn Fn(&mut Registry) + Send + Sync>,
 }
@@ -136,10 +136,10 @@ impl Settings {
             rate: serve.rate.unwrap_or(100),
             verifier: Arc::new(Verifier::new(&policy.catalogue, crawlers)),
             policy,
-            is_in_proxy: false,
+            has_lookups: crawlers.lookups != Some(false),
+            proxy_address: None,
             banner: None,
             admin_token: None,
-            public_root: None,
             more_metrics: Arc::new(|_| {}),
             clock: Arc::new(|| jiff::Timestamp::now().as_millisecond()),
         })

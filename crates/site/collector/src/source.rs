@@ -5,8 +5,11 @@ use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use axum::http::HeaderMap;
+use siphasher::sip::SipHasher24;
 
 use crate::settings::Network;
+use crate::site::Site;
+use crate::time::DAY;
 
 /// An IPv4 address, or the /56 of an IPv6 one, since one subscriber often holds that many.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,6 +45,15 @@ impl From<IpAddr> for Source {
 impl Source {
     pub fn octets(self) -> [u8; 16] {
         self.0
+    }
+
+    /// What its notice is drawn with today, for `Snapshot::draw`.
+    ///
+    /// It follows from the address alone, so a visit meets one notice on every page, no page varies
+    /// by a visitor's name, and nothing is kept. Every proxy of a site agrees on it, and so can
+    /// tell whether a beacon names the notice that its sender was given.
+    pub fn lot(self, site: &Site, now: i64) -> u64 {
+        SipHasher24::new_with_keys(site.id as u64, (now / DAY) as u64).hash(&self.0)
     }
 }
 

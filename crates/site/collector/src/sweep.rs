@@ -4,6 +4,7 @@
 //! settled, tallied and learned from in one transaction, so it counts once whoever crashes.
 
 use std::collections::HashMap;
+use std::sync::atomic::Ordering;
 
 use crate::collector::Collector;
 use crate::error::Error;
@@ -17,11 +18,12 @@ const PAGE: usize = 2000;
 
 impl Collector {
     pub async fn sweep(&self) -> Result<(), Error> {
+        let until = self.now().min(self.served_until.load(Ordering::Acquire));
         in_time(self.store.empty_inbox()).await?;
         for site in &self.settings.sites {
             let (mut from, mut settled) = (Some(i64::MIN), 0);
             while let Some(visitor) = from {
-                from = in_time(self.sweep_page(site, visitor, &mut settled)).await?;
+                from = in_time(self.sweep_page(site, visitor, until, &mut settled)).await?;
             }
             if settled > 0 {
                 tracing::debug!(site = site.origin, settled, "visits settled");
@@ -35,10 +37,11 @@ impl Collector {
         &self,
         site: &Site,
         from: i64,
+        mut now: i64,
         settled: &mut usize,
     ) -> Result<Option<i64>, Error> {
         let mut turn = self.store.take_turn(site).await?;
-        let (mut views, mut now) = (turn.open_views(from, PAGE).await?, self.now());
+        let mut views = turn.open_views(from, PAGE).await?;
         let next = views.get(PAGE - 1).map(|view| view.visitor);
         if next.is_some() && next == Some(views[0].visitor) {
             // One visitor fills the page, and is cut off here.

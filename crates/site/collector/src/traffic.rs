@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use hedgerow_core::MAX_PATH_BYTES;
 use hedgerow_crawlers::{Crawler, Request, Standing, Traffic};
@@ -16,14 +17,18 @@ use crate::store::{Arrival, Store, in_time};
 use crate::time::DAY;
 use crate::visit::View;
 
-/// A page that the proxy gave an assistant or an agent, with a notice of the owner's snapshot.
+/// A page that the proxy gave an assistant or an agent.
 pub struct Served {
+    pub site: Site,
     pub crawler: Arc<Crawler>,
     pub standing: Standing,
     pub address: IpAddr,
     pub agent: Box<[u8]>,
     pub path: String,
-    pub notice: String,
+    pub snapshot: String,
+    /// `None` if it had other words than a notice that was drawn for it.
+    pub notice: Option<String>,
+    pub lists_contacts: bool,
     /// Unix milliseconds.
     pub time: i64,
 }
@@ -35,13 +40,19 @@ impl Collector {
         result
     }
 
-    pub async fn add_served(&self, site: &Site, pages: Vec<Served>) -> Result<(), Error> {
+    /// Says that every page which was served before this time has been added.
+    pub fn has_all_served_before(&self, time: i64) {
+        self.served_until.store(time, Ordering::Release);
+    }
+
+    pub async fn add_served(&self, pages: Vec<Served>) -> Result<(), Error> {
         if pages.is_empty() {
             return Ok(());
         }
         let salt = in_time(self.store.salt(self.now() / DAY)).await?;
         let arrival = |page: Served| {
-            let (source, visitor) = hashes(&salt, site.id, Source::from(page.address), &page.agent);
+            let site = page.site.id;
+            let (source, visitor) = hashes(&salt, site, Source::from(page.address), &page.agent);
             let id = getrandom::u64().expect("the system has a source of randomness");
             let view = View {
                 id: format!("proxy-{id:x}"),
@@ -50,13 +61,15 @@ impl Collector {
                 first_seen: page.time,
                 last_seen: page.time,
                 began: page.time,
-                snapshot: self.settings.plan.snapshot().id().as_str().into(),
-                notice: page.notice,
+                snapshot: page.snapshot,
+                is_undrawn: page.notice.is_none(),
+                notice: page.notice.unwrap_or_default(),
+                lists_contacts: page.lists_contacts,
                 path: page.path[..page.path.floor_char_boundary(MAX_PATH_BYTES)].into(),
                 caller: Caller::new(&page.crawler, page.standing, Witness::Proxy),
                 ..View::default()
             };
-            Arrival { site: site.id, seq: 1, view }
+            Arrival { site, seq: 1, view }
         };
         in_time(self.store.record(pages.into_iter().map(arrival).collect())).await
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use hedgerow_core::sign::Signs;
-use hedgerow_crawlers::{Counts, Request, Traffic};
+use hedgerow_crawlers::{Counts, Request, Standing, Traffic};
 
 use crate::caller::{Caller, Witness};
 use crate::time::{DAY, HOUR};
@@ -32,6 +32,32 @@ pub struct View {
     /// Clicks, inputs and submits. Scrolling is only reading.
     pub actions: i64,
     pub caller: Caller,
+    /// The proxy sent it a list of contacts in the clear.
+    pub lists_contacts: bool,
+    /// Its words were not those drawn for its visitor: it was Markdown, a cache's copy of another's
+    /// page, or a forger's own choice.
+    pub is_undrawn: bool,
+}
+
+/// What a visit is known to have done. The names are in the CSV and the metrics.
+#[derive(Clone, Copy, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case", const_into_str)]
+pub enum Outcome {
+    /// After one page. What it did with that page is not known.
+    Left,
+    Continued,
+    /// It has them, whether or not it went on.
+    GotContacts,
+}
+
+impl Outcome {
+    pub(crate) fn of(continued: bool, got_contacts: bool) -> Self {
+        match (continued, got_contacts) {
+            (_, true) => Self::GotContacts,
+            (true, false) => Self::Continued,
+            (false, false) => Self::Left,
+        }
+    }
 }
 
 /// Views of one visitor with no long pause between them.
@@ -50,9 +76,19 @@ impl Visit<'_> {
         self.counted
     }
 
-    /// It went on after the notice. Otherwise it left.
+    /// It went on after the notice. That is all that a notice can change, since the first page is
+    /// sent before it is read, so this alone is what the bandit learns from.
     pub fn continued(&self) -> bool {
         self.pages().count() > 1 || self.views.iter().any(|view| view.actions > 0)
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        Outcome::of(self.continued(), self.views.iter().any(|view| view.lists_contacts))
+    }
+
+    /// Its operator vouches for it.
+    pub fn is_verified(&self) -> bool {
+        self.views.iter().any(|view| view.caller.standing == Standing::Verified)
     }
 
     /// The proxy and the page may each have seen a view, so these are of the one that saw more.
@@ -124,6 +160,7 @@ pub fn settle<'a>(
             first.signs_at_load.automated() || first.caller.witness == Witness::Proxy;
         visit.counted = is_seen_at_once
             && first.caller.teaches(first.signs)
+            && !first.is_undrawn
             && !near_midnight
             && counted.insert(first.source);
     }

@@ -100,6 +100,13 @@ impl Snapshot {
         &self.notices[pick::by_weight(&self.offers(), rng, page_language)]
     }
 
+    /// What a visitor with this random `lot` gets: a pick, or none in the control arm. The same lot
+    /// gets the same notice on every page, and seldom another as the weights drift.
+    pub fn draw(&self, lot: u64, page_language: &str) -> Option<&Notice> {
+        let mut rng = Rng::with_seed(lot);
+        (!pick::holds_out(self.control, &mut rng)).then(|| self.pick(&mut rng, page_language))
+    }
+
     /// Reads a snapshot file. Editors on Windows add a byte order mark, which JSON does not allow.
     pub fn from_json(json: &str) -> Result<Self, FieldError> {
         let value: Value = serde_json::from_str(json.trim_start_matches('\u{feff}'))

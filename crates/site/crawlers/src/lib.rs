@@ -22,7 +22,7 @@ mod traffic;
 pub use catalogue::Catalogue;
 pub use crawler::{Crawler, Standing};
 pub use kind::Kind;
-pub use policy::Policy;
+pub use policy::{Policy, Ruling};
 pub use settings::Settings;
 pub use signals::Signals;
 pub use traffic::{Counts, Page, Period, Request, Traffic, Visitor};

@@ -1,6 +1,7 @@
 //! The owner's word: who is refused, and where.
 //!
-//! The longest path that has a word for a crawler decides. There, its name outranks its kind.
+//! The longest path that has a word for a crawler decides. There, its name outranks its kind, and
+//! then a refusal outranks leave.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -41,6 +42,15 @@ impl Rule {
     }
 }
 
+/// A rule, as it concerns one crawler.
+#[derive(Clone, Copy)]
+pub struct Ruling<'a> {
+    pub path: &'a str,
+    /// Otherwise it names the crawler's kind.
+    pub is_by_name: bool,
+    pub refuses: bool,
+}
+
 pub struct Policy {
     pub catalogue: Catalogue,
     /// In the order in which they are tried.
@@ -48,6 +58,7 @@ pub struct Policy {
     refuses_forgers: bool,
     signals: Option<Signals>,
     strangers: Vec<String>,
+    contradictions: Vec<String>,
 }
 
 impl Policy {
@@ -60,6 +71,7 @@ impl Policy {
         let (refuse, allow) = (settings.refuse.clone(), settings.allow.clone());
         let everywhere = PathRule { path: "/".into(), refuse, allow };
         let (mut rules, mut strangers) = (Vec::<Rule>::new(), Vec::<String>::new());
+        let mut contradictions = Vec::new();
         for PathRule { path, refuse, allow } in settings.paths.iter().chain([&everywhere]) {
             let path = prefix(path)?;
             let words = refuse.iter().map(|word| (word, true));
@@ -79,19 +91,23 @@ impl Policy {
                 let is_opposite =
                     |rule: &Rule| rule.path == path && rule.who == who && rule.refuses != refuses;
                 if rules.iter().any(is_opposite) {
-                    return Err(format!("{word:?} is both allowed and refused at {path}"));
+                    let fault = format!("{word:?} is both allowed and refused at {path}");
+                    contradictions.push(fault + ", so it is refused. Take it out of one list");
                 }
                 rules.push(Rule { path: path.clone(), who, refuses });
             }
         }
-        rules.sort_by_key(|rule| (Reverse(rule.path.len()), matches!(rule.who, Who::Kind(_))));
-        let (refuses_forgers, signals) = (settings.refuse_forgers, settings.signals.clone());
-        Ok(Self { catalogue, rules, refuses_forgers, signals, strangers })
+        rules.sort_by_key(|rule| {
+            (Reverse(rule.path.len()), matches!(rule.who, Who::Kind(_)), !rule.refuses)
+        });
+        let (refuses_forgers, signals) = (settings.refuse_forgers, settings.signals);
+        Ok(Self { catalogue, rules, refuses_forgers, signals, strangers, contradictions })
     }
 
-    /// Names in the rules that were not in the catalogue, and so may be slips.
-    pub fn strangers(&self) -> &[String] {
-        &self.strangers
+    /// A line for the owner about each word that may be a slip. None is worth keeping a site down.
+    pub fn doubts(&self) -> impl Iterator<Item = String> {
+        let unknown = |name| format!("{name:?} is no known crawler or kind, so check its spelling");
+        self.strangers.iter().map(unknown).chain(self.contradictions.iter().cloned())
     }
 
     /// Whether a verdict on a crawler's name can change the answer.
@@ -102,7 +118,7 @@ impl Policy {
     /// `path` is as the request has it, with no query.
     pub fn refuses(&self, crawler: &Crawler, standing: Standing, path: &str) -> bool {
         // A crawler that is turned away must still be able to read why.
-        if path == "/robots.txt" {
+        if matches!(path, "/robots.txt" | "/.well-known/tdmrep.json") {
             return false;
         }
         if self.refuses_forgers && standing == Standing::Forged {
@@ -131,25 +147,34 @@ impl Policy {
         turns
     }
 
-    /// Whether robots.txt needs a line for this policy.
-    pub fn has_say(&self) -> bool {
-        self.signals.is_some() || self.rules.iter().any(|rule| rule.refuses)
+    /// The rules that cover a crawler, in the order in which they are tried.
+    pub fn rulings<'a>(&'a self, crawler: &'a Crawler) -> impl Iterator<Item = Ruling<'a>> {
+        self.rules.iter().filter(|rule| rule.covers(crawler)).map(|rule| Ruling {
+            path: &rule.path,
+            is_by_name: matches!(rule.who, Who::Name(_)),
+            refuses: rule.refuses,
+        })
     }
 
-    /// The owner's own signals, with a no for each use that a kind is refused everywhere.
-    pub(crate) fn signals(&self) -> Option<Signals> {
+    /// Whether robots.txt needs a group for this policy.
+    pub fn refuses_any(&self) -> bool {
+        self.rules.iter().any(|rule| rule.refuses)
+    }
+
+    /// The owner's own signals or else the `usual` ones, with a no for each use that a kind is
+    /// refused everywhere.
+    pub fn signals(&self, usual: Signals) -> Signals {
         let refuses = |kind| {
             let is_it =
                 |rule: &Rule| rule.refuses && rule.path == "/" && rule.who == Who::Kind(kind);
             self.rules.iter().any(is_it)
         };
-        let refused = [
-            ("search", refuses(Kind::SearchEngine)),
-            ("ai-input", refuses(Kind::AiSearch) && refuses(Kind::Assistant)),
-            ("ai-train", refuses(Kind::Training)),
-        ];
-        let refused = refused.into_iter().filter_map(|(name, is_so)| is_so.then_some(name));
-        Signals::refusing(self.signals.as_ref(), refused)
+        let refused = Signals {
+            search: refuses(Kind::SearchEngine).then_some(false),
+            input: (refuses(Kind::AiSearch) && refuses(Kind::Assistant)).then_some(false),
+            train: refuses(Kind::Training).then_some(false),
+        };
+        refused.or(self.signals.unwrap_or(usual))
     }
 }
 

@@ -1,35 +1,32 @@
-//! Content signals: what a crawler that is let in may do with a page. <https://contentsignals.org>
+//! What a crawler that is let in may do with a page, in two spellings.
+//!
+//! - `Content-Signal`: <https://contentsignals.org>
+//! - `Content-Usage`: <https://datatracker.ietf.org/doc/draft-ietf-aipref-vocab/>
 
 use std::str::FromStr;
 
 use serde::Deserialize;
 
-/// The value of a `Content-Signal` line.
-#[derive(Clone, Deserialize)]
+/// Each use is granted, refused or left unsaid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Signals(Vec<(String, bool)>);
+pub struct Signals {
+    pub search: Option<bool>,
+    /// Answering from a page. `Content-Usage` has no word for it.
+    pub input: Option<bool>,
+    pub train: Option<bool>,
+}
 
 impl FromStr for Signals {
     type Err = &'static str;
 
+    /// For a setting, in which a slip must not pass.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let mut signals = Vec::<(String, bool)>::new();
-        for signal in text.to_ascii_lowercase().split(',') {
-            match signal.split_once('=').map(|(name, answer)| (name.trim(), answer.trim())) {
-                Some((name @ ("search" | "ai-input" | "ai-train"), answer @ ("yes" | "no")))
-                    if signals.iter().all(|(earlier, _)| earlier != name) =>
-                {
-                    signals.push((name.into(), answer == "yes"));
-                }
-                _ => {
-                    return Err(
-                        "must say yes or no to search, ai-input or ai-train, as in search=yes,\
-                         ai-train=no",
-                    );
-                }
-            }
-        }
-        Ok(Self(signals))
+        let signals = Self::read(text);
+        let is_whole = signals.answers().count() == text.split(',').count();
+        is_whole.then_some(signals).ok_or(
+            "must say yes or no to search, ai-input or ai-train, as in search=yes,ai-train=no",
+        )
     }
 }
 
@@ -42,26 +39,69 @@ impl TryFrom<String> for Signals {
 }
 
 impl Signals {
-    /// `given`, with a no for each of `refused`. `None` if that says nothing.
-    pub(crate) fn refusing<'a>(
-        given: Option<&Self>,
-        refused: impl Iterator<Item = &'a str>,
-    ) -> Option<Self> {
-        let mut signals = given.map(|given| given.0.clone()).unwrap_or_default();
-        for name in refused {
-            match signals.iter_mut().find(|(given, _)| given == name) {
-                Some((_, is_granted)) => *is_granted = false,
-                None => signals.push((name.into(), false)),
+    pub const ALL_REFUSED: Self =
+        Self { search: Some(false), input: Some(false), train: Some(false) };
+
+    /// Reads either spelling, and passes over what it does not know.
+    pub fn read(text: &str) -> Self {
+        let mut signals = Self::default();
+        for item in text.to_ascii_lowercase().split(',') {
+            let item = item.split(';').next().unwrap_or_default();
+            let Some((name, answer)) = item.split_once('=') else { continue };
+            let answer = match answer.trim() {
+                "yes" | "y" => Some(true),
+                "no" | "n" => Some(false),
+                _ => None,
+            };
+            match name.trim() {
+                "search" => signals.search = answer,
+                "ai-input" => signals.input = answer,
+                "ai-train" | "train-ai" => signals.train = answer,
+                _ => {}
             }
         }
-        (!signals.is_empty()).then_some(Self(signals))
+        signals
     }
 
-    /// The whole line, with no for each name that `is_refused` picks.
-    pub(crate) fn line(&self, is_refused: impl Fn(&str) -> bool) -> String {
-        let spell = |(name, is_granted): &(String, bool)| {
-            format!("{name}={}", if *is_granted && !is_refused(name) { "yes" } else { "no" })
-        };
-        format!("Content-Signal: {}", self.0.iter().map(spell).collect::<Vec<_>>().join(", "))
+    fn combine(self, other: Self, rule: fn(Option<bool>, Option<bool>) -> Option<bool>) -> Self {
+        Self {
+            search: rule(self.search, other.search),
+            input: rule(self.input, other.input),
+            train: rule(self.train, other.train),
+        }
     }
+
+    /// These, and `others` where these say nothing.
+    pub fn or(self, others: Self) -> Self {
+        self.combine(others, Option::or)
+    }
+
+    /// These, without any grant of what `others` refuse.
+    pub fn limited_by(self, others: Self) -> Self {
+        self.combine(others, |own, other| own.map(|grants| grants && other != Some(false)))
+    }
+
+    pub fn contradicts(self, others: Self) -> bool {
+        self.or(others) != others.or(self)
+    }
+
+    /// By the names that `Content-Signal` and RSL share.
+    pub fn answers(self) -> impl Iterator<Item = (&'static str, bool)> {
+        let all = [("search", self.search), ("ai-input", self.input), ("ai-train", self.train)];
+        all.into_iter().filter_map(|(name, answer)| Some((name, answer?)))
+    }
+
+    pub fn content_signal(self) -> Option<String> {
+        spell(self.answers(), ["no", "yes"])
+    }
+
+    pub fn content_usage(self) -> Option<String> {
+        let all = [("train-ai", self.train), ("search", self.search)];
+        spell(all.into_iter().filter_map(|(name, answer)| Some((name, answer?))), ["n", "y"])
+    }
+}
+
+fn spell(answers: impl Iterator<Item = (&'static str, bool)>, words: [&str; 2]) -> Option<String> {
+    let item = |(name, grants): (&str, bool)| [name, words[usize::from(grants)]].join("=");
+    answers.map(item).reduce(|list, item| list + ", " + &item)
 }

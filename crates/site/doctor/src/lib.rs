@@ -3,9 +3,11 @@
 //! `visit` gathers the facts twice: as a crawler fetches the page, and as Chromium renders it with
 //! a probe inside. `checks` and `leaks` judge them, and each [`Finding`] carries its next step.
 //!
-//! It requests only the page and what the page itself uses, changes nothing, and prints nothing.
+//! It requests only the page, what the page uses, and the places on the same site where terms are
+//! stated. It changes nothing, and prints nothing.
 
 mod advice;
+mod channels;
 mod checks;
 mod error;
 mod finding;
@@ -35,10 +37,12 @@ pub async fn examine(address: &str) -> Result<Vec<Finding>, Error> {
         )),
     };
     let page = visit::render(&mut browser, &url).await?;
-    let raw = raw.unwrap_or_default().body;
+    let raw = raw.unwrap_or_default();
+    let (terms, raw) = (channels::check(&url, &raw, kind).await, raw.body);
     let checks = [
         ("raw", vec![in_raw]),
         ("rendered", vec![checks::rendered_notice(&page)]),
+        ("terms", terms),
         ("csp", checks::policy(&page)),
         ("module", checks::module(&page)),
         ("settings", checks::settings(&page)),

@@ -12,6 +12,8 @@ use url::Url;
 use crate::error::Error;
 
 const MAX_BYTES: usize = 32 << 20;
+/// As much of robots.txt as crawlers must read.
+const PEEKED_BYTES: usize = 500 << 10;
 /// A control arm takes at most half of all loads.
 const LOADS: usize = 12;
 
@@ -55,18 +57,32 @@ pub struct Fetched {
     pub body: Vec<u8>,
 }
 
+async fn get(url: &Url, accept: &str) -> reqwest::Result<reqwest::Response> {
+    let client = hedgerow_llm_client::client()
+        .user_agent("hedgerow-doctor")
+        .timeout(Duration::from_secs(30));
+    let client = if hedgerow_llm_client::is_local(url) { client.no_proxy() } else { client };
+    client.build()?.get(url.clone()).header(reqwest::header::ACCEPT, accept).send().await
+}
+
+/// The start of a file, if the site has it.
+pub async fn peek(url: &Url, accept: &str) -> Option<Vec<u8>> {
+    let (mut response, mut body) =
+        (get(url, accept).await.ok()?.error_for_status().ok()?, Vec::new());
+    while body.len() < PEEKED_BYTES
+        && let Some(piece) = response.chunk().await.ok()?
+    {
+        body.extend_from_slice(&piece);
+    }
+    Some(body)
+}
+
 /// The response, or the status with which a site turns crawlers away.
 pub async fn fetch(url: &Url) -> Result<Result<Fetched, StatusCode>, Error> {
     let failed = |error| {
         Error::Other(format!("cannot fetch {url}: {}", hedgerow_llm_client::describe(error)))
     };
-    let client = hedgerow_llm_client::client()
-        .user_agent("hedgerow-doctor")
-        .timeout(Duration::from_secs(30));
-    let client = if hedgerow_llm_client::is_local(url) { client.no_proxy() } else { client }
-        .build()
-        .map_err(failed)?;
-    let response = client.get(url.clone()).send().await.map_err(failed)?;
+    let response = get(url, "*/*").await.map_err(failed)?;
     if matches!(response.status().as_u16(), 403 | 429) {
         return Ok(Err(response.status()));
     }

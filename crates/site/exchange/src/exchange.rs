@@ -4,13 +4,17 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use hedgerow_html::{Context, Report, Warning};
-use http::{HeaderMap, Method, Response, StatusCode, header, request};
+use hedgerow_html::{Context, Report, Reservation, Stated, Warning};
+use hedgerow_terms::Stance;
+use http::{HeaderMap, HeaderValue, Method, Response, StatusCode, header, request, response};
 use mime::Mime;
 
+use crate::caller::{AUDIENCE, Visit, gets_documents_whole, is_chosen};
 use crate::coding;
+use crate::edition::Edition;
 use crate::event::Event;
 use crate::headers::{plain_answer, text};
+use crate::kind::{self, Kind};
 use crate::site::Site;
 use crate::validators;
 
@@ -24,57 +28,133 @@ const OUTDATED: [&str; 7] = [
     "repr-digest",
     "digest",
 ];
-const PAGE_ENDINGS: [&str; 7] = ["html", "htm", "php", "asp", "aspx", "jsp", "shtml"];
 
 pub struct Exchange {
     pub(crate) site: Arc<Site>,
+    pub(crate) visit: Visit,
     pub(crate) takes_gzip: bool,
     /// Decoded.
-    path: String,
+    pub(crate) path: String,
     host: String,
     pub(crate) is_head: bool,
-    /// The client asks whether its copy of a rewritten page is still good.
-    pub(crate) revalidates: bool,
+    /// `GET` or `HEAD`.
+    pub(crate) only_reads: bool,
+    /// What the site is to be asked for whole.
+    pub(crate) asked: Option<Kind>,
+    pub(crate) accepts_markdown: bool,
+    /// Whether Markdown gets the terms.
+    pub(crate) amends_markdown: bool,
+    /// Whether what it is sent tells the learner anything.
+    pub(crate) is_view: bool,
+    /// For robots.txt, which needs an absolute URL.
+    pub(crate) origin: Option<String>,
+    stance: Stance,
+    /// The client asks whether its copy of this is still good, and would be given the same again.
+    pub(crate) revalidates: Option<Kind>,
 }
 
-fn kind(response: &HeaderMap) -> Option<Mime> {
+fn media_type(response: &HeaderMap) -> Option<Mime> {
     text(response, header::CONTENT_TYPE).trim_end_matches([';', ' ']).parse().ok()
 }
 
 impl Exchange {
-    pub(crate) fn new(site: Arc<Site>, path: String, request: &mut request::Parts) -> Self {
+    pub(crate) fn new(
+        site: Arc<Site>,
+        path: String,
+        request: &mut request::Parts,
+        visit: Visit,
+    ) -> Self {
         let (headers, is_head) = (&mut request.headers, request.method == Method::HEAD);
-        let name = path.rsplit('/').next().unwrap_or_default();
-        let is_named_so = name.rsplit_once('.').map(|(_, ending)| PAGE_ENDINGS.contains(&ending));
-        let wants_page =
-            is_named_so != Some(false) && text(headers, header::ACCEPT).contains("text/html");
+        let only_reads = is_head || request.method == Method::GET;
+        let is_excluded = site.rewriter.excludes(&path);
+        let amends_markdown = only_reads && !is_excluded && !gets_documents_whole(headers, &visit);
+        let asked = site.is_own_licence(&path).then_some(Kind::Licence);
+        let asked = asked.or_else(|| Kind::asked(&path, headers)).filter(|kind| match kind {
+            Kind::Page => only_reads,
+            Kind::Markdown => amends_markdown,
+            Kind::Robots => only_reads && site.terms.has_say(Some(&site.crawlers)),
+            Kind::Reservations | Kind::Licence => only_reads && site.terms.has_signals(),
+        });
         // Part of a page cannot be rewritten, and a server may always send the whole.
-        if name.is_empty() || name.ends_with(".html") || name.ends_with(".htm") {
+        let name = kind::file_name(&path);
+        let is_page = name.is_empty() || name.ends_with(".html") || name.ends_with(".htm");
+        if is_page || asked.is_some_and(|kind| kind != Kind::Page) {
             headers.remove(header::RANGE);
         }
-        let revalidates = (is_head || request.method == Method::GET)
-            && validators::unmark(headers, &site.fingerprint, wants_page);
         coding::offer_only_known(headers);
-        let takes_gzip = site.compresses && coding::takes_gzip(headers);
-        let host = text(headers, header::HOST).into();
-        Self { site, takes_gzip, path, host, is_head, revalidates }
+        let mut exchange = Self {
+            takes_gzip: site.compresses && coding::takes_gzip(headers),
+            host: text(headers, header::HOST).into(),
+            accepts_markdown: kind::accepts_markdown(headers),
+            origin: (asked == Some(Kind::Robots)).then(|| visit.public_origin(headers)).flatten(),
+            stance: site.stance(Some(&path)),
+            is_view: visit.draw.is_some() && !is_excluded && is_chosen(&path, headers, &visit),
+            revalidates: None,
+            site,
+            visit,
+            path,
+            is_head,
+            only_reads,
+            asked,
+            amends_markdown,
+        };
+        if only_reads {
+            let kinds = [Kind::Page].into_iter().chain(amends_markdown.then_some(Kind::Markdown));
+            let current = kinds.map(|kind| (kind, exchange.edition(kind).fingerprint));
+            let revalidates = validators::unmark(headers, current, asked.is_some());
+            exchange.revalidates = revalidates;
+        }
+        exchange
     }
 
-    /// Makes the site's headers fit a rewritten page.
-    pub(crate) fn adapt(&self, response: &mut HeaderMap) {
+    pub(crate) fn edition(&self, kind: Kind) -> Edition {
+        let draw = self.visit.draw.as_ref().filter(|_| !self.site.rewriter.excludes(&self.path));
+        Edition::of(&self.site.fingerprint, kind, draw, self.stance.reserves)
+    }
+
+    /// Makes the site's headers fit what is sent in place of its bytes.
+    pub(crate) fn adapt(&self, response: &mut HeaderMap, kind: Kind) {
         for name in OUTDATED {
             response.remove(name);
         }
-        validators::mark(response, &self.site.fingerprint);
+        if kind.is_site_file() {
+            response.remove(header::ETAG);
+            response.remove(header::LAST_MODIFIED);
+            return;
+        }
+        let edition = self.edition(kind);
+        validators::mark(response, &edition.fingerprint);
+        if edition.is_held_out {
+            validators::keep_from_shared_caches(response);
+        }
     }
 
-    /// Under `strict`, returns the error that goes in the page's place.
-    pub(crate) fn give_up(&self, reason: &dyn Display) -> Option<Response<Bytes>> {
-        let site = &self.site;
-        let fate = if site.is_strict { "was not served" } else { "went out unprotected" };
-        site.tell(Event::Unprotected);
-        site.say_once(format!("{:?} {fate}: it {reason}", format!("{:.200}", self.path)));
-        site.is_strict.then(|| plain_answer(StatusCode::BAD_GATEWAY, "This page is unavailable."))
+    /// For Markdown, whether or not this request gets the terms in it.
+    pub(crate) fn vary_by_audience(response: &mut HeaderMap) {
+        response.append(header::VARY, HeaderValue::from_static(AUDIENCE));
+    }
+
+    /// Adds the headers that state the terms. `page` is what its tags state, if it is one.
+    pub(crate) fn sign(&self, response: &mut response::Parts, page: &Stated) {
+        // Not a 304, whose headers a cache would lay over any of the site's own that it has stored.
+        if self.only_reads && response.status.is_success() {
+            self.site.sign(&mut response.headers, self.stance, page);
+        }
+    }
+
+    /// Under `strict`, returns the error that goes in a page's place.
+    pub(crate) fn give_up(&self, kind: Kind, reason: &dyn Display) -> Option<Response<Bytes>> {
+        let is_withheld = self.site.is_strict && kind == Kind::Page;
+        let fate = match kind {
+            Kind::Page if is_withheld => "was not served",
+            Kind::Page => "went out unprotected",
+            _ => "went out without the terms",
+        };
+        if kind == Kind::Page {
+            self.site.tell(Event::Unprotected);
+        }
+        self.site.say_once(format!("{:?} {fate}: it {reason}", format!("{:.200}", self.path)));
+        is_withheld.then(|| plain_answer(StatusCode::BAD_GATEWAY, "This page is unavailable."))
     }
 
     /// Logs a page's warnings. Returns why it is not veiled, if it should have been.
@@ -109,14 +189,17 @@ impl Exchange {
         response: &HeaderMap,
         work: impl FnOnce(&Context) -> T,
     ) -> T {
-        let kind = kind(response);
+        let kind = media_type(response);
         let policies = response.get_all(header::CONTENT_SECURITY_POLICY).into_iter();
         let policies: Vec<_> = policies.filter_map(|policy| policy.to_str().ok()).collect();
         let path = self.path.strip_prefix('/').unwrap_or(&self.path);
+        let reserves = self.stance.reserves && !Site::permits_training(response);
         work(&Context {
             charset: kind.as_ref().and_then(|kind| Some(kind.get_param(mime::CHARSET)?.as_str())),
             policies: &policies,
             host: Some(&self.host),
+            draw: self.visit.draw.as_ref(),
+            reservation: Reservation { reserves, licence: None },
             ..Context::at(path)
         })
     }

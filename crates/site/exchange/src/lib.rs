@@ -1,5 +1,5 @@
-//! One HTTP exchange with a site: which requests are answered here, which responses are pages, and
-//! what rewriting a page does to its headers.
+//! One HTTP exchange with a site: which requests are answered here, which responses are pages or
+//! other places for the terms, and what changing one does to its headers.
 //!
 //! ```text
 //! request ─▶ identify ─▶ Site::route ─▶ the site ─▶ Exchange::respond ─▶ Transit ─▶ response
@@ -8,23 +8,30 @@
 //! It touches no socket and no clock. The proxy and `hedgerow/server` move the bytes, and so follow
 //! the same rules. The crate is internal.
 
+mod amend;
 mod assets;
 mod caller;
+mod channels;
 mod coding;
+mod edition;
 mod event;
 mod exchange;
 mod headers;
+mod kind;
 mod route;
+mod shown;
 mod site;
 mod skip;
 mod tail;
 mod transit;
 mod validators;
 
-pub use caller::{identify, refusal};
+pub use caller::{Visit, identify};
 pub use event::Event;
 pub use exchange::Exchange;
 pub use headers::{listed, plain_answer};
+pub use kind::Kind;
 pub use route::{Reply, Route};
+pub use shown::Shown;
 pub use site::{Policy, ROOT, Setup, Site};
-pub use transit::{PAUSE_MILLISECONDS, Shown, Step, Transit};
+pub use transit::{PAUSE_MILLISECONDS, Step, Transit};

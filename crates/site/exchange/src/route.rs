@@ -3,15 +3,22 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
+use hedgerow_html::Stated;
 use http::request::Parts;
-use http::{HeaderMap, Response, StatusCode, header, response};
+use http::{Response, StatusCode, header, response};
 
 use crate::assets::Served;
+use crate::caller::Visit;
 use crate::coding::Decoder;
 use crate::exchange::Exchange;
 use crate::headers::{listed, text};
+use crate::kind::Kind;
+use crate::shown::Shown;
 use crate::site::{ROOT, Site};
 use crate::transit::Transit;
+
+const REDIRECTED: &str =
+    "the site redirects robots.txt, so only a copy at that name gets our lines";
 
 pub enum Route {
     Answer(Response<Bytes>),
@@ -19,7 +26,7 @@ pub enum Route {
     Own,
     /// To the site and back, untouched.
     Pass,
-    Forward(Exchange),
+    Forward(Box<Exchange>),
 }
 
 pub enum Reply {
@@ -27,52 +34,61 @@ pub enum Reply {
     Pass(response::Parts),
     /// In place of the site's response.
     Answer(Response<Bytes>),
+    /// Its body is to come through this.
     Page(Box<Transit>),
 }
 
 impl Site {
     /// May change the request's headers, for the site's eyes.
-    pub fn route(self: &Arc<Self>, request: &mut Parts) -> Route {
+    pub fn route(self: &Arc<Self>, request: &mut Parts, visit: Visit) -> Route {
         let path = request.uri.path();
         if let Some(name) = path.strip_prefix(ROOT) {
             let asset = self.assets.iter().find(|asset| asset.name == name);
             let answer = |asset: &Served| asset.answer(&request.headers, self.compresses);
-            return asset.map(answer).map_or(Route::Own, Route::Answer);
+            return asset
+                .map(answer)
+                .or_else(|| self.terms_file(name))
+                .map_or(Route::Own, Route::Answer);
         }
         let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned();
         if self.skipped.covers(&path, request) {
             return Route::Pass;
         }
-        Route::Forward(Exchange::new(self.clone(), path, request))
+        Route::Forward(Box::new(Exchange::new(self.clone(), path, request, visit)))
     }
-}
-
-fn is_html(response: &HeaderMap) -> bool {
-    let essence = text(response, header::CONTENT_TYPE).split(';').next().unwrap_or_default();
-    let disposition = text(response, header::CONTENT_DISPOSITION).to_ascii_lowercase();
-    essence.trim().eq_ignore_ascii_case("text/html") && !disposition.starts_with("attachment")
 }
 
 impl Exchange {
     /// Whether this is part of a page, so that the request should be made again with no `Range`.
     pub fn is_partial_page(response: &response::Parts) -> bool {
         let is_many = text(&response.headers, header::CONTENT_TYPE).starts_with("multipart/");
-        response.status == StatusCode::PARTIAL_CONTENT && (is_many || is_html(&response.headers))
+        response.status == StatusCode::PARTIAL_CONTENT
+            && (is_many || Kind::sent("", false, &response.headers) == Some(Kind::Page))
     }
 
     pub fn respond(self, mut head: response::Parts) -> Reply {
-        let status = head.status;
-        if status == StatusCode::NOT_MODIFIED && self.revalidates {
-            self.adapt(&mut head.headers);
+        if let Some(kind) = self.revalidates.filter(|_| head.status == StatusCode::NOT_MODIFIED) {
+            self.adapt(&mut head.headers, kind);
+            if self.is_view {
+                let notice = self.edition(kind).notice;
+                head.extensions.insert(Shown { notice, lists_contacts: false });
+            }
+            if kind == Kind::Markdown {
+                Self::vary_by_audience(&mut head.headers);
+            }
         }
-        let has_page = !matches!(status.as_u16(), ..200 | 204 | 205 | 300..400)
-            && is_html(&head.headers)
-            && text(&head.headers, header::CONTENT_LENGTH) != "0";
-        if !has_page {
-            return Reply::Pass(head);
+        if let Some(kind) = self.asked.filter(|kind| kind.is_site_file())
+            && is_missing(head.status)
+            && let Some(answer) = self.site.site_file(kind, None, self.origin.as_deref())
+        {
+            return Reply::Answer(answer);
         }
+        if self.asked == Some(Kind::Robots) && head.status.is_redirection() {
+            self.site.say_once(REDIRECTED.into());
+        }
+        let Some(kind) = self.kind_to_change(&mut head) else { return self.pass(head) };
         let is_fixed = |directive: &str| directive.eq_ignore_ascii_case("no-transform");
-        let decoder = if status == StatusCode::PARTIAL_CONTENT {
+        let decoder = if head.status == StatusCode::PARTIAL_CONTENT {
             Err("is only a range of the page".into())
         } else if listed(&head.headers, header::CACHE_CONTROL).any(is_fixed) {
             Err("has Cache-Control: no-transform".into())
@@ -80,12 +96,44 @@ impl Exchange {
             Decoder::for_response(&head.headers).map_err(|error| error.to_string())
         };
         match decoder {
-            Err(reason) => self.give_up(&reason).map_or(Reply::Pass(head), Reply::Answer),
+            Err(reason) => match self.give_up(kind, &reason) {
+                Some(error) => Reply::Answer(error),
+                None => self.pass(head),
+            },
             Ok(_) if self.is_head => {
-                self.adapt(&mut head.headers);
-                Reply::Pass(head)
+                self.adapt(&mut head.headers, kind);
+                self.pass(head)
             }
-            Ok(decoder) => Reply::Page(Box::new(Transit::new(self, head, decoder))),
+            Ok(decoder) => Reply::Page(Box::new(Transit::new(self, kind, head, decoder))),
         }
     }
+
+    fn kind_to_change(&self, head: &mut response::Parts) -> Option<Kind> {
+        let is_ok = head.status == StatusCode::OK;
+        let sent = Kind::sent(&self.path, self.accepts_markdown, &head.headers);
+        match self.asked.filter(|_| is_ok) {
+            Some(kind @ (Kind::Robots | Kind::Reservations)) => return Some(kind),
+            // What robots.txt names as a licence may be a page, which stays one.
+            Some(Kind::Licence) if sent.is_none() => return Some(Kind::Licence),
+            _ => {}
+        }
+        let has_body = !matches!(head.status.as_u16(), ..200 | 204 | 205 | 300..400)
+            && text(&head.headers, header::CONTENT_LENGTH) != "0";
+        let kind = sent?;
+        if kind == Kind::Markdown && self.only_reads {
+            Self::vary_by_audience(&mut head.headers);
+        }
+        (has_body && (kind == Kind::Page || is_ok && self.amends_markdown)).then_some(kind)
+    }
+
+    fn pass(&self, mut head: response::Parts) -> Reply {
+        self.sign(&mut head, &Stated::default());
+        Reply::Pass(head)
+    }
+}
+
+/// By RFC 9309 any 4xx means that there is no file, and S3 does answer 403 for one. But a site that
+/// asks for a password, or for patience, has said something else.
+fn is_missing(status: StatusCode) -> bool {
+    status.is_client_error() && !matches!(status.as_u16(), 401 | 407 | 429)
 }

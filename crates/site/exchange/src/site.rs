@@ -1,11 +1,12 @@
 //! All that the exchanges with one site have in common.
 
 use std::collections::HashSet;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, RwLock};
 
 use bytes::Bytes;
 use hedgerow_html::{Delivery, Rewriter};
 use hedgerow_settings::{PathPattern, Plan};
+use hedgerow_terms::{Statements, Terms};
 use http::request::Parts;
 use http::{Response, header};
 use serde::Deserialize;
@@ -19,6 +20,7 @@ use crate::skip::Skipped;
 pub const ROOT: &str = "/.hedgerow/";
 /// Requests can make up lines without end, so the log falls silent after this many.
 const MAX_LINES: usize = 1000;
+pub const POISONED: &str = "nothing panics while holding this lock";
 
 /// The owner's settings for a server, besides those of the page.
 #[derive(Default, Deserialize)]
@@ -32,6 +34,7 @@ pub struct Policy {
 
 pub struct Setup<'a> {
     pub policy: Policy,
+    pub crawlers: Arc<hedgerow_crawlers::Policy>,
     /// The text of a script in `pkg/`, by its name.
     pub pkg: &'a dyn Fn(&str) -> String,
     pub delivery: Delivery,
@@ -42,7 +45,12 @@ pub struct Setup<'a> {
 
 pub struct Site {
     pub(crate) rewriter: Rewriter,
-    /// Changes with whatever changes a rewritten page.
+    pub(crate) terms: Terms,
+    pub(crate) crawlers: Arc<hedgerow_crawlers::Policy>,
+    /// From the site's own files, as they were when they last came through.
+    pub(crate) statements: RwLock<Statements>,
+    pub(crate) veils_contacts: bool,
+    /// Changes with whatever setting changes a rewritten page.
     pub(crate) fingerprint: String,
     pub(crate) is_strict: bool,
     /// A JavaScript runtime compresses by itself.
@@ -55,7 +63,7 @@ pub struct Site {
 
 impl Site {
     pub fn new(plan: Plan, setup: Setup) -> Result<Self, String> {
-        let Setup { policy, pkg, delivery, name, observer } = setup;
+        let Setup { policy, crawlers, pkg, delivery, name, observer } = setup;
         let fallback = policy.fallback.as_deref();
         let page = format!("{:?}{fallback:?}{}", plan.values(), plan.snapshot().to_json());
         let hash = Sha256::new().chain_update(name).chain_update(page);
@@ -64,18 +72,26 @@ impl Site {
             hash.clone().finalize().iter().fold(0, |seed, byte| seed << 8 | u64::from(*byte));
         let (base, assets_root) = (None, Some(ROOT));
         let setup = hedgerow_html::Setup { seed, base, assets_root, fallback, delivery, pkg };
+        let (terms, veils_contacts) = (Terms::new(&plan, Some(&crawlers)), plan.veil_contacts);
         let rewriter = Rewriter::new(plan, setup)?;
         let hash = rewriter.assets().fold(hash, |hash, asset| hash.chain_update(asset.version()));
-        Ok(Self {
-            fingerprint: format!("{:.10x}", hash.finalize()),
+        let site = Self {
+            fingerprint: format!("{:.10x}", hash.chain_update(terms.text()).finalize()),
             assets: rewriter.assets().map(Served::new).collect(),
             skipped: Skipped::new(policy.skip),
             is_strict: policy.strict,
             compresses: cfg!(not(target_arch = "wasm32")),
             said: Mutex::default(),
+            statements: RwLock::default(),
             rewriter,
+            terms,
+            crawlers,
+            veils_contacts,
             observer,
-        })
+        };
+        let doubts = site.crawlers.doubts().chain(site.terms.conflicts(&Statements::default()));
+        doubts.for_each(|line| site.say_once(line));
+        Ok(site)
     }
 
     /// A collector's script, with the snapshot that this started with, for while it is away.
@@ -93,7 +109,7 @@ impl Site {
     }
 
     pub fn say_once(&self, line: String) {
-        let mut said = self.said.lock().expect("nothing panics while holding this lock");
+        let mut said = self.said.lock().expect(POISONED);
         if said.len() < MAX_LINES && said.insert(line.clone()) {
             self.tell(Event::Say(line));
         }

@@ -1,4 +1,4 @@
-//! A page on its way through.
+//! A page on its way through, or another body that gets the terms.
 //!
 //! It is gathered, and rewritten whole. If it has no length and is slow to end, it is a stream:
 //! what has come is rewritten and sent, and the rest follows as it arrives. Whatever turns out to
@@ -7,18 +7,19 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::mem::{replace, take};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bytes::Bytes;
 use flate2::write::GzEncoder;
-use hedgerow_html::{Opening, Page, Report, Rewriter, Sequel};
+use hedgerow_html::{Rewriter, Sequel, Stated};
+use hedgerow_terms::markdown;
 use http::response::Parts;
 use http::{HeaderValue, header};
 
+use crate::amend::{Amended, Change};
 use crate::coding::{self, Decoder};
-use crate::event::Event;
 use crate::exchange::Exchange;
 use crate::headers::listed;
+use crate::kind::Kind;
 use crate::tail::Tail;
 
 /// How often to call [`Transit::pause`] until the head has gone out.
@@ -35,10 +36,6 @@ pub struct Step {
     /// Nothing follows, and no more of the site's body is needed.
     pub is_last: bool,
 }
-
-/// Among a response's extensions: the id of the notice in its page.
-#[derive(Clone)]
-pub struct Shown(pub String);
 
 struct Gathered {
     head: Parts,
@@ -65,13 +62,14 @@ enum State {
 
 pub struct Transit {
     exchange: Exchange,
+    kind: Kind,
     state: State,
 }
 
 impl Transit {
-    pub(crate) fn new(exchange: Exchange, head: Parts, decoder: Decoder) -> Self {
+    pub(crate) fn new(exchange: Exchange, kind: Kind, head: Parts, decoder: Decoder) -> Self {
         let gathered = Gathered { head, decoder, coded: Vec::new(), tried: 0 };
-        Self { exchange, state: State::Gathering(gathered) }
+        Self { exchange, kind, state: State::Gathering(gathered) }
     }
 
     /// How many decoded bytes wait to be rewritten.
@@ -101,24 +99,23 @@ impl Transit {
                     return Ok(self.give_up(gathered, &error));
                 }
                 self.state = State::Gathering(gathered);
-                Ok(Step::default())
+                // Only its start changes, so a document of any size goes through.
+                let is_ready =
+                    self.kind == Kind::Markdown && self.gathered() >= markdown::MAX_HEAD_BYTES;
+                if is_ready { self.pause() } else { Ok(Step::default()) }
             }
         }
     }
 
     /// The site has not finished in time, so this may be a stream.
     pub fn pause(&mut self) -> io::Result<Step> {
-        let Some((opening, length)) = self.open() else { return Ok(Step::default()) };
+        let Some((change, length)) = self.open() else { return Ok(Step::default()) };
         let State::Gathering(mut gathered) = replace(&mut self.state, State::Passing) else {
             unreachable!("only what is being gathered is opened")
         };
-        let Opening { page: Page { bytes, report }, closing, sequel } = opening;
-        if report.assets.is_empty() {
-            return Ok(gathered.into_step());
-        }
-        self.exchange.heed(&report, gathered.head.status);
-        self.exchange.site.tell(Event::Streamed);
-        let encoder = self.adapt(&mut gathered, report);
+        let Change::To(amended) = change else { return Ok(self.pass(gathered)) };
+        let Amended { bytes, stated, closing, sequel } = *amended;
+        let encoder = self.adapt(&mut gathered, &stated);
         let Gathered { head, mut decoder, .. } = gathered;
         decoder.output().drain(..length);
         let mut stream = Stream { decoder, tail: Tail::default(), closing, sequel, encoder };
@@ -127,18 +124,11 @@ impl Transit {
         Ok(Step { head: Some(head), body, is_last: false })
     }
 
-    /// With how many of the decoded bytes it stands for.
-    fn open(&mut self) -> Option<(Opening, usize)> {
+    fn open(&mut self) -> Option<(Change, usize)> {
         let State::Gathering(gathered) = &mut self.state else { return None };
-        let (headers, decoded) = (&gathered.head.headers, gathered.decoder.output());
-        let is_stale = replace(&mut gathered.tried, decoded.len()) == decoded.len();
-        if is_stale || headers.contains_key(header::CONTENT_LENGTH) {
-            return None;
-        }
-        let start = &decoded[..=decoded.iter().rposition(|byte| *byte == b'>')?];
-        let rewriter = &self.exchange.site.rewriter;
-        let open = || self.exchange.with_context(headers, |context| rewriter.open(start, context));
-        Some((catch_unwind(AssertUnwindSafe(open)).ok()??, start.len()))
+        let decoded = gathered.decoder.output();
+        let is_fresh = replace(&mut gathered.tried, decoded.len()) != decoded.len();
+        is_fresh.then(|| self.exchange.open(self.kind, &mut gathered.head, decoded)).flatten()
     }
 
     /// The site's body has ended.
@@ -155,26 +145,18 @@ impl Transit {
         if let Err(error) = gathered.decoder.finish() {
             return Ok(self.give_up(gathered, &error));
         }
-        let (exchange, decoded) = (&self.exchange, gathered.decoder.output());
-        let rewrite = || {
-            let rewriter = &exchange.site.rewriter;
-            exchange
-                .with_context(&gathered.head.headers, |context| rewriter.rewrite(decoded, context))
-        };
-        let Page { mut bytes, report } = match catch_unwind(AssertUnwindSafe(rewrite)) {
-            Ok(Ok(page)) => page,
-            Ok(Err(error)) => return Ok(self.give_up(gathered, &error)),
-            Err(_) => return Ok(self.give_up(gathered, &"met a fault in Hedgerow")),
-        };
-        if report.assets.is_empty() {
-            return Ok(gathered.into_step());
-        }
-        match exchange.heed(&report, gathered.head.status).map(|reason| exchange.give_up(&reason)) {
-            Some(Some(error)) => return Ok(error.into()),
-            Some(None) => {}
-            None => exchange.site.tell(Event::Rewritten),
-        }
-        if let Some(mut encoder) = self.adapt(&mut gathered, report) {
+        let amended =
+            match self.exchange.amend(self.kind, &mut gathered.head, gathered.decoder.output()) {
+                Change::None => return Ok(self.pass(gathered)),
+                Change::Failed(reason) => return Ok(self.give_up(gathered, &reason)),
+                Change::Short(amended, reason) => match self.exchange.give_up(self.kind, &reason) {
+                    Some(error) => return Ok(error.into()),
+                    None => amended,
+                },
+                Change::To(amended) => amended,
+            };
+        let Amended { mut bytes, stated, .. } = *amended;
+        if let Some(mut encoder) = self.adapt(&mut gathered, &stated) {
             encoder.write_all(&bytes)?;
             bytes = encoder.finish()?;
         }
@@ -183,12 +165,10 @@ impl Transit {
     }
 
     /// What the site compressed is compressed again, as gzip, which is the quickest that all take.
-    fn adapt(&self, gathered: &mut Gathered, report: Report) -> Option<GzEncoder<Vec<u8>>> {
-        if let Some(notice) = report.notice {
-            gathered.head.extensions.insert(Shown(notice));
-        }
+    fn adapt(&self, gathered: &mut Gathered, stated: &Stated) -> Option<GzEncoder<Vec<u8>>> {
+        self.exchange.sign(&mut gathered.head, stated);
         let headers = &mut gathered.head.headers;
-        self.exchange.adapt(headers);
+        self.exchange.adapt(headers, self.kind);
         if gathered.decoder.is_identity() || !self.exchange.takes_gzip {
             return None;
         }
@@ -200,7 +180,16 @@ impl Transit {
     }
 
     fn give_up(&self, gathered: Gathered, reason: &dyn Display) -> Step {
-        self.exchange.give_up(reason).map_or_else(|| gathered.into_step(), Step::from)
+        self.exchange.give_up(self.kind, reason).map_or_else(|| self.pass(gathered), Step::from)
+    }
+
+    /// All that has come, as it came.
+    fn pass(&self, gathered: Gathered) -> Step {
+        let Gathered { mut head, mut decoder, mut coded, .. } = gathered;
+        self.exchange.sign(&mut head, &Stated::default());
+        let mut body = if decoder.is_identity() { take(decoder.output()) } else { Vec::new() };
+        body.append(&mut coded);
+        Step { head: Some(head), body: body.into(), is_last: false }
     }
 }
 
@@ -208,16 +197,6 @@ impl From<http::Response<Bytes>> for Step {
     fn from(answer: http::Response<Bytes>) -> Self {
         let (head, body) = answer.into_parts();
         Self { head: Some(head), body, is_last: true }
-    }
-}
-
-impl Gathered {
-    /// All that has come, as it came.
-    fn into_step(mut self) -> Step {
-        let mut body =
-            if self.decoder.is_identity() { take(self.decoder.output()) } else { Vec::new() };
-        body.append(&mut self.coded);
-        Step { head: Some(self.head), body: body.into(), is_last: false }
     }
 }
 

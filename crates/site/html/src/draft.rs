@@ -1,12 +1,28 @@
 //! A page while it is being protected. `head`, `veil` and `notice` each add their edits to it.
 
+use std::sync::Arc;
+
 use fastrand::Rng;
+use hedgerow_core::snapshot::Snapshot;
 
 use crate::encoding::Codec;
 use crate::facts::Hydration;
 use crate::outline::{Marks, Tree};
+use crate::reservation::Reservation;
 use crate::site::Site;
 use crate::splice::Edits;
+
+/// One visitor's draw from the notices that a learner offers.
+pub struct Draw {
+    pub snapshot: Arc<Snapshot>,
+    /// For [`Snapshot::draw`].
+    pub lot: u64,
+}
+
+impl Draw {
+    /// What a [`Report`](crate::Report) gives as the notice of a page that is held out.
+    pub const CONTROL: &str = hedgerow_core::snapshot::CONTROL;
+}
 
 /// What is known of a page besides its bytes.
 #[derive(Clone, Copy)]
@@ -21,12 +37,24 @@ pub struct Context<'a> {
     pub host: Option<&'a str>,
     /// Whether the site has a file at this path, which shows how a page reaches the site's root.
     pub has_file: &'a dyn Fn(&str) -> bool,
+    /// With none, the notice is one of the plan's, and follows from the path.
+    pub draw: Option<&'a Draw>,
+    pub reservation: Reservation<'a>,
 }
 
 impl<'a> Context<'a> {
     /// For a page of which only the path is known.
     pub fn at(path: &'a str) -> Self {
-        Self { path, charset: None, policies: &[], host: None, has_file: &|_| false }
+        let (draw, reservation) = Default::default();
+        Self {
+            path,
+            charset: None,
+            policies: &[],
+            host: None,
+            has_file: &|_| false,
+            draw,
+            reservation,
+        }
     }
 }
 

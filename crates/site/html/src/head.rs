@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::assets::Asset;
-use crate::draft::Draft;
+use crate::draft::{Draft, Draw};
 use crate::loading::Loading;
 use crate::outline::{HEAD, Tree};
 use crate::own::{self, Own};
@@ -18,6 +18,8 @@ pub const VERSION: &str = "1";
 pub const VEIL_NAME: &str = "data-unveil";
 /// On a script: the id of the notice that was written.
 const NOTICE_ID: &str = "data-hedgerow-notice";
+/// Beside that, if the notice was drawn for this visitor: the id of the snapshot that it came from.
+const SNAPSHOT_ID: &str = "data-hedgerow-snapshot";
 
 /// A URL is resolved as its tag is parsed, so ahead of `<base>` it is the page's own.
 fn base_tag(tree: &Tree) -> Option<usize> {
@@ -26,7 +28,7 @@ fn base_tag(tree: &Tree) -> Option<usize> {
     tree.named("base").find(sets_base).map(|base| tree.elements[base].start.start)
 }
 
-fn place_for_tags(tree: &Tree) -> usize {
+pub fn place_for_tags(tree: &Tree) -> usize {
     base_tag(tree).unwrap_or(tree.head_end)
 }
 
@@ -80,6 +82,7 @@ impl<'a> Draft<'a> {
         loading: &Loading,
         scripts: &'a Scripts,
         notice: &str,
+        draw: Option<&Draw>,
     ) -> (Vec<&'a Asset>, Vec<Warning>) {
         let tree = self.tree;
         let Own { settings, has_config, is_template, problems } = own::read(tree);
@@ -97,7 +100,9 @@ impl<'a> Draft<'a> {
         let (own, at) = (own::tags(tree).last(), place_for_tags(tree));
         let after_own =
             own.filter(|_| base_tag(tree).is_none()).map(|tag| tree.elements[tag].end.end);
-        let tag = format!(r#"<script defer src={address} {NOTICE_ID}="{notice}"></script>"#);
+        let mut ids = format!(r#"{NOTICE_ID}="{notice}""#);
+        ids.extend(draw.map(|draw| format!(r#" {SNAPSHOT_ID}="{}""#, draw.snapshot.id().as_str())));
+        let tag = format!("<script defer src={address} {ids}></script>");
         self.edits.insert(after_own.unwrap_or(at).max(at), tag);
 
         let small = scripts.unveil.iter().chain([&scripts.lift]);

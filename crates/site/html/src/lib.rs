@@ -28,6 +28,7 @@ mod outline;
 mod own;
 mod pieces;
 mod report;
+mod reservation;
 mod rewriter;
 mod scripts;
 pub mod scrub;
@@ -41,13 +42,16 @@ mod veil;
 
 pub use assets::Asset;
 pub use contacts::find as find_contacts;
-pub use draft::Context;
+pub use draft::{Context, Draw};
 pub use encoding::text_of;
 pub use error::Error;
 pub use report::{Outcome, Page, Report, Secret, Warning};
+pub use reservation::{Reservation, Stated};
 pub use rewriter::{Opening, Rewriter};
 #[cfg(not(target_arch = "wasm32"))]
 pub use scripts::built_in;
 pub use site::{Delivery, Setup};
-pub use source::{exposed_contacts, language_of, restore, setting_problems};
+pub use source::{
+    canonical_of, exposed_contacts, language_of, restore, setting_problems, stated_in,
+};
 pub use stream::Sequel;

@@ -21,7 +21,7 @@ use crate::facts::{Hydration, NOTICE};
 use crate::head::{MARK, VERSION};
 use crate::hosts::{self, Search};
 use crate::outline::{Marks, Tree};
-use crate::report::{Outcome, Report};
+use crate::report::Outcome;
 
 /// The attribute that lists the end tags written ahead of a notice.
 pub const CLOSES: &str = "data-closes";
@@ -65,7 +65,7 @@ impl Owed {
 }
 
 pub struct Noticed {
-    pub report: Report,
+    pub outcome: Outcome,
     /// The last copy, with the end tags that go before it.
     pub closing: String,
     /// For a page whose rest is still to come.
@@ -73,6 +73,13 @@ pub struct Noticed {
 }
 
 impl Draft<'_> {
+    /// For the control arm, which gets no copy.
+    pub fn hold_out(&self) -> Noticed {
+        let has_own = own_notice(self.tree, &self.marks).is_some();
+        let outcome = if has_own { Outcome::OwnNotice } else { Outcome::Excluded };
+        Noticed { outcome, closing: String::new(), owed: None }
+    }
+
     /// Adds the early copies.
     pub fn add_notice(&mut self, notice: &Notice, is_whole: bool, is_lifted: bool) -> Noticed {
         let (tree, plan) = (self.tree, &self.site.plan);
@@ -119,7 +126,7 @@ impl Draft<'_> {
             format!(r#"{class} {CLOSES}="{}""#, unclosed.len())
         };
         Noticed {
-            report: Report { notice: Some(notice.id().as_str().into()), ..Report::new(outcome) },
+            outcome,
             closing: end_tags + &markup::html(plan.placement, &closes, &text),
             owed: owed.filter(|owed| !is_whole && !owed.is_paid()),
         }

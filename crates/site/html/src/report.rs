@@ -1,5 +1,7 @@
 //! What became of a page.
 
+use crate::reservation::Stated;
+
 pub struct Page {
     pub bytes: Vec<u8>,
     pub report: Report,
@@ -49,8 +51,9 @@ pub struct Secret(pub String);
 #[derive(Debug)]
 pub struct Report {
     pub outcome: Outcome,
-    /// The id of the notice that was written.
+    /// The id of the notice that was written, or of the control arm.
     pub notice: Option<String>,
+    pub stated: Stated,
     pub veiled: bool,
     /// Some of what is veiled is there by the owner's selector.
     pub selected: bool,
@@ -66,6 +69,7 @@ impl Report {
         Self {
             outcome,
             notice: None,
+            stated: Stated::default(),
             veiled: false,
             selected: false,
             assets: Vec::new(),

@@ -4,7 +4,7 @@ use hedgerow_core::decoy;
 use hedgerow_settings::Plan;
 
 use crate::assets::Asset;
-use crate::draft::{Context, Draft};
+use crate::draft::{Context, Draft, Draw};
 use crate::error::Error;
 use crate::loading::Loading;
 use crate::notice::{Noticed, Owed};
@@ -73,6 +73,11 @@ impl Rewriter {
             COLLECTORS_MODULE => Some(&scripts.module),
             _ => None,
         }
+    }
+
+    /// Whether `excludePaths` covers this decoded path from the site's root.
+    pub fn excludes(&self, path: &str) -> bool {
+        self.0.excludes(path.strip_prefix('/').unwrap_or(path))
     }
 
     /// In files, it replaces the work of any earlier run, so a second changes nothing.
@@ -187,19 +192,26 @@ impl Rewriter {
             }
             draft.add_unveil(loading, unveil, !pieces.is_empty());
         }
-        let notice = site.snapshot.pick(&mut draft.rng, &tree.language());
+        let notice = match context.draw {
+            Some(draw) => draw.snapshot.draw(draw.lot, &tree.language()),
+            None => Some(site.snapshot.pick(&mut draft.rng, &tree.language())),
+        };
+        let id = notice.map_or(Draw::CONTROL, |notice| notice.id().as_str());
+        let stated = draft.add_reservation(loading, context.reservation);
         let mut linked = vec![&site.stylesheet];
         draft.add_stylesheet(loading);
         if let Some(scripts) = &site.scripts {
-            let (needed, problems) = draft.add_script(loading, scripts, notice.id().as_str());
+            let (needed, problems) = draft.add_script(loading, scripts, id, context.draw);
             linked.extend(needed);
             warnings.extend(problems);
         }
         let lift = site.scripts.as_ref().map(|scripts| &scripts.lift);
         let lift = lift.filter(|lift| loading.to_load(Some(lift)).is_empty());
         lift.inspect(|lift| draft.add_lift(loading, lift));
-        let Noticed { report: noticed, mut closing, owed } =
-            draft.add_notice(notice, job != Job::Open, lift.is_some());
+        let Noticed { outcome, mut closing, owed } = match notice {
+            Some(notice) => draft.add_notice(notice, job != Job::Open, lift.is_some()),
+            None => draft.hold_out(),
+        };
         if job != Job::Open {
             // Last, where models heed it most, and where React tolerates a stranger.
             draft.edits.insert(tree.body_end, std::mem::take(&mut closing));
@@ -210,8 +222,10 @@ impl Rewriter {
             selected: pieces.iter().any(|piece| piece.is_selected),
             assets: linked.map(|asset| asset.name().into()).collect(),
             secrets: secrets(&pieces),
+            notice: Some(id.into()),
+            outcome,
+            stated,
             warnings,
-            ..noticed
         };
         Ok(Work { edits: draft.edits, report, closing, owed })
     }

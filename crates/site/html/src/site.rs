@@ -84,7 +84,8 @@ impl Site {
 
     /// `path` is what follows the slash of the site's root.
     pub fn excludes(&self, path: &str) -> bool {
-        self.plan.excludes(&format!("{}{path}", self.base.as_deref().unwrap_or("/")))
+        !self.plan.exclude_paths.is_empty()
+            && self.plan.excludes(&format!("{}{path}", self.base.as_deref().unwrap_or("/")))
     }
 
     /// With a veil, the script that gives people its text.

@@ -9,6 +9,7 @@ use crate::error::Error;
 use crate::outline;
 use crate::pieces::{self, Piece};
 use crate::report::{Outcome, Page, Report};
+use crate::reservation::Stated;
 use crate::{facts, head, own, undo};
 
 /// A page's text, less what an earlier run put in.
@@ -50,6 +51,19 @@ pub fn restore(bytes: &[u8], charset: Option<&str>) -> Result<Page, Error> {
 pub fn language_of(bytes: &[u8]) -> String {
     let text = text_of(bytes);
     outline::read(&text).map(|tree| tree.language().into()).unwrap_or_default()
+}
+
+/// The address that a page gives as its own.
+pub fn canonical_of(bytes: &[u8]) -> Option<String> {
+    let text = text_of(bytes);
+    let tree = outline::read(&text).ok()?;
+    let is_it = |&link: &usize| tree.attribute(link, "rel").as_deref() == Some("canonical");
+    Some(tree.attribute(tree.named("link").find(is_it)?, "href")?.trim().into())
+}
+
+/// What a page's tags state for machines, whoever wrote them.
+pub fn stated_in(bytes: &[u8]) -> Stated {
+    outline::read(&text_of(bytes)).map(|tree| Stated::of(&tree)).unwrap_or_default()
 }
 
 /// What is wrong with the settings that a page gives itself.

@@ -19,7 +19,7 @@ pub fn edits(tree: &Tree) -> Result<Edits, Error> {
     let mut edits = Edits::default();
     for (index, element) in tree.elements.iter().enumerate() {
         let (has, outer) = (|name: &str| tree.value(index, name).is_some(), tree.outer(index));
-        if matches!(&*element.name, "script" | "link") && has(MARK) {
+        if matches!(&*element.name, "script" | "link" | "meta") && has(MARK) {
             if tree.attribute(index, MARK).as_deref() != Some(VERSION) {
                 return Err(Error::Newer);
             }

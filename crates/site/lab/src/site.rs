@@ -133,6 +133,8 @@ impl Sites {
                 "snapshot": file,
                 "placement": self.placement,
                 "translate": wording.translate,
+                // So that an agent which declines has the notice alone to go by.
+                "signals": false,
                 "build": {"out": out},
             });
             let config = hedgerow_config::Config::from_options(&settings.to_string(), "".as_ref())?;

@@ -74,12 +74,13 @@ impl Proxy {
 
     /// With the database away the lessons are dropped, which only makes learning slower.
     async fn teach(&self, deadline: Instant) {
-        let mut pages = self.lessons.take();
+        let (until, mut pages) = (jiff::Timestamp::now().as_millisecond(), self.lessons.take());
         for page in pages.iter_mut().filter(|page| page.standing == Standing::Unchecked) {
             page.standing = self.look_up(&page.crawler, page.address, deadline).await;
         }
         if let Some(collector) = self.own.collector() {
-            collector.add_served(self.own.site(), pages).await.ok();
+            collector.add_served(pages).await.ok();
+            collector.has_all_served_before(until);
         }
     }
 

@@ -1,11 +1,12 @@
-//! The first look at a request: who it comes from, and whether they are let in.
+//! The first look at a request: its draw, who it comes from, and whether they are let in.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use axum::body::Body;
-use hedgerow_collector::{Served, client_address};
+use hedgerow_collector::{Served, Site, client_address};
 use hedgerow_crawlers::{Crawler, Standing};
-use hedgerow_exchange::{Shown, identify, listed, refusal};
+use hedgerow_exchange::{Shown, Visit, identify, listed};
+use hedgerow_html::Draw;
 use hedgerow_lookups::Signed;
 use http::header::{self, HeaderName};
 use http::{Request, Response, request};
@@ -21,11 +22,13 @@ impl Proxy {
         peer: SocketAddr,
     ) -> Response<Body> {
         let (head, body) = request.map(Body::new).into_parts();
+        let address = client_address(peer, &head.headers, &self.trusted);
+        // Before anything is known of who asks.
+        let (site, mut visit) = self.draw(&head, address);
         // Nothing is noted of a person.
         let Some(crawler) = identify(&self.policy.catalogue, &head) else {
-            return self.relay(head, body, peer).await;
+            return self.relay(head, body, peer, visit).await;
         };
-        let address = client_address(peer, &head.headers, &self.trusted);
         let mut standing = self.by_signature(crawler, &head, peer);
         // Otherwise the census checks it later, once for many requests.
         if standing == Standing::Unchecked && self.policy.refuses_forgers() {
@@ -39,24 +42,41 @@ impl Proxy {
         self.census.note(sighting, target);
         if refused {
             self.metrics.refused.inc();
-            return refusal().map(Body::from);
+            return self.site.refusal().map(Body::from);
         }
-        let asked = crawler
-            .teaches()
-            .then(|| (head.uri.clone(), head.headers.get(header::USER_AGENT).cloned()));
-        let response = self.relay(head, body, peer).await;
-        if let Some(((uri, agent), Shown(notice))) = asked.zip(response.extensions().get()) {
-            self.lessons.note(address, || Served {
+        let is_lesson = crawler.teaches() && self.lessons.has_room_for(address);
+        let Some(draw) = visit.draw.as_ref().filter(|_| is_lesson) else {
+            return self.relay(head, body, peer, visit).await;
+        };
+        let (snapshot, path) = (draw.snapshot.id().as_str().into(), head.uri.path().into());
+        let agent = head.headers.get(header::USER_AGENT).map(|agent| agent.as_bytes().into());
+        visit.is_watched = self.minds_contacts;
+        let mut response = self.relay(head, body, peer, visit).await;
+        if let Some(Shown { notice, lists_contacts }) = response.extensions_mut().remove() {
+            self.lessons.note(Served {
+                site: site.clone(),
                 crawler: crawler.clone(),
                 standing,
                 address,
-                agent: agent.map(|agent| agent.as_bytes().into()).unwrap_or_default(),
-                path: uri.path().into(),
-                notice: notice.clone(),
+                agent: agent.unwrap_or_default(),
+                path,
+                snapshot,
+                notice,
+                lists_contacts,
                 time: jiff::Timestamp::now().as_millisecond(),
             });
         }
         response
+    }
+
+    /// Until the database opens there is no learner, and pages get the notices of the settings.
+    fn draw(&self, head: &request::Parts, address: IpAddr) -> (&Site, Visit) {
+        let host = listed(&head.headers, header::HOST).next().unwrap_or_default();
+        let site = self.own.site_at(host);
+        let offer = self.own.collector().map(|collector| collector.offer(site, address));
+        let origin = if self.is_named { site.origin().into() } else { ["http://", host].concat() };
+        let draw = offer.map(|(snapshot, lot)| Draw { snapshot, lot });
+        (site, Visit { origin, draw, is_watched: false })
     }
 
     fn by_signature(&self, crawler: &Crawler, head: &request::Parts, peer: SocketAddr) -> Standing {

@@ -1,7 +1,7 @@
 //! The pages that assistants and agents were served, from which the collector learns.
 //!
-//! An address teaches once a day, and two pages show that it went on. So only its first few are
-//! kept, and a flood adds little to the database.
+//! An address teaches once a day. So only its first pages are kept, and looked through for
+//! contacts, and a flood costs little.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
@@ -10,7 +10,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use hedgerow_collector::{DAY, Served};
 
-const PAGES_AN_ADDRESS: u8 = 3;
+const PAGES_AN_ADDRESS: u8 = 20;
 const ADDRESSES_A_DAY: usize = 5000;
 
 #[derive(Default)]
@@ -22,6 +22,18 @@ struct Today {
     waiting: Vec<Served>,
 }
 
+impl Today {
+    /// The address's key, if it may have another page.
+    fn room(&self, address: IpAddr) -> Option<u64> {
+        let source = self.hasher.hash_one(address);
+        let has_room = match self.pages.get(&source) {
+            Some(served) => *served < PAGES_AN_ADDRESS,
+            None => self.pages.len() < ADDRESSES_A_DAY,
+        };
+        has_room.then_some(source)
+    }
+}
+
 #[derive(Default)]
 pub struct Lessons(Mutex<Today>);
 
@@ -30,15 +42,15 @@ impl Lessons {
         self.0.lock().expect("nothing panics while holding this lock")
     }
 
-    pub fn note(&self, address: IpAddr, lesson: impl FnOnce() -> Served) {
-        let Today { pages, hasher, waiting, .. } = &mut *self.today();
-        let source = hasher.hash_one(address);
-        if pages.len() < ADDRESSES_A_DAY || pages.contains_key(&source) {
-            let served = pages.entry(source).or_default();
-            if *served < PAGES_AN_ADDRESS {
-                *served += 1;
-                waiting.push(lesson());
-            }
+    pub fn has_room_for(&self, address: IpAddr) -> bool {
+        self.today().room(address).is_some()
+    }
+
+    pub fn note(&self, lesson: Served) {
+        let mut today = self.today();
+        if let Some(source) = today.room(lesson.address) {
+            *today.pages.entry(source).or_default() += 1;
+            today.waiting.push(lesson);
         }
     }
 

@@ -1,7 +1,7 @@
 //! `hedgerow proxy`: stands in front of a site, and protects its pages as they are served.
 //!
 //! ```text
-//! server ─▶ gate ─▶ relay ─▶ hops ─▶ upstream ─▶ page, robots ─▶ the client
+//! server ─▶ gate ─▶ relay ─▶ hops ─▶ upstream ─▶ page ─▶ the client
 //!            │        └─▶ own: the collector, under /.hedgerow/
 //!            └─▶ census, lessons ─▶ counting ─▶ own
 //! ```
@@ -23,8 +23,8 @@ mod own;
 mod page;
 mod proxy;
 mod relay;
-mod robots;
 mod server;
+mod site_files;
 mod upstream;
 
 pub use options::{Arguments, Config};

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use hedgerow_collector::{Network, Serve, Site};
+use hedgerow_collector::{Network, Serve, Share, Site};
 use hedgerow_config::{Flags, Read};
 use hedgerow_settings::{PathPattern, Plan};
 use serde::Deserialize;
@@ -41,6 +41,10 @@ pub struct Arguments {
     /// The site's public origin, which names it in the database [default: the upstream]
     #[arg(long = "site", value_name = "ORIGIN", num_args = 1..)]
     sites: Vec<Site>,
+    /// The share of visitors that get no notice, to measure lift against: 0 to 0.5 [default: the
+    /// snapshot's, or 0]
+    #[arg(long, value_name = "SHARE")]
+    control: Option<Share>,
     /// Answer 403 to a request that is proved not to come from the crawler that it names
     #[arg(long)]
     refuse_forgers: bool,
@@ -105,7 +109,7 @@ impl Arguments {
             fallback: flags.fallback.or(file.fallback),
         };
         let (db, sites, trusted_proxies) = (self.db, self.sites, self.trusted_proxies);
-        let flags = Serve { db, sites, trusted_proxies, ..Serve::default() };
+        let flags = Serve { db, sites, trusted_proxies, control: self.control, ..Serve::default() };
         let serve = flags.over(serve, &config.folder);
         Ok(Config { plan, crawlers: config.crawlers, serve, proxy })
     }

@@ -85,6 +85,12 @@ impl Own {
         &self.sites[0]
     }
 
+    /// The one whose notices a request for this host gets.
+    pub fn site_at(&self, host: &str) -> &Site {
+        let is_at = |site: &&Site| site.origin().rsplit('/').next() == Some(host);
+        self.sites.iter().find(is_at).unwrap_or(self.site())
+    }
+
     pub async fn admin(&self, request: Request<Body>) -> Response<Body> {
         match self.opened.get() {
             Some(opened) => call(&opened.admin, request).await,

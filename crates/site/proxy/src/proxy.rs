@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hedgerow_collector::{Network, Settings};
-use hedgerow_exchange::{Policy, ROOT, Setup, Site};
+use hedgerow_exchange::{Policy, Setup, Site};
 use hedgerow_html::Delivery;
 use hedgerow_lookups::Verifier;
 
@@ -27,23 +27,40 @@ pub struct Proxy {
     pub(crate) census: Census,
     pub(crate) lessons: Lessons,
     pub(crate) own: Own,
+    /// The owner has given the site's public origin.
+    pub(crate) is_named: bool,
+    pub(crate) has_signals: bool,
+    /// The terms forbid collecting them.
+    pub(crate) minds_contacts: bool,
 }
 
 impl Proxy {
-    /// With no `admin_token`, the dashboard stays closed.
-    pub async fn open(config: Config, admin_token: Option<String>) -> Result<Arc<Self>, Error> {
+    /// `address` is where it will listen. With no `admin_token`, the dashboard stays closed.
+    pub async fn open(
+        config: Config,
+        address: SocketAddr,
+        admin_token: Option<String>,
+    ) -> Result<Arc<Self>, Error> {
         let Config { plan, crawlers, mut serve, proxy: section } = config;
         let usage = "name the running site: hedgerow proxy --upstream http://127.0.0.1:3000";
         let origin = section.upstream.ok_or_else(|| Error::Usage(usage.into()))?;
         let patience =
             Duration::from_secs(section.timeout.map_or(60, |seconds| seconds.get().into()));
-        if serve.sites.is_empty() {
+        let is_named = !serve.sites.is_empty();
+        if !is_named {
             serve.sites.push(origin.clone());
         }
         let (sites, trusted) = (serve.sites.clone(), serve.trusted_proxies.clone());
         let metrics = Metrics::default();
         let (observed, registered) = (metrics.clone(), metrics.clone());
+        let mut settings = Settings::new(serve, plan.clone(), &crawlers)?;
+        settings.proxy_address = Some(address);
+        settings.admin_token = admin_token;
+        settings.more_metrics = Arc::new(move |registry| registered.register(registry));
+        let (policy, verifier) = (settings.policy.clone(), settings.verifier.clone());
+        let (has_signals, minds_contacts) = (plan.signals, plan.purposes.has("personal-data"));
         let setup = Setup {
+            crawlers: policy.clone(),
             policy: Policy {
                 skip: section.skip,
                 strict: section.strict,
@@ -54,18 +71,8 @@ impl Proxy {
             name: sites[0].origin(),
             observer: Box::new(move |event| observed.observe(event)),
         };
-        let site = Arc::new(Site::new(plan.clone(), setup).map_err(Error::Usage)?);
+        let site = Arc::new(Site::new(plan, setup).map_err(Error::Usage)?);
         let upstream = Upstream::new(origin.origin(), patience)?;
-
-        let mut settings = Settings::new(serve, plan, &crawlers)?;
-        settings.is_in_proxy = true;
-        settings.admin_token = admin_token;
-        settings.public_root = Some(ROOT.into());
-        settings.more_metrics = Arc::new(move |registry| registered.register(registry));
-        let (policy, verifier) = (settings.policy.clone(), settings.verifier.clone());
-        for name in policy.strangers() {
-            tracing::warn!("{name:?} is no known crawler or kind, so check its spelling");
-        }
         if policy.refuses_forgers() && crawlers.lookups == Some(false) {
             return Err(Error::Usage("forgers cannot be refused with lookups off".into()));
         }
@@ -81,6 +88,9 @@ impl Proxy {
             census,
             lessons,
             own,
+            is_named,
+            has_signals,
+            minds_contacts,
         }))
     }
 

@@ -3,14 +3,14 @@
 use std::net::SocketAddr;
 
 use axum::body::Body;
-use hedgerow_exchange::{Exchange, ROOT, Reply, Route, plain_answer};
+use hedgerow_exchange::{Exchange, ROOT, Reply, Route, Visit, plain_answer};
 use http::{Method, Response, StatusCode, Version, header, request};
 use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
 
 use crate::proxy::Proxy;
 use crate::upstream::Failure;
-use crate::{hops, page, robots};
+use crate::{hops, page};
 
 fn answer(status: StatusCode, line: &str) -> Response<Body> {
     plain_answer(status, line).map(Body::from)
@@ -22,6 +22,7 @@ impl Proxy {
         mut head: request::Parts,
         body: Body,
         peer: SocketAddr,
+        visit: Visit,
     ) -> Response<Body> {
         if head.method == Method::CONNECT || !head.uri.path().starts_with('/') {
             return answer(StatusCode::BAD_REQUEST, "This is no forward proxy.");
@@ -31,19 +32,13 @@ impl Proxy {
                 .say_once("requests come back here: --upstream must be the site itself".into());
             return answer(StatusCode::LOOP_DETECTED, "The site leads back to this proxy.");
         }
-        let is_robots = head.uri.path() == robots::PATH && self.policy.has_say();
-        let forwarded = if is_robots && matches!(head.method, Method::GET | Method::HEAD) {
-            self.answer_robots(head, peer).await
-        } else {
-            let exchange = match self.site.route(&mut head) {
-                Route::Answer(answer) => return answer.map(Body::from),
-                Route::Own => return self.answer_own(head, body, peer).await,
-                Route::Pass => None,
-                Route::Forward(exchange) => Some(exchange),
-            };
-            self.forward(head, body, peer, exchange).await
+        let exchange = match self.site.route(&mut head, visit) {
+            Route::Answer(answer) => return answer.map(Body::from),
+            Route::Own => return self.answer_own(head, body, peer).await,
+            Route::Pass => None,
+            Route::Forward(exchange) => Some(exchange),
         };
-        forwarded.unwrap_or_else(|failure| {
+        self.forward(head, body, peer, exchange).await.unwrap_or_else(|failure| {
             self.metrics.upstream_errors.inc();
             let (status, cause) = match failure {
                 Failure::Silent => {
@@ -78,7 +73,7 @@ impl Proxy {
         mut head: request::Parts,
         body: Body,
         peer: SocketAddr,
-        exchange: Option<Exchange>,
+        exchange: Option<Box<Exchange>>,
     ) -> Result<Response<Body>, Failure> {
         let upgrade =
             head.extensions.remove::<OnUpgrade>().filter(|_| hops::is_websocket(&head.headers));

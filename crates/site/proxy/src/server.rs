@@ -10,6 +10,8 @@ use tokio::net::TcpListener;
 
 use crate::proxy::Proxy;
 
+/// How long the first page may wait to learn what the site states by itself.
+const FIRST_READING: Duration = Duration::from_secs(1);
 const LIMITS: Limits = Limits {
     // Each may have one to the site as well.
     connections: 8192,
@@ -29,8 +31,11 @@ impl Proxy {
         stop: impl Future<Output = ()>,
     ) {
         let (proxy, stop) = (self.clone(), stop.shared());
-        let upkeep =
-            tokio::spawn(async move { tokio::join!(proxy.own.keep_up(), proxy.keep_counting()) });
+        let is_read = tokio::time::timeout(FIRST_READING, self.read_statements()).await == Ok(true);
+        let upkeep = tokio::spawn(async move {
+            let reading = proxy.keep_reading_statements(is_read);
+            tokio::join!(proxy.own.keep_up(), proxy.keep_counting(), reading)
+        });
         let dashboard = async {
             let (Some(listener), proxy) = (admin, self.clone()) else { return };
             let router =

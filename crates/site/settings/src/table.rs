@@ -59,6 +59,9 @@ settings! {
     /// Whether the built-in notices take the page's language
     translate: bool = TRANSLATE => key("translate").server_only();
 
+    /// Whether headers, robots.txt and tdmrep.json state the terms for machines
+    signals: bool = true => key("signals").flag("--no-signals").server_only();
+
     /// Whether pages load a script. Without one, there can be no veil and no endpoint
     script: bool = true => key("script").flag("--no-script").server_only();
 }

@@ -35,6 +35,8 @@ extern "C" {
     fn make_folder(folder: &str) -> Result<(), Failure>;
     #[wasm_bindgen(catch)]
     fn remove(file: &str) -> Result<(), Failure>;
+    #[wasm_bindgen(catch, js_name = removeFolder)]
+    fn remove_folder(folder: &str) -> Result<(), Failure>;
     #[wasm_bindgen(catch)]
     fn resolve(path: &str) -> Result<String, Failure>;
     #[wasm_bindgen(catch)]
@@ -101,6 +103,10 @@ impl Disk for Node {
 
     fn remove(&self, file: &Path) -> io::Result<()> {
         Ok(remove(text(file))?)
+    }
+
+    fn remove_folder(&self, folder: &Path) -> io::Result<()> {
+        Ok(remove_folder(text(folder))?)
     }
 
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {

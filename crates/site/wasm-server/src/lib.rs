@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex};
 
 use hedgerow_crawlers::Standing;
 use hedgerow_exchange::{
-    Event, Exchange, Policy, Reply, Route, Setup, Site, Step, Transit, identify, plain_answer,
-    refusal,
+    Event, Exchange, Policy, Reply, Route, Setup, Site, Step, Transit, Visit, identify,
+    plain_answer,
 };
 use hedgerow_html::Delivery;
 use hedgerow_settings::{Door, Plan, Settings};
@@ -55,7 +55,7 @@ fn write_headers(headers: &HeaderMap) -> Vec<(&str, String)> {
 #[wasm_bindgen]
 pub struct Server {
     site: Arc<Site>,
-    crawlers: hedgerow_crawlers::Policy,
+    crawlers: Arc<hedgerow_crawlers::Policy>,
     lines: Arc<Mutex<Vec<String>>>,
 }
 
@@ -67,10 +67,17 @@ impl Server {
         // Through a `Value`, so that a message names no line of JSON that the user never wrote.
         let Options { settings, crawlers, policy } =
             serde_json::from_value(serde_json::from_str(options)?)?;
+        let crawlers =
+            hedgerow_crawlers::Policy::new(&crawlers).map_err(|problem| JsError::new(&problem))?;
+        if crawlers.refuses_forgers() {
+            return Err(JsError::new("refuseForgers needs lookups, which only the proxy makes"));
+        }
+        let crawlers = Arc::new(crawlers);
         let lines = Arc::<Mutex<Vec<_>>>::default();
         let log = lines.clone();
         let setup = Setup {
             policy,
+            crawlers: crawlers.clone(),
             pkg: &|name| scripts.get(name),
             delivery: Delivery::Served,
             name: "",
@@ -82,14 +89,6 @@ impl Server {
         };
         let site = plan(&settings).and_then(|plan| Site::new(plan, setup));
         let site = site.map_err(|problem| JsError::new(&problem))?;
-        let crawlers =
-            hedgerow_crawlers::Policy::new(&crawlers).map_err(|problem| JsError::new(&problem))?;
-        if crawlers.refuses_forgers() {
-            return Err(JsError::new("refuseForgers needs lookups, which only the proxy makes"));
-        }
-        for name in crawlers.strangers() {
-            site.say_once(format!("{name:?} is no known crawler or kind, so check its spelling"));
-        }
         Ok(Self { site: Arc::new(site), crawlers, lines })
     }
 
@@ -98,7 +97,13 @@ impl Server {
         self.lines.lock().map(|mut lines| std::mem::take(&mut *lines)).unwrap_or_default()
     }
 
-    pub fn route(&self, method: &str, target: &str, headers: &str) -> Result<Trip, JsError> {
+    pub fn route(
+        &self,
+        method: &str,
+        origin: String,
+        target: &str,
+        headers: &str,
+    ) -> Result<Trip, JsError> {
         let (mut request, ()) =
             Request::builder().method(method).uri(target).body(())?.into_parts();
         request.headers = read_headers(headers)?;
@@ -112,10 +117,10 @@ impl Server {
             });
             trip.crawler = Some(seen.to_string());
             if refused {
-                return Ok(Trip { step: refusal().into(), ..trip });
+                return Ok(Trip { step: self.site.refusal().into(), ..trip });
             }
         }
-        match self.site.route(&mut request) {
+        match self.site.route(&mut request, Visit { origin, ..Visit::default() }) {
             Route::Pass => {}
             Route::Own => trip.step = plain_answer(StatusCode::NOT_FOUND, "no such file").into(),
             Route::Answer(answer) => trip.step = answer.into(),
@@ -132,7 +137,7 @@ impl Server {
 pub struct Trip {
     crawler: Option<String>,
     request: HeaderMap,
-    exchange: Option<Exchange>,
+    exchange: Option<Box<Exchange>>,
     transit: Option<Box<Transit>>,
     step: Step,
 }

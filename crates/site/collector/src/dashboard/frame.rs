@@ -65,6 +65,8 @@ pub struct Frame {
     pub periods: Vec<Link>,
     /// The script tag for this site's pages.
     pub tag: String,
+    /// The address of the proxy that holds this collector, and adds the tag itself.
+    pub proxy: Option<String>,
 }
 
 impl Frame {
@@ -94,6 +96,10 @@ impl Frame {
                 .map(|(days, label)| link(label, Asked { days, ..asked.clone() }))
                 .into(),
             tag: format!(r#"<script async src="{}hedgerow.js{named}"></script>"#, asked.address),
+            proxy: settings.proxy_address.map(|address| match address.ip().is_unspecified() {
+                true => format!("http://localhost:{}/", address.port()),
+                false => format!("http://{address}/"),
+            }),
             asked,
         }
     }

@@ -9,7 +9,7 @@ use hedgerow_core::snapshot::CONTROL;
 
 use super::frame::{Asked, Frame, Place};
 use super::text::{grouped, percent, points};
-use super::verdict::{ENOUGH, verdict};
+use super::verdict::{ENOUGH, Outcomes, verdict};
 use crate::collector::Collector;
 use crate::error::Error;
 use crate::learner::{Entry, Status};
@@ -24,6 +24,10 @@ pub struct Notices {
     verdict: String,
     rows: Vec<Row>,
     has_control: bool,
+    /// Only the proxy knows what a page held.
+    sees_contacts: bool,
+    /// Visits got contacts, and the proxy would start with the veil on.
+    advises_veil: bool,
     draft: Draft,
 }
 
@@ -47,43 +51,21 @@ struct Row {
     lift: (String, String),
 }
 
-#[derive(Clone, Copy, Default)]
-struct Outcomes {
-    left: i64,
-    continued: i64,
-    counted: i64,
-    counted_left: i64,
-}
-
-impl Outcomes {
-    fn of(&mut self, kind: Kind) -> &mut i64 {
-        match kind {
-            Kind::Left => &mut self.left,
-            Kind::Continued => &mut self.continued,
-            Kind::Counted => &mut self.counted,
-            _ => &mut self.counted_left,
-        }
-    }
-
-    fn rate(self) -> Option<Interval> {
-        Interval::of_rate(self.counted_left as u64, self.counted as u64)
-    }
-
-    fn sound_rate(self) -> Option<Interval> {
-        self.rate().filter(|_| self.counted >= ENOUGH)
-    }
-}
-
 impl Row {
     fn plain(id: &str, text: &str, share: String, outcomes: Outcomes) -> Self {
-        let rate = outcomes.rate().map_or(NOTHING.into(), |rate| percent(rate.value));
+        let rate = outcomes.counted.rate().map_or(NOTHING.into(), |rate| percent(rate.value));
         let lift = (NOTHING.into(), String::new());
         Self { id: id.into(), text: text.into(), status: None, share, outcomes, rate, lift }
     }
 }
 
 fn lift(own: Outcomes, control: Outcomes) -> (String, String) {
-    match own.sound_rate().zip(control.sound_rate()).map(|(own, none)| own.minus(none)) {
+    match own
+        .counted
+        .sound_rate()
+        .zip(control.counted.sound_rate())
+        .map(|(own, none)| own.minus(none))
+    {
         None => ("Too few visits".into(), String::new()),
         Some(Interval { value, low, high }) => {
             (format!("{} points", points(value)), format!("{} to {}", points(low), points(high)))
@@ -98,7 +80,7 @@ async fn outcomes(
     entries: &[Entry],
 ) -> Result<BTreeMap<String, Outcomes>, Error> {
     let (mut all, since) = (BTreeMap::<_, Outcomes>::new(), asked.since(collector));
-    for kind in [Kind::Left, Kind::Continued, Kind::Counted, Kind::CountedLeft] {
+    for kind in Kind::BY_NOTICE {
         for (id, total) in collector.store.tallies(&asked.site, kind, since, i64::MAX).await? {
             let is_ours = id == CONTROL || entries.iter().any(|entry| entry.id == id);
             *all.entry(if is_ours { id } else { String::new() }).or_default().of(kind) += total;
@@ -113,7 +95,7 @@ impl Notices {
         let snapshot = &collector.published(&asked.site).snapshot;
         let all = outcomes(collector, &asked, learner.entries()).await?;
         let of = |id: &str| all.get(id).copied().unwrap_or_default();
-        let has_control = snapshot.control() > 0.0 || of(CONTROL).counted > 0;
+        let has_control = snapshot.control() > 0.0 || of(CONTROL).counted.visits > 0;
         let purposes = collector.settings.plan.purposes;
         let prior = retired::narrow(collector.settings.plan.snapshot().clone(), purposes);
 
@@ -135,17 +117,27 @@ impl Notices {
             rows.push(row);
         }
         rows.sort_by_key(|row| row.status == Some(Status::Retired));
-        let active = rows.iter().filter(|row| row.status == Some(Status::Active));
-        let rates: Vec<_> = active.map(|row| (&*row.id, row.outcomes.sound_rate())).collect();
-        let verdict = verdict(&rates, of(CONTROL).sound_rate());
+        let label = |row: &Row| match row.status {
+            Some(Status::Active) => Some(format!("“{}”", row.id)),
+            _ if row.outcomes.counted.visits == 0 => None,
+            Some(Status::Paused) => Some(format!("“{}” (paused)", row.id)),
+            _ => Some(format!("“{}” (retired)", row.id)),
+        };
+        let judged: Vec<_> =
+            rows.iter().filter_map(|row| Some((label(row)?, row.outcomes))).collect();
+        let verdict = verdict(&judged, of(CONTROL));
         if has_control {
             rows.push(Row::plain(CONTROL, "No notice.", percent(snapshot.control()), of(CONTROL)));
         }
         if all.contains_key("") {
-            let text = "Earlier wordings, and notices that pages got from elsewhere.";
+            let text = "Earlier wordings, the terms in Markdown, and notices from elsewhere.";
             rows.push(Row::plain("All others", text, NOTHING.into(), of("")));
         }
         let frame = Frame::new(collector, asked, &Place::Notices);
-        Ok(Self { frame, verdict, rows, has_control, draft })
+        let (plan, is_proxy) = (&collector.settings.plan, frame.proxy.is_some());
+        let has_contacts = all.values().any(|own| own.got_contacts > 0);
+        let advises_veil = has_contacts && is_proxy && plan.script && !plan.veil_contacts;
+        let sees_contacts = is_proxy || has_contacts;
+        Ok(Self { frame, verdict, rows, has_control, sees_contacts, advises_veil, draft })
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use askama::Template;
-use hedgerow_crawlers::{Counts, Crawler, Kind, Standing};
+use hedgerow_crawlers::{Counts, Crawler, Kind, Policy};
 
 use super::chart::Chart;
 use super::figures::Figures;
@@ -23,10 +23,40 @@ pub struct VisitorPage {
     kind: Option<Kind>,
     /// `None` for a driver, which only the page's script can tell from a person.
     crawler: Option<Arc<Crawler>>,
-    is_refused: bool,
+    rules: Rules,
+    has_lookups: bool,
     counts: Counts,
     chart: Chart,
     pages: Vec<Row>,
+}
+
+/// What the owner's settings say of it. Each word is whether it is refused.
+#[derive(Default)]
+struct Rules {
+    by_name: Option<bool>,
+    by_kind: Option<bool>,
+    /// The paths that have a word of their own, each with the name or kind that it is for.
+    paths: Vec<(String, String, bool)>,
+}
+
+impl Rules {
+    fn of(policy: &Policy, crawler: &Crawler) -> Self {
+        let mut rules = Self::default();
+        for ruling in policy.rulings(crawler) {
+            if ruling.path == "/" {
+                let word = if ruling.is_by_name { &mut rules.by_name } else { &mut rules.by_kind };
+                word.get_or_insert(ruling.refuses);
+            } else if rules.paths.iter().all(|(path, ..)| path != ruling.path) {
+                let who = if ruling.is_by_name { &crawler.name } else { crawler.kind().name() };
+                rules.paths.push((ruling.path.into(), who.into(), ruling.refuses));
+            }
+        }
+        rules
+    }
+
+    fn is_refused(&self) -> bool {
+        self.by_name.or(self.by_kind) == Some(true)
+    }
 }
 
 struct Row {
@@ -52,10 +82,10 @@ impl VisitorPage {
             counts: *counts,
             size: size(counts.requests, most),
         };
-        let is_refused = |crawler: &Crawler| policy.refuses(crawler, Standing::Unchecked, "/");
         Ok(Self {
             kind: crawler.as_deref().map(Crawler::kind).or(visitor.as_ref().map(|seen| seen.kind)),
-            is_refused: crawler.as_deref().is_some_and(is_refused),
+            rules: crawler.as_deref().map(|crawler| Rules::of(policy, crawler)).unwrap_or_default(),
+            has_lookups: collector.settings.has_lookups,
             crawler,
             counts: visitor.map(|visitor| visitor.counts).unwrap_or_default(),
             chart: Chart::gather(&figures, asked.days, &name).await?,

@@ -19,6 +19,8 @@ pub struct Visitors {
     frame: Frame,
     /// Nothing has ever arrived.
     is_new: bool,
+    /// The database's sites that are not shown here.
+    other_origins: Vec<String>,
     counts: Counts,
     chart: Chart,
     rows: Vec<Row>,
@@ -26,6 +28,7 @@ pub struct Visitors {
     visits: Totals,
     left: i64,
     continued: i64,
+    got_contacts: i64,
     gap: String,
     signs: Vec<Bar>,
     refusals: Vec<Bar>,
@@ -55,6 +58,7 @@ impl Visitors {
         let paths = paths.iter().map(|(path, counts)| (readable(path), counts.requests));
         Ok(Self {
             is_new: !store.has_traffic(site).await? && store.recent(site, 0, 1).await?.is_empty(),
+            other_origins: collector.other_origins().await?,
             counts,
             chart: Chart::gather(&figures, asked.days, "").await?,
             rows: visitors.into_iter().map(row).collect(),
@@ -62,6 +66,7 @@ impl Visitors {
             visits: store.totals(site, figures.since).await?,
             left: figures.tallies(Kind::Left).await?.values().sum(),
             continued: figures.tallies(Kind::Continued).await?.values().sum(),
+            got_contacts: figures.tallies(Kind::GotContacts).await?.values().sum(),
             gap: format!("{:#}", jiff::SignedDuration::from_millis(collector.settings.gap)),
             signs: busiest(figures.tallies(Kind::Sign).await?, LISTED),
             refusals: busiest(figures.tallies(Kind::Refusal).await?, LISTED),

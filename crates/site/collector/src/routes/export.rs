@@ -10,10 +10,10 @@ use super::error::HttpError;
 use super::extract::{Scope, Shared};
 use crate::error::Error;
 use crate::site::Site;
-use crate::store::{self, VisitRow, in_time};
+use crate::store::{VisitRow, in_time};
 use crate::time::DAY;
 
-const COLUMNS: &str = "time,path,notice,snapshot,outcome,counted,views,signs\r\n";
+const COLUMNS: &str = "time,path,notice,snapshot,outcome,counted,views,signs,verified\r\n";
 
 /// A spreadsheet runs a cell that starts with one of these. Some also split cells at a semicolon.
 fn as_text(cell: &str) -> String {
@@ -31,17 +31,19 @@ fn attachment(site: &Site, name: &str) -> String {
 fn as_csv(visits: &[VisitRow]) -> Vec<u8> {
     let mut page =
         csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
+    let answer = |is_so| if is_so { "yes" } else { "no" };
     for visit in visits {
         let time = jiff::Timestamp::from_second(visit.began / 1000).unwrap_or_default();
-        let cells: [&str; 8] = [
+        let cells: [&str; 9] = [
             &time.to_string(),
             &visit.path,
             &visit.notice,
             &visit.snapshot,
-            store::outcome(visit.continued),
-            if visit.counted { "yes" } else { "no" },
+            visit.outcome.into_str(),
+            answer(visit.counted),
             &visit.views.to_string(),
             &visit.signs.names().collect::<Vec<_>>().join(" "),
+            answer(visit.verified),
         ];
         page.write_record(cells.map(as_text)).expect("memory takes any write");
     }

@@ -88,7 +88,8 @@ impl FromRequestParts<Arc<Collector>> for Scope {
             .map_err(|error| HttpError::bad_request(error.body_text()))?;
         let found = collector.settings.site(site.as_deref());
         let unknown = || {
-            HttpError::new(StatusCode::NOT_FOUND, "that origin is not a --site of this collector")
+            let problem = "that origin is not one of this collector's. Start it with --site ORIGIN";
+            HttpError::new(StatusCode::NOT_FOUND, problem)
         };
         Ok(Self {
             site: found.ok_or_else(unknown)?.clone(),
@@ -115,7 +116,7 @@ impl FromRequestParts<Arc<Collector>> for Asked {
             site: scope.site,
             days: scope.days.unwrap_or(7).min(366),
             admin: way_to_admin(&parts.uri),
-            address: endpoint.or(settings.public_root.as_deref()).unwrap_or(&seen).into(),
+            address: endpoint.unwrap_or(&seen).into(),
             has_session: bearer(headers).is_none(),
         })
     }

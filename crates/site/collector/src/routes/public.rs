@@ -213,14 +213,19 @@ async fn take(
 
     let header = |name| headers.get(name).map(HeaderValue::as_bytes);
     let (agent, settings) = (header("user-agent").unwrap_or_default(), &collector.settings);
+    let is_in_proxy = settings.proxy_address.is_some();
+    let language = shown.notice(notice).map_or("", |notice| notice.lang());
+    let drawn = shown.draw(source.lot(site, collector.now()), language);
+    let is_undrawn = is_in_proxy && drawn.map_or(CONTROL, |drawn| drawn.id().as_str()) != notice;
     let crawler = settings.policy.catalogue.identify_signed(agent, header("signature-agent"));
     // The signs tell more than "HeadlessChrome" does.
-    let crawler = crawler.filter(|crawler| settings.is_in_proxy || !crawler.weak);
+    let crawler = crawler.filter(|crawler| is_in_proxy || !crawler.weak);
     let caller = crawler.map_or_else(Caller::default, |crawler| {
-        let witness = if settings.is_in_proxy { Witness::Both } else { Witness::Page };
+        let witness = if is_in_proxy { Witness::Both } else { Witness::Page };
         Caller::new(crawler, settings.verifier.by_address(crawler, client.0), witness)
     });
-    let received = Received { site: site.id, source, agent: agent.into(), caller, beacon };
+    let received =
+        Received { site: site.id, source, agent: agent.into(), caller, beacon, is_undrawn };
     collector.intake.record(received).await.map_err(|failure| match failure {
         Failure::Overloaded => {
             HttpError::new(StatusCode::SERVICE_UNAVAILABLE, "the collector is overloaded")

@@ -17,6 +17,6 @@ pub use database::{Store, in_time, is_url};
 pub use reports::Totals;
 pub use rows::{Recent, VisitRow};
 pub use sites::Current;
-pub use tallies::{Key, Kind, outcome, tally};
+pub use tallies::{Key, Kind, tally};
 pub use traffic::{Named, Slice};
 pub use views::Arrival;

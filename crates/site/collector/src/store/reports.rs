@@ -93,8 +93,7 @@ impl Store {
         began: i64,
         id: &str,
     ) -> Result<Vec<VisitRow>, Error> {
-        let sql = "SELECT began, id, snapshot, notice, path, signs, views, continued, counted
-                   FROM visits
+        let sql = "SELECT * FROM visits
                    WHERE site = $1 AND (began, id) > ($2, $3) ORDER BY began, id LIMIT 2000";
         Ok(sqlx::query_as(sql).bind(site.id).bind(began).bind(id).fetch_all(&self.pool).await?)
     }

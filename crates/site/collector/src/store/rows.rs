@@ -10,11 +10,15 @@ use sqlx::any::AnyRow;
 use sqlx::{FromRow, Row};
 
 use crate::caller::Caller;
-use crate::visit::View;
+use crate::visit::{Outcome, View};
 
 /// The schema that both databases share has one type of number, for bits and flags too.
 fn number(row: &AnyRow, column: &str) -> sqlx::Result<i64> {
     row.try_get(column)
+}
+
+fn flag(row: &AnyRow, column: &str) -> sqlx::Result<bool> {
+    Ok(number(row, column)? != 0)
 }
 
 fn signs(row: &AnyRow, column: &str) -> sqlx::Result<Signs> {
@@ -37,6 +41,8 @@ impl FromRow<'_, AnyRow> for View {
             signs_at_load: signs(row, "signs_at_load")?,
             actions: row.try_get("actions")?,
             caller: Caller::from_row(row)?,
+            lists_contacts: flag(row, "contacts")?,
+            is_undrawn: flag(row, "undrawn")?,
         })
     }
 }
@@ -101,8 +107,9 @@ pub struct VisitRow {
     pub path: String,
     pub signs: Signs,
     pub views: i64,
-    pub continued: bool,
+    pub outcome: Outcome,
     pub counted: bool,
+    pub verified: bool,
 }
 
 impl FromRow<'_, AnyRow> for VisitRow {
@@ -115,8 +122,9 @@ impl FromRow<'_, AnyRow> for VisitRow {
             path: row.try_get("path")?,
             signs: signs(row, "signs")?,
             views: row.try_get("views")?,
-            continued: number(row, "continued")? != 0,
-            counted: number(row, "counted")? != 0,
+            outcome: Outcome::of(flag(row, "continued")?, flag(row, "contacts")?),
+            counted: flag(row, "counted")?,
+            verified: flag(row, "verified")?,
         })
     }
 }

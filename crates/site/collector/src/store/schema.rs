@@ -14,6 +14,7 @@ fn migrations() -> Vec<Migration> {
     vec![
         step(1, FIRST, include_str!("../../migrations/0001_start.sql")),
         step(2, "crawlers", include_str!("../../migrations/0002_crawlers.sql")),
+        step(3, "outcomes", include_str!("../../migrations/0003_outcomes.sql")),
     ]
 }
 

@@ -120,7 +120,7 @@ impl Turn<'_> {
                     ON CONFLICT (site, kind, day, name)
                     DO UPDATE SET total = tallies.total + excluded.total";
         let forget = "DELETE FROM tallies WHERE site = $1 AND kind = $2 AND name = $3";
-        for kind in [Kind::Left, Kind::Continued, Kind::Counted, Kind::CountedLeft] {
+        for kind in Kind::BY_NOTICE {
             for sql in [keep, forget] {
                 let query = sqlx::query(sql).bind(self.site).bind(kind.into_str()).bind(notice);
                 query.execute(&mut *self.transaction).await?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::time::{DAY, HOUR};
-use crate::visit::Visit;
+use crate::visit::{Outcome, Visit};
 
 /// What a tally's name is, and what it counts. The kinds' own names are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
@@ -22,12 +22,26 @@ pub enum Kind {
     /// The rest are visits by notice.
     Left,
     Continued,
+    GotContacts,
     Counted,
     CountedLeft,
+    CountedContacts,
+    /// Counted too.
+    Verified,
+    VerifiedLeft,
 }
 
-pub fn outcome(continued: bool) -> &'static str {
-    if continued { Kind::Continued } else { Kind::Left }.into_str()
+impl Kind {
+    pub const BY_NOTICE: [Self; 8] = [
+        Self::Left,
+        Self::Continued,
+        Self::GotContacts,
+        Self::Counted,
+        Self::CountedLeft,
+        Self::CountedContacts,
+        Self::Verified,
+        Self::VerifiedLeft,
+    ];
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -50,11 +64,17 @@ pub fn tally(visits: &[Visit], settled: bool) -> BTreeMap<Key, i64> {
         count(Kind::Snapshot, &first.snapshot);
         visit.pages().for_each(|_| count(Kind::Views, ""));
         visit.signs().names().for_each(|sign| count(Kind::Sign, sign));
+        let is = |outcome| settled && visit.outcome() == outcome;
+        let (counted, verified) = (visit.is_counted(), visit.is_counted() && visit.is_verified());
         for (kind, applies) in [
-            (Kind::Left, settled && !visit.continued()),
-            (Kind::Continued, settled && visit.continued()),
-            (Kind::Counted, visit.is_counted()),
-            (Kind::CountedLeft, visit.is_counted() && !visit.continued()),
+            (Kind::Left, is(Outcome::Left)),
+            (Kind::Continued, is(Outcome::Continued)),
+            (Kind::GotContacts, is(Outcome::GotContacts)),
+            (Kind::Counted, counted),
+            (Kind::CountedLeft, counted && is(Outcome::Left)),
+            (Kind::CountedContacts, counted && is(Outcome::GotContacts)),
+            (Kind::Verified, verified),
+            (Kind::VerifiedLeft, verified && is(Outcome::Left)),
         ] {
             if applies {
                 count(kind, &first.notice);

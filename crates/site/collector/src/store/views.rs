@@ -11,7 +11,7 @@ use super::sites::Turn;
 use super::tallies::{Key, tally};
 use crate::error::Error;
 use crate::time::DAY;
-use crate::visit::{self, View, Visit};
+use crate::visit::{self, Outcome, View, Visit};
 
 pub struct Arrival {
     pub site: i64,
@@ -49,6 +49,8 @@ fn bind_arrival<'q>(query: Statement<'q>, Arrival { site, seq, view }: &Arrival)
         .bind(named.map_or("", |(_, kind)| kind.name()))
         .bind(view.caller.standing.name())
         .bind(view.caller.witness.into_str())
+        .bind(i64::from(view.lists_contacts))
+        .bind(i64::from(view.is_undrawn))
 }
 
 /// In the order of the columns of `visits`.
@@ -65,6 +67,8 @@ fn bind_visit<'q>(query: Statement<'q>, site: i64, visit: &Visit) -> Statement<'
         .bind(visit.pages().count() as i64)
         .bind(i64::from(visit.continued()))
         .bind(i64::from(visit.is_counted()))
+        .bind(i64::from(visit.outcome() == Outcome::GotContacts))
+        .bind(i64::from(visit.is_verified()))
 }
 
 impl Store {
@@ -82,7 +86,7 @@ impl Store {
         } else {
             format!("INSERT INTO views VALUES … {LATEST_WINS}")
         };
-        let insert = Batch { sql: &sql, columns: 18 };
+        let insert = Batch { sql: &sql, columns: 20 };
         self.for_rows(&mut transaction, insert, &arrivals, bind_arrival).await?;
         Ok(transaction.commit().await?)
     }
@@ -160,7 +164,7 @@ impl Turn<'_> {
         store.for_rows(connection, close, &ids, |query, id| query.bind((*id).clone())).await?;
 
         let insert =
-            Batch { sql: "INSERT INTO visits VALUES … ON CONFLICT DO NOTHING", columns: 10 };
+            Batch { sql: "INSERT INTO visits VALUES … ON CONFLICT DO NOTHING", columns: 12 };
         store
             .for_rows(connection, insert, visits, |query, visit| bind_visit(query, site, visit))
             .await?;

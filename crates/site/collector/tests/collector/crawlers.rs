@@ -1,8 +1,7 @@
-use hedgerow_collector::Served;
-use hedgerow_crawlers::{Counts, Kind, Policy, Request, Standing, Traffic};
+use hedgerow_crawlers::{Counts, Kind, Request, Standing, Traffic};
 use serde_json::{Value, json};
 
-use crate::{DAY, GAP, NOON, Running, SITE, TOKEN, answer, beacon, prior};
+use crate::{DAY, GAP, NOON, Running, SITE, answer, beacon, prior};
 
 async fn requests(server: &Running) -> Value {
     let crawlers = server.stats().await["crawlers"].as_array().unwrap().clone();
@@ -36,40 +35,6 @@ async fn beacons_are_named_and_only_assistants_and_agents_teach() {
     assert_eq!(requests(&server).await, expected);
     let counted: Vec<_> = server.visits().await.iter().map(|row| row.contains(",yes,")).collect();
     assert_eq!(counted, [false, false, false, true, true, true]);
-}
-
-#[tokio::test]
-async fn a_page_that_the_proxy_and_the_script_both_saw_is_one_page() {
-    let folder = tempfile::tempdir().unwrap().into();
-    let server = Running::start_as(folder, prior(&[1.0, 1.0]), json!({}), |settings| {
-        (settings.is_in_proxy, settings.admin_token) = (true, Some(TOKEN.into()));
-    })
-    .await;
-    let catalogue = Policy::new(&Default::default()).unwrap().catalogue;
-    let served = |source: u8, path: &str, standing| Served {
-        crawler: catalogue.named("Manus-User").unwrap().clone(),
-        standing,
-        address: [198, 18, 0, source].into(),
-        agent: b"Manus-User"[..].into(),
-        path: path.into(),
-        notice: "n1".into(),
-        time: NOON - 10,
-    };
-    let pages = vec![
-        served(1, "/both", Standing::Unchecked),
-        served(2, "/two", Standing::Verified),
-        served(2, "/two", Standing::Verified),
-        served(3, "/forged", Standing::Forged),
-    ];
-    server.collector.add_served(&SITE.parse().unwrap(), pages).await.unwrap();
-    let report = server.report(1, &beacon("a", json!({"path": "/both"})));
-    answer(report.header("user-agent", "Manus-User")).await;
-    server.wait(GAP).await;
-    let expected =
-        ["/both,n1,s1,left,yes,1", "/forged,n1,s1,left,no,1", "/two,n1,s1,continued,yes,2"];
-    assert_eq!(server.visits().await, expected);
-    assert_eq!(requests(&server).await, json!({}));
-    assert_ne!(server.snapshot().await.id().as_str(), "s1");
 }
 
 #[tokio::test]

@@ -4,9 +4,11 @@ mod crawlers;
 mod dashboard;
 mod languages;
 mod learning;
+mod proxied;
 mod routes;
 mod sessions;
 mod simulation;
+mod starting;
 mod storage;
 mod upgrades;
 
@@ -166,10 +168,9 @@ impl Running {
         self.collector.sweep().await.unwrap();
     }
 
-    /// The rows of the export, less their time and signs, sorted.
+    /// The rows of the export, from `path` to `views`, sorted.
     async fn visits(&self) -> Vec<String> {
-        let inner =
-            |row: &str| row.split_once(',').unwrap().1.rsplit_once(',').unwrap().0.to_owned();
+        let inner = |row: &str| row.split(',').skip(1).take(6).collect::<Vec<_>>().join(",");
         let mut rows: Vec<_> =
             self.admin("/admin/visits.csv").await.lines().skip(1).map(inner).collect();
         rows.sort();

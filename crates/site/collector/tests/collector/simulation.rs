@@ -125,7 +125,6 @@ async fn simulate(collector: &mut impl Subject, seed: u64, visits: i64, forgers:
             let mut add = |source, agent: i64, notice: &str, at_load, actions, age: i64| {
                 made += 1;
                 views.push(View {
-                    caller: Default::default(),
                     id: made.to_string(),
                     visitor: source << 20 | agent,
                     source,
@@ -138,6 +137,7 @@ async fn simulate(collector: &mut impl Subject, seed: u64, visits: i64, forgers:
                     signs: Signs(1),
                     signs_at_load: Signs(at_load),
                     actions,
+                    ..View::default()
                 });
             };
             let notice = snapshot.pick(&mut rng, "").id().as_str();

@@ -66,6 +66,15 @@ impl Purposes {
             .is_some_and(|bit| self.0 >> bit & 1 == 1)
     }
 
+    /// The terms for where there is no page to hold a notice, a sentence or two at a time. They
+    /// are short enough to end within a document's first 1,000 characters.
+    pub fn terms(self) -> impl Iterator<Item = &'static str> {
+        include_str!("../../data/terms.txt").lines().filter_map(move |line| {
+            let Some((purpose, words)) = line.split_once('=') else { return Some(line) };
+            self.has(purpose).then_some(words)
+        })
+    }
+
     fn fill(self, template: &str) -> Words {
         let (text, brief) = around(template, b'#');
         Words { text: self.join_lines(text), brief: self.join_lines(brief) }

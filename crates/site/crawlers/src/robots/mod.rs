@@ -4,7 +4,9 @@
 
 mod groups;
 mod merge;
+mod outline;
 mod rules;
 
-pub use merge::{Merged, merge, restore};
+pub use merge::{Additions, Merged, merge, restore};
+pub use outline::Outline;
 pub use rules::Rules;

@@ -53,14 +53,13 @@ fn an_editor_that_people_browse_with_is_refused_only_by_name() {
 fn a_new_name_is_looked_for_and_a_slip_is_explained() {
     let own = policy("refuse = ['Gobbler']");
     assert!(refuses(&own, "gobbler/3", Standing::Unchecked, "/"));
-    assert_eq!(own.strangers(), ["Gobbler"]);
+    assert!(own.doubts().collect::<String>().starts_with("\"Gobbler\" is no known crawler"));
     for (settings, message) in [
         ("refuse = ['Android']", "people's browsers"),
         ("refuse = ['']", "people's browsers"),
         ("refuse = ['search']", "ai-search, search-engine"),
         ("refuse = ['claude']", "ClaudeBot"),
         ("refuse = [\"a\\nDisallow: /\"]", "cannot be a name"),
-        ("refuse = ['GPTBot']\nallow = ['gptbot']", "both allowed and refused"),
         ("paths = [{ path = 'members' }]", "such as /members/"),
         ("paths = [{ path = '/*.pdf' }]", "such as /members/"),
         ("known.Ours.ranges = ['10.0.0.0/8']", "must be an http(s) URL"),
@@ -68,4 +67,11 @@ fn a_new_name_is_looked_for_and_a_slip_is_explained() {
         let error = try_policy(settings).err().unwrap();
         assert!(error.contains(message), "{settings}: {error}");
     }
+}
+
+#[test]
+fn a_name_in_both_lists_is_refused_with_a_warning() {
+    let both = policy("refuse = ['training', 'CCBot']\nallow = ['ccbot']");
+    assert!(refuses(&both, "CCBot", Standing::Unchecked, "/"));
+    assert!(both.doubts().collect::<String>().contains("both allowed and refused"));
 }

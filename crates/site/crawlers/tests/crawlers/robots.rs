@@ -1,14 +1,25 @@
 use std::sync::LazyLock;
 
-use hedgerow_crawlers::robots::{Rules, merge, restore};
+use hedgerow_crawlers::robots::{Additions, Merged, Rules, restore};
 use hedgerow_crawlers::{Policy, Standing};
 use proptest::prelude::*;
 
 use crate::{PATHS, policy};
 
+fn merge(file: Option<&[u8]>, policy: &Policy) -> Merged {
+    let additions = Additions {
+        policy: Some(policy),
+        signals: policy.signals(Default::default()),
+        ..Default::default()
+    };
+    hedgerow_crawlers::robots::merge(file, &additions)
+}
+
 fn written(file: Option<&str>, settings: &str) -> String {
     let bytes = merge(file.map(str::as_bytes), &policy(settings)).bytes;
-    String::from_utf8(bytes).unwrap().replace(" # hedgerow", "!")
+    let text = String::from_utf8(bytes).unwrap().replace(" # hedgerow", "!");
+    text.replace("Content-Signal: ai-train=no!\nContent-Usage: train-ai=n!", "SIGNALS")
+        .replace("Content-Signal: ai-train=no!\r\nContent-Usage: train-ai=n!", "SIGNALS")
 }
 
 fn merged(file: Option<&str>) -> String {
@@ -22,11 +33,22 @@ fn every_group_gets_the_signals_once() {
             "\u{feff}USER-AGENT: a\r\nuser-agent: *\r\nDisallow: /x\r\n\r\nUser-agent: b\r\n\
                  Allow: /"
         )),
-        "\u{feff}USER-AGENT: a\r\nuser-agent: *\r\nContent-Signal: ai-train=no!\r\nDisallow: \
-             /x\r\n\r\nUser-agent: b\r\nContent-Signal: ai-train=no!\r\nAllow: /"
+        "\u{feff}USER-AGENT: a\r\nuser-agent: *\r\nSIGNALS\r\nDisallow: /x\r\n\r\nUser-agent: b\r\n\
+         SIGNALS\r\nAllow: /"
     );
-    let own = "User-agent: *\nContent-Signal: search=no\n";
-    assert_eq!(merged(Some(own)), own);
+}
+
+#[test]
+fn a_groups_own_signals_stand_and_get_their_twin() {
+    for (own, added) in [
+        ("Content-Signal: search=no", "Content-Usage: train-ai=n, search=n!\n"),
+        ("content-usage: train-ai=y", "Content-Signal: ai-train=yes!\n"),
+        ("Content-Usage: train-ai=n\nContent-Signal: search=yes", ""),
+        ("Content-Usage: /open/ train-ai=y", ""),
+    ] {
+        let file = merged(Some(&format!("User-agent: *\n{own}\n")));
+        assert_eq!(file, format!("User-agent: *\n{added}{own}\n"));
+    }
 }
 
 #[test]
@@ -42,17 +64,27 @@ fn nothing_is_granted_that_the_owner_has_refused() {
 
 #[test]
 fn a_group_for_everyone_is_added_if_missing() {
-    let group = "User-agent: *!\nContent-Signal: ai-train=no!\nAllow: /!\n";
+    let group = "User-agent: *!\nSIGNALS\nAllow: /!\n";
     assert_eq!(merged(None), group);
     assert_eq!(merged(Some("Sitemap: /map.xml\n")), format!("Sitemap: /map.xml\n{group}"));
-    assert_eq!(restore(group.replace('!', " # hedgerow").as_bytes()), None);
+    assert_eq!(restore(&merge(None, &policy("signals = 'search=yes'")).bytes), None);
+}
+
+#[test]
+fn a_rule_that_is_added_to_a_group_of_ours_stays_in_that_group() {
+    for own in [None, Some("User-agent: a\nDisallow: /a\n")] {
+        let mut file = merge(own.map(str::as_bytes), &policy("signals = 'search=yes'")).bytes;
+        file.extend(b"Disallow: /cart\n");
+        let expected = format!("{}User-agent: *\nDisallow: /cart\n", own.unwrap_or_default());
+        assert_eq!(String::from_utf8(restore(&file).unwrap()).unwrap(), expected);
+    }
 }
 
 #[test]
 fn a_refused_kind_gets_a_group_and_a_signal() {
     let own = "User-agent: *\nDisallow: /cart\n";
     let file = written(Some(own), "refuse = ['training']\nallow = ['CCBot']");
-    assert!(file.starts_with("User-agent: *\nContent-Signal: ai-train=no!\nDisallow: /cart\n"));
+    assert!(file.starts_with("User-agent: *\nSIGNALS\nDisallow: /cart\n"));
     assert!(file.ends_with("!\nContent-Signal: ai-train=no!\nDisallow: /!\n"), "{file}");
     assert!(file.contains("\nUser-agent: GPTBot!\n") && file.contains(": Google-Extended!"));
     assert!(!file.contains("CCBot") && !file.contains("Googlebot"));
@@ -98,16 +130,25 @@ static POLICIES: LazyLock<[Policy; 3]> =
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        cases: 96,
+        cases: 256,
         ..Default::default()
     })]
     #[test]
     fn restoring_undoes_merging(
-        file in "((User-agent: [*a]|Disallow: /|Content-Signal: x|# é| |)(\n|\r\n|)){0,8}",
+        file in proptest::option::of(
+            "\u{feff}?((User-agent: [*a]|Disallow: /|Content-Signal: x|# é| |)\
+             (\n|\r\n|\r|)){0,8}",
+        ),
         policy in 0..3usize,
+        comments in 0..3usize,
+        licence in proptest::option::of(Just("https://a.test/l".to_owned())),
     ) {
-        let bytes = merge(Some(file.as_bytes()), &POLICIES[policy]).bytes;
-        prop_assert_eq!(restore(&bytes), Some(file.into_bytes()));
+        let (policy, comments) = (&POLICIES[policy], vec!["Terms."; comments]);
+        let signals = policy.signals(Default::default());
+        let additions = Additions { policy: Some(policy), signals, comments, licence };
+        let file = file.map(String::into_bytes);
+        let bytes = hedgerow_crawlers::robots::merge(file.as_deref(), &additions).bytes;
+        prop_assert_eq!(restore(&bytes), file);
     }
 
     #[test]
