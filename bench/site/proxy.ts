@@ -1,4 +1,5 @@
-// The proxy beside Caddy and nginx, and its memory: npx tsx bench/site/proxy.ts PAGES
+// The proxy beside Caddy and nginx, and its memory: npx tsx bench/site/proxy.ts PAGES [OTHER]
+// OTHER is another build of `hedgerow`, to compare with too.
 // Needs wrk, curl, nginx, Caddy, and Linux for the memory figures. All share this machine's cores.
 
 import { execFile } from "node:child_process";
@@ -16,6 +17,12 @@ import { buildRelease, median, savedPages } from "../shared.ts";
 const run = promisify(execFile);
 const BROWSER = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/140.0.0.0 Safari/537.36";
 const CRAWLER = "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; GPTBot/1.2)";
+/** What is compared with another build. */
+const JOBS = [
+  ["/small.json", BROWSER],
+  ["/pages.lua", BROWSER],
+  ["/pages.lua", "ChatGPT-User/1.0"],
+] as const;
 const pages = savedPages(process.argv[2]);
 const folder = folderWith({
   ...Object.fromEntries(pages),
@@ -76,6 +83,21 @@ const { stdout: size } = await run("curl", [
 console.log(
   `Peak memory: ${idle} MB at the start, ${peak(veil)} MB after a download of ${size} bytes`,
 );
+
+const other = process.argv[3];
+const before = other ? await startProxy(site.origin, [], other) : undefined;
+for (const [path, agent] of JOBS) {
+  if (!before) break;
+  const ratios = [];
+  while (ratios.length < 9)
+    ratios.push(
+      (await rate(notice.origin, path, 32, agent)) / (await rate(before.origin, path, 32, agent)),
+    );
+  console.log(
+    `${path}, ${agent.slice(-16)}: ${median(ratios).toFixed(2)} of the other build's rate`,
+  );
+}
+await before?.close();
 
 const rows = [];
 for (const [job, path, ours, theirs] of [
