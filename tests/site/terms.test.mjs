@@ -9,7 +9,7 @@ import yaml from "js-yaml";
 import markdownIt from "markdown-it";
 import robotsParser from "robots-parser";
 import { built, until } from "../harness/server.ts";
-import { appOf, ask, begin, HTML, listen, PAGE, reading } from "./harness/app.mjs";
+import { appOf, ask, begin, HTML, listen, NOTICE, PAGE, reading } from "./harness/app.mjs";
 import { frontsOf } from "./harness/fronts.mjs";
 
 const TERMS = /Terms of use of this site.*AI training.*are welcome\./s;
@@ -115,9 +115,14 @@ for (const [name, startFront] of Object.entries(frontsOf(app, site))) {
         assert.match(text, /^Content-Signal: /m);
         assert.deepEqual([answers(text), headers.etag], [answers(own), undefined], text);
       }
+      // A site that has a file may keep it from one client. S3 says the same when it has none.
+      replies[ROBOTS] = [403, TEXT, "Not you."];
+      assert.equal((await get(ROBOTS)).status, 403);
       replies[ROBOTS] = [200, HTML, PAGE];
       assert.doesNotMatch((await get(ROBOTS)).text, /</);
       assert.doesNotMatch((await get(ROBOTS, { host: "a.test;b" })).text, /License/);
+      replies[ROBOTS] = [403, TEXT, "No such key."];
+      assert.match((await get(ROBOTS)).text, TERMS);
       for (const status of [301, 401, 429, 503]) {
         replies[ROBOTS] = [status, {}, "Not now."];
         const reply = await get(ROBOTS);
@@ -284,6 +289,8 @@ for (const [name, startFront] of Object.entries(frontsOf(app, site))) {
         const page = await get("/");
         assert.doesNotMatch(JSON.stringify(page.headers) + page.text, /tdm-|content-usage|rsl/);
         assert.equal((await get(RESERVATIONS)).status, 404);
+        replies[RESERVATIONS] = [200, HTML, PAGE];
+        assert.ok((await get(RESERVATIONS)).text.includes(NOTICE));
         const [{ text: robots }, { text }] = [await get(ROBOTS), await get("/a.md")];
         assert.equal(options.purposes ? robots.replace(/^# .*\n/gm, "") : robots, OWN_FILES[0]);
         assert.match(text, /personal data/);

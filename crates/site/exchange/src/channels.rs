@@ -51,6 +51,11 @@ impl Site {
         self.statements().licence_path() == Some(path)
     }
 
+    /// Whether the site had a file of this kind when it was last seen to answer.
+    pub(crate) fn has_own(&self, kind: Kind) -> bool {
+        self.own_files.lock().expect(POISONED).contains(&kind)
+    }
+
     /// The answer to a crawler that the owner turns away.
     pub fn refusal(&self) -> Response<Bytes> {
         let reason = "The owner of this site does not allow this user agent.";
@@ -118,6 +123,10 @@ impl Site {
     ) -> Option<Response<Bytes>> {
         let mut own =
             own.filter(|file| kind == Kind::Licence || !is_page_instead(file)).map(Vec::from);
+        let mut own_files = self.own_files.lock().expect(POISONED);
+        own_files.retain(|known| *known != kind);
+        own_files.extend(own.as_ref().map(|_| kind));
+        drop(own_files);
         // A build may have written lines into it.
         if kind == Kind::Robots {
             own = own.and_then(|file| robots::restore(&file));

@@ -17,9 +17,6 @@ use crate::shown::Shown;
 use crate::site::{ROOT, Site};
 use crate::transit::Transit;
 
-const REDIRECTED: &str =
-    "the site redirects robots.txt, so only a copy at that name gets our lines";
-
 pub enum Route {
     Answer(Response<Bytes>),
     /// Under [`ROOT`], and no asset.
@@ -78,13 +75,13 @@ impl Exchange {
             }
         }
         if let Some(kind) = self.asked.filter(|kind| kind.is_site_file())
-            && is_missing(head.status)
+            && self.is_missing(kind, head.status)
             && let Some(answer) = self.site.site_file(kind, None, self.origin.as_deref())
         {
             return Reply::Answer(answer);
         }
         if self.asked == Some(Kind::Robots) && head.status.is_redirection() {
-            self.site.say_once(REDIRECTED.into());
+            self.site.say_once("robots.txt went out unchanged: it is a redirect".into());
         }
         let Some(kind) = self.kind_to_change(&mut head) else { return self.pass(head) };
         let is_fixed = |directive: &str| directive.eq_ignore_ascii_case("no-transform");
@@ -112,9 +109,12 @@ impl Exchange {
         let is_ok = head.status == StatusCode::OK;
         let sent = Kind::sent(&self.path, self.accepts_markdown, &head.headers);
         match self.asked.filter(|_| is_ok) {
-            Some(kind @ (Kind::Robots | Kind::Reservations)) => return Some(kind),
-            // What robots.txt names as a licence may be a page, which stays one.
-            Some(Kind::Licence) if sent.is_none() => return Some(Kind::Licence),
+            Some(Kind::Robots) => return Some(Kind::Robots),
+            // A page that answers for one of these stays a page, unless our file takes its place.
+            Some(Kind::Reservations) if sent.is_none() || self.site.stance(None).reserves => {
+                return self.asked;
+            }
+            Some(Kind::Licence) if sent.is_none() => return self.asked,
             _ => {}
         }
         let has_body = !matches!(head.status.as_u16(), ..200 | 204 | 205 | 300..400)
@@ -130,10 +130,15 @@ impl Exchange {
         self.sign(&mut head, &Stated::default());
         Reply::Pass(head)
     }
-}
 
-/// By RFC 9309 any 4xx means that there is no file, and S3 does answer 403 for one. But a site that
-/// asks for a password, or for patience, has said something else.
-fn is_missing(status: StatusCode) -> bool {
-    status.is_client_error() && !matches!(status.as_u16(), 401 | 407 | 429)
+    /// By RFC 9309 any 4xx means that there is no file, and S3 does answer 403 for one. But a site
+    /// that asks for a password or for patience, or that keeps its file from this client alone, has
+    /// said something else.
+    fn is_missing(&self, kind: Kind, status: StatusCode) -> bool {
+        match status.as_u16() {
+            404 | 410 => true,
+            401 | 407 | 429 => false,
+            _ => status.is_client_error() && !self.site.has_own(kind),
+        }
+    }
 }

@@ -14,6 +14,7 @@ use sha2::{Digest, Sha256};
 
 use crate::assets::Served;
 use crate::event::Event;
+use crate::kind::Kind;
 use crate::skip::Skipped;
 
 /// Where Hedgerow's own files and routes are.
@@ -49,6 +50,7 @@ pub struct Site {
     pub(crate) crawlers: Arc<hedgerow_crawlers::Policy>,
     /// From the site's own files, as they were when they last came through.
     pub(crate) statements: RwLock<Statements>,
+    pub(crate) own_files: Mutex<Vec<Kind>>,
     pub(crate) veils_contacts: bool,
     /// Changes with whatever setting changes a rewritten page.
     pub(crate) fingerprint: String,
@@ -83,6 +85,7 @@ impl Site {
             compresses: cfg!(not(target_arch = "wasm32")),
             said: Mutex::default(),
             statements: RwLock::default(),
+            own_files: Mutex::default(),
             rewriter,
             terms,
             crawlers,
