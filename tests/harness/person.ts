@@ -39,7 +39,7 @@ export async function spoken(page: Page): Promise<string> {
   return lines.join("\n");
 }
 
-/** Selects all and copies by keyboard, then pastes into another page. */
+/** Selects all and copies by keyboard, then pastes. Empty if the page replaces its body meanwhile. */
 export async function copied(page: Page): Promise<{ text: string; html: string }> {
   await page.keyboard.press("ControlOrMeta+a");
   await page.keyboard.press("ControlOrMeta+c");
@@ -47,6 +47,7 @@ export async function copied(page: Page): Promise<{ text: string; html: string }
   await page.evaluate(`{
     const box = document.body.appendChild(document.createElement("textarea"));
     box.focus();
+    window.pasteBox = box;
     window.pasted = new Promise((done) => box.addEventListener("paste", ({ clipboardData }) => {
       done({ text: clipboardData.getData("text/plain"), html: clipboardData.getData("text/html") });
       box.remove();
@@ -54,7 +55,9 @@ export async function copied(page: Page): Promise<{ text: string; html: string }
     undefined;
   }`);
   await page.keyboard.press("ControlOrMeta+v");
-  return page.evaluate("window.pasted");
+  return page.evaluate(
+    `pasteBox.isConnected ? pasted : Promise.race([pasted, { text: "", html: "" }])`,
+  );
 }
 
 /** Whether the browser's own search finds a phrase. */

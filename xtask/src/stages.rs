@@ -5,8 +5,15 @@ use xshell::{Shell, cmd};
 
 use crate::{lint, tools};
 
-const NODE_TEST: [&str; 5] =
-    ["--import", "tsx", "--test", "--test-reporter=spec", "--test-concurrency=2"];
+/// A file that hangs fails after ten minutes, and is named.
+const NODE_TEST: [&str; 6] = [
+    "--import",
+    "tsx",
+    "--test",
+    "--test-reporter=spec",
+    "--test-concurrency=2",
+    "--test-timeout=600000",
+];
 /// xtask is left out because it is running, and has no tests.
 const WORKSPACE: [&str; 4] = ["--locked", "--workspace", "--exclude", "xtask"];
 /// In the name of each Rust test that drives a browser.
