@@ -17,7 +17,8 @@ export default [
     steps: [
       sees(BY_NAME),
       click("th:nth-child(3)"),
-      waitFor("table.order()[0][0] === 2"),
+      // `order()` changes at the click, but the rows move only on a timer.
+      waitFor('!!document.querySelector("th:nth-child(3)[aria-sort]")'),
       sees(BY_HOURS),
       type("input[type=search]", "priya@lark"),
       rows(1),
