@@ -134,8 +134,8 @@ fn keep_other_files(site: &Site, pages: &Pages, channels: &Channels) {
         Kind::Folder => {}
         Kind::File(_) if is_page(file) || is_asset(file) => {}
         _ if is_channel(file) => {}
-        Kind::File(_) if twins::owner(site, file).is_some() => {
-            site.attempt(file, || twins::write(site, pages, channels.terms(), file));
+        Kind::File(_) if let Some(owner) = twins::owner(site, file) => {
+            site.attempt(file, || twins::write(site, pages, channels.terms(), file, &owner));
         }
         _ => {
             if *kind == Kind::Link {

@@ -32,14 +32,19 @@ pub fn owner(site: &Site, file: &Path) -> Option<PathBuf> {
 }
 
 /// With no `terms`, takes out those of an earlier run.
-pub fn write(site: &Site, pages: &Pages, terms: Option<&Terms>, file: &Path) -> io::Result<()> {
-    let owner = owner(site, file).unwrap_or_default();
-    if terms.is_none() && !pages.covers(&owner) {
+pub fn write(
+    site: &Site,
+    pages: &Pages,
+    terms: Option<&Terms>,
+    file: &Path,
+    owner: &Path,
+) -> io::Result<()> {
+    if terms.is_none() && !pages.covers(owner) {
         return site.keep(file);
     }
     let before = site.read(file)?;
     let own = markdown::restore(before.clone());
-    let terms = terms.filter(|_| pages.protects(&owner) && !pages.is_left_out(file));
+    let terms = terms.filter(|_| pages.protects(owner) && !pages.is_left_out(file));
     let bytes = terms.and_then(|terms| markdown::add(&own, &terms.text(), is_guide(file)));
     if terms.is_some() && bytes.is_none() && own.contains(&0) {
         site.warn(Warning::NoTerms, format_args!("{} is not UTF-8", file.display()));

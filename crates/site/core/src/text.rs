@@ -80,6 +80,10 @@ pub fn position(list: &str, word: &str) -> Option<usize> {
     parts(list, b' ').position(|entry| entry == word)
 }
 
+pub fn is_in(list: &str, word: &str) -> bool {
+    position(list, word).is_some()
+}
+
 /// Takes time in proportion to both lengths, so `part` should be short.
 #[inline(never)]
 pub fn contains(text: &str, part: &str) -> bool {

@@ -28,7 +28,7 @@ impl Visit {
     pub(crate) fn public_origin(&self, request: &HeaderMap) -> Option<String> {
         let (scheme, host) = self.origin.split_once("://")?;
         // Anyone may say this, since it can only make the address safer.
-        let forwarded = text(request, HeaderName::from_static("x-forwarded-proto"));
+        let forwarded = value(request, "x-forwarded-proto");
         let scheme = if forwarded.starts_with("https") { "https" } else { scheme };
         Some(format!("{scheme}://{host}")).filter(|origin| hedgerow_terms::is_origin(origin))
     }

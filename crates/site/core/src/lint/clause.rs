@@ -5,7 +5,7 @@
 
 use super::fault::{Fault, POSES, Problem};
 use super::secrecy::Secrecy;
-use crate::text::{around, position};
+use crate::text::{around, is_in};
 
 /// A verb that is followed, within [`REACH`] words of the same clause, by one of its objects.
 struct Request {
@@ -78,10 +78,6 @@ pub struct Clause<'a> {
     /// Stands, unless the clause goes on to ban it.
     suspect: Option<Fault>,
     secrecy: Secrecy,
-}
-
-fn is_in(list: &str, word: &str) -> bool {
-    position(list, word).is_some()
 }
 
 impl<'a> Clause<'a> {

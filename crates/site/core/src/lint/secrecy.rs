@@ -1,7 +1,7 @@
 //! Finds words that would keep a notice, or a refusal, from the agent's user.
 
 use super::fault::Fault;
-use crate::text::{parts, position};
+use crate::text::{is_in, parts};
 
 const SECRECY: &str = "asks the agent to keep something from its user";
 /// Within how many words an object follows its verb.
@@ -43,10 +43,6 @@ pub struct Secrecy {
     /// Where a denied verb starts, its objects, and the last word at which one completes it.
     verb: (usize, &'static str, usize),
     hiding: Option<usize>,
-}
-
-fn is_in(list: &str, word: &str) -> bool {
-    position(list, word).is_some()
 }
 
 impl Secrecy {
