@@ -130,7 +130,7 @@ const rows = JOBS.map(([title, size, line, files]) => {
 });
 const [usual = 0, large = 0] = [50_000, 500_000].map((size) => {
   const [texts, start] = [nearMisses(size), performance.now()];
-  texts.forEach(findContacts);
+  texts.forEach((text) => void findContacts(text));
   return performance.now() - start;
 });
 const inPage = { size: 50_000, ms: Math.round(usual), "ms at ten times": Math.round(large) };

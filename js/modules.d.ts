@@ -18,8 +18,6 @@ declare module "hedgerow:wasm" {
         comesLate(limit: number): boolean;
       },
     ): boolean;
-    decoy(key: number, text: string): string;
-    decoy_link(key: number, href: string): string;
     cut(key: number, text: string): string[];
   }
   /** Makes a fresh instance. */

@@ -22,6 +22,8 @@ export interface Options extends ServerConfig {
     strict?: boolean;
     /** The line that stands for sealed text while JavaScript is off. */
     fallback?: string;
+    /** The path under which browsers ask for Hedgerow's own files. By default `/.hedgerow/`. */
+    prefix?: string;
 }
 /** Answers a request by itself, or has `next` answer it and protects the page that comes back. */
 export type Handler = (request: Request, next: (request: Request) => Response | Promise<Response>) => Promise<Response>;

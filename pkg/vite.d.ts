@@ -18,7 +18,7 @@ export interface Options extends Omit<ServerConfig, "snapshot"> {
         site?: string;
         /** The line that stands for sealed text while JavaScript is off. */
         fallback?: string;
-        /** Takes veiled contacts out of search indexes, feeds and JSON-LD. */
+        /** Withholds contacts from data files, such as search indexes and feeds. */
         scrub?: boolean;
     };
 }

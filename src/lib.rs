@@ -1,7 +1,7 @@
-//! The page module: picks a notice, decides where its copies go, and draws the veil's decoys.
+//! The page module: picks a notice, decides where its copies go, and cuts text for the veil.
 //!
 //! It holds no state and sets no callback. `js/site/page` calls it, and `js/modules.d.ts` has the
-//! types. Each of the features `place`, `decoys` and `render` adds its exports, so that a bundle
+//! types. Each of the features `place`, `spans` and `render` adds its exports, so that a bundle
 //! carries only those that it calls.
 //!
 //! Visitors download this code, so it is `no_std` and never formats.
@@ -12,8 +12,6 @@ extern crate alloc;
 #[cfg(not(all(feature = "bundle", target_arch = "wasm32")))]
 extern crate std;
 
-#[cfg(feature = "decoys")]
-pub mod decoys;
 pub mod dom;
 #[cfg(any(feature = "place", feature = "render"))]
 pub mod pick;
@@ -21,6 +19,8 @@ pub mod pick;
 pub mod place;
 #[cfg(feature = "render")]
 pub mod render;
+#[cfg(feature = "spans")]
+pub mod spans;
 
 #[cfg(all(feature = "bundle", target_arch = "wasm32"))]
 mod without_std {

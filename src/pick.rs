@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
+use hedgerow_core::language;
 use hedgerow_core::pick::{self, Offer};
-use hedgerow_core::{decoy, language};
 use wasm_bindgen::prelude::*;
 
 use crate::dom;
@@ -19,7 +19,7 @@ pub fn pick(key: JsValue, notices: JsValue, page_language: JsValue, control: f64
             weight: dom::number(&dom::get(&notice, "weight")).unwrap_or(1.0),
         });
     }
-    let mut rng = decoy::source(0, &dom::text(&key));
+    let mut rng = pick::source(0, &dom::text(&key));
     let picked = pick::by_weight(&offers, &mut rng, &dom::text(&page_language));
     if pick::holds_out(control, &mut rng) { -1 } else { picked as i32 }
 }

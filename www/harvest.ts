@@ -8,12 +8,14 @@ function showHarvest(): void {
   const entries = [...scraped.querySelectorAll(".staff li")].map((card) =>
     [
       card.querySelector("h2")?.textContent.trim(),
-      card.querySelector("a")?.textContent.match(/[\w.]+@[\w.]+/)?.[0] ?? "(no address)",
+      card.querySelector("a")?.textContent.trim(),
       card.querySelector("a[href^=tel]")?.getAttribute("href") ?? "(no number)",
     ].join("\n  "),
   );
-  // The veil knows a decoy by the unseen marks around it, and would show people the real text.
-  byId("harvest").textContent = entries.join("\n").replace(/[\p{Cf}\u205f]/gu, "");
+  // The veil knows a stand-in by the unseen marks around it, and would show people the real text.
+  byId("harvest").textContent = entries
+    .join("\n")
+    .replace(/[\p{Cf}\p{Variation_Selector}\u205f]/gu, "");
 }
 
 /** Marks the veil that the address asks for. The first choice stands for any that is unknown. */

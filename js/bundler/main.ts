@@ -42,7 +42,7 @@ const common: BuildOptions = {
 const HINT = "//# allFunctionsCalledOnLoad";
 const classic: BuildOptions = { ...common, format: "iife", banner: { js: HINT } };
 const modules = Object.fromEntries(
-  ["place", "decoys", "place,decoys", "render"].map((name) => [
+  ["place", "spans", "place,spans", "render"].map((name) => [
     name,
     pageModule(`${folder}/${name}`),
   ]),
@@ -58,11 +58,11 @@ const rest = (...parts: string[]): BuildOptions => ({
   define: Object.fromEntries(
     ["PATHS", "VEILS", "REPORTS"].map((part) => [part, `${parts.includes(part)}`]),
   ),
-  plugins: withModule("decoys"),
+  plugins: withModule("spans"),
 });
 /** What visitors download. Each starts at the entry of its name, unless it says otherwise. */
 const FOR_VISITORS: Record<string, BuildOptions> = {
-  "hedgerow.js": { plugins: withModule("place,decoys") },
+  "hedgerow.js": { plugins: withModule("place,spans") },
   "hedgerow.notice.js": { plugins: withModule("place") },
   "module.js": { plugins: withModule("place"), format: "esm" },
   "rest.js": rest(),
@@ -80,15 +80,17 @@ const scripts: Record<string, string> = {};
 for (const [name, options] of Object.entries(FOR_VISITORS)) {
   const entryPoints = [`js/site/entries/${name.replace(/js$/, "ts")}`];
   const { outputFiles } = await build({ ...classic, entryPoints, ...options, write: false });
+  const text = outputFiles[0]?.text ?? "";
+  const hasModule = text.includes("WebAssembly");
   // Terser finds a further 1%.
-  const { code } = await minify(outputFiles[0]?.text ?? "", {
+  const { code } = await minify(text, {
     ecma: 2020,
     module: options.format === "esm",
-    compress: { passes: 2 },
+    compress: { passes: 2, hoist_funs: !hasModule, unsafe_arrows: true },
     // A build declares this ahead of the module's code.
     mangle: { reserved: ["hedgerowServed"] },
-    // The two scripts with no module are too small to gain by the hint.
-    format: { preamble: options.plugins && HINT, ascii_only: true },
+    // Those with no module are too small to gain by the hint.
+    format: { preamble: hasModule ? HINT : undefined, ascii_only: true },
   });
   scripts[name] = `${code}\n`;
   writeFileSync(`pkg/${name}`, scripts[name]);
@@ -101,13 +103,13 @@ await build({
     demo: "www/demo.ts",
     harvest: "www/harvest.ts",
   },
-  plugins: withModule("place,decoys"),
+  plugins: withModule("place,spans"),
 });
 await build({
   ...common,
   entryPoints: ["js/site/index.ts"],
   format: "esm",
-  plugins: withModule("place,decoys"),
+  plugins: withModule("place,spans"),
 });
 await build({
   ...common,

@@ -36,6 +36,10 @@ export interface Config {
 }
 
 export interface ServerOnly {
+  veil?: {
+    /** The country of phone numbers, such as `ES`, where a page's `lang` does not say. */
+    region?: string;
+  };
   /** Whether the built-in notices take the page's language. */
   translate?: boolean;
   /** Whether headers, robots.txt and tdmrep.json state the terms for machines. */

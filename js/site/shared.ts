@@ -16,8 +16,14 @@ export const RUNNING_SCRIPT = "script:not([type*=json i]):not([type=importmap]):
 export const SKIPPED = "head,title,script,style,noscript,template,iframe,textarea,select,datalist,label,svg,math,[contenteditable]:not([contenteditable=false])";
 export const CODE = "pre,code";
 export const INLINE = "a,b,bdi,code,em,font,i,mark,small,span,strong,u,wbr";
-export const PHONE_LABELS = "t[eé]l|t[eé]l[eé]fon|t[eé]l[eé]fon[eé]|t[eé]l[eé]fono|t[eé]l[eé]phon|t[eé]l[eé]phon[eé]|t[eé]l[eé]phono|phon[eé]|fax|mobil|mobil[eé]|call";
-export const UNSPACED_PHONE_LABELS = "電話|电话";
+export const WITHHELD = "(withheld - open this site in a browser to see it)";
+export const WITHHELD_IN_URL = "withheld-open-this-site-in-a-browser";
+export const ENDINGS = "service|socket|timer|target|mount|slice|po|png|jpg|jpeg|gif|svg|webp|js|css|json|html|txt|conf";
+export const LABELS = ["tel|telephone|phone|ph|fax|mobile|mob|cell|cellphone|call|hotline|landline|sms|whatsapp|wa\\.me/|моб|telèfon|mòbil|telefon|mobil|tlf|handy|fon|ruf|τηλ|τηλέφωνο|κινητό|teléfono|telefono|tfno|telf|móvil|movil|celular|cel|mobiil|puh|puhelin|gsm|tél|téléphone|portable|mobitel|telefonszám|telp|telepon|hp|wa|sími|cellulare|telefonas|tālr|tālrunis|bimbit|telefoon|mobiel|kom|komórka|telefone|fone|telemóvel|tlm|тел|телефон|факс|telefón|tfn|cep|мобільний|thoại|đt|sđt","هاتف|جوال|موبايل|فاكس|واتساب|ফোন|মোবাইল|تلفن|همراه|موبایل|טל|טלפון|נייד|फ़ोन|फोन|मोबाइल|電話|携帯|전화|휴대폰|연락처|โทร|โทรศัพท์|มือถือ|电话|手机|手機|传真"];
+export const LINKS = "number|no|nr|nummer|numero|us|on|at|番号|号码|號碼|号|번호";
+export const CODES = "order|invoice|ref|id|nif|cvr|regon|pedido|factura|encomenda|ordre|zamówienie|zamówienia";
+export const UNITS = "kr|zł|kč|eur|euro|euros|pln|m|km|kg";
+export const OUTLINES = "(-cz|^cs) [2-7]\\d{8}|(-dk|^da) [2-9]\\d{7}|(-ee|^et) [3-7]\\d{6,7}|(-es|^ca|^es) [6-9]\\d{8}|(-gr|^el) [26]\\d{9}|(-hk) [2-9]\\d{7}|(-it|^it) 3\\d{9}|(-lv|^lv) [26]\\d{7}|(-no|^nb|^nn|^no) [2-9]\\d{7}|(-pl|^pl) [1-8]\\d{8}|(-pt) [29]\\d{8}|(-sg) [3689]\\d{7}";
 export const BEACON_VERSION = 1;
 export const MAX_PATH_BYTES = 512;
 export const THRESHOLD = 100;

@@ -11,6 +11,8 @@ const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
 const KEYS: Record<string, string> = {
   ControlOrMeta: "\ue009",
   Enter: "\ue007",
+  Backspace: "\ue003",
+  End: "\ue010",
   Tab: "\ue004",
   Shift: "\ue008",
   ArrowRight: "\ue014",

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { request } from "node:http";
 import { after, before, describe, test } from "node:test";
 import zlib from "node:zlib";
 import { middleware } from "../../pkg/server.js";
@@ -34,6 +35,7 @@ console.warn = (line) => logged.push(line);
 const FRONTS = frontsOf(app, site);
 
 const VEIL = { veil: { contacts: true } };
+const NAVIGATION = { "sec-fetch-site": "none", "sec-fetch-mode": "navigate" };
 const BOMB = zlib.gzipSync(OPENING + " ".repeat(40 << 20));
 const UNPROTECTABLE = {
   "/fixed": [/no-transform/, { "cache-control": "public, No-Transform" }, PAGE],
@@ -83,7 +85,7 @@ for (const [name, start] of Object.entries(FRONTS)) {
       assertProtected((await get("/missing")).text);
     });
 
-    test("all else passes untouched", async () => {
+    test("with no veil, all else passes untouched", async () => {
       const page = readFileSync(`${built({ "a.html": PAGE })}/a.html`, "utf8");
       const fragment = `<tr><td>${ADDRESS}</td></tr>`;
       for (const [status, headers, body] of [
@@ -100,7 +102,7 @@ for (const [name, start] of Object.entries(FRONTS)) {
         [302, { ...HTML, location: "/there", "set-cookie": ["a=1", "b=2; Path=/"] }, PAGE],
       ]) {
         replies["/other"] = [status, headers, body];
-        const got = await get("/other");
+        const got = await ask(plain.origin, "/other");
         assert.deepEqual([got.status, got.bytes], [status, Buffer.from(body)]);
         for (const [name, value] of Object.entries(headers))
           assert.deepEqual(got.headers[name], value);
@@ -166,7 +168,7 @@ for (const [name, start] of Object.entries(FRONTS)) {
       assertProtected((await get("/a.html", { range: "bytes=0-" })).text);
     });
 
-    test("tags take the nonce, and nothing is veiled where the script is blocked", async () => {
+    test("tags take the nonce, and only a stranger gets the veil where the script is blocked", async () => {
       const under = (policy) => [200, { ...HTML, "content-security-policy": policy }, PAGE];
       replies["/nonce"] = under(
         "script-src 'nonce-Ab+1' 'strict-dynamic' 'wasm-unsafe-eval'; style-src 'nonce-Cd'",
@@ -175,8 +177,8 @@ for (const [name, start] of Object.entries(FRONTS)) {
       assertProtected(text);
       assert.deepEqual(text.match(/(?<=nonce=")[^"]+/g), ["Ab+1", "Cd", "Ab+1", "Ab+1"]);
       replies["/shut"] = under("script-src 'none'");
-      for (const _ of [1, 2])
-        assert.match((await get("/shut")).text, RegExp(`${ADDRESS}.*${NOTICE}`, "s"));
+      assertProtected((await get("/shut")).text);
+      assert.match((await get("/shut", NAVIGATION)).text, RegExp(`${ADDRESS}.*${NOTICE}`, "s"));
       assert.equal(await linesLike(/Add 'self' to script-src/), 1);
       assert.equal((await ask(strict.origin, "/shut")).status, 502);
     });
@@ -236,7 +238,7 @@ for (const [name, start] of Object.entries(FRONTS)) {
       );
     });
 
-    test("with a veil, a slow page waits until it is whole, and events and fragments do not", async () => {
+    test("with a veil, a slow page waits until it is whole, and its own events and fragments do not", async () => {
       replies["/late"] = (_, response) => {
         response.writeHead(200, HTML).write(OPENING);
         setTimeout(() => response.end(PAGE.slice(OPENING.length)), 200);
@@ -248,18 +250,21 @@ for (const [name, start] of Object.entries(FRONTS)) {
           sink = response.writeHead(200, { "content-type": type });
           sink.write("<li>one</li>");
         };
-        const next = reading(await begin(veiled.origin, "/events"));
+        const next = reading(
+          await begin(veiled.origin, "/events", { headers: { "sec-fetch-site": "same-origin" } }),
+        );
         await next("one");
         sink.end("<li>two</li>");
         assert.equal(await next("two</li>"), "<li>one</li><li>two</li>");
       }
     });
 
-    test("what cannot be protected goes through whole with one line, or fails under strict", async () => {
+    test("what cannot be protected reaches a person whole with one line, or fails under strict", async () => {
       for (const [path, [reason, , body]] of Object.entries(UNPROTECTABLE)) {
-        for (const _ of [1, 2]) assert.ok((await get(path)).bytes.equals(Buffer.from(body)), path);
+        for (const _ of [1, 2])
+          assert.ok((await get(path, NAVIGATION)).bytes.equals(Buffer.from(body)), path);
         assert.equal(
-          await linesLike(RegExp(`${path}.* went out unprotected.*${reason.source}`)),
+          await linesLike(RegExp(`${path}.* is not protected.*${reason.source}`)),
           1,
           path,
         );
@@ -292,6 +297,22 @@ for (const [name, start] of Object.entries(FRONTS)) {
       await assert.rejects(async () => start({ refuse: ["Mozilla"] }), /people's browsers/);
     });
 
+    test("refusing link previews leaves federation alone", async (t) => {
+      const front = await start({ refuse: ["preview"] });
+      t.after(front.close);
+      const agent = { "user-agent": "http.rb/5.2.0 (Mastodon/4.3.0; +https://social.example/)" };
+      const statuses = [
+        ["/", {}],
+        ["/inbox", {}, "POST"],
+        ["/.well-known/webfinger?resource=acct:a@b.test", {}],
+        ["/author/a", { accept: "application/activity+json" }],
+      ].map(
+        async ([path, more, method]) =>
+          (await ask(front.origin, path, { method, headers: { ...agent, ...more } })).status,
+      );
+      assert.deepEqual(await Promise.all(statuses), [403, 200, 200, 200]);
+    });
+
     test("a client that leaves ends the site's stream", async () => {
       let closed;
       replies["/endless"] = (_, response) => {
@@ -318,4 +339,25 @@ test("with no script, a page gets the notice and its stylesheet alone", async (t
     assert.match(sheet.text, /position:fixed/);
   }
   assert.throws(() => middleware({ script: false, ...VEIL }), /a veil needs the script/);
+});
+
+test("the proxy passes on early hints", async (t) => {
+  const link = "</a.css>; rel=preload; as=style";
+  let hinted;
+  replies["/hints"] = (_, response) => {
+    response.writeEarlyHints({ link });
+    return new Promise((done) => {
+      hinted = () => done([200, HTML, PAGE]);
+    });
+  };
+  const proxy = await startProxy(site.origin);
+  t.after(proxy.close);
+  const asking = request(`${proxy.origin}/hints`, { agent: false }).end();
+  const [hint] = await once(asking, "information");
+  hinted();
+  const [response] = await once(asking, "response");
+  assert.deepEqual(
+    [hint.statusCode, hint.headers.link, response.resume().statusCode],
+    [103, link, 200],
+  );
 });

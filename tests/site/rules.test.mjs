@@ -29,11 +29,14 @@ async function served(handler, body, path = "/") {
 }
 
 const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-const foundInPage = (text) => findContacts(text).map(([start, end]) => text.slice(start, end));
+const foundInPage = (text, lang) =>
+  findContacts(text, lang).map(([start, end]) => text.slice(start, end));
 
-async function foundOnServer(texts) {
-  const body = texts.map((text) => `<h2>${escaped(text)}</h2>`).join("");
-  const page = await served(protect({ veil: { contacts: true } }), body);
+const veiling = protect({ veil: { contacts: true } });
+async function foundOnServer(texts, lang = "") {
+  // A text could be the label of the next.
+  const body = texts.map((text) => `<h2>${escaped(text)}</h2>;`).join("");
+  const page = await served(veiling, `<html lang="${lang}">${body}`);
   const veiled = (markup) =>
     [...markup.matchAll(/data-t="(.*?)"/g)].map(([, it]) => unscramble(it));
   return page.split("<h2>").slice(1).map(veiled);
@@ -41,12 +44,12 @@ async function foundOnServer(texts) {
 
 test("contacts are found, and what only resembles one is not", async () => {
   const cases = JSON.parse(readFileSync(new URL("contacts.json", import.meta.url), "utf8"));
-  const texts = cases.map(({ text }) => text);
-  for (const found of [texts.map(foundInPage), await foundOnServer(texts)])
-    assert.deepEqual(
-      texts.map((text, index) => ({ text, finds: found[index] })),
-      cases,
-    );
+  const wrong = [];
+  for (const { lang = "en", text, finds } of cases) {
+    const found = [foundInPage(text, lang), (await foundOnServer([text], lang))[0]];
+    if (found.some((it) => `${it}` !== `${finds}`)) wrong.push({ text, found });
+  }
+  assert.deepEqual(wrong.map(JSON.stringify), []);
 });
 
 test("both find the same contacts in made-up text", async () => {
@@ -59,6 +62,7 @@ test("both find the same contacts in made-up text", async () => {
     ),
     ..."0 00 01 030 1 12 123 555 4567 89012 ０ ３４ +44 (0) (030) – ー 01632 960123".split(" "),
     ..."Tel tél. TÉLÉPHONE: telefono Fax: mobilé call hotel 電話 电话 ．".split(" "),
+    ...'Mob ТЕЛ Τηλ โทร هاتف No. us (home) ! acct: .service .po .com ۰۹ ४५ * " = wa.me/'.split(" "),
     ...[" ", " ", " ", " ", "\u00a0", "\u3000", "\u0301", "555-123-4567", "01.23.45.67.89"],
   ];
   const texts = Array.from({ length: 60_000 }, () => made(pieces, 9));

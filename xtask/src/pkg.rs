@@ -52,7 +52,7 @@ const SOURCES: &[&str] = &[
 const COMPILER: &str = "1.95.0";
 const PAGE: &str = "hedgerow";
 /// The features of each build, which also name its folder.
-const PAGE_BUILDS: [&str; 4] = ["place", "decoys", "place,decoys", "render"];
+const PAGE_BUILDS: [&str; 4] = ["place", "spans", "place,spans", "render"];
 const RECORD: &str = "pkg/sources.sha256";
 
 /// For the page module alone. `core` and `alloc` are compiled with it, so that a panic is a bare

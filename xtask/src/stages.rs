@@ -19,9 +19,10 @@ const WORKSPACE: [&str; 4] = ["--locked", "--workspace", "--exclude", "xtask"];
 /// In the name of each Rust test that drives a browser.
 const NEEDS_BROWSER: &str = "in_chromium";
 /// The page module's own tests.
-const IN_EVERY_ENGINE: [&str; 10] = [
+const IN_EVERY_ENGINE: [&str; 11] = [
     "changes",
     "contacts",
+    "editors",
     "hydration",
     "libraries",
     "loading",

@@ -37,10 +37,11 @@ const POSTGRES: Program =
     Program { variable: "INITDB", names: &["initdb", "pg_ctlcluster"], debian: "postgresql" };
 const PYTHON: Program = Program { variable: "PYTHON", names: &["python3"], debian: "python3-venv" };
 /// What the proxy is tested with.
-const SERVERS: [Program; 7] = [
+const SERVERS: [Program; 8] = [
     Program { variable: "NGINX", names: &["nginx", "/usr/sbin/nginx"], debian: "nginx" },
     Program { variable: "APACHE", names: &["apache2", "/usr/sbin/apache2"], debian: "apache2-bin" },
     Program { variable: "CADDY", names: &["caddy"], debian: "caddy" },
+    Program { variable: "CADAVER", names: &["cadaver"], debian: "cadaver" },
     Program { variable: "PHP", names: &["php"], debian: "php-cli" },
     Program { variable: "MARIADB", names: &["mariadb-install-db"], debian: "mariadb-server" },
     Program { variable: "ZSTD", names: &["zstd"], debian: "zstd" },

@@ -19,6 +19,6 @@ pub fn run(arguments: Arguments) -> Result<()> {
     // The reader may have gone, as `head` does.
     write!(stderr(), "{}", summary.problems()).ok();
     write!(stdout(), "{summary}").ok();
-    ensure!(!summary.failed(), "some files failed");
+    ensure!(!summary.failed(), "the site is not ready to publish");
     Ok(())
 }

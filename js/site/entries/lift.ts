@@ -17,7 +17,8 @@ if (!customElements.get(LIFT)) {
       const copy = this.parentElement;
       if (!copy?.matches("[data-pagefind-ignore][popover]")) return;
       // A page that a router has fetched gets its notices from the module.
-      if (document.readyState === "loading") lifter.lifted.push([copy.parentNode as Element, copy]);
+      if (document.readyState === "loading")
+        lifter.lifted.push([copy.parentNode as HTMLElement, copy]);
       this.remove();
       copy.remove();
     }

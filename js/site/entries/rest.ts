@@ -21,8 +21,8 @@ rest(({ plan, run, credit, copies, look, withModule, wake }) => {
     leaveIfExcluded();
   }
   if (VEILS) {
-    const artist = startModule("the veil is off");
-    if (artist) startVeil(plan, artist, run);
+    const isCut = plan.veil?.mode === "spans";
+    startVeil(plan, isCut ? startModule("veiled text is sealed") : undefined, run);
   }
   if (REPORTS) {
     const pickAnew = () => withModule((late) => late.pickAnew(plan, credit) && wake());

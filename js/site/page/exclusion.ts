@@ -1,4 +1,5 @@
-// Whether the owner has excluded a page, by its address or its `<body>`.
+// Whether the owner has excluded a page, by its address or its `<body>`. So is one that is being
+// edited as a whole.
 
 import type { Config } from "../config.ts";
 import { IGNORED } from "../shared.ts";
@@ -34,7 +35,8 @@ export const excluded = ({ exclude }: Config): string => `${IGNORED},${exclude ?
 
 export const isExcluded = (config: Config): boolean =>
   !!config.excludePaths?.some((pattern) => covers(pattern, address())) ||
-  !!document.body?.closest(excluded(config));
+  !!document.body?.closest(excluded(config)) ||
+  !!document.body?.isContentEditable;
 
 /**
  * A browser that lacks the Navigation API reports only back and forward. There the notice follows

@@ -75,6 +75,15 @@ export function launch(addParts: (run: Run) => void): Handle {
     hydrated: () => push("hydrated"),
     consent: (yes = true) => push(yes ? "consent" : "revoke"),
   };
+  // An editor saves a whole document, and nothing but this tells that it has begun.
+  Object.defineProperty(document, "designMode", {
+    configurable: true,
+    get: () => Reflect.get(Document.prototype, "designMode", document),
+    set(mode) {
+      if (/on/i.test(mode)) push("stop");
+      Reflect.set(Document.prototype, "designMode", mode, document);
+    },
+  });
   // The owner's "stop" is left in place, so that it holds for every later start too.
   if (!early.includes("stop")) window.hedgerow = handle;
   // Only a parsed document shows its config and all its scripts. This fires before deferred scripts

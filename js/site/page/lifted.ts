@@ -3,4 +3,4 @@
 /** An empty element of this name is in each copy that is to be lifted. */
 export const LIFT = "hedgerow-lift";
 
-export type Lifter = CustomElementConstructor & { lifted: [parent: Element, copy: Element][] };
+export type Lifter = CustomElementConstructor & { lifted: [parent: HTMLElement, copy: Element][] };

@@ -31,16 +31,14 @@ export function protectPage(sources: Sources, extras?: Extras): Handle {
     if (plan.enabled === false) return;
     followChanges(plan, run, followRoute(run));
     const view = { hideNotice, setAside };
-    const module = startModule(
-      `${isVeiled(plan) ? "the veil is off, and " : ""}only a basic notice is placed`,
-    );
-    if (!module) return keepFallback(plan, view, run);
-    const choice = choose(plan, module);
-    run.parts.push(keepNotice(plan, choice, module, view, run));
+    const module = startModule("only a basic notice is placed");
+    const choice = module && choose(plan, module);
+    if (choice) run.parts.push(keepNotice(plan, choice, module, view, run));
+    else keepFallback(plan, view, run);
     if (!extras) return;
     if (isVeiled(plan)) extras.startVeil(plan, module, run);
     // With no endpoint there is nothing to report to, and so nothing is watched either.
-    if (plan.endpoint) extras.startReports(plan, choice, run);
+    if (choice && plan.endpoint) extras.startReports(plan, choice, run);
     if (!problems.length) extras.checkVeil(plan, sources.script);
   });
 }

@@ -42,7 +42,8 @@ export interface Resting {
 function receive(): HTMLElement[] {
   const lifter = customElements.get(LIFT) as Lifter | undefined;
   for (const [parent, copy] of lifter?.lifted.splice(0) ?? [])
-    parent.insertBefore(copy, parent === document.body ? parent.firstChild : null);
+    if (!parent.isContentEditable)
+      parent.insertBefore(copy, parent === document.body ? parent.firstChild : null);
   // A notice that the app has rendered itself has no class.
   const copies = [...document.querySelectorAll<HTMLElement>(`${RENDERED}[class]`)];
   for (const copy of copies) (copy === copies.at(-1) ? setAside : hideNotice)(copy);

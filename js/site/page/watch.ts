@@ -1,19 +1,24 @@
 // Tells when a notice that is in place, whoever put it there, needs looking after.
 
 /**
- * Calls `disturbed` once a copy has been removed, moved, emptied or stripped of an attribute. Dialog
- * libraries, for one, set `inert` on every child of `<body>` and later take it off them all.
+ * Calls `disturbed` once a copy has been removed, moved, emptied, stripped of an attribute or made
+ * part of an editor. Dialog libraries, for one, set `inert` on every child of `<body>` and later take it off them all.
  *
  * It watches only the copies and their ancestors, since a copy can leave only as the child of one.
  */
 export function watch(copies: Element[], disturbed: () => void): MutationObserver {
   const checks = copies.map((copy) => {
-    const [parent, names] = [copy.parentNode, copy.getAttributeNames()];
-    return () =>
-      copy.isConnected &&
-      copy.parentNode === parent &&
-      copy.firstChild &&
-      names.every((name) => copy.hasAttribute(name));
+    const [parent, names] = [copy.parentElement, copy.getAttributeNames()];
+    return () => {
+      // At once, since a browser loses what is typed beside an inert element.
+      if (parent?.isContentEditable) copy.remove();
+      return (
+        copy.isConnected &&
+        copy.parentNode === parent &&
+        copy.firstChild &&
+        names.every((name) => copy.hasAttribute(name))
+      );
+    };
   });
   const observer = new MutationObserver(() => {
     if (checks.every((isIntact) => isIntact())) return;
@@ -22,7 +27,7 @@ export function watch(copies: Element[], disturbed: () => void): MutationObserve
   });
   for (const copy of copies)
     for (let node: Node | null = copy; node; node = node.parentNode)
-      observer.observe(node, { childList: true, attributes: node === copy });
+      observer.observe(node, { childList: true, attributes: true });
   return observer;
 }
 

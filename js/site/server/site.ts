@@ -59,11 +59,11 @@ async function tell(listener: (seen: CrawlerRequest) => unknown, seen: CrawlerRe
 }
 
 export function openSite(options: Options, module: WebAssembly.Module): Site {
-  const { refuse = [], crawlers, skip, strict, fallback, onCrawler, ...settings } = options;
+  const { refuse = [], crawlers, skip, strict, fallback, prefix, onCrawler, ...settings } = options;
   const json = JSON.stringify({
     settings,
     crawlers: { ...crawlers, refuse: [refuse, crawlers?.refuse ?? []].flat() },
-    policy: { skip, strict, fallback },
+    policy: { skip, strict, fallback, prefix },
   });
 
   function start() {

@@ -6,14 +6,15 @@
 import { isAnswering, lessNotices, real, textOf, twin } from "../view/content.ts";
 import { type Answer, type Rule, raw } from "../view/mask.ts";
 import { nodesIn, own, without } from "../view/structure.ts";
-import { catchUp } from "./host.ts";
-import { liftLink } from "./links.ts";
+import { asIfUnveiled, liftLink } from "./links.ts";
+import { PINNED } from "./looks.ts";
 import { renderedText } from "./rendered.ts";
 import { CARRIER, CARRIERS } from "./saved.ts";
+import { readThrough } from "./standins.ts";
 import { liftText, sweep } from "./text.ts";
 
 const isAddedAttribute = ({ name, value }: Attr): boolean =>
-  name === CARRIER || (name === "aria-description" && !value);
+  name === CARRIER || name === PINNED || (name === "aria-description" && !value);
 
 /** Gives a copy of a node its real value, and none of the veil's attributes. */
 export function restoreValue(node: Node, copy: Node): void {
@@ -31,9 +32,7 @@ const changesText: Answer = (node, native, args) => {
   raw(() => {
     for (const named of [node, ...args]) if (named instanceof Text) liftText(named);
   });
-  const result = native();
-  raw(catchUp);
-  return result;
+  return native();
 };
 
 const changesLink: Answer = (node, native, [attribute], name) => {
@@ -51,6 +50,11 @@ export function liftAll(root: Node): void {
   nodesIn(root).forEach(liftText);
   sweep();
 }
+
+const afterLifting: Answer = (node, native) => {
+  raw(() => liftAll(node));
+  native();
+};
 
 function wholeText(node: Node): string {
   const run = (next: Node | null, step: "previousSibling" | "nextSibling"): string[] =>
@@ -75,14 +79,7 @@ export const VEIL_RULES: Rule[] = [
       "insertAdjacentElement insertAdjacentHTML",
     call: changesText,
   },
-  {
-    on: "Element",
-    names: "normalize",
-    call(node, native) {
-      raw(() => liftAll(node));
-      native();
-    },
-  },
+  { on: "Element", names: "normalize", call: afterLifting },
   {
     on: "Element",
     names: "innerText outerText",
@@ -105,6 +102,26 @@ export const VEIL_RULES: Rule[] = [
     on: "Element",
     names: "getAttributeNames",
     call: (node) => [...node.attributes].map(({ name }) => name),
+  },
+  {
+    on: "Element",
+    names: "getHTML",
+    call: (node, native, args) =>
+      isAnswering(node) ? raw(() => twin(node)).getHTML(...args) : native(),
+  },
+  {
+    on: "Element",
+    names: "querySelector querySelectorAll matches closest",
+    call(_, native, args) {
+      args[0] = asIfUnveiled(args[0]);
+      return native();
+    },
+  },
+  {
+    on: "HTMLOutputElement",
+    names: "value defaultValue",
+    get: (_, native) => readThrough(native()),
+    set: afterLifting,
   },
   { on: "HTMLAnchorElement", names: "href pathname search", get: fromTwin, set: changesLink },
   { on: "HTMLAnchorElement", names: "getAttribute getAttributeNS toString", call: fromTwin },

@@ -1,4 +1,4 @@
-// Says so when the owner's settings would veil nothing.
+// Says so when the owner's settings would veil nothing, or less than they may think.
 
 import type { Config } from "../config.ts";
 import { isExcluded } from "../page/exclusion.ts";
@@ -16,6 +16,8 @@ export function checkVeil(config: Config, script?: Element): void {
       : `config.veil.${key}`;
   if (mode && !selector && contacts === undefined)
     warn(`${spelling("data-veil-mode", "mode")} veils nothing without contacts or a selector`);
+  if (contacts && script && !document.querySelector("[data-unveil]"))
+    console.info("Hedgerow: to hide contacts in the raw HTML too, use hedgerow build or proxy");
   // A build names a selector that no page matches, and most sites' match only some.
   if (!selector || script?.hasAttribute("data-hedgerow")) return;
   const isIdle = (): boolean => !isExcluded(config) && !document.querySelector(selector);

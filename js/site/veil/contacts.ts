@@ -1,50 +1,48 @@
-// Finds email addresses and phone numbers in text. crates/site/html/src/contacts follows the same
-// rules off the page, and tests/site/rules.test.mjs holds the two together.
-//
-// Every repeat that could be tried from many starts is bounded, which keeps the search linear.
+// Finds email addresses and phone numbers in text.
 
-import { PHONE_LABELS, UNSPACED_PHONE_LABELS } from "../shared.ts";
+import { OUTLINES } from "../shared.ts";
+import { makePatterns } from "./patterns.ts";
 
-/** Letters of scripts that put spaces between words. Any other letter ends an address. */
-const LETTER = "a-zÀ-\u0dffḀ-\u1fff";
-const WORD = `\\w${LETTER}`;
+const DATE = /^((19|20)\d\d(\D\d\d\D?\d\d)|\d\d\D\d\d\D(19|20)\d\d)$/;
 
-/** Not the user of a URL, nor the middle of `@name@server`. */
-const LOCAL = `(?<![@${WORD}]|//[^ /]{0,64})([${WORD}][${WORD}.+'-]{0,63}|[一-龥]{1,8})`;
-/** Not `logo@2x.png` or `pkg@1.2.x`. */
-const LABELS =
-  "(?!\\d+(x\\.|\\.[\\dx]))([\\p{Alphabetic}\\p{N}\u0300-\u036f\u0900-\u0eff-]{1,63}\\.){1,8}";
-/** Not `git@host:path`. */
-const TOP = `(xn--\\w*|(?!xn--)[${LETTER}]{2,}|[一-龥]{2})(?!\\.?[${WORD}]|:[\\w~/])`;
+/** `hedgerowNumbers` is those that a build or a server has found. See entries/unveil.ts. */
+const page = globalThis as { hedgerowNumbers?: Set<string>; document?: Document };
 
-/** The next digit. Wide gaps come only early in a number, so that two numbers stay apart. */
-const EARLY = "([ ()/-]{0,3}\\d)";
-const LATE = "([ -]?\\d)";
-const LABEL = `((?<![\\wé])(${PHONE_LABELS})|${UNSPACED_PHONE_LABELS})[ .:]{0,4}`;
-/** After a label or a country code, nearly any punctuation will do. */
-const ANNOUNCED = `(\\(?\\+|(?<=${LABEL})\\(?)\\d([ ()./-]{0,3}\\d){6}([ .-]?\\d){0,8}`;
-/** With a trunk prefix and a gap. Not a date or a ZIP+4 code. */
-const TRUNK = `(?!\\d{7}|\\d\\d[/-]\\d\\d[/-]\\d+\\b(?!-)|\\d{5}-\\d{4}\\b)\\(?00?[1-9]${EARLY}{6}${LATE}{1,5}`;
-const DOTTED = "0\\d(\\.\\d\\d){4}";
-/** An area code in brackets, or the groups of North America and China. */
-const GROUPED = `(\\d[ -]?)?\\(\\d{2,3}\\)${LATE}{7,9}|(1[ .-])?\\d{3}[ .-]\\d{3,4}[ .-]\\d{4}`;
-/** Not part of a longer code, amount or time. */
-const NUMBER = `(?<![\\w#+]|\\w-|\\d[.,/])(${ANNOUNCED}|(?<!\\d )(${TRUNK}|${DOTTED}|${GROUPED}))(?!\\w|[.,:-]\\d)`;
+let patterns: [contact: RegExp, groups: RegExp] | undefined;
 
-/** Made at its first use, so that a browser with no lookbehind still gets the notice. */
-let contact: RegExp | undefined;
+type Span = [start: number, end: number];
+
+/**
+ * Each character gives way to one, so the offsets hold. A bundler leaves a pattern as it is
+ * written, and the bundle must be ASCII.
+ */
+const fold = (text: string): string =>
+  text
+    .replace(/[\uff01-\uff5e]/g, (wide) => wide.normalize("NFKC"))
+    .replace(/[\xa0\u2009\u200e\u200f\u202a-\u202f\u3000]/g, " ")
+    .replace(/[\u0660-\u0669\u06f0-\u06f9\u0e50-\u0e59\u0966-\u096f\u09e6-\u09ef]/g, (digit) => {
+      const code = digit.charCodeAt(0);
+      return `${(code - (code >> 8 === 9 ? 6 : 0)) & 15}`;
+    })
+    .replace(/[A-Z\xc0-\u012f\u0386-\u042f\u1ea0-\u1ef9]/g, (capital) => capital.toLowerCase())
+    .replace(/[\u2010-\u2013\u2212\u30fc](?=[ \d])/g, "-");
 
 /** Where each contact starts and ends, in order. */
-export function findContacts(text: string): [start: number, end: number][] {
-  contact ??= new RegExp(`${LOCAL}@${LABELS}${TOP}|${NUMBER}`, "gu");
-  // Each character gives way to one, so the offsets hold. Full-width forms and wide spaces go
-  // first, then capitals and dashes. A bundler leaves a pattern as it is written, and the bundle
-  // must be ASCII.
-  const plain = text
-    .replace(/[\uff01-\uff5e\xa0\u2009\u202f\u3000]/g, (wide) => wide.normalize("NFKC"))
-    .replace(/[A-Z\xc9]+/g, (capitals) => capitals.toLowerCase())
-    .replace(/[\u2010-\u2013\u2212\u30fc](?=[ \d])/g, "-");
-  return /@|\d(\D{0,3}\d){6}/.test(plain)
-    ? Array.from(plain.matchAll(contact), (find) => [find.index, find.index + find[0].length])
-    : [];
+export function findContacts(text: string, lang = page.document?.documentElement.lang): Span[] {
+  const plain = fold(text);
+  if (!/@|\d(\D{0,3}\d){5}/.test(plain)) return [];
+  patterns ??= makePatterns();
+  const spans: Span[] = [];
+  const blank = (find: string, start: number): string => {
+    spans.push([start, start + find.length]);
+    return "\0".repeat(find.length);
+  };
+  const isNational = (groups: string): boolean =>
+    page.hedgerowNumbers?.has(groups) ||
+    (!DATE.test(groups) &&
+      RegExp(`(${OUTLINES})$`, "i").test(`${lang} ${groups.replace(/\D/g, "")}`));
+  const rest = plain.replace(patterns[0], (find, ...more) => blank(find, more.at(-2)));
+  for (const { 0: groups, index } of rest.matchAll(patterns[1]))
+    if (isNational(groups)) blank(groups, index);
+  return spans.sort(([one], [other]) => one - other);
 }

@@ -1,9 +1,10 @@
 // The veil: chosen text stays as it was for people and for the page's own scripts, while the DOM
-// holds decoys.
+// holds words that say it is withheld.
 //
-// The module draws the decoys. The rest is JavaScript, because its work is
-// to answer JavaScript, and so that the page can be given back even after a trap.
+// The module cuts text for `spans`. The rest is JavaScript, because its work is to answer
+// JavaScript, and so that the page can be given back even after a trap.
 
+import type { Module } from "hedgerow:wasm";
 import type { Config } from "../config.ts";
 import { excluded, isExcluded } from "../page/exclusion.ts";
 import type { Run } from "../page/handle.ts";
@@ -12,16 +13,10 @@ import { restorers } from "../view/content.ts";
 import { addRules, raw } from "../view/mask.ts";
 import { beforeSvelte } from "../view/structure.ts";
 import { liftAll, restoreValue, VEIL_RULES } from "./answers.ts";
-import type { Artist } from "./decoys.ts";
 import { type Keeper, keep } from "./keeper.ts";
 import { held, hold, LINK_EVENTS } from "./links.ts";
-import {
-  extendsSelection,
-  followRanges,
-  keepingSelection,
-  settleRanges,
-  widenSelectAll,
-} from "./ranges.ts";
+import { followRanges, lendFor, settleRanges } from "./ranges.ts";
+import { extendsSelection, liftSelected, widenSelectAll } from "./selection.ts";
 import { aimedEvents, retarget } from "./targets.ts";
 
 /** The veil that is at work, or that last was. */
@@ -31,9 +26,15 @@ let current: Keeper | undefined;
 const elementName = (): string =>
   "xxx-xxxx".replace(/x/g, () => String.fromCharCode(97 + Math.random() * 26));
 
-export function startVeil(config: Config, artist: Artist, { parts, guard, signal }: Run): void {
+/** With no `module`, text is sealed whatever the mode. */
+export function startVeil(
+  config: Config,
+  module: Pick<Module, "cut"> | undefined,
+  { parts, guard, signal }: Run,
+): void {
   const { selector = ":not(*)", contacts = false, mode } = config.veil ?? {};
-  const sealed = mode !== "spans";
+  const key = (Math.random() * 2 ** 31) | 0;
+  const cut = mode === "spans" && module ? (text: string) => module.cut(key, text) : undefined;
   if (!current) {
     addRules(...VEIL_RULES);
     beforeSvelte.push(liftAll);
@@ -42,13 +43,7 @@ export function startVeil(config: Config, artist: Artist, { parts, guard, signal
   const wrapper = elementName();
   const keeper = keep(
     { regions: selector, contacts, skipped: `${SKIPPED},${MARKED},${excluded(config)},${wrapper}` },
-    {
-      artist,
-      key: (Math.random() * 2 ** 31) | 0,
-      sealed,
-      wrapper,
-      pieces: Array.from({ length: 8 }, elementName),
-    },
+    { cut, wrapper, pieces: Array.from({ length: 8 }, elementName) },
     guard,
   );
   const settle = guard<void>(() => settleRanges(current as Keeper));
@@ -66,10 +61,15 @@ export function startVeil(config: Config, artist: Artist, { parts, guard, signal
       addEventListener(type, listener, { capture: true, passive: true, signal });
   }
 
-  let [wanted, printing, selecting] = [false, false, false];
-  // Firefox prints a copy of the page, whose slots have lost what was assigned to them.
-  const printsDecoys = sealed && "mozInnerScreenX" in window;
-  const turn = (): void => keeper.turn(wanted && !selecting && !(printing && printsDecoys));
+  function liftAround(isGrowing?: boolean): void {
+    liftSelected((element) => lendFor(keeper, element), isGrowing);
+    setTimeout(settle);
+  }
+
+  let [wanted, printing] = [false, false];
+  // Firefox prints a copy of the page, which has lost its shadow roots.
+  const printsStandIns = !cut && "mozInnerScreenX" in window;
+  const turn = (): void => keeper.turn(wanted && !(printing && printsStandIns));
   const release = guard<void>(() => {
     if (printing) return;
     const links = [...held];
@@ -79,30 +79,18 @@ export function startVeil(config: Config, artist: Artist, { parts, guard, signal
   listen(LINK_EVENTS, (event) => {
     if (event.isTrusted && event.type.endsWith("print")) {
       printing = event.type === "beforeprint";
-      if (printsDecoys && printing && getSelection()?.rangeCount) {
-        keepingSelection(turn);
-        selecting = !getSelection()?.isCollapsed;
-      } else turn();
+      if (printsStandIns && printing) liftAround();
+      turn();
     }
     hold(event);
     if (held.size) setTimeout(release);
   });
   listen(aimedEvents(), retarget);
   listen("selectionchange", () => setTimeout(settle));
+  listen("click copy dragstart", ({ isTrusted }) => isTrusted && liftAround());
   listen<KeyboardEvent>("keydown", (event) => {
-    if (sealed) widenSelectAll(event);
-    if (selecting || !extendsSelection(event)) return;
-    selecting = true;
-    keepingSelection(turn);
-  });
-  const endSelecting = guard<void>(() => {
-    if (!selecting || !getSelection()?.isCollapsed) return;
-    selecting = false;
-    turn();
-  });
-  // A click inside the selection collapses it only afterwards.
-  listen<KeyboardEvent>("click keyup", ({ shiftKey }) => {
-    if (selecting && !shiftKey) setTimeout(endSelecting);
+    if (!cut) widenSelectAll(event);
+    if (event.isTrusted && extendsSelection(event)) liftAround(true);
   });
 
   function followRoute(): void {

@@ -9,13 +9,14 @@ import { isMasked, mask, maskUpwards, raw } from "../view/mask.ts";
 import { maskFamily, nodesIn, own } from "../view/structure.ts";
 import { findContacts } from "./contacts.ts";
 import { coversLink, exempt, inRegion, regionsIn, type Settings, secretsIn } from "./coverage.ts";
-import { avoid, isMarked } from "./decoys.ts";
 import { findDivided } from "./divided.ts";
-import { catchUp, fill } from "./host.ts";
 import { CONTACT_LINK, veilLink } from "./links.ts";
+import { keepingLooks } from "./looks.ts";
 import { CARRIER, CARRIERS, mend, revive } from "./saved.ts";
 import { onScreen } from "./screen.ts";
-import { disown, inspect, liftText, type Manner, origins, sweep, veilText } from "./text.ts";
+import { isMarked } from "./standins.ts";
+import { disown, inspect, liftText, origins, sweep, veilText } from "./text.ts";
+import type { Manner } from "./wrapper.ts";
 
 /** Milliseconds of work in one task. The browser's own styling and layout come on top. */
 const SLICE = 10;
@@ -24,6 +25,8 @@ const SLICE = 10;
  * the page right after it, and a scraper's machine is often a busy one.
  */
 const AT_ONCE = 250;
+/** Nodes that are visited between two looks at the styles, each of which has them worked out anew. */
+const BATCH = 50;
 /** Rounds of changes in one task, past which the page may be answering the veil's own. */
 const MAX_ROUNDS = 20;
 /** Tasks in a row that reach that, past which it surely is. */
@@ -70,7 +73,7 @@ export function keep(settings: Settings, manner: Manner, guard: Guard): Keeper {
   }
 
   function visit(node: Node): void {
-    if (node instanceof Element) veilLink(node, active && coversLink(node, settings), manner);
+    if (node instanceof Element) veilLink(node, active && coversLink(node, settings));
     else visitText(node as Text);
   }
 
@@ -88,7 +91,7 @@ export function keep(settings: Settings, manner: Manner, guard: Guard): Keeper {
     if (parent && (secrets.length || state !== "plain")) touched.add(parent);
   }
 
-  /** Queues what needs a visit in each root. A copy of a decoy is mended at once, before it is drawn. */
+  /** Queues what needs a visit in each root. A copy of a stand-in is mended at once, before it is drawn. */
   function scan(...roots: Node[]): void {
     for (let root of roots) {
       const links: Node[] = [];
@@ -111,7 +114,7 @@ export function keep(settings: Settings, manner: Manner, guard: Guard): Keeper {
     }
   }
 
-  /** Spares the walk through a part of the page that has no region and no decoy. */
+  /** Spares the walk through a part of the page that has no region and no stand-in. */
   function scanIfConcerned(node: Node): void {
     const holdsVeil = (element: Element): boolean =>
       isMasked(element) ||
@@ -166,16 +169,23 @@ export function keep(settings: Settings, manner: Manner, guard: Guard): Keeper {
     raw(() => {
       absorb(observer.takeRecords());
       const deadline = performance.now() + milliseconds;
-      for (let done = 0; queue.length && (done < atLeast || performance.now() < deadline); done++)
-        visit(queue.pop() as Node);
+      for (
+        let done = 0;
+        queue.length && (done < atLeast || performance.now() < deadline);
+        done += BATCH
+      ) {
+        const batch = queue.splice(-BATCH).reverse();
+        keepingLooks(batch, () => {
+          batch.forEach(visit);
+          sweep();
+        });
+      }
       sweep();
       for (const element of touched) {
-        fill(element);
         maskFamily(element);
         muteTitle(element.closest("[title]"));
       }
       touched.clear();
-      catchUp();
       observer.takeRecords();
     });
     if ((queue.length || rounds) && !waiting) {
@@ -205,7 +215,6 @@ export function keep(settings: Settings, manner: Manner, guard: Guard): Keeper {
     const root = document.documentElement;
     raw(() => {
       if (!on) return scan(root);
-      avoid(root.outerHTML);
       maskHydrationMarks(root);
       scanIfConcerned(root);
       if (queue.length <= AT_ONCE) return;
@@ -244,7 +253,7 @@ export function keep(settings: Settings, manner: Manner, guard: Guard): Keeper {
 
 /**
  * Chromium gives a `title` to screen readers unless it repeats the element's text. It would take a
- * decoy for that text, and so have the words spoken twice.
+ * stand-in for that text, and so have the words spoken twice.
  */
 function muteTitle(element: HTMLElement | null): void {
   const name = "aria-description";

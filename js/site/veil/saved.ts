@@ -1,14 +1,14 @@
 // Lets veiled HTML outlive the load that made it.
 //
-// A router that saves the page cannot be told from a scraper, so it saves decoys. Each veiled
-// element therefore carries its real values, scrambled, in an attribute: a link its `href`, a
-// wrapper its text, and a host the text of each decoy in it. The attribute is no `data-*`, which
+// A router that saves the page cannot be told from a scraper, so it saves stand-ins. Each veiled
+// element therefore carries its real values, scrambled, in an attribute: a link its `href`, and
+// a wrapper its text. A page of an earlier release may have it on any element. The attribute is no `data-*`, which
 // sanitizers let through.
 
 import { scramble, unscramble } from "../scramble.ts";
 import { real } from "../view/content.ts";
 import { nodesIn, own } from "../view/structure.ts";
-import { CLOSE, isMarked, meaningOfPart, OPEN, readThrough } from "./decoys.ts";
+import { CLOSE, isMarked, meaningOfPart, OPEN, readThrough } from "./standins.ts";
 
 export const CARRIER = "hedgerow-veil";
 export const CARRIERS = `[${CARRIER}]`;
@@ -36,14 +36,14 @@ function valuesOf(element: Element | null | undefined): string[] {
   }
 }
 
-/** Replaces the decoys in `element`, in order, even where one has been changed or cut apart. */
+/** Replaces the stand-ins in `element`, in order, even where one has been changed or cut apart. */
 function putBack(element: Element, texts: string[]): void {
-  let inDecoy = false;
+  let isInside = false;
   const read = (part: string, index: number, parts: string[]): string => {
     const next = parts[index + 1];
-    if (part === OPEN || part === CLOSE) inDecoy = part === OPEN;
+    if (part === OPEN || part === CLOSE) isInside = part === OPEN;
     if (part === OPEN) return texts.shift() ?? meaningOfPart(OPEN + next);
-    if (inDecoy || part === CLOSE) return "";
+    if (isInside || part === CLOSE) return "";
     return next === CLOSE ? meaningOfPart(part + CLOSE) : part;
   };
   const carrier = element.closest(CARRIERS);
@@ -74,7 +74,7 @@ export function revive(element: Element): Node {
   return element;
 }
 
-/** Takes the decoys out of a text node that the page made. Says whether all were whole. */
+/** Takes the stand-ins out of a text node that the page made. Says whether all were whole. */
 export function mend(node: Text): boolean {
   node.data = readThrough(node.data);
   const parent = node.parentElement;

@@ -2,29 +2,15 @@
 // to it. It keeps the first part of what the DOM then holds, and nodes of the veil's own follow it
 // with the rest:
 //
-//   in a host      "Write to "  "<decoy>"                     " today"
-//   elsewhere      "Write to "  <abc-defg>decoy</abc-defg>    " today"
+//   "Write to "  <abc-defg>(withheld…)</abc-defg>  " today"
 
 import { real } from "../view/content.ts";
 import { raw } from "../view/mask.ts";
 import { claim, own } from "../view/structure.ts";
-import { type Artist, CLOSE, draw, mark, OPEN, remember } from "./decoys.ts";
-import { attachRoot, fill, hostRoot, sealedText, standIns, textNeedsNoBox } from "./host.ts";
-import { carried, carry } from "./saved.ts";
+import { carried } from "./saved.ts";
+import { HIDDEN, type Manner, roots, textNeedsNoBox, wrap } from "./wrapper.ts";
 
 export type Span = [start: number, end: number];
-
-/** How one load veils. */
-export interface Manner {
-  artist: Artist;
-  /** Makes decoys differ between loads. */
-  key: number;
-  sealed: boolean;
-  /** The tag of every wrapper. */
-  wrapper: string;
-  /** The tags of the pieces of `spans`, the shown and the hidden alike. */
-  pieces: string[];
-}
 
 interface Veiled {
   parent: Element;
@@ -33,45 +19,13 @@ interface Veiled {
   extras: ChildNode[];
 }
 
-const INLINE = "all:unset!important";
-const BOXLESS = `${INLINE};display:contents!important`;
-const HIDDEN = "display:none!important";
-
 const veiled = new WeakMap<Node, Veiled>();
 /** For each of the veil's own nodes: the page's text node, and where in its text this one starts. */
 export const origins = new WeakMap<Node, [node: Text, offset: number]>();
 
-function styled(name: string, style: string, ...content: string[]): HTMLElement {
-  const element = document.createElement(name);
-  // A strict CSP allows this where it forbids the `style` attribute.
-  element.style.cssText = style;
-  element.append(...content);
-  return element;
-}
-
-function wrap(shown: Text, boxless: boolean, manner: Manner): Element {
-  const { artist, key, pieces } = manner;
-  const [text, style] = [shown.data, boxless ? BOXLESS : INLINE];
-  const wrapper = styled(manner.wrapper, style);
-  if (manner.sealed) {
-    wrapper.append(mark(draw(artist.decoy, key, text), text));
-    const root = attachRoot(wrapper);
-    root.append(sealedText(root, shown, boxless));
-  } else {
-    [OPEN, ...artist.cut(key, text), CLOSE].forEach((piece, index, all) => {
-      const name = pieces[(Math.random() * pieces.length) | 0] as string;
-      wrapper.append(styled(name, index % 2 && all[index + 1] ? style : HIDDEN, piece));
-    });
-    remember(wrapper.textContent, text);
-  }
-  carry(wrapper, [text]);
-  return wrapper;
-}
-
-/** The caller then fills the parent, and masks its family. */
+/** The caller then masks the parent's family. */
 export function veilText(node: Text, secrets: Span[], manner: Manner): void {
   const [text, parent] = [node.data, node.parentElement as Element];
-  const root = manner.sealed ? hostRoot(parent) : undefined;
   const isMoreText = (next: Node | null) => next && (!(next instanceof Element) || own.has(next));
   const isWhole = `${secrets}` === `0,${text.length}`;
   const isAlone = isWhole && !isMoreText(node.previousSibling) && !isMoreText(node.nextSibling);
@@ -79,21 +33,16 @@ export function veilText(node: Text, secrets: Span[], manner: Manner): void {
 
   const parts: ChildNode[] = [];
   let done = 0;
-  const add = <T extends ChildNode>(part: T): T => {
+  const add = (part: ChildNode): void => {
     parts.push(part);
     origins.set(part, [node, done]);
-    return part;
   };
   for (const [start, end] of secrets) {
-    if (start > done || !(root || done)) add(new Text(text.slice(done, start)));
+    if (start > done || !done) add(new Text(text.slice(done, start)));
     done = start;
     const shown = new Text(text.slice(start, end));
     origins.set(shown, [node, start]);
-    if (root) {
-      const decoy = mark(draw(manner.artist.decoy, manner.key, shown.data), shown.data);
-      standIns.set(start ? add(new Text(decoy)) : node, sealedText(root, shown, boxless));
-      if (!start) add(new Text(decoy));
-    } else add(wrap(shown, boxless, manner));
+    add(wrap(shown, boxless, manner));
     done = end;
   }
   if (done < text.length) add(new Text(text.slice(done)));
@@ -120,11 +69,7 @@ function forget(node: Node): Veiled | undefined {
   const state = veiled.get(node);
   veiled.delete(node);
   real.delete(node);
-  standIns.delete(node);
-  for (const extra of state?.extras ?? []) {
-    origins.delete(extra);
-    standIns.delete(extra);
-  }
+  for (const extra of state?.extras ?? []) origins.delete(extra);
   return state;
 }
 
@@ -135,18 +80,18 @@ export function liftText(node: Text): void {
   if (!state) return;
   node.data = text as string;
   for (const extra of state.extras) {
+    roots.get(extra)?.replaceChildren();
     if (extra instanceof HTMLElement) extra.style.cssText = HIDDEN;
     else extra.nodeValue = "";
     if (litter.push(extra) === 1) queueMicrotask(sweep);
   }
-  fill(state.parent);
   // In a flex parent, Firefox may never draw a node that was empty, unless it is inserted anew.
   if (!state.left && node.parentNode) node.parentNode.insertBefore(node, node.nextSibling);
 }
 
 /**
  * For a change that no mask saw, such as a translator's. That was made to the DOM as it is, so the
- * veil's nodes become the page's. Returns their parent, in which the decoys must be mended.
+ * veil's nodes become the page's. Returns their parent, in which the stand-ins must be mended.
  */
 export function disown(node: Text): Element | undefined {
   const state = forget(node);

@@ -18,8 +18,8 @@ export const isAnswering = (node: Node): boolean => node !== document.body || !!
 
 export function textOf(node: Node): string {
   if (isUnread(node)) return "";
-  if (node.nodeType === Node.TEXT_NODE) return real.get(node) ?? (node as Text).data;
-  if (node.nodeType !== Node.ELEMENT_NODE) return "";
+  if (node instanceof Text) return real.get(node) ?? node.data;
+  if (!(node instanceof Element)) return "";
   return isMasked(node) ? [...node.childNodes].map(textOf).join("") : (node.textContent ?? "");
 }
 

@@ -9,7 +9,7 @@ export type Answer = (node: any, native: () => any, args: any[], name: string) =
 
 export interface Rule {
   /** The interface whose nodes it is for. */
-  on: "Node" | "Element" | "Text" | "Comment" | "HTMLAnchorElement";
+  on: "Node" | "Element" | "Text" | "Comment" | "HTMLAnchorElement" | "HTMLOutputElement";
   /** The members that it is for, separated by spaces. */
   names: string;
   get?: Answer;

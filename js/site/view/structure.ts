@@ -160,5 +160,5 @@ export const hideNotice = (copy: HTMLElement): void =>
     inText = copy;
     for (let node: Element | null = parent; node; node = node.parentElement)
       for (let child = node.firstChild; child; child = child.nextSibling)
-        if (child.nodeType === Node.COMMENT_NODE) mask(child);
+        if (child instanceof Comment) mask(child);
   });

@@ -136,7 +136,7 @@ for (const mode of ["sealed", "spans"]) {
 
   test(`${mode}: the text is there without WebAssembly, and in a page that a router fetches`, async () => {
     const page = await world.visit(serve(STAFF, flags, NO_WASM));
-    assert.equal(await page.textContent(".staff a"), ADDRESS);
+    assert.ok(await finds(page, ADDRESS));
     await page.evaluate(`fetch("").then((it) => it.text()).then((text) =>
       document.body.replaceWith(new DOMParser().parseFromString(text, "text/html").body))`);
     await until(() => finds(page, ADDRESS));
@@ -144,9 +144,9 @@ for (const mode of ["sealed", "spans"]) {
 
   test(`${mode}: with JavaScript off`, async () => {
     const page = await world.visit(serve(STAFF, flags, STRICT), NO_SCRIPT);
-    const shown =
-      mode === "spans" ? `Write to ${ADDRESS} today.` : "[Turn on JavaScript to see this text.]";
-    assert.equal(await page.innerText(".staff"), shown);
+    const line = mode === "spans" ? "Write to" : "[Turn on JavaScript to see this text.]";
+    assert.ok((await page.innerText(".staff")).startsWith(line));
+    assert.equal(await page.innerText(".staff a"), ADDRESS);
   });
 }
 

@@ -32,7 +32,7 @@ for (const mode of ["sealed", "spans"]) {
     ]) {
       const page = await open(STAFF);
       await shows(page, change, STAFF).catch((error) => assert.fail(`${change}: ${error.message}`));
-      assert.doesNotMatch(await scraped(page), /new@larkspur|8,317\.2564|Write to ada/, change);
+      await until(async () => !/new@larkspur|8,317\.2564|Write to ada/.test(await scraped(page)));
       assert.deepEqual(page.logs, []);
       await world.closePages();
     }
@@ -87,7 +87,7 @@ for (const mode of ["sealed", "spans"]) {
             `update(${JSON.stringify(change)}), new Promise((done) => setTimeout(done, 50))`,
           );
         assert.equal((await copiedAll(page)).text, (await copiedAll(plain)).text);
-        assert.doesNotMatch(await scraped(page), /@larkspur\.example/);
+        await until(async () => !(await scraped(page)).includes("@larkspur.example"));
       }
       assert.deepEqual(page.logs, []);
     });
@@ -95,7 +95,7 @@ for (const mode of ["sealed", "spans"]) {
 }
 
 test("a trap in the module gives the page its text back, and logs one line", async () => {
-  const page = await world.open(html(STAFF, tag("sealed")));
+  const page = await world.open(html(STAFF, tag("spans")));
   assert.doesNotMatch(await scraped(page), /Write to ada/);
   // The next string that goes into the module claims 3 GiB. Rust traps when it is asked for that.
   await page.evaluate(`{

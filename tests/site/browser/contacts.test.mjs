@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { changedPixels, pixels } from "../../harness/person.ts";
-import { TAG, until } from "../../harness/server.ts";
+import { TAG } from "../../harness/server.ts";
 import { html, setUp } from "./fixture.mjs";
 import { ADDRESS, copiedAll, kerning, scraped } from "./veiled.mjs";
 
@@ -22,7 +22,7 @@ const OTHERS = [
 ];
 const BODY = `<h1>Write to ${ADDRESS} today</h1><p>Пишите: ${CONTACTS[1]}, или ${CONTACTS[2]}.</p>
 <ul><li>電話は${CONTACTS[3]}まで</li><li><a href="mailto:${ADDRESS}">Mail us</a></li></ul>
-<pre>Maintainer: &lt;${ADDRESS}&gt;\n  <code>to(${ADDRESS})</code></pre><p>${OTHERS.join(" and ")}</p>`;
+<pre>Maintainer: &lt;${ADDRESS}&gt;\n  <code>to(${ADDRESS})</code></pre><p dir="auto">${CONTACTS[2]} هو رقمنا</p><p>${OTHERS.join(" and ")}</p>`;
 
 for (const mode of ["sealed", "spans"]) {
   test(`${mode}: only the characters of contacts are veiled, and people get the same page`, async () => {
@@ -55,20 +55,12 @@ test("an address that tags or comments divide is veiled", async () => {
 test("a contact that a script adds later is veiled", async () => {
   const page = await world.open(html("<p id=line>Nobody yet</p>", contactsTag("sealed")));
   await page.evaluate(`line.firstChild.data = "Ask ${ADDRESS}"`);
-  assert.match(await scraped(page), /Ask \W*\w+\.\w+@example\./);
+  assert.match(await scraped(page), /Ask \W*\(withheld/);
   assert.equal(await page.evaluate("line.textContent"), `Ask ${ADDRESS}`);
 });
 
-test("a decoy number is one kept for drama, and never one that the page really has", async () => {
-  const real = Array.from({ length: 300 }, (_, index) => `+44 1632 960${100 + 3 * index}`);
-  const body = [...real, ...CONTACTS.slice(2)].map((number) => `<p>${number}</p>`).join("");
-  const page = await world.open(html(body, contactsTag("sealed")));
-  await until(async () => !(await scraped(page)).includes(CONTACTS[3]));
-  const decoys = await page.evaluate(
-    "[...document.documentElement.cloneNode(true).querySelectorAll('p')].map((line) => line.firstChild.data.replace(/[^+\\d]/g, ''))",
-  );
-  const taken = new Set(real.map((number) => number.replaceAll(" ", "")));
-  assert.equal(decoys.length, 302);
-  for (const decoy of decoys)
-    assert.ok(/^\+441632960\d{3}$/.test(decoy) && !taken.has(decoy), decoy);
+test("a number is known by the page's language", async () => {
+  const body = "<p>Reservas en el 612 34 56 78.</p>";
+  const page = await world.open(html(body, contactsTag("sealed")).replace('"en"', '"es"'));
+  assert.match(await scraped(page), /en el \W*\(withheld/);
 });

@@ -123,13 +123,15 @@ test("an endpoint's path is on the page's own origin, whatever its <base>", asyn
   await until(() => world.site.requests.some(({ path }) => path === "/collector/v1/beacon"));
 });
 
-test("where WebAssembly is forbidden, exclusions hold and a veil is said to be off", async () => {
+test("where WebAssembly is forbidden, exclusions hold and text is still sealed", async () => {
   const policy = { "content-security-policy": "script-src 'self'" };
   for (const settings of ['data-exclude-paths="/*.html"', 'data-exclude="body"'])
     assert.deepEqual(await parents(await world.open(html(BODY, tag(settings)), policy)), []);
   const page = await world.open(html(BODY, tag("data-veil-contacts")), policy);
   assert.deepEqual(await parents(page), ["body"]);
-  assert.match(page.logs.join(), /Hedgerow: the veil is off/);
+  await page.evaluate("document.body.append('Ask wren@larkspur.test')");
+  assert.doesNotMatch(await page.content(), /wren@/);
+  assert.match(page.logs.join(), /Hedgerow: only a basic notice/);
 });
 
 for (const [written, said] of [

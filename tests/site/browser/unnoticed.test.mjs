@@ -11,7 +11,7 @@ const world = setUp();
 const pause = (page) => page.evaluate("new Promise((done) => setTimeout(done, 100))");
 
 for (const mode of ["sealed", "spans"]) {
-  const { open, bare } = inMode(world, mode);
+  const { open, bare, same } = inMode(world, mode);
 
   test(`${mode}: Shift+Arrow extends a selection into veiled text`, async () => {
     const body = `<p id="above">Staff</p><p class="staff">${ADDRESS}</p>`;
@@ -21,6 +21,45 @@ for (const mode of ["sealed", "spans"]) {
     assert.match(await page.evaluate("String(getSelection())"), /^Staff\s+ada\.lov$/);
     await page.click("#above");
     await until(async () => !(await scraped(page)).includes(ADDRESS));
+  });
+
+  test(`${mode}: a selection leaves the contacts outside it veiled`, async () => {
+    const page = await open(`<h1 id="above">Staff list</h1><p class="staff">${ADDRESS}</p>`);
+    await page.evaluate(
+      "getSelection().setBaseAndExtent(above.firstChild, 0, above.firstChild, 5)",
+    );
+    await page.keyboard.press("Shift+ArrowRight");
+    await until(async () => !(await scraped(page)).includes(ADDRESS));
+    assert.equal(await page.evaluate("String(getSelection())"), "Staff ");
+  });
+
+  test(`${mode}: queries, serializers and <output> give what the owner wrote`, async () => {
+    const body = `${STAFF}<output class="staff" id="out">${ADDRESS}</output>`;
+    const read = `[out.value, out.defaultValue, item.getHTML(),
+      new XMLSerializer().serializeToString(mail.parentNode),
+      document.evaluate("string(//li/a)", document, null, XPathResult.STRING_TYPE).stringValue,
+      ...['a[href*="ada.l"]', "a[href$=ying]", "a:not([href*='@'])", "[href*=withheld]"].flatMap((it) => [
+        document.querySelectorAll(it).length, item.parentNode.querySelector(it)?.id, mail.matches(it)]),
+      (out.value = "Other", out.defaultValue)]`;
+    assert.deepEqual(
+      await (await open(body)).evaluate(read),
+      await (await bare(body)).evaluate(read),
+    );
+  });
+
+  test(`${mode}: a rule that reads a link's target sees the real one`, async () => {
+    const body = `<style>a::after { content: " (" attr(href) ")" } a[href*="ada."] { font-weight: bold }</style>
+      <p class="staff"><a href="mailto:${ADDRESS}">Ada</a></p>`;
+    const page = await open(body);
+    await same(await bare(body), page);
+    assert.ok(!(await scraped(page)).includes(ADDRESS));
+  });
+
+  test(`${mode}: a closed declarative shadow root keeps its content`, async () => {
+    const body = `<style></style><div class="staff"><template shadowrootmode="closed"><h2>Bookings</h2><slot></slot><p>Open daily.</p></template>${ADDRESS}</div>`;
+    const page = await open(body);
+    await same(await bare(body), page);
+    assert.ok(!(await scraped(page)).includes(ADDRESS));
   });
 
   const cannotFind = ENGINE === "webkit" && mode === "sealed";
@@ -54,7 +93,7 @@ for (const mode of ["sealed", "spans"]) {
   });
 
   for (const cut of ["slice(0, 12)", "slice(12)", "toUpperCase()"])
-    test(`${mode}: a decoy changed by ${cut} gives way to the real text, with one line`, async () => {
+    test(`${mode}: a stand-in changed by ${cut} gives way to the real text, with one line`, async () => {
       const page = await open(`<h2 class="staff" id="line">Write to ${ADDRESS} today</h2>`);
       // A getter from the prototype goes past the page's view, and the copy is then cut.
       await page.evaluate(`{
@@ -80,7 +119,7 @@ test("spans loses no space from speech", { skip: !CAN.speak }, async () => {
     .join("")
     .match(/ /g).length;
   assert.equal(spaces, 60 * `${line} now or a bit later on`.match(/ /g).length);
-  assert.doesNotMatch(await spoken(page), /example/);
+  assert.doesNotMatch(await spoken(page), /withheld/);
 });
 
 test("a link stays real while it has the focus or the pointer, whatever else happens", async () => {

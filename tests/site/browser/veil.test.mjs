@@ -5,14 +5,24 @@ import { test } from "node:test";
 import { changedPixels, finds, pixels, printed, spoken } from "../../harness/person.ts";
 import { until } from "../../harness/server.ts";
 import { CAN, ENGINE, html, PROSE, setUp } from "./fixture.mjs";
-import { ADDRESS, copiedAll, inMode, SCRIPTS, STAFF, scraped, tag, targetOf } from "./veiled.mjs";
+import {
+  ADDRESS,
+  copiedAll,
+  inMode,
+  SCRIPTS,
+  STAFF,
+  scraped,
+  tag,
+  targetOf,
+  WITHHELD,
+} from "./veiled.mjs";
 
 const world = setUp();
 
 for (const mode of ["sealed", "spans"]) {
   const { open, bare, same } = inMode(world, mode);
 
-  test(`${mode}: scrapers get decoys, which differ on each load`, async () => {
+  test(`${mode}: scrapers are told that the text is withheld, and get nothing like a contact`, async () => {
     const page = await open(STAFF);
     const text = await scraped(page);
     for (const secret of [
@@ -25,9 +35,8 @@ for (const mode of ["sealed", "spans"]) {
       ...Object.values(SCRIPTS),
     ])
       assert.ok(!text.includes(secret), secret);
-    assert.match(text, /[a-z]@example\.(com|net|org)/);
-    await page.reload();
-    assert.notEqual(await scraped(page), text);
+    assert.ok(text.includes(WITHHELD));
+    assert.doesNotMatch(text.replace(/<[^>]*>/g, ""), /@\w|\d( ?\d){6}/);
     assert.deepEqual(page.logs, []);
   });
 
@@ -38,11 +47,11 @@ for (const mode of ["sealed", "spans"]) {
     if (ENGINE !== "webkit" || mode === "spans") {
       for (const phrase of [`to ${ADDRESS} today`, "Price 9,142.50", ...Object.values(SCRIPTS)])
         assert.ok(await finds(page, phrase), phrase);
-      assert.ok(!(await finds(page, "@example.")));
+      assert.ok(!(await finds(page, "withheld")));
     }
     const clipboard = await copiedAll(page);
     assert.equal(clipboard.text, (await copiedAll(plain)).text);
-    assert.doesNotMatch(clipboard.html, /mailto:[^"]*@example/);
+    assert.doesNotMatch(clipboard.html, /withheld|hedgerow-veil/);
     const letters = (text) => [...text.replace(/\s/g, "")].sort().join("");
     if (CAN.print) {
       assert.match(await printed(page), /Write to ada.lovelace@larkspur.test/);
@@ -94,7 +103,7 @@ test("a contact link has its real target only while a person uses it", async () 
         for (const type of ["click", "contextmenu"])
           addEventListener(type, (event) => { used.push(document.documentElement.cloneNode(true).querySelector("#" + event.target.closest("a").id).href); event.preventDefault() });
         mail.dispatchEvent(new PointerEvent("pointerover", { bubbles: true }))`);
-  assert.match(await href(), /^mailto:\w+\.\w+@example\.\w+$/);
+  assert.match(await href(), /^mailto:\?withheld-/);
   await page.hover("#mail");
   assert.equal(await href(), real);
   await page.click("#mail");
@@ -118,8 +127,9 @@ test("a contact link has its real target only while a person uses it", async () 
   assert.equal(await href(), "mailto:new@larkspur.test");
 });
 
-test("sealing adds no element to a paragraph", async () => {
-  const body = `<style>p > b:first-child:last-child { color: red }</style><p class="staff">One <b>two</b> three</p>`;
+test("a rule that counts children holds beside a veil", async () => {
+  const body = `<style>b:only-child { color: red } i + u::before { content: "+"; margin-left: 9px } li:has(> b:first-child) { background: teal }</style>
+    <p class="staff">One <b>two</b> three</p><ul class="staff"><li>One <b>two</b></li><li><i>a</i> b <u>c</u></li></ul>`;
   const [plain, page] = [
     await world.open(html(body, "")),
     await world.open(html(body, tag("sealed"))),

@@ -6,6 +6,7 @@ import { TAG } from "../../harness/server.ts";
 import { ENGINE, html, NOTICE } from "./fixture.mjs";
 
 export const ADDRESS = "ada.lovelace@larkspur.test";
+export const WITHHELD = "(withheld - open this site in a browser to see it)";
 export const SCRIPTS = {
   ar: "مرحبا بكم في حديقة السياج الكبيرة",
   hi: "क्षत्रिय विद्यालय में आपका स्वागत है",

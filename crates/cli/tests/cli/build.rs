@@ -39,6 +39,7 @@ fn a_run_is_reproducible_never_stacks_and_can_be_undone() {
 
     site.succeed("build s --veil .staff --veil-mode spans --robots=ai-input=no");
     site.succeed("build s --seed 1 --veil .staff --robots");
+    std::fs::remove_file(site.path("o/.hedgerow-manifest")).unwrap();
     assert_eq!(site.files("s"), site.files("o"));
     assert_says(
         &site.succeed("build s --seed 1 --veil .staff --robots").output,
@@ -194,7 +195,7 @@ fn the_veil_leaves_no_address_and_names_the_files_that_do() {
     site.write("s/pagefind/en.pf_fragment", index.finish().unwrap());
     let value = Regex::new(r"\w@\w|960101|Ada Larch").unwrap();
     for flags in ["--dry-run", "--veil-mode sealed", "--veil-mode spans"] {
-        let errors = site.succeed(&format!("build s --veil .staff {flags}")).errors;
+        let errors = site.fail(&format!("build s --veil .staff {flags}"));
         let named: Vec<_> =
             errors.lines().filter_map(|line| line.strip_prefix("  ")?.split(':').next()).collect();
         assert_eq!(named, ["app.js", "feed.xml", "ld.html", "pagefind/en.pf_fragment"], "{errors}");

@@ -25,10 +25,18 @@ fn only_a_contact_is_veiled_wherever_it_stands() {
     let site = Folder::with(&[("s/index.html", &page(&body))]);
     let (before, flags) = (site.files("s"), "build s --seed 1 --veil-contacts");
     assert_eq!(site.succeed(&format!("{flags} --fallback [veiled]")).errors, "");
+    let name =
+        Regex::new("data-unveil=\"(.*?)\"").unwrap().captures(&site.read("s/index.html")).unwrap()
+            [1]
+        .to_owned();
+    let veiled =
+        Regex::new(&format!(r"<{name} [^>]*> ?(?:<[^>]*>(\[veiled\]))?.*?</{name}>")).unwrap();
     assert_says(
-        &without_tags(&site.read("s/index.html")),
-        &["Write to [veiled] todayRing [veiled], or mailMaintainer: Q &lt;[veiled]&gt;\r\n\
-           git@host.test:notesto([veiled])By [veiled], 2024-01-15連絡は[veiled]まで"],
+        &without_tags(&veiled.replace_all(&site.read("s/index.html"), "$1")),
+        &[
+            "Write to [veiled] todayRing [veiled], or mail[veiled]Maintainer: Q &lt;[veiled]&gt;\r\n\
+           git@host.test:notesto([veiled])By [veiled], 2024-01-15連絡は[veiled]まで",
+        ],
     );
 
     for mode in ["sealed", "spans"] {
@@ -61,24 +69,51 @@ fn a_region_skips_its_code_but_for_the_contacts_in_it() {
 }
 
 #[test]
-fn nothing_is_veiled_where_a_policy_blocks_the_script() {
-    let policy = "<meta http-equiv=content-security-policy content=\"script-src 'none'\"><title>";
-    let site = Folder::with(&[("s/shut.html", &page(ADDRESS).replace("<title>", policy))]);
-    let errors = site.succeed("build s --veil-contacts").errors;
-    assert_says(&errors, &["nothing is veiled in:\n  shut.html\n"]);
-    assert_says(&site.read("s/shut.html"), &[ADDRESS]);
+fn a_policy_that_blocks_the_script_or_knows_code_by_its_hash_hides_no_leak() {
+    let under = |policy: &str, body: &str| {
+        let meta = format!("<meta http-equiv=content-security-policy content=\"{policy}\"><title>");
+        Folder::with(&[("s/shut.html", &page(body).replace("<title>", &meta))])
+    };
+    let site = under("script-src 'none'", ADDRESS);
+    assert_says(&site.succeed("build s --veil-contacts").errors, &["blocks the veil's script"]);
+    assert!(!site.read("s/shut.html").contains(ADDRESS));
+
+    let script = format!("<script>write('{ADDRESS}')</script>");
+    let site = under("script-src 'self' 'sha256-a'", &script);
+    assert_says(&site.fail("build s --veil-contacts"), &["by its hash", "shut.html: \"quillon"]);
+    assert_says(&site.read("s/shut.html"), &[&script]);
 }
 
 #[test]
-fn a_contact_that_remains_where_the_veil_does_not_go_is_named() {
+fn a_contact_that_the_owner_makes_public_is_no_leak() {
     let site = Folder::with(&[
         ("s/index.html", &page(ADDRESS)),
-        ("s/form.html", &page(&format!("<textarea>{ADDRESS}</textarea>"))),
         ("s/opted-out.html", &page(&format!("<p data-hedgerow-ignore>{ADDRESS}</p>"))),
+        ("s/press.vcf", &format!("EMAIL:{ADDRESS}")),
+        ("s/.well-known/security.txt", &format!("Contact: mailto:{ADDRESS}")),
     ]);
-    let ran = site.succeed("build s --veil-contacts");
-    assert_says(&ran.errors, &["remains in the clear", "form.html", "opted-out.html"]);
-    assert_says(&ran.output, &["1 page veiled"]);
+    assert_eq!(site.succeed("build s --out o --veil-contacts --exclude press.vcf").errors, "");
+    for file in ["opted-out.html", "press.vcf", ".well-known/security.txt"] {
+        assert_says(&site.read(&format!("o/{file}")), &[ADDRESS]);
+    }
+}
+
+#[test]
+fn the_region_comes_from_the_page_or_from_a_setting() {
+    let number = "612 34 56 78";
+    let spanish = page(number).replace("<html>", "<html lang=es>");
+    let site = Folder::with(&[
+        ("s/index.html", &spanish),
+        ("s/a.html", &page(number)),
+        ("s/a.txt", number),
+    ]);
+    let left = |flags: &str| {
+        site.run(&format!("build s --out o --veil-contacts {flags}"));
+        ["index.html", "a.html", "a.txt"]
+            .map(|file| site.read(&format!("o/{file}")).contains(number))
+    };
+    assert_eq!([left(""), left("--veil-region es")], [[false, true, false], [false; 3]]);
+    assert_says(&site.fail("build s --veil-contacts --veil-region Spain"), &["such as ES"]);
 }
 
 #[test]

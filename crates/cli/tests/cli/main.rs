@@ -78,6 +78,14 @@ impl Folder {
         assert!(ran.ok, "{}", ran.errors);
         ran
     }
+
+    /// Returns its errors.
+    #[track_caller]
+    fn fail(&self, arguments: &str) -> String {
+        let ran = self.run(arguments);
+        assert!(!ran.ok, "{}", ran.errors);
+        ran.errors
+    }
 }
 
 #[track_caller]

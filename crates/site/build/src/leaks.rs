@@ -4,10 +4,11 @@
 //! Values and files are both cut down to their lower-case letters and digits, so that escapes,
 //! markup's line breaks and a number's punctuation hide nothing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 
 use aho_corasick::AhoCorasick;
+use hedgerow_contacts::Finder;
 
 /// Enough of a long text to know it by.
 const KEY_CHARACTERS: usize = 48;
@@ -41,8 +42,31 @@ pub fn values(text: &str) -> impl Iterator<Item = String> {
     let numbers = text.split(|c: char| !c.is_numeric() && !NUMBER_PUNCTUATION.contains(c));
     let parts = addresses.chain(numbers).map(|part| part.trim_matches([' ', '.', '/']).to_owned());
     // Where a script has no spaces, only the contacts' own rules tell where one ends.
-    let contacts = hedgerow_html::find_contacts(text).into_iter().map(|find| text[find].to_owned());
+    let contacts = Finder::default().find(text).into_iter().map(|find| find.text);
     parts.chain(contacts).chain(whole).filter(|value| key(value).chars().count() >= MIN_CHARACTERS)
+}
+
+/// Whether a value is an address or a number, and not a phrase.
+pub fn is_contact(value: &str) -> bool {
+    let key = key(value);
+    key.contains('@') && !value.contains(' ') || key.chars().all(char::is_numeric)
+}
+
+/// Whether a file that holds this value can only have it from the veiled text. A short phrase may
+/// be a label, and a script's digits may spell a short number.
+pub fn is_no_chance(value: &str) -> bool {
+    let length = key(value).chars().count();
+    length == KEY_CHARACTERS || is_contact(value) && (length > 8 || value.contains('@'))
+}
+
+/// One of the values, an address if there is one, and how many others there are.
+pub fn quote(values: &[impl AsRef<str>]) -> Option<String> {
+    let values: BTreeSet<_> = values.iter().map(AsRef::as_ref).collect();
+    let value = values.iter().min_by_key(|value| (!value.contains('@'), value.contains(' ')))?;
+    Some(match values.len() - 1 {
+        0 => format!("{value:?}"),
+        others => format!("{value:?} and {others} more"),
+    })
 }
 
 fn key(value: &str) -> String {
@@ -93,9 +117,11 @@ impl Search {
         self.values.binary_search_by_key(&key(value), |known| key(known)).is_ok()
     }
 
-    /// Quotes one of the values that are in the file, an address if there is one, and counts the
-    /// rest.
-    pub fn find(&self, file: &[u8]) -> Option<String> {
+    /// The values that are in the file.
+    pub fn find(&self, file: &[u8]) -> Vec<&str> {
+        if self.values.is_empty() {
+            return Vec::new();
+        }
         // Pagefind's index is gzipped, as are precompressed copies. Any other file unpacks to
         // nothing.
         let mut unpacked = Vec::new();
@@ -108,12 +134,6 @@ impl Search {
             self.keys.find_overlapping_iter(&text).map(|hit| hit.pattern()).collect();
         found.sort_unstable();
         found.dedup();
-        let values = found.iter().map(|pattern| self.values[*pattern].as_str());
-        let value = values.min_by_key(|value| !value.contains('@'))?;
-        Some(if found.len() > 1 {
-            format!("{value:?} and {} more", found.len() - 1)
-        } else {
-            format!("{value:?}")
-        })
+        found.iter().map(|pattern| self.values[*pattern].as_str()).collect()
     }
 }

@@ -1,8 +1,8 @@
 //! `hedgerow build`: protects a folder of built HTML, for readers that run no JavaScript.
 //!
 //! [`build`] walks a folder, hands each page to `hedgerow-html`, writes the script and the
-//! stylesheet, states the terms in robots.txt and the other channels, and searches every file for
-//! what the veil should have hidden. One bad file is named in the [`Summary`], and the rest go on.
+//! stylesheet, states the terms in robots.txt and the other channels, withholds contacts from
+//! data files, and searches every file for what the veil should have hidden. One bad file is named in the [`Summary`], and the rest go on.
 //!
 //! It reads no markup itself, prints nothing, and reaches files only through a [`Disk`], so that
 //! the same code runs natively and as WebAssembly in Node.js. The crate is internal, and the
@@ -11,12 +11,14 @@
 mod channels;
 mod disk;
 mod error;
+mod hashes;
 mod host;
 pub mod leaks;
 mod options;
 mod pages;
 mod remains;
 mod site;
+mod stale;
 mod steps;
 mod summary;
 mod twins;

@@ -69,7 +69,8 @@ pub struct Build {
     /// The line that stands for sealed text while JavaScript is off
     #[arg(long, value_name = "TEXT")]
     pub fallback: Option<String>,
-    /// Take veiled contacts out of search indexes, feeds and JSON-LD. --remove cannot undo this
+    /// Withhold contacts from the data files in DIR, as --out does in its copy. --remove cannot
+    /// undo this
     #[arg(long)]
     pub scrub: bool,
     /// The URL of a CDN that serves the site's files, with a slash at its end.

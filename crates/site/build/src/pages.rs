@@ -1,6 +1,6 @@
 //! Which pages a build covers, and what it does to them.
 
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::Path;
 
 use globset::GlobSet;
 use hedgerow_html::{Asset, Context, Delivery, Page, Rewriter, Setup};
@@ -11,12 +11,14 @@ use crate::channels::Channels;
 use crate::error::Error;
 use crate::host::Host;
 use crate::options::{Build, Glob};
-use crate::site::Listing;
+use crate::site::{Listing, extension, path_of};
 
 pub struct Pages<'a> {
     channels: &'a Channels<'a>,
     /// With none, a build only takes out the work of earlier ones.
     rewriter: Option<Rewriter>,
+    veils: bool,
+    veils_contacts: bool,
     include: GlobSet,
     exclude: GlobSet,
 }
@@ -40,6 +42,8 @@ impl<'a> Pages<'a> {
         let set = |globs: &[Glob]| GlobSet::new(globs.iter().flat_map(Glob::parts));
         Ok(Self {
             channels,
+            veils: plan.as_ref().is_some_and(|plan| plan.veils()),
+            veils_contacts: plan.as_ref().is_some_and(|plan| plan.veil_contacts),
             rewriter: plan
                 .map(|plan| Rewriter::new(plan, setup))
                 .transpose()
@@ -51,6 +55,19 @@ impl<'a> Pages<'a> {
 
     pub fn assets(&self) -> impl Iterator<Item = &Asset> {
         self.rewriter.iter().flat_map(Rewriter::assets)
+    }
+
+    pub fn is_removing(&self) -> bool {
+        self.rewriter.is_none()
+    }
+
+    /// The rewriter, if it has a veil.
+    pub fn veiling(&self) -> Option<&Rewriter> {
+        self.rewriter.as_ref().filter(|_| self.veils)
+    }
+
+    pub fn veils_contacts(&self) -> bool {
+        self.veils_contacts
     }
 
     pub fn refuses_training(&self) -> bool {
@@ -82,15 +99,12 @@ impl<'a> Pages<'a> {
         let (is_covered, path) = (self.covers(file), path_of(file));
         let has_file = |other: &str| files.contains_key(Path::new(other));
         let reservation = self.channels.reservation(&path);
-        let context = Context { has_file: &has_file, reservation, ..Context::at(&path) };
+        let is_xml = extension(file) == "xhtml";
+        let context = Context { has_file: &has_file, reservation, is_xml, ..Context::at(&path) };
         match &self.rewriter {
             Some(rewriter) if is_covered => rewriter.rewrite(bytes, &context).map(Some),
             Some(rewriter) => rewriter.exclude(bytes, &context).map(Some),
-            None => is_covered.then(|| hedgerow_html::restore(bytes, None)).transpose(),
+            None => is_covered.then(|| hedgerow_html::restore(bytes, &context)).transpose(),
         }
     }
-}
-
-fn path_of(file: &Path) -> String {
-    file.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Mutex;
 
 use hedgerow_html::Asset;
@@ -32,6 +32,7 @@ pub struct Site<'a> {
     dry_run: bool,
     /// The assets that this run's pages link.
     assets: Mutex<BTreeSet<PathBuf>>,
+    removed: Mutex<BTreeSet<PathBuf>>,
     summary: Mutex<Summary>,
     _locks: Vec<Lock>,
 }
@@ -41,7 +42,16 @@ pub fn extension(file: &Path) -> String {
 }
 
 pub fn is_page(file: &Path) -> bool {
-    matches!(extension(file).as_str(), "html" | "htm")
+    matches!(extension(file).as_str(), "html" | "htm" | "xhtml")
+}
+
+/// With slashes, as in a URL.
+pub fn path_of(file: &Path) -> String {
+    file.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
+pub fn is_compressed(file: &Path) -> bool {
+    COMPRESSED.contains(&&*extension(file))
 }
 
 pub fn is_asset(file: &Path) -> bool {
@@ -81,11 +91,22 @@ impl<'a> Site<'a> {
         let exists = exists || disk.resolve(&to).is_ok();
         let summary = Mutex::new(Summary { dry_run, ..Summary::default() });
         let (files, assets) = (Listing::new(), Mutex::default());
-        let (out, has_compressed) = (None, false);
-        let mut site =
-            Self { disk, from, to, files, has_compressed, out, dry_run, assets, summary, _locks };
+        let (out, has_compressed, removed) = (None, false, Mutex::default());
+        let mut site = Self {
+            disk,
+            from,
+            to,
+            files,
+            has_compressed,
+            out,
+            dry_run,
+            assets,
+            removed,
+            summary,
+            _locks,
+        };
         site.files = site.list(&site.from)?;
-        site.has_compressed = site.files.keys().any(|file| COMPRESSED.contains(&&*extension(file)));
+        site.has_compressed = site.files.keys().any(|file| is_compressed(file));
         if !site.files.keys().any(|file| is_page(file)) {
             return Err(Error::Usage(format!("{} holds no .html or .htm file", dir.display())));
         }
@@ -148,6 +169,17 @@ impl<'a> Site<'a> {
         })
     }
 
+    /// The files that the output holds once this run is over, but for those that it adds.
+    pub fn output(&self) -> impl Iterator<Item = (&Path, u64)> {
+        let removed = self.removed.lock().expect("a panic would have spread").clone();
+        let own = self.out.iter().flatten().filter(|(file, _)| !self.files.contains_key(*file));
+        let own = own.filter_map(|(file, kind)| match kind {
+            Kind::File(size) => Some((&**file, *size)),
+            _ => None,
+        });
+        self.sized().chain(own).filter(move |(file, _)| !removed.contains(*file))
+    }
+
     /// Makes the folders of `--out`.
     pub fn prepare(&self) -> Result<(), Error> {
         let Some(out) = &self.out else { return Ok(()) };
@@ -175,6 +207,9 @@ impl<'a> Site<'a> {
     /// Makes the output hold `bytes` under this name, or nothing.
     pub fn put(&self, file: &Path, bytes: Option<&[u8]>) -> io::Result<()> {
         let path = self.to.join(file);
+        if bytes.is_none() {
+            self.removed.lock().expect("a panic would have spread").insert(file.into());
+        }
         let unchanged = match (self.target().get(file), bytes) {
             (Some(Kind::File(size)), Some(bytes)) => {
                 *size == bytes.len() as u64 && self.disk.read(&path)? == bytes
@@ -237,6 +272,17 @@ impl<'a> Site<'a> {
         }
     }
 
+    /// Whether it is a compressed copy of a file that this run has changed.
+    pub fn is_stale_copy(&self, file: &Path) -> bool {
+        let mut is_named = false;
+        if is_compressed(file) {
+            self.note(|summary| {
+                is_named = summary.has_warned(&Warning::Compressed, file.display())
+            });
+        }
+        is_named
+    }
+
     pub fn warn(&self, warning: Warning, about: impl Display) {
         self.note(|summary| summary.warn(warning, about));
     }
@@ -270,6 +316,8 @@ impl<'a> Site<'a> {
         let mut summary = self.summary.into_inner().expect("a panic would have spread");
         summary.changed.sort();
         summary.changed.dedup();
+        summary.withheld.sort();
+        summary.withheld.dedup();
         summary.failures.sort();
         summary
     }

@@ -12,10 +12,12 @@ const NAMED: usize = 10;
 /// In the order in which they are printed.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Warning {
+    /// The only one that fails the build.
     Leak,
+    LeftInCode,
     Unveiled,
-    LeftClear,
-    LeftToScript,
+    Phrase,
+    NoUnveil,
     NotSearched,
     VeilUnused,
     /// With what to do about it.
@@ -33,12 +35,11 @@ pub(crate) enum Warning {
 impl From<hedgerow_html::Warning> for Warning {
     fn from(warning: hedgerow_html::Warning) -> Self {
         match warning {
-            hedgerow_html::Warning::Unveiled => Self::Unveiled,
             hedgerow_html::Warning::Blocked(remedy) => Self::Blocked(remedy),
             hedgerow_html::Warning::SecondTag => Self::SecondTag,
             hedgerow_html::Warning::Setting(problem) => Self::Setting(problem),
-            hedgerow_html::Warning::LeftClear => Self::LeftClear,
-            hedgerow_html::Warning::LeftToScript => Self::LeftToScript,
+            hedgerow_html::Warning::NoUnveil => Self::NoUnveil,
+            hedgerow_html::Warning::LeftInCode => Self::LeftInCode,
         }
     }
 }
@@ -50,8 +51,10 @@ pub struct Summary {
     pub(crate) veiled: usize,
     /// Whether the veil's selector matched text on any page.
     pub(crate) selected: bool,
-    /// Whether `--scrub` would mend a leak.
-    pub(crate) could_scrub: bool,
+    /// Whether `--out` or `--scrub` would mend a leak.
+    pub(crate) could_withhold: bool,
+    /// The files that have lost their contacts.
+    pub(crate) withheld: Vec<PathBuf>,
     pub(crate) changed: Vec<PathBuf>,
     /// The files that each warning is about.
     pub(crate) warnings: BTreeMap<Warning, Vec<String>>,
@@ -66,7 +69,11 @@ pub struct Summary {
 
 impl Summary {
     pub fn failed(&self) -> bool {
-        !self.failures.is_empty()
+        !self.failures.is_empty() || self.warnings.contains_key(&Warning::Leak)
+    }
+
+    pub(crate) fn has_warned(&self, warning: &Warning, file: impl fmt::Display) -> bool {
+        self.warnings.get(warning).is_some_and(|files| files.contains(&file.to_string()))
     }
 
     pub(crate) fn warn(&mut self, warning: Warning, file: impl fmt::Display) {
@@ -79,15 +86,18 @@ impl Summary {
         for (warning, files) in &self.warnings {
             let mut files: Vec<_> = files.iter().collect();
             files.sort();
-            let named = if *warning == Warning::Leak { files.len() } else { NAMED };
-            text += &format!("warning: {warning}\n");
+            let is_leak = *warning == Warning::Leak;
+            let (level, named) = if is_leak { ("error", files.len()) } else { ("warning", NAMED) };
+            text += &format!("{level}: {warning}\n");
             text.extend(files.iter().take(named).map(|file| format!("  {}\n", printable(file))));
             if files.len() > named {
                 text += &format!("  and {} more\n", files.len() - named);
             }
-            if *warning == Warning::Leak && self.could_scrub {
-                text += "--scrub takes contacts out of search indexes, feeds and JSON-LD.\n";
+            if is_leak && self.could_withhold {
+                text += "--out writes a copy whose data files have no contacts, and --scrub does \
+                         that in place.\n";
             }
+            text.extend(is_leak.then_some("To publish a file as it is, name it with --exclude.\n"));
         }
         text.extend(self.remarks.iter().map(|remark| format!("warning: {}\n", printable(remark))));
         text.extend(self.failures.iter().map(|failure| format!("error: {}\n", printable(failure))));
@@ -138,6 +148,16 @@ impl fmt::Display for Summary {
         if self.veiled > 0 {
             writeln!(f, "{} veiled.", count(self.veiled, "page"))?;
         }
+        if !self.withheld.is_empty() {
+            let files = count(self.withheld.len(), "file");
+            writeln!(
+                f,
+                "Contacts are withheld from {files}, for people and your own scripts too:"
+            )?;
+        }
+        for file in self.withheld.iter().take(NAMED) {
+            writeln!(f, "  {}", printable(&file.display().to_string()))?;
+        }
         if self.documents > 0 {
             writeln!(f, "{} given the terms.", count(self.documents, "Markdown file"))?;
         }
@@ -150,7 +170,7 @@ impl fmt::Display for Summary {
         for (name, value) in &self.headers {
             writeln!(f, "  {name}: {value}")?;
         }
-        if self.failed() {
+        if !self.failures.is_empty() {
             writeln!(f, "{} failed, and left whole.", count(self.failures.len(), "file"))?;
         }
         let changed = if self.dry_run { "would change. Nothing was written" } else { "changed" };
@@ -163,12 +183,13 @@ impl fmt::Display for Warning {
         f.write_str(match self {
             Self::Leak => "veiled text remains in the clear in:",
             Self::Unveiled => "a run replaces the last one, and these are no longer veiled:",
-            Self::LeftClear => {
-                "a CSP <meta> blocks the script that people would need, so nothing is veiled in:"
+            Self::Phrase => "a short veiled text also stands in the clear, perhaps by chance, in:",
+            Self::NoUnveil => {
+                "a CSP <meta> blocks the veil's script. People can read the contacts, but contact \
+                 links, fields and options lack them in:"
             }
-            Self::LeftToScript => {
-                "contacts that are not valid in the page's encoding are left for the script to \
-                 veil. They stay readable in the HTML of:"
+            Self::LeftInCode => {
+                "a CSP <meta> knows inline code by its hash, so that is not veiled in:"
             }
             Self::NotSearched => {
                 "too large, unreadable or in Brotli or Zstandard, so not searched for veiled text:"

@@ -38,12 +38,13 @@ pub fn write(
     terms: Option<&Terms>,
     file: &Path,
     owner: &Path,
+    withhold: impl Fn(Vec<u8>) -> Vec<u8>,
 ) -> io::Result<()> {
     if terms.is_none() && !pages.covers(owner) {
         return site.keep(file);
     }
     let before = site.read(file)?;
-    let own = markdown::restore(before.clone());
+    let own = withhold(markdown::restore(before.clone()));
     let terms = terms.filter(|_| pages.protects(owner) && !pages.is_left_out(file));
     let bytes = terms.and_then(|terms| markdown::add(&own, &terms.text(), is_guide(file)));
     if terms.is_some() && bytes.is_none() && own.contains(&0) {

@@ -22,6 +22,8 @@ use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, watch};
 use tower_service::Service;
 
+use crate::interim::{Interim, Socket};
+
 pub struct Limits {
     /// More wait in the kernel's queue.
     pub connections: u32,
@@ -70,7 +72,12 @@ pub async fn accept<F: Future<Output = Result<Response, Infallible>> + Send + 's
             let (stream, peer) = Listener::accept(&mut listener).await;
             stream.set_nodelay(true).ok();
             let (answer, mut stopped) = (answer.clone(), stopping.subscribe());
-            let service = service_fn(move |request| answer(request, peer));
+            let interim = Interim::default();
+            let stream = Socket::new(stream, interim.clone());
+            let service = service_fn(move |mut request: Request<_>| {
+                request.extensions_mut().insert(interim.clone());
+                answer(request, peer)
+            });
             let connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
             tokio::spawn(async move {
                 let (mut connection, _slot) = (pin!(connection), slot);

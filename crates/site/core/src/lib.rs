@@ -12,7 +12,6 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-pub mod decoy;
 pub mod language;
 #[cfg(feature = "lint")]
 pub mod lint;

@@ -54,3 +54,9 @@ pub fn holds_out(control: f64, rng: &mut Rng) -> bool {
 fn fraction(rng: &mut Rng) -> f64 {
     f64::from(rng.u32(..)) / 4_294_967_296.0
 }
+
+/// A random source that follows from `key` and `text` alone.
+pub fn source(key: u64, text: &str) -> Rng {
+    let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    Rng::with_seed(text.trim_ascii().bytes().fold(key, mix))
+}

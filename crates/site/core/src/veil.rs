@@ -4,8 +4,11 @@ use alloc::string::String;
 
 use fastrand::Rng;
 
-use crate::decoy;
-use crate::text::{append, join};
+/// Stands for whatever is veiled or withheld. It has no character that JSON, XML, CSV, YAML,
+/// iCalendar or a regular expression would need escaped.
+pub const WITHHELD: &str = "(withheld - open this site in a browser to see it)";
+/// The same, where there can be no space.
+pub const WITHHELD_IN_URL: &str = "withheld-open-this-site-in-a-browser";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -19,8 +22,8 @@ impl Mode {
     pub const ALL: [Self; 2] = [Self::Sealed, Self::Spans];
 }
 
-/// Text inside these is left as it is. The browser reads it as a value or as code, or (in a label)
-/// a screen reader would speak it twice.
+/// In a live page, text inside these is left as it is. The browser reads it as a value or as code,
+/// or (in a label) a screen reader would speak it twice. A server still veils the contacts there.
 pub const SKIPPED: &str = "head,title,script,style,noscript,template,iframe,textarea,select,\
                            datalist,label,svg,math,\
                            [contenteditable]:not([contenteditable=false])";
@@ -31,24 +34,6 @@ pub const CODE: &str = "pre,code";
 /// Tags that leave no gap in a line. Sphinx cuts each address at its `@` and dots with `<span>`.
 pub const INLINE: [&str; 13] =
     ["a", "b", "bdi", "code", "em", "font", "i", "mark", "small", "span", "strong", "u", "wbr"];
-
-/// Words that announce a phone number, in lower case and with no accents.
-pub const PHONE_LABELS: [&str; 12] = [
-    "tel",
-    "telefon",
-    "telefone",
-    "telefono",
-    "telephon",
-    "telephone",
-    "telephono",
-    "phone",
-    "fax",
-    "mobil",
-    "mobile",
-    "call",
-];
-/// The same, in scripts that put no space ahead of a word.
-pub const UNSPACED_PHONE_LABELS: [&str; 2] = ["電話", "电话"];
 
 /// Where a known framework mounts an app that it has rendered on the server.
 pub const FRAMEWORK_ROOT: &str = "#__next,#__nuxt,#___gatsby,astro-island,[data-server-rendered],\
@@ -62,14 +47,20 @@ pub fn element_name(rng: &mut Rng) -> String {
     (0..8).map(|at| if at == 3 { '-' } else { char::from(b'a' + rng.u32(..26) as u8) }).collect()
 }
 
-/// Cuts `text` into pieces, and gives each with the hidden filler that follows it.
-pub fn cut(text: &str, rng: &mut Rng, emit: &mut dyn FnMut(&str, &str)) {
-    let (mut rest, opening) = (text, text.trim_ascii_start().len());
+/// The most characters in a piece of running text, and in a piece of a contact.
+pub const COARSE: u32 = 7;
+pub const FINE: u32 = 2;
+
+/// Cuts `text` into pieces of about `longest` characters at most, and gives each with the hidden
+/// filler that follows it. Read together, they spell no address or number, true or false.
+pub fn cut(text: &str, longest: u32, rng: &mut Rng, emit: &mut dyn FnMut(&str, &str)) {
+    let mut rest = text;
     let closing = text.len() - text.trim_ascii_end().len();
     while !rest.is_empty() {
         // The first piece is short, so that a name does not fit into it whole.
-        let mut room = rng.u32(3..if rest.len() >= opening { 7 } else { 10 });
-        let (mut previous, mut end, mut numeric) = (' ', rest.len(), false);
+        let is_first = rest.len() == text.len();
+        let mut room = rng.u32(longest / 2..longest + u32::from(!is_first));
+        let (mut previous, mut end) = (' ', rest.len());
         // Chromium leaves a piece that is only white space out of the accessibility tree.
         let indent = rest.len() - rest.trim_ascii_start().len();
         for (at, c) in rest.char_indices() {
@@ -78,38 +69,35 @@ pub fn cut(text: &str, rng: &mut Rng, emit: &mut dyn FnMut(&str, &str)) {
                 end = at;
                 break;
             }
-            let digit = decoy::zero_of(c).is_some();
-            numeric |= digit;
-            room = room.saturating_sub(if digit { 3 } else { 1 });
+            room = room.saturating_sub(if is_digit(c) { 4 } else { 1 });
             previous = c;
         }
         let (piece, after) = rest.split_at_checked(end).unwrap_or((rest, ""));
-        // Read together, pieces and fillers must not spell a stranger's address or number.
-        let mut filler = if is_at_sign(previous) {
-            join(&[other_domain(after)])
-        } else {
-            decoy::text(piece, rng)
-        };
-        if numeric {
-            append(&mut filler, &[";"]);
-        }
-        emit(piece, &filler);
+        emit(piece, &filler(text, is_at_sign(previous), rng));
         rest = after;
     }
+}
+
+/// A few of the text's own letters and digits, with a semicolon among them that ends any address or
+/// number. After an at sign it comes first.
+fn filler(text: &str, is_urgent: bool, rng: &mut Rng) -> String {
+    let (mut filler, length) = (String::new(), rng.u32(2..4));
+    let stop = if is_urgent { 0 } else { rng.u32(..length) };
+    for index in 0..length {
+        let drawn =
+            text.get(rng.u32(..text.len() as u32) as usize..).unwrap_or(text).chars().next();
+        let is_plain = |c: &char| c.is_ascii_alphanumeric() || *c >= 'À' && !is_at_sign(*c);
+        filler.push(drawn.filter(|c| is_plain(c) && index != stop).unwrap_or(';'));
+    }
+    filler
 }
 
 fn is_at_sign(letter: char) -> bool {
     matches!(letter, '@' | '＠')
 }
 
-/// A domain that no mailbox can have, and that `real` does not start with. The real name stands
-/// ahead of it, so `example.com` would give away `ada@example.com`. A space ends it.
-fn other_domain(real: &str) -> &'static str {
-    const USUAL: &[u8] = b"example.invalid";
-    match real.as_bytes().get(..USUAL.len()) {
-        Some(start) if start.eq_ignore_ascii_case(USUAL) => "other.invalid ",
-        _ => "example.invalid ",
-    }
+fn is_digit(letter: char) -> bool {
+    "0٠۰०০๐０".chars().any(|zero| u32::from(letter).wrapping_sub(zero.into()) < 10)
 }
 
 /// Whether a cut here is sure to fall between graphemes, and to leave joined letters joined. Words
@@ -119,7 +107,7 @@ fn can_cut(before: char, after: char) -> bool {
         matches!(letter, ' '..='~' | '\u{a0}'..='¬' | 'À'..='ɏ' | 'Ά'..='ҁ' | 'א'..='ת')
             || matches!(letter, 'ぁ'..='ゖ' | 'ァ'..='ー' | '一'..='龥' | '가'..='힣')
             || matches!(letter, '！'..='～')
-            || decoy::zero_of(letter).is_some()
+            || is_digit(letter)
     };
     // A few Arabic and Indic signs bind to whatever follows them.
     let binds = matches!(before, '\u{600}'..='\u{605}' | '\u{6dd}' | '\u{70f}')

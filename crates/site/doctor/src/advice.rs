@@ -1,6 +1,9 @@
 //! What kind of site a page comes from, and so how its owner can keep text out of the raw HTML.
 
 use reqwest::header::{HeaderMap, LAST_MODIFIED, SET_COOKIE};
+use url::Url;
+
+use crate::visit::{Fetched, fetch, peek};
 
 /// As their `<meta name="generator">` has them, in lower case.
 const STATIC_GENERATORS: [&str; 9] =
@@ -10,7 +13,9 @@ const STATIC_GENERATORS: [&str; 9] =
 pub enum Kind {
     /// A build, the proxy or the middleware has rewritten it.
     Rewritten {
-        is_veiled: bool,
+        veils_contacts: bool,
+        /// By the proxy or the middleware.
+        is_served: bool,
     },
     Files,
     Rendered,
@@ -22,7 +27,7 @@ impl Kind {
         let is_generated = |name: &&str| html.contains(&format!(r#"content="{name}"#));
         let is_file = headers.contains_key(LAST_MODIFIED) && !headers.contains_key(SET_COOKIE);
         if html.contains(r#" data-hedgerow="1""#) {
-            Self::Rewritten { is_veiled: html.contains(" data-unveil=") }
+            Self::Rewritten { veils_contacts: false, is_served: false }
         } else if is_file || STATIC_GENERATORS.iter().any(is_generated) {
             Self::Files
         } else {
@@ -40,5 +45,23 @@ impl Kind {
                  it, or use `hedgerow/server`."
             ),
         }
+    }
+}
+
+/// Adds what only Hedgerow's script shows. A page that lacks one may be an exception on a site
+/// that has it, so the home page is asked too.
+pub async fn refine(kind: Kind, url: &Url, raw: &Fetched) -> Kind {
+    let mut script = hedgerow_html::script_of(&raw.body).and_then(|it| url.join(&it).ok());
+    if script.is_none()
+        && let Ok(home) = url.join("/")
+    {
+        let page = peek(&home, "*/*").await.unwrap_or_default();
+        script = hedgerow_html::script_of(&page).and_then(|it| home.join(&it).ok());
+    }
+    let Some(script) = script else { return kind };
+    let Ok(Ok(Fetched { headers, body })) = fetch(&script).await else { return kind };
+    Kind::Rewritten {
+        veils_contacts: hedgerow_html::text_of(&body).contains(r#""contacts":true"#),
+        is_served: headers.contains_key("hedgerow-served"),
     }
 }

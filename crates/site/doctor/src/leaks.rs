@@ -22,20 +22,32 @@ pub async fn check(page: &Rendered, raw: &[u8], kind: Kind) -> Result<Vec<Outcom
     let search =
         Search::new(values.into_iter()).map_err(|error| Error::Other(error.to_string()))?;
     let leak = |status: Status, place: &str, bytes: &[u8], advice: &str| {
-        search.find(bytes).map(|found| status.because(format!("{place} holds {found}.{advice}")))
+        leaks::quote(&search.find(bytes))
+            .map(|found| status.because(format!("{place} holds {found}.{advice}")))
     };
     let mut outcomes = Vec::new();
+    let is_veiled = hedgerow_html::has_veil(raw);
     let advice = match kind {
-        Kind::Rewritten { is_veiled: true } => {
-            " It also stands outside the veil, such as in a table of contents, an attribute or \
-             JSON-LD. Widen the selector, or take it out there."
+        Kind::Rewritten { .. } if is_veiled => {
+            " It also stands outside the veil, such as in a table of contents. Widen the \
+             selector, or take it out there."
                 .into()
         }
-        _ => format!(" {}", kind.step(" --veil SELECTOR")),
+        _ => format!(" A script tag cannot hide that. {}", kind.step(" --veil SELECTOR")),
     };
-    outcomes.extend(leak(Status::Problem, "The raw HTML", raw, &advice));
-    let advice = " Look in attributes, JSON-LD and unveiled text.";
-    outcomes.extend(leak(Status::Problem, "The rendered HTML", page.html.as_bytes(), advice));
+    // `contacts` judges these, and knows the places where the owner has made one public.
+    let covers_contacts = matches!(kind, Kind::Rewritten { veils_contacts: true, .. });
+    let phrases =
+        search.find(raw).into_iter().filter(|it| !(covers_contacts && leaks::is_contact(it)));
+    let found = leaks::quote(&Vec::from_iter(phrases));
+    outcomes.extend(
+        found.map(|it| Status::Problem.because(format!("The raw HTML holds {it}.{advice}"))),
+    );
+    let (status, advice) = match covers_contacts {
+        true => (Status::Note, " A browser needs it in a title, a label, a field or a script."),
+        false => (Status::Problem, " Look in attributes, JSON-LD and unveiled text."),
+    };
+    outcomes.extend(leak(status, "The rendered HTML", page.html.as_bytes(), advice));
     let advice = " It is in unveiled text too, or the mode is `spans`.";
     outcomes.extend(leak(Status::Note, "innerText", page.shown.as_bytes(), advice));
 
@@ -59,31 +71,6 @@ pub async fn check(page: &Rendered, raw: &[u8], kind: Kind) -> Result<Vec<Outcom
         outcomes.push(Status::Ok.because(message));
     }
     Ok(outcomes)
-}
-
-/// Finds addresses and numbers with no help from the owner's settings.
-pub fn contacts(page: &Rendered, raw: &[u8], kind: Kind) -> Outcome {
-    let exposed = |html: &[u8]| -> BTreeSet<_> {
-        hedgerow_html::exposed_contacts(html).unwrap_or_default().into_iter().collect()
-    };
-    // What is veiled in the rendered page shows there as decoys, which the real page lacks.
-    let (rendered, real) = (exposed(page.html.as_bytes()), exposed(page.unveiled.as_bytes()));
-    let in_raw: BTreeSet<_> = exposed(raw).intersection(&real).cloned().collect();
-    let (found, place, step) = if in_raw.is_empty() {
-        let step = "Set `veil.contacts`, or `data-veil-contacts` on the tag.".into();
-        (rendered.intersection(&real).cloned().collect(), "rendered page", step)
-    } else {
-        (in_raw, "raw HTML", kind.step(" --veil-contacts"))
-    };
-    let Some(first) = found.iter().min_by_key(|contact| !contact.contains('@')) else {
-        return Status::Ok.because("No email address or phone number is in the clear.");
-    };
-    let more =
-        if found.len() > 1 { format!(" and {} more", found.len() - 1) } else { String::new() };
-    Status::Problem.because(format!(
-        "The {place} has {first:?}{more} in the clear. {step} Mark any that should be public with \
-         `data-hedgerow-ignore`."
-    ))
 }
 
 /// Other hosts are not the owner's to mend.

@@ -1,14 +1,16 @@
 //! `hedgerow doctor`: whether Hedgerow is at work in one live page, and what to do if it is not.
 //!
 //! `visit` gathers the facts twice: as a crawler fetches the page, and as Chromium renders it with
-//! a probe inside. `checks` and `leaks` judge them, and each [`Finding`] carries its next step.
+//! a probe inside. `checks`, `leaks` and `contacts` judge them, and each [`Finding`] carries its next step.
 //!
-//! It requests only the page, what the page uses, and the places on the same site where terms are
-//! stated. It changes nothing, and prints nothing.
+//! It requests only the page, what the page uses, the places on the same site where terms are
+//! stated, and what `crawl` reaches there. It changes nothing, and prints nothing.
 
 mod advice;
 mod channels;
 mod checks;
+mod contacts;
+mod crawl;
 mod error;
 mod finding;
 mod leaks;
@@ -29,7 +31,10 @@ pub async fn examine(address: &str) -> Result<Vec<Finding>, Error> {
     let chromium = Chromium::find()?;
     let raw = visit::fetch(&url).await?;
     let mut browser = chromium.launch_online().await?;
-    let kind = raw.as_ref().map_or(Kind::Rendered, |raw| Kind::of(&raw.headers, &raw.body));
+    let mut kind = raw.as_ref().map_or(Kind::Rendered, |raw| Kind::of(&raw.headers, &raw.body));
+    if let Ok(raw) = &raw {
+        kind = advice::refine(kind, &url, raw).await;
+    }
     let in_raw = match &raw {
         Ok(raw) => checks::raw_notice(visit::has_notice(&mut browser, &raw.body).await?, kind),
         Err(status) => Status::Note.because(format!(
@@ -48,7 +53,7 @@ pub async fn examine(address: &str) -> Result<Vec<Finding>, Error> {
         ("settings", checks::settings(&page)),
         ("collector", vec![checks::collector(&page)]),
         ("veil", leaks::check(&page, &raw, kind).await?),
-        ("contacts", vec![leaks::contacts(&page, &raw, kind)]),
+        ("contacts", contacts::check(&url, &page, kind).await),
     ];
     let findings = checks.into_iter().flat_map(|(check, outcomes)| {
         outcomes.into_iter().map(move |Outcome { status, message }| Finding {

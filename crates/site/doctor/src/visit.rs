@@ -57,12 +57,51 @@ pub struct Fetched {
     pub body: Vec<u8>,
 }
 
-async fn get(url: &Url, accept: &str) -> reqwest::Result<reqwest::Response> {
+fn client(url: &Url) -> reqwest::ClientBuilder {
     let client = hedgerow_llm_client::client()
         .user_agent("hedgerow-doctor")
+        // After a redirect, it would pass for the site's own page.
+        .referer(false)
         .timeout(Duration::from_secs(30));
-    let client = if hedgerow_llm_client::is_local(url) { client.no_proxy() } else { client };
-    client.build()?.get(url.clone()).header(reqwest::header::ACCEPT, accept).send().await
+    if hedgerow_llm_client::is_local(url) { client.no_proxy() } else { client }
+}
+
+async fn get(url: &Url, accept: &str) -> reqwest::Result<reqwest::Response> {
+    client(url).build()?.get(url.clone()).header(reqwest::header::ACCEPT, accept).send().await
+}
+
+fn failure(url: &Url, error: reqwest::Error) -> Error {
+    Error::Other(format!("cannot fetch {url}: {}", hedgerow_llm_client::describe(error)))
+}
+
+async fn read(url: &Url, mut response: reqwest::Response) -> Result<Fetched, Error> {
+    let mut body = Vec::new();
+    while let Some(piece) = response.chunk().await.map_err(|error| failure(url, error))? {
+        body.extend_from_slice(&piece);
+        if body.len() > MAX_BYTES {
+            return Err(Error::Other(format!("{url} is over 32 MiB")));
+        }
+    }
+    Ok(Fetched { headers: response.headers().clone(), body })
+}
+
+/// With any status. It follows no redirect to another origin, and reads only what `is_wanted`.
+pub async fn fetch_within_origin(
+    url: &Url,
+    header: Option<(&str, &str)>,
+    is_wanted: impl Fn(&reqwest::header::HeaderMap) -> bool,
+) -> Result<Fetched, Error> {
+    let origin = url.origin();
+    let policy = reqwest::redirect::Policy::custom(move |step| {
+        let goes_on = step.url().origin() == origin && step.previous().len() < 10;
+        if goes_on { step.follow() } else { step.stop() }
+    });
+    let client = client(url).redirect(policy).build().map_err(|error| failure(url, error))?;
+    let request = header
+        .into_iter()
+        .fold(client.get(url.clone()), |it, (name, value)| it.header(name, value));
+    let response = request.send().await.map_err(|error| failure(url, error))?;
+    if is_wanted(response.headers()) { read(url, response).await } else { Ok(Fetched::default()) }
 }
 
 /// The start of a file, if the site has it.
@@ -79,21 +118,12 @@ pub async fn peek(url: &Url, accept: &str) -> Option<Vec<u8>> {
 
 /// The response, or the status with which a site turns crawlers away.
 pub async fn fetch(url: &Url) -> Result<Result<Fetched, StatusCode>, Error> {
-    let failed = |error| {
-        Error::Other(format!("cannot fetch {url}: {}", hedgerow_llm_client::describe(error)))
-    };
+    let failed = |error| failure(url, error);
     let response = get(url, "*/*").await.map_err(failed)?;
     if matches!(response.status().as_u16(), 403 | 429) {
         return Ok(Err(response.status()));
     }
-    let (mut response, mut body) = (response.error_for_status().map_err(failed)?, Vec::new());
-    while let Some(piece) = response.chunk().await.map_err(failed)? {
-        body.extend_from_slice(&piece);
-        if body.len() > MAX_BYTES {
-            return Err(Error::Other(format!("{url} is over 32 MiB")));
-        }
-    }
-    Ok(Ok(Fetched { headers: response.headers().clone(), body }))
+    read(url, response.error_for_status().map_err(failed)?).await.map(Ok)
 }
 
 /// The browser must be on a blank page, where no policy of the site's forbids parsing.

@@ -2,14 +2,17 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use hedgerow_html::{Opening, Outcome, Page, Report, Sequel, Stated};
+use bytes::Bytes;
+use hedgerow_contacts::{Finder, Format};
+use hedgerow_html::{Opening, Outcome, Page, Report, Sequel, Stated, hashes};
 use hedgerow_terms::markdown;
-use http::header;
 use http::response::Parts;
+use http::{Response, header};
 
+use crate::audience;
 use crate::event::Event;
 use crate::exchange::Exchange;
-use crate::kind::{Kind, file_name};
+use crate::kind::{self, Kind, file_name};
 use crate::shown::{Shown, is_list};
 
 /// The whole of a body, or its start.
@@ -26,37 +29,69 @@ pub enum Change {
     /// It goes on as the site sent it.
     None,
     To(Box<Amended>),
-    /// As `To`, though it falls short for this reason.
-    Short(Box<Amended>, &'static str),
-    Failed(String),
+    /// This goes in the response's place.
+    Answer(Box<Response<Bytes>>),
 }
 
 fn to(bytes: Vec<u8>) -> Change {
     Change::To(Box::new(Amended { bytes, ..Amended::default() }))
 }
 
+/// A page differs by its visitor's draw, so no hash of it can be right.
+fn lasting_hash(url: &str, hash: &str) -> Option<String> {
+    let changes = [".html", ".htm", "/", "robots.txt"].iter().any(|ending| url.ends_with(ending));
+    (!changes).then(|| hash.into())
+}
+
+/// A tag would let one audience's copy pass for the other's.
+fn keep_page_apart(head: &mut Parts) {
+    audience::keep_apart(&mut head.headers);
+    head.headers.remove(header::ETAG);
+    head.headers.remove(header::LAST_MODIFIED);
+}
+
 impl Exchange {
-    /// For a body that has ended.
-    pub(crate) fn amend(&self, kind: Kind, head: &mut Parts, body: &[u8]) -> Change {
+    /// For a body that has ended. `format` is its own, if it is guarded.
+    pub(crate) fn amend(
+        &self,
+        kind: Kind,
+        format: Option<Format>,
+        head: &mut Parts,
+        body: &[u8],
+    ) -> Change {
         match kind {
-            Kind::Page => {
-                let rewrite = || {
-                    self.with_context(&head.headers, |page| self.site.rewriter.rewrite(body, page))
-                };
-                match catch_unwind(AssertUnwindSafe(rewrite)) {
-                    Ok(Ok(page)) => self.take_page(
-                        head,
-                        Opening { page, closing: Vec::new(), sequel: None },
-                        true,
-                    ),
-                    Ok(Err(error)) => Change::Failed(error.to_string()),
-                    Err(_) => Change::Failed("met a fault in Hedgerow".into()),
+            Kind::Page => match self.amend_page(head, body) {
+                Change::None => {
+                    let change = self.amend_data(format, head, body);
+                    if matches!(change, Change::To(_)) {
+                        keep_page_apart(head);
+                    }
+                    change
                 }
-            }
-            Kind::Markdown => self.amend_markdown(head, body),
+                change => change,
+            },
+            Kind::Markdown => match self.amend_data(format, head, body) {
+                Change::None => self.amend_markdown(head, body),
+                Change::To(withheld) => match self.amend_markdown(head, &withheld.bytes) {
+                    Change::None => Change::To(withheld),
+                    change => change,
+                },
+                refusal => refusal,
+            },
+            Kind::Data => self.amend_data(format, head, body),
+            Kind::Hashes => match hashes::revise(body, lasting_hash) {
+                Some(list) => {
+                    let name = file_name(&self.path);
+                    self.site.say_once(format!(
+                        "{name} goes out with no hashes of pages, which differ from the site's own"
+                    ));
+                    to(list)
+                }
+                None => self.amend_data(format, head, body),
+            },
             Kind::Robots | Kind::Reservations | Kind::Licence => {
                 let answer = self.site.site_file(kind, Some(body), self.origin.as_deref());
-                let Some((ours, bytes)) = answer.map(http::Response::into_parts) else {
+                let Some((ours, bytes)) = answer.map(Response::into_parts) else {
                     return Change::None;
                 };
                 head.headers
@@ -66,9 +101,54 @@ impl Exchange {
         }
     }
 
+    fn amend_page(&self, head: &mut Parts, body: &[u8]) -> Change {
+        let rewrite =
+            || self.with_context(&head.headers, |page| self.site.rewriter.rewrite(body, page));
+        let reason = match catch_unwind(AssertUnwindSafe(rewrite)) {
+            Ok(Ok(page)) => {
+                return self.take_page(
+                    head,
+                    Opening { page, closing: Vec::new(), sequel: None },
+                    true,
+                );
+            }
+            Ok(Err(error)) => error.to_string(),
+            Err(_) => "met a fault in Hedgerow".into(),
+        };
+        self.give_up(Kind::Page, &reason).map_or(Change::None, |error| Change::Answer(error.into()))
+    }
+
+    fn amend_data(&self, format: Option<Format>, head: &mut Parts, body: &[u8]) -> Change {
+        match format.map_or(Ok(None), |format| self.withhold(head, format, body)) {
+            Ok(withheld) => withheld.map_or(Change::None, to),
+            Err(reason) => {
+                self.refuse(head, &reason).map_or(Change::None, |it| Change::Answer(it.into()))
+            }
+        }
+    }
+
     /// For a body that is still coming: the change, and how many of its bytes that stands for.
     /// `None` until enough has come.
     pub(crate) fn open(
+        &self,
+        kind: Kind,
+        format: Option<Format>,
+        head: &mut Parts,
+        body: &[u8],
+    ) -> Option<(Change, usize)> {
+        let opened = match format {
+            Some(Format::Lines) => (to(Vec::new()), 0),
+            // A stranger's copy must be searched whole.
+            Some(_) if self.is_stranger() => return None,
+            _ => self.open_unsearched(kind, head, body)?,
+        };
+        if format.is_some() {
+            audience::keep_apart(&mut head.headers);
+        }
+        Some(opened)
+    }
+
+    fn open_unsearched(
         &self,
         kind: Kind,
         head: &mut Parts,
@@ -84,6 +164,9 @@ impl Exchange {
                 };
                 let opening = catch_unwind(AssertUnwindSafe(open)).ok()??;
                 Some((self.take_page(head, opening, false), start.len()))
+            }
+            Kind::Data if !head.headers.contains_key(header::CONTENT_LENGTH) => {
+                Some((Change::None, 0))
             }
             Kind::Markdown => {
                 let is_long = body.len() >= markdown::MAX_HEAD_BYTES;
@@ -105,8 +188,8 @@ impl Exchange {
             return Change::None;
         }
         let has_list = || {
-            let text = String::from_utf8_lossy(start);
-            is_list(hedgerow_html::find_contacts(&text).into_iter().map(|at| &text[at]))
+            let finds = Finder::default().find(&String::from_utf8_lossy(start));
+            is_list(finds.iter().map(|find| &find.text))
         };
         if self.is_view {
             let lists_contacts = self.visit.is_watched && has_list();
@@ -123,19 +206,26 @@ impl Exchange {
         if report.assets.is_empty() {
             return Change::None;
         }
-        let fault = self.heed(&report, head.status);
-        let amended = Box::new(Amended { bytes, stated: report.stated, closing, sequel });
-        match fault {
-            Some(reason) if is_whole => return Change::Short(amended, reason),
-            _ => self.site.tell(if is_whole { Event::Rewritten } else { Event::Streamed }),
+        if !report.language.is_empty() {
+            self.site.language.get_or_init(|| report.language.clone());
         }
-        Change::To(amended)
+        if report.varies || kind::is_download(&head.headers) {
+            keep_page_apart(head);
+        }
+        match self.heed(&report, head.status).filter(|_| is_whole) {
+            Some(reason) => {
+                if let Some(error) = self.give_up(Kind::Page, &reason) {
+                    return Change::Answer(error.into());
+                }
+            }
+            None => self.site.tell(if is_whole { Event::Rewritten } else { Event::Streamed }),
+        }
+        Change::To(Box::new(Amended { bytes, stated: report.stated, closing, sequel }))
     }
 
     fn shown(&self, page: &[u8], report: &Report) -> Shown {
         let is_hidden = report.veiled && self.site.veils_contacts;
-        let has_list =
-            || hedgerow_html::exposed_contacts(page).is_ok_and(|all| is_list(all.iter()));
+        let has_list = || is_list(hedgerow_html::exposed_contacts(page, Format::Markup, "").iter());
         Shown {
             notice: report.notice.clone().filter(|_| report.outcome != Outcome::OwnNotice),
             lists_contacts: self.visit.is_watched && !is_hidden && has_list(),

@@ -33,6 +33,8 @@ impl Served {
         let answer = Response::builder()
             .header(header::CONTENT_TYPE, format!("{kind}; charset=utf-8"))
             .header(header::CACHE_CONTROL, caching)
+            // By this, `doctor` tells a server from a build.
+            .header("hedgerow-served", "1")
             .header(header::VARY, "Accept-Encoding");
         let compress = || {
             let mut encoder = coding::gzip(9);

@@ -2,16 +2,13 @@
 
 use std::sync::Arc;
 
-use hedgerow_crawlers::{Catalogue, Crawler};
+use hedgerow_crawlers::{Crawler, Kind};
 use hedgerow_html::Draw;
 use http::request::Parts;
-use http::{HeaderMap, HeaderName, HeaderValue, Uri, header};
+use http::{HeaderMap, HeaderValue, Method, header};
 
-use crate::headers::text;
-use crate::site::ROOT;
-
-/// The request's headers that [`gets_documents_whole`] goes by, for `Vary`.
-pub const AUDIENCE: &str = "Authorization, Sec-Fetch-Site, Sec-Fetch-Mode, Referer, Accept";
+use crate::audience::{is_from_own_page, value};
+use crate::site::Site;
 
 /// What the server knows of a request, besides its head.
 #[derive(Default)]
@@ -34,45 +31,36 @@ impl Visit {
     }
 }
 
-/// `None` for what may be a person, and for a request for Hedgerow's own files.
-pub fn identify<'a>(catalogue: &'a Catalogue, request: &Parts) -> Option<&'a Arc<Crawler>> {
-    if request.uri.path().starts_with(ROOT) {
-        return None;
-    }
-    let agent = request.headers.get(header::USER_AGENT).map(HeaderValue::as_bytes);
-    let signer = request.headers.get("signature-agent").map(HeaderValue::as_bytes);
-    catalogue.identify_signed(agent.unwrap_or_default(), signer)
+/// Mastodon and its kin use one name to fetch a link's card and to federate.
+fn is_federation(request: &Parts) -> bool {
+    let accepted = value(&request.headers, "accept");
+    ![Method::GET, Method::HEAD].contains(&request.method)
+        || ["/.well-known/", "/nodeinfo"].iter().any(|start| request.uri.path().starts_with(start))
+        || ["activity+json", "ld+json", "jrd+json"].iter().any(|kind| accepted.contains(kind))
 }
 
-fn value<'a>(request: &'a HeaderMap, name: &'static str) -> &'a str {
-    text(request, HeaderName::from_static(name))
-}
-
-/// A page of the site's has fetched it, and nobody has navigated to it.
-fn is_from_own_page(request: &HeaderMap, visit: &Visit) -> bool {
-    match value(request, "sec-fetch-site") {
-        "same-origin" | "same-site" => value(request, "sec-fetch-mode") != "navigate",
-        // Browsers send no Fetch Metadata over plain HTTP.
-        "" => {
-            let referer = value(request, "referer").parse::<Uri>().ok();
-            let from = referer.as_ref().and_then(Uri::authority);
-            let hosts = [value(request, "host"), visit.origin.rsplit('/').next().unwrap_or("")];
-            from.is_some_and(|from| hosts.contains(&from.as_str()))
-                && !value(request, "accept").contains("text/html")
+impl Site {
+    /// `None` for what may be a person, and for a request for Hedgerow's own files.
+    pub fn identify(&self, request: &Parts) -> Option<&Arc<Crawler>> {
+        if self.prefix.strip(request.uri.path()).is_some() {
+            return None;
         }
-        _ => false,
+        let agent = request.headers.get(header::USER_AGENT).map(HeaderValue::as_bytes);
+        let signer = request.headers.get("signature-agent").map(HeaderValue::as_bytes);
+        let crawler = self.crawlers.catalogue.identify_signed(agent.unwrap_or_default(), signer)?;
+        (crawler.kind() != Kind::Preview || !is_federation(request)).then_some(crawler)
     }
 }
 
 /// A signed-in client may save what it gets, and the site's own script may show it to a person.
-pub fn gets_documents_whole(request: &HeaderMap, visit: &Visit) -> bool {
-    request.contains_key(header::AUTHORIZATION) || is_from_own_page(request, visit)
+pub fn goes_without_terms(request: &HeaderMap, visit: &Visit) -> bool {
+    request.contains_key(header::AUTHORIZATION) || is_from_own_page(request, &visit.origin)
 }
 
 /// Whether the visitor chose to ask for it. A browser asks for an icon or a frame by itself, and
 /// may be answered with a page.
 pub fn is_chosen(path: &str, request: &HeaderMap, visit: &Visit) -> bool {
     matches!(value(request, "sec-fetch-dest"), "" | "document")
-        && !is_from_own_page(request, visit)
+        && !is_from_own_page(request, &visit.origin)
         && !path.ends_with(".ico")
 }

@@ -11,7 +11,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, Response, StatusCode, header};
 
 use crate::headers::{listed, plain_answer};
 use crate::kind::Kind;
-use crate::site::{POISONED, ROOT, Site};
+use crate::site::{POISONED, Site};
 
 const TEXT: &str = "text/plain; charset=utf-8";
 const USAGE: HeaderName = HeaderName::from_static("content-usage");
@@ -58,14 +58,18 @@ impl Site {
 
     /// The answer to a crawler that the owner turns away.
     pub fn refusal(&self) -> Response<Bytes> {
-        let reason = "The owner of this site does not allow this user agent.";
+        self.forbid("The owner of this site does not allow this user agent.")
+    }
+
+    /// A 403 that states the terms.
+    pub(crate) fn forbid(&self, reason: &str) -> Response<Bytes> {
         let text = format!("{reason}\n\n{}", self.terms.page().trim_end());
         let mut answer = plain_answer(StatusCode::FORBIDDEN, &text);
         self.sign(answer.headers_mut(), self.stance(None), &Stated::default());
         answer
     }
 
-    /// One of those under [`ROOT`].
+    /// One of those under the prefix.
     pub(crate) fn terms_file(&self, name: &str) -> Option<Response<Bytes>> {
         match name {
             PAGE => Some(file(TEXT, self.terms.page())),
@@ -87,7 +91,7 @@ impl Site {
         }
         stance.licenses &= page.licence.is_none()
             && !listed(response, header::LINK).any(|link| link.contains(LICENCE_TYPE));
-        for (name, value) in stance.headers(ROOT) {
+        for (name, value) in stance.headers(self.prefix.as_str()) {
             let (Ok(name), Ok(value)) = (HeaderName::try_from(name), value.try_into()) else {
                 continue;
             };
@@ -146,7 +150,7 @@ impl Site {
             self.say_once("robots.txt went out unchanged: it is not UTF-8".into());
             return None;
         }
-        let root = origin.map(|origin| format!("{origin}{ROOT}"));
+        let root = origin.map(|origin| format!("{origin}{}", self.prefix.as_str()));
         let merged =
             self.terms.robots(own.as_deref(), &statements, Some(&self.crawlers), root.as_deref());
         for name in merged.contradicted {

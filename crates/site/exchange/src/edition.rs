@@ -19,8 +19,14 @@ pub struct Edition {
 
 impl Edition {
     /// `settings` is the site's fingerprint.
-    pub fn of(settings: &str, kind: Kind, draw: Option<&Draw>, reserves: bool) -> Self {
-        let marks = [u8::from(kind == Kind::Page), u8::from(reserves)];
+    pub fn of(
+        settings: &str,
+        kind: Kind,
+        draw: Option<&Draw>,
+        reserves: bool,
+        withholds: bool,
+    ) -> Self {
+        let marks = [kind as u8, u8::from(reserves), u8::from(withholds && kind != Kind::Page)];
         let mut hash = Sha256::new().chain_update(settings).chain_update(marks);
         let (mut ids, mut is_held_out) = (BTreeSet::new(), false);
         if let Some(Draw { snapshot, lot }) = draw.filter(|_| kind == Kind::Page) {

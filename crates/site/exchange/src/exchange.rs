@@ -4,16 +4,17 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use hedgerow_html::{Context, Report, Reservation, Stated, Warning};
+use hedgerow_html::{Bare, Context, Report, Reservation, Stated, Warning};
 use hedgerow_terms::Stance;
-use http::{HeaderMap, HeaderValue, Method, Response, StatusCode, header, request, response};
+use http::{HeaderMap, Method, Response, StatusCode, header, request, response};
 use mime::Mime;
 
-use crate::caller::{AUDIENCE, Visit, gets_documents_whole, is_chosen};
+use crate::audience::{self, Audience};
+use crate::caller::{Visit, goes_without_terms, is_chosen};
 use crate::coding;
 use crate::edition::Edition;
 use crate::event::Event;
-use crate::headers::{plain_answer, text};
+use crate::headers::{listed, plain_answer, text};
 use crate::kind::{self, Kind};
 use crate::site::Site;
 use crate::validators;
@@ -39,6 +40,10 @@ pub struct Exchange {
     pub(crate) is_head: bool,
     /// `GET` or `HEAD`.
     pub(crate) only_reads: bool,
+    pub(crate) audience: Audience,
+    /// Whether a stranger must not get what the veil would cover.
+    pub(crate) is_guarded: bool,
+    bare: Bare,
     /// What the site is to be asked for whole.
     pub(crate) asked: Option<Kind>,
     pub(crate) accepts_markdown: bool,
@@ -64,13 +69,18 @@ impl Exchange {
         request: &mut request::Parts,
         visit: Visit,
     ) -> Self {
+        let audience = Audience::of(request, &visit.origin);
         let (headers, is_head) = (&mut request.headers, request.method == Method::HEAD);
         let only_reads = is_head || request.method == Method::GET;
         let is_excluded = site.rewriter.excludes(&path);
-        let amends_markdown = only_reads && !is_excluded && !gets_documents_whole(headers, &visit);
+        let amends_markdown = only_reads && !is_excluded && !goes_without_terms(headers, &visit);
+        // What is there, such as security.txt and WebFinger, is published for machines.
+        let is_guarded =
+            site.veils && only_reads && !is_excluded && !path.starts_with("/.well-known/");
         let asked = site.is_own_licence(&path).then_some(Kind::Licence);
         let asked = asked.or_else(|| Kind::asked(&path, headers)).filter(|kind| match kind {
-            Kind::Page => only_reads,
+            Kind::Page => only_reads && audience != Audience::Client,
+            Kind::Data | Kind::Hashes => only_reads,
             Kind::Markdown => amends_markdown,
             Kind::Robots => only_reads && site.terms.has_say(Some(&site.crawlers)),
             Kind::Reservations | Kind::Licence => only_reads && site.terms.has_signals(),
@@ -78,9 +88,21 @@ impl Exchange {
         // Part of a page cannot be rewritten, and a server may always send the whole.
         let name = kind::file_name(&path);
         let is_page = name.is_empty() || name.ends_with(".html") || name.ends_with(".htm");
-        if is_page || asked.is_some_and(|kind| kind != Kind::Page) {
+        let withholds = is_guarded && audience == Audience::Stranger;
+        let may_leak = || kind::may_be_text(&path) || text(headers, header::RANGE).contains(',');
+        if is_page && audience != Audience::Client
+            || asked.is_some_and(|kind| kind != Kind::Page)
+            || withholds && !site.asks_again && may_leak()
+        {
             headers.remove(header::RANGE);
         }
+        let is_scripted =
+            ["hx-request", "x-requested-with"].iter().any(|it| headers.contains_key(*it));
+        let bare = match audience {
+            _ if audience::is_navigation(headers) => Bare::Page,
+            Audience::Stranger if !is_scripted => Bare::PageIfHeaded,
+            _ => Bare::Fragment,
+        };
         coding::offer_only_known(headers);
         let mut exchange = Self {
             takes_gzip: site.compresses && coding::takes_gzip(headers),
@@ -97,9 +119,20 @@ impl Exchange {
             only_reads,
             asked,
             amends_markdown,
+            audience,
+            is_guarded,
+            bare,
         };
         if only_reads {
-            let kinds = [Kind::Page].into_iter().chain(amends_markdown.then_some(Kind::Markdown));
+            let is_changed = [
+                audience != Audience::Client,
+                amends_markdown,
+                withholds,
+                asked == Some(Kind::Hashes),
+            ];
+            let kinds =
+                [Kind::Page, Kind::Markdown, Kind::Data, Kind::Hashes].into_iter().zip(is_changed);
+            let kinds = kinds.filter_map(|(kind, is_changed)| is_changed.then_some(kind));
             let current = kinds.map(|kind| (kind, exchange.edition(kind).fingerprint));
             let revalidates = validators::unmark(headers, current, asked.is_some());
             exchange.revalidates = revalidates;
@@ -109,7 +142,13 @@ impl Exchange {
 
     pub(crate) fn edition(&self, kind: Kind) -> Edition {
         let draw = self.visit.draw.as_ref().filter(|_| !self.site.rewriter.excludes(&self.path));
-        Edition::of(&self.site.fingerprint, kind, draw, self.stance.reserves)
+        Edition::of(
+            &self.site.fingerprint,
+            kind,
+            draw,
+            self.stance.reserves,
+            self.is_guarded && self.is_stranger(),
+        )
     }
 
     /// Makes the site's headers fit what is sent in place of its bytes.
@@ -129,11 +168,6 @@ impl Exchange {
         }
     }
 
-    /// For Markdown, whether or not this request gets the terms in it.
-    pub(crate) fn vary_by_audience(response: &mut HeaderMap) {
-        response.append(header::VARY, HeaderValue::from_static(AUDIENCE));
-    }
-
     /// Adds the headers that state the terms. `page` is what its tags state, if it is one.
     pub(crate) fn sign(&self, response: &mut response::Parts, page: &Stated) {
         // Not a 304, whose headers a cache would lay over any of the site's own that it has stored.
@@ -147,7 +181,12 @@ impl Exchange {
         let is_withheld = self.site.is_strict && kind == Kind::Page;
         let fate = match kind {
             Kind::Page if is_withheld => "was not served",
+            Kind::Page if self.is_guarded => {
+                "is not protected, and strangers get nothing that the veil would cover"
+            }
             Kind::Page => "went out unprotected",
+            Kind::Data => return None,
+            Kind::Hashes => "went out with the hashes of pages that have changed",
             _ => "went out without the terms",
         };
         if kind == Kind::Page {
@@ -174,11 +213,8 @@ impl Exchange {
                 Warning::Setting(problem) => {
                     self.site.say_once(problem.replace(char::is_control, " "))
                 }
-                Warning::LeftClear => reason = Some("has a policy that blocks the veil's script"),
-                Warning::LeftToScript => {
-                    reason = Some("has contacts that its encoding does not allow")
-                }
-                Warning::Unveiled => {}
+                Warning::NoUnveil => reason = Some("has a policy that blocks the veil's script"),
+                Warning::LeftInCode => {}
             }
         }
         reason
@@ -194,12 +230,20 @@ impl Exchange {
         let policies: Vec<_> = policies.filter_map(|policy| policy.to_str().ok()).collect();
         let path = self.path.strip_prefix('/').unwrap_or(&self.path);
         let reserves = self.stance.reserves && !Site::permits_training(response);
+        let usual = self.site.language.get().map(String::as_str);
         work(&Context {
             charset: kind.as_ref().and_then(|kind| Some(kind.get_param(mime::CHARSET)?.as_str())),
             policies: &policies,
             host: Some(&self.host),
             draw: self.visit.draw.as_ref(),
             reservation: Reservation { reserves, licence: None },
+            is_xml: kind::essence(response) == kind::XHTML,
+            bare: self.bare,
+            language: listed(response, header::CONTENT_LANGUAGE)
+                .next()
+                .or(usual)
+                .unwrap_or_default(),
+            is_for_insider: !self.is_stranger(),
             ..Context::at(path)
         })
     }

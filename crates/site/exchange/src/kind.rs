@@ -1,5 +1,7 @@
 //! The kinds of response that are changed, and how each is told.
 
+use hedgerow_contacts::Format;
+use hedgerow_html::hashes;
 use hedgerow_terms::{RESERVATIONS, ROBOTS, markdown};
 use http::{HeaderMap, header};
 
@@ -9,6 +11,10 @@ use crate::headers::text;
 pub enum Kind {
     Page,
     Markdown,
+    /// What is only searched for contacts.
+    Data,
+    /// A service worker's list of hashes.
+    Hashes,
     Robots,
     /// tdmrep.json
     Reservations,
@@ -22,10 +28,35 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or_default()
 }
 
+/// In lower case, and empty if there is none.
+pub fn extension(path: &str) -> String {
+    file_name(path).rsplit_once('.').map_or("", |(_, ending)| ending).to_ascii_lowercase()
+}
+
+/// The media type, in lower case and with no parameters.
+pub fn essence(headers: &HeaderMap) -> String {
+    let essence = text(headers, header::CONTENT_TYPE).split(';').next().unwrap_or_default();
+    essence.trim().to_ascii_lowercase()
+}
+
+pub const XHTML: &str = "application/xhtml+xml";
+
+pub fn is_page(headers: &HeaderMap) -> bool {
+    matches!(&*essence(headers), "text/html" | XHTML)
+}
+
+pub fn is_download(response: &HeaderMap) -> bool {
+    text(response, header::CONTENT_DISPOSITION).to_ascii_lowercase().starts_with("attachment")
+}
+
+/// Whether the answer for this path may be text.
+pub fn may_be_text(path: &str) -> bool {
+    let ending = extension(path);
+    ending.is_empty() || PAGE_ENDINGS.contains(&&*ending) || Format::of_extension(&ending).is_some()
+}
+
 fn is_named_markdown(path: &str) -> bool {
-    let name = file_name(path);
-    let ending = name.rsplit_once('.').map(|(_, ending)| ending);
-    ending.is_some_and(|ending| ending.eq_ignore_ascii_case("md")) || markdown::is_guide(name)
+    extension(path) == "md" || markdown::is_guide(file_name(path))
 }
 
 pub fn accepts_markdown(request: &HeaderMap) -> bool {
@@ -40,6 +71,7 @@ impl Kind {
         match path.strip_prefix('/') {
             Some(ROBOTS) => Some(Self::Robots),
             Some(RESERVATIONS) => Some(Self::Reservations),
+            _ if hashes::is_list(file_name(path)) => Some(Self::Hashes),
             _ if is_named_markdown(path) || may_be_page && accepts_markdown(request) => {
                 Some(Self::Markdown)
             }
@@ -48,11 +80,10 @@ impl Kind {
         }
     }
 
-    /// What a response holds, unless it is a download.
+    /// What a response holds.
     pub(crate) fn sent(path: &str, accepts_markdown: bool, response: &HeaderMap) -> Option<Self> {
-        let essence = text(response, header::CONTENT_TYPE).split(';').next().unwrap_or_default();
-        let kind = match essence.trim().to_ascii_lowercase().as_str() {
-            "text/html" => Self::Page,
+        Some(match &*essence(response) {
+            "text/html" | XHTML => Self::Page,
             "text/markdown" | "text/x-markdown" => Self::Markdown,
             "text/plain" if is_named_markdown(path) => Self::Markdown,
             // Many a server gives a page's Markdown this type.
@@ -62,9 +93,7 @@ impl Kind {
                 Self::Markdown
             }
             _ => return None,
-        };
-        let disposition = text(response, header::CONTENT_DISPOSITION).to_ascii_lowercase();
-        (!disposition.starts_with("attachment")).then_some(kind)
+        })
     }
 
     /// Whether the site has at most one, at a known path.

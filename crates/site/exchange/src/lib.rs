@@ -2,7 +2,7 @@
 //! other places for the terms, and what changing one does to its headers.
 //!
 //! ```text
-//! request ─▶ identify ─▶ Site::route ─▶ the site ─▶ Exchange::respond ─▶ Transit ─▶ response
+//! request ─▶ Site::identify ─▶ Site::route ─▶ the site ─▶ Exchange::respond ─▶ Transit ─▶ response
 //! ```
 //!
 //! It touches no socket and no clock. The proxy and `hedgerow/server` move the bytes, and so follow
@@ -10,6 +10,7 @@
 
 mod amend;
 mod assets;
+mod audience;
 mod caller;
 mod channels;
 mod coding;
@@ -18,20 +19,24 @@ mod event;
 mod exchange;
 mod headers;
 mod kind;
+mod prefix;
 mod route;
 mod shown;
 mod site;
 mod skip;
 mod tail;
 mod transit;
+mod upload;
 mod validators;
+mod withhold;
 
-pub use caller::{Visit, identify};
+pub use caller::Visit;
 pub use event::Event;
 pub use exchange::Exchange;
 pub use headers::{listed, plain_answer};
 pub use kind::Kind;
+pub use prefix::Prefix;
 pub use route::{Reply, Route};
 pub use shown::Shown;
-pub use site::{Policy, ROOT, Setup, Site};
+pub use site::{Policy, Setup, Site};
 pub use transit::{PAUSE_MILLISECONDS, Step, Transit};

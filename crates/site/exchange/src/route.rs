@@ -3,23 +3,25 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
+use hedgerow_contacts::Format;
 use hedgerow_html::Stated;
 use http::request::Parts;
 use http::{Response, StatusCode, header, response};
 
 use crate::assets::Served;
+use crate::audience::{self, Audience};
 use crate::caller::Visit;
 use crate::coding::Decoder;
 use crate::exchange::Exchange;
 use crate::headers::{listed, text};
-use crate::kind::Kind;
+use crate::kind::{self, Kind};
 use crate::shown::Shown;
-use crate::site::{ROOT, Site};
+use crate::site::Site;
 use crate::transit::Transit;
 
 pub enum Route {
     Answer(Response<Bytes>),
-    /// Under [`ROOT`], and no asset.
+    /// Under the prefix, and no asset.
     Own,
     /// To the site and back, untouched.
     Pass,
@@ -39,7 +41,7 @@ impl Site {
     /// May change the request's headers, for the site's eyes.
     pub fn route(self: &Arc<Self>, request: &mut Parts, visit: Visit) -> Route {
         let path = request.uri.path();
-        if let Some(name) = path.strip_prefix(ROOT) {
+        if let Some(name) = self.prefix.strip(path) {
             let asset = self.assets.iter().find(|asset| asset.name == name);
             let answer = |asset: &Served| asset.answer(&request.headers, self.compresses);
             return asset
@@ -56,22 +58,17 @@ impl Site {
 }
 
 impl Exchange {
-    /// Whether this is part of a page, so that the request should be made again with no `Range`.
-    pub fn is_partial_page(response: &response::Parts) -> bool {
-        let is_many = text(&response.headers, header::CONTENT_TYPE).starts_with("multipart/");
-        response.status == StatusCode::PARTIAL_CONTENT
-            && (is_many || Kind::sent("", false, &response.headers) == Some(Kind::Page))
-    }
-
     pub fn respond(self, mut head: response::Parts) -> Reply {
         if let Some(kind) = self.revalidates.filter(|_| head.status == StatusCode::NOT_MODIFIED) {
             self.adapt(&mut head.headers, kind);
-            if self.is_view {
+            if self.is_view && matches!(kind, Kind::Page | Kind::Markdown) {
                 let notice = self.edition(kind).notice;
                 head.extensions.insert(Shown { notice, lists_contacts: false });
             }
-            if kind == Kind::Markdown {
-                Self::vary_by_audience(&mut head.headers);
+            match kind {
+                Kind::Markdown => audience::vary(&mut head.headers),
+                Kind::Data => audience::keep_apart(&mut head.headers),
+                _ => {}
             }
         }
         if let Some(kind) = self.asked.filter(|kind| kind.is_site_file())
@@ -83,25 +80,49 @@ impl Exchange {
         if self.asked == Some(Kind::Robots) && head.status.is_redirection() {
             self.site.say_once("robots.txt went out unchanged: it is a redirect".into());
         }
-        let Some(kind) = self.kind_to_change(&mut head) else { return self.pass(head) };
+        let (kind, format) = (self.kind_to_change(&mut head), self.guarded_format(&head));
+        // No end of these is worth waiting for.
+        let is_endless = format == Some(Format::Lines) && !self.is_stranger();
+        let is_file = kind.is_some_and(|kind| kind != Kind::Page);
+        if self.audience == Audience::Client && !is_file || is_endless {
+            if kind.is_some() || format.is_some() {
+                audience::keep_apart(&mut head.headers);
+            }
+            return self.pass(head);
+        }
+        match kind.or(format.map(|_| Kind::Data)) {
+            Some(kind) => self.begin(head, kind, format.filter(|_| !kind.is_site_file())),
+            None => self.pass(head),
+        }
+    }
+
+    /// `format` is the body's, if it is guarded.
+    fn begin(self, mut head: response::Parts, mut kind: Kind, format: Option<Format>) -> Reply {
         let is_fixed = |directive: &str| directive.eq_ignore_ascii_case("no-transform");
+        if listed(&head.headers, header::CACHE_CONTROL).any(is_fixed) {
+            match self.give_up(kind, &"has Cache-Control: no-transform") {
+                Some(error) => return Reply::Answer(error),
+                None if format.is_none() => return self.pass(head),
+                None => kind = Kind::Data,
+            }
+        }
         let decoder = if head.status == StatusCode::PARTIAL_CONTENT {
             Err("is only a range of the page".into())
-        } else if listed(&head.headers, header::CACHE_CONTROL).any(is_fixed) {
-            Err("has Cache-Control: no-transform".into())
         } else {
             Decoder::for_response(&head.headers).map_err(|error| error.to_string())
         };
         match decoder {
-            Err(reason) => match self.give_up(kind, &reason) {
+            Err(reason) => match self.give_up_unread(&mut head, kind, format, &reason) {
                 Some(error) => Reply::Answer(error),
                 None => self.pass(head),
             },
             Ok(_) if self.is_head => {
-                self.adapt(&mut head.headers, kind);
+                if kind != Kind::Data {
+                    self.adapt(&mut head.headers, kind);
+                }
                 self.pass(head)
             }
-            Ok(decoder) => Reply::Page(Box::new(Transit::new(self, kind, head, decoder))),
+            Ok(decoder) => Reply::Page(Box::new(Transit::new(self, kind, format, head, decoder))),
         }
     }
 
@@ -109,7 +130,8 @@ impl Exchange {
         let is_ok = head.status == StatusCode::OK;
         let sent = Kind::sent(&self.path, self.accepts_markdown, &head.headers);
         match self.asked.filter(|_| is_ok) {
-            Some(Kind::Robots) => return Some(Kind::Robots),
+            Some(Kind::Robots) => return self.asked,
+            Some(Kind::Hashes) if sent.is_none() => return self.asked,
             // A page that answers for one of these stays a page, unless our file takes its place.
             Some(Kind::Reservations) if sent.is_none() || self.site.stance(None).reserves => {
                 return self.asked;
@@ -119,9 +141,11 @@ impl Exchange {
         }
         let has_body = !matches!(head.status.as_u16(), ..200 | 204 | 205 | 300..400)
             && text(&head.headers, header::CONTENT_LENGTH) != "0";
-        let kind = sent?;
+        // A person's download must be the site's own file.
+        let is_taken = |kind: &Kind| *kind == Kind::Page && self.is_guarded && self.is_stranger();
+        let kind = sent.filter(|kind| !kind::is_download(&head.headers) || is_taken(kind))?;
         if kind == Kind::Markdown && self.only_reads {
-            Self::vary_by_audience(&mut head.headers);
+            audience::vary(&mut head.headers);
         }
         (has_body && (kind == Kind::Page || is_ok && self.amends_markdown)).then_some(kind)
     }

@@ -1,7 +1,7 @@
 //! All that the exchanges with one site have in common.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, RwLock};
 
 use bytes::Bytes;
 use hedgerow_html::{Delivery, Rewriter};
@@ -15,10 +15,9 @@ use sha2::{Digest, Sha256};
 use crate::assets::Served;
 use crate::event::Event;
 use crate::kind::Kind;
+use crate::prefix::Prefix;
 use crate::skip::Skipped;
 
-/// Where Hedgerow's own files and routes are.
-pub const ROOT: &str = "/.hedgerow/";
 /// Requests can make up lines without end, so the log falls silent after this many.
 const MAX_LINES: usize = 1000;
 pub const POISONED: &str = "nothing panics while holding this lock";
@@ -31,6 +30,7 @@ pub struct Policy {
     /// Answer 502 rather than serve a page unprotected.
     pub strict: bool,
     pub fallback: Option<String>,
+    pub prefix: Option<Prefix>,
 }
 
 pub struct Setup<'a> {
@@ -51,7 +51,13 @@ pub struct Site {
     /// From the site's own files, as they were when they last came through.
     pub(crate) statements: RwLock<Statements>,
     pub(crate) own_files: Mutex<Vec<Kind>>,
+    pub(crate) veils: bool,
     pub(crate) veils_contacts: bool,
+    /// Of the first page that named one, for data that names none.
+    pub(crate) language: OnceLock<String>,
+    pub prefix: Prefix,
+    /// The proxy can ask the site again, for the whole of what came as a range.
+    pub(crate) asks_again: bool,
     /// Changes with whatever setting changes a rewritten page.
     pub(crate) fingerprint: String,
     pub(crate) is_strict: bool,
@@ -67,14 +73,21 @@ impl Site {
     pub fn new(plan: Plan, setup: Setup) -> Result<Self, String> {
         let Setup { policy, crawlers, pkg, delivery, name, observer } = setup;
         let fallback = policy.fallback.as_deref();
-        let page = format!("{:?}{fallback:?}{}", plan.values(), plan.snapshot().to_json());
+        let prefix = policy.prefix.unwrap_or_default();
+        let page = format!(
+            "{:?}{fallback:?}{}{}",
+            plan.values(),
+            prefix.as_str(),
+            plan.snapshot().to_json()
+        );
         let hash = Sha256::new().chain_update(name).chain_update(page);
         // From the settings, so that every process and every restart writes the same page.
         let seed =
             hash.clone().finalize().iter().fold(0, |seed, byte| seed << 8 | u64::from(*byte));
-        let (base, assets_root) = (None, Some(ROOT));
+        let (base, assets_root) = (None, Some(prefix.as_str()));
         let setup = hedgerow_html::Setup { seed, base, assets_root, fallback, delivery, pkg };
         let (terms, veils_contacts) = (Terms::new(&plan, Some(&crawlers)), plan.veil_contacts);
+        let veils = plan.veils();
         let rewriter = Rewriter::new(plan, setup)?;
         let hash = rewriter.assets().fold(hash, |hash, asset| hash.chain_update(asset.version()));
         let site = Self {
@@ -89,7 +102,11 @@ impl Site {
             rewriter,
             terms,
             crawlers,
+            veils,
             veils_contacts,
+            language: OnceLock::new(),
+            asks_again: delivery == Delivery::ServedWithCollector,
+            prefix,
             observer,
         };
         let doubts = site.crawlers.doubts().chain(site.terms.conflicts(&Statements::default()));

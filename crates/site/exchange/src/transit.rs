@@ -2,7 +2,8 @@
 //!
 //! It is gathered, and rewritten whole. If it has no length and is slow to end, it is a stream:
 //! what has come is rewritten and sent, and the rest follows as it arrives. Whatever turns out to
-//! be no page, or cannot be rewritten, goes on as the site sent it.
+//! be no page, or cannot be rewritten, goes on as the site sent it, unless it holds contacts that a
+//! stranger must not get.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -10,7 +11,8 @@ use std::mem::{replace, take};
 
 use bytes::Bytes;
 use flate2::write::GzEncoder;
-use hedgerow_html::{Rewriter, Sequel, Stated};
+use hedgerow_contacts::Format;
+use hedgerow_html::{Sequel, Stated};
 use hedgerow_terms::markdown;
 use http::response::Parts;
 use http::{HeaderValue, header};
@@ -43,7 +45,7 @@ struct Gathered {
     /// As the site sent it, if that is not what the decoder holds.
     coded: Vec<u8>,
     /// How much had been decoded at the last pause.
-    tried: usize,
+    tried: Option<usize>,
 }
 
 struct Stream {
@@ -51,6 +53,8 @@ struct Stream {
     tail: Tail,
     closing: Vec<u8>,
     sequel: Option<Sequel>,
+    /// Contacts are withheld from each line.
+    withholds: bool,
     encoder: Option<GzEncoder<Vec<u8>>>,
 }
 
@@ -63,13 +67,21 @@ enum State {
 pub struct Transit {
     exchange: Exchange,
     kind: Kind,
+    /// The body's, if it is guarded.
+    format: Option<Format>,
     state: State,
 }
 
 impl Transit {
-    pub(crate) fn new(exchange: Exchange, kind: Kind, head: Parts, decoder: Decoder) -> Self {
-        let gathered = Gathered { head, decoder, coded: Vec::new(), tried: 0 };
-        Self { exchange, kind, state: State::Gathering(gathered) }
+    pub(crate) fn new(
+        exchange: Exchange,
+        kind: Kind,
+        format: Option<Format>,
+        head: Parts,
+        decoder: Decoder,
+    ) -> Self {
+        let gathered = Gathered { head, decoder, coded: Vec::new(), tried: None };
+        Self { exchange, kind, format, state: State::Gathering(gathered) }
     }
 
     /// How many decoded bytes wait to be rewritten.
@@ -86,7 +98,7 @@ impl Transit {
             State::Passing => Ok(Step { body: chunk, ..Step::default() }),
             State::Streaming(mut stream) => {
                 stream.decoder.push(&chunk)?;
-                let body = stream.pass(&self.exchange.site.rewriter, &[])?;
+                let body = stream.pass(&self.exchange, &[])?;
                 self.state = State::Streaming(stream);
                 Ok(Step { body, ..Step::default() })
             }
@@ -118,8 +130,9 @@ impl Transit {
         let encoder = self.adapt(&mut gathered, &stated);
         let Gathered { head, mut decoder, .. } = gathered;
         decoder.output().drain(..length);
-        let mut stream = Stream { decoder, tail: Tail::default(), closing, sequel, encoder };
-        let body = stream.pass(&self.exchange.site.rewriter, &bytes)?;
+        let (tail, withholds) = (Tail::default(), self.format == Some(Format::Lines));
+        let mut stream = Stream { decoder, tail, closing, sequel, withholds, encoder };
+        let body = stream.pass(&self.exchange, &bytes)?;
         self.state = State::Streaming(stream);
         Ok(Step { head: Some(head), body, is_last: false })
     }
@@ -127,15 +140,19 @@ impl Transit {
     fn open(&mut self) -> Option<(Change, usize)> {
         let State::Gathering(gathered) = &mut self.state else { return None };
         let decoded = gathered.decoder.output();
-        let is_fresh = replace(&mut gathered.tried, decoded.len()) != decoded.len();
-        is_fresh.then(|| self.exchange.open(self.kind, &mut gathered.head, decoded)).flatten()
+        let is_fresh = gathered.tried.replace(decoded.len()) != Some(decoded.len());
+        is_fresh
+            .then(|| self.exchange.open(self.kind, self.format, &mut gathered.head, decoded))
+            .flatten()
     }
 
     /// The site's body has ended.
     pub fn end(&mut self) -> io::Result<Step> {
         let step = match replace(&mut self.state, State::Passing) {
             State::Passing => Step::default(),
-            State::Streaming(stream) => Step { body: stream.end()?, ..Step::default() },
+            State::Streaming(stream) => {
+                Step { body: stream.end(&self.exchange)?, ..Step::default() }
+            }
             State::Gathering(gathered) => self.rewrite(gathered)?,
         };
         Ok(Step { is_last: true, ..step })
@@ -145,16 +162,12 @@ impl Transit {
         if let Err(error) = gathered.decoder.finish() {
             return Ok(self.give_up(gathered, &error));
         }
-        let amended =
-            match self.exchange.amend(self.kind, &mut gathered.head, gathered.decoder.output()) {
-                Change::None => return Ok(self.pass(gathered)),
-                Change::Failed(reason) => return Ok(self.give_up(gathered, &reason)),
-                Change::Short(amended, reason) => match self.exchange.give_up(self.kind, &reason) {
-                    Some(error) => return Ok(error.into()),
-                    None => amended,
-                },
-                Change::To(amended) => amended,
-            };
+        let (head, body) = (&mut gathered.head, gathered.decoder.output());
+        let amended = match self.exchange.amend(self.kind, self.format, head, body) {
+            Change::None => return Ok(self.pass(gathered)),
+            Change::Answer(answer) => return Ok((*answer).into()),
+            Change::To(amended) => amended,
+        };
         let Amended { mut bytes, stated, .. } = *amended;
         if let Some(mut encoder) = self.adapt(&mut gathered, &stated) {
             encoder.write_all(&bytes)?;
@@ -179,8 +192,10 @@ impl Transit {
         Some(coding::gzip(GZIP_LEVEL))
     }
 
-    fn give_up(&self, gathered: Gathered, reason: &dyn Display) -> Step {
-        self.exchange.give_up(self.kind, reason).map_or_else(|| self.pass(gathered), Step::from)
+    fn give_up(&self, mut gathered: Gathered, reason: &dyn Display) -> Step {
+        let answer =
+            self.exchange.give_up_unread(&mut gathered.head, self.kind, self.format, reason);
+        answer.map_or_else(|| self.pass(gathered), Step::from)
     }
 
     /// All that has come, as it came.
@@ -202,10 +217,15 @@ impl From<http::Response<Bytes>> for Step {
 
 impl Stream {
     /// What can be sent of `first`, and of what has been decoded.
-    fn pass(&mut self, rewriter: &Rewriter, first: &[u8]) -> io::Result<Bytes> {
+    fn pass(&mut self, exchange: &Exchange, first: &[u8]) -> io::Result<Bytes> {
         let mut decoded = take(self.decoder.output());
+        if self.withholds {
+            let lines = decoded.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
+            *self.decoder.output() = decoded.split_off(lines);
+            decoded = exchange.withhold_lines(decoded);
+        }
         if let Some(mut sequel) = self.sequel.take().filter(|sequel| !sequel.is_over()) {
-            decoded = rewriter.resume(&mut sequel, &decoded);
+            decoded = exchange.site.rewriter.resume(&mut sequel, &decoded);
             self.sequel = Some(sequel);
         }
         let ready = self.tail.pass(&[first, &decoded].concat());
@@ -215,9 +235,11 @@ impl Stream {
         Ok(take(encoder.get_mut()).into())
     }
 
-    fn end(mut self) -> io::Result<Bytes> {
+    fn end(mut self, exchange: &Exchange) -> io::Result<Bytes> {
         self.decoder.finish()?;
-        let mut last = self.tail.pass(self.decoder.output());
+        let rest = take(self.decoder.output());
+        let rest = if self.withholds { exchange.withhold_lines(rest) } else { rest };
+        let mut last = self.tail.pass(&rest);
         last.extend(self.tail.end(&self.closing));
         let Some(mut encoder) = self.encoder else { return Ok(last.into()) };
         encoder.write_all(&last)?;

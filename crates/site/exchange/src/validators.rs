@@ -4,7 +4,10 @@
 //! site's own ETag or date. A request's condition is turned back into the site's terms only if the
 //! fingerprint is still the same.
 
-use http::header::{CACHE_CONTROL, ETAG, IF_MODIFIED_SINCE, IF_NONE_MATCH, LAST_MODIFIED};
+use http::header::{
+    CACHE_CONTROL, ETAG, IF_MATCH, IF_MODIFIED_SINCE, IF_NONE_MATCH, IF_UNMODIFIED_SINCE,
+    LAST_MODIFIED,
+};
 use http::{HeaderMap, HeaderName};
 
 use crate::headers::{listed, set, text};
@@ -30,7 +33,7 @@ pub fn mark(response: &mut HeaderMap, fingerprint: &str) {
     response.remove(LAST_MODIFIED);
 }
 
-/// For a page with no notice, which a shared cache would hand to every visitor.
+/// For what a shared cache must not hand to every visitor, such as a page with no notice.
 pub fn keep_from_shared_caches(response: &mut HeaderMap) {
     let is_kept = |directive: &&str| {
         let name = directive.split('=').next().unwrap_or_default().to_ascii_lowercase();
@@ -65,6 +68,16 @@ pub fn unmark<T>(
     let (edition, (name, condition)) = found?;
     set(request, name, condition);
     Some(edition)
+}
+
+/// Turns a tag of ours in `If-Match` into the site's own, whichever edition it was of.
+pub fn unmark_match(request: &mut HeaderMap) {
+    let tag = text(request, IF_MATCH);
+    let fingerprint = tag.split_once(OURS).and_then(|(_, rest)| rest.split('.').next());
+    if let Some((name, own)) = fingerprint.and_then(|it| own_condition(tag, it)) {
+        request.remove(IF_MATCH);
+        set(request, if name == IF_NONE_MATCH { IF_MATCH } else { IF_UNMODIFIED_SINCE }, own);
+    }
 }
 
 /// What the site is asked in place of one of our tags.

@@ -77,7 +77,7 @@ pub(crate) fn to_load(policy: &str, tag: Tag) -> Option<String> {
     let lists = |prefix: &str, value: Option<&str>| {
         value.is_some_and(|value| sources.contains(&format!("'{prefix}{value}'").as_str()))
     };
-    let by_address = has(&sources, &["*", "https:"])
+    let by_address = has(&sources, &["*", "http:", "https:"])
         || !tag.is_foreign && has(&sources, &["'self'"])
         || tag.host.is_some_and(|host| sources.iter().any(|source| names_host(source, host)));
     let loads = lists("", tag.hash)
@@ -113,6 +113,7 @@ fn the_nearest_directive_decides() {
         ("script-src https://WWW.site.test/ 'unsafe-eval'", ""),
         ("script-src *.site.test 'unsafe-eval'", ""),
         ("script-src www.site.test/js/ site.test 'unsafe-eval'", "Add 'self' to script-src"),
+        ("script-src http: 'wasm-unsafe-eval'", ""),
         ("sandbox allow-forms", "Add allow-scripts to sandbox"),
         ("sandbox allow-scripts", ""),
     ] {

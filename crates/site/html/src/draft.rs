@@ -1,8 +1,9 @@
-//! A page while it is being protected. `head`, `veil` and `notice` each add their edits to it.
+//! A page while it is being protected. `head` and `notice` each add their edits to it.
 
 use std::sync::Arc;
 
 use fastrand::Rng;
+use hedgerow_contacts::Edits;
 use hedgerow_core::snapshot::Snapshot;
 
 use crate::encoding::Codec;
@@ -10,7 +11,6 @@ use crate::facts::Hydration;
 use crate::outline::{Marks, Tree};
 use crate::reservation::Reservation;
 use crate::site::Site;
-use crate::splice::Edits;
 
 /// One visitor's draw from the notices that a learner offers.
 pub struct Draw {
@@ -22,6 +22,16 @@ pub struct Draw {
 impl Draw {
     /// What a [`Report`](crate::Report) gives as the notice of a page that is held out.
     pub const CONTROL: &str = hedgerow_core::snapshot::CONTROL;
+}
+
+/// What to take HTML for that has no doctype, `<html>`, `<head>`, `<title>` or `<body>`.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Bare {
+    #[default]
+    Fragment,
+    /// A page, if it has an `<h1>`.
+    PageIfHeaded,
+    Page,
 }
 
 /// What is known of a page besides its bytes.
@@ -40,6 +50,14 @@ pub struct Context<'a> {
     /// With none, the notice is one of the plan's, and follows from the path.
     pub draw: Option<&'a Draw>,
     pub reservation: Reservation<'a>,
+    /// It is XHTML.
+    pub is_xml: bool,
+    pub bare: Bare,
+    /// For a document that names none by itself.
+    pub language: &'a str,
+    /// A person or the site's own page has asked for it. They get in the clear what a veil would
+    /// cost them.
+    pub is_for_insider: bool,
 }
 
 impl<'a> Context<'a> {
@@ -54,6 +72,10 @@ impl<'a> Context<'a> {
             has_file: &|_| false,
             draw,
             reservation,
+            is_xml: false,
+            bare: Bare::Fragment,
+            language: "",
+            is_for_insider: false,
         }
     }
 }

@@ -2,8 +2,10 @@
 
 use std::sync::LazyLock;
 
+use hedgerow_contacts::Format;
 use hedgerow_core::{markup, place, veil};
 
+use crate::draft::Bare;
 use crate::error::Error;
 use crate::outline::{Element, HEAD, Marks, PlainSelectors, ROOT, Tree};
 use crate::own;
@@ -25,11 +27,14 @@ pub const VEILED: u16 = 1 << 9;
 /// Only its contacts are veiled.
 pub const CODE: u16 = 1 << 10;
 pub const CELL: u16 = 1 << 11;
+/// Can hold no element of the veil.
+pub const PLAIN: u16 = 1 << 12;
 
 /// A redirect that says more than this many bytes is a page as well.
 const STUB_TEXT: usize = 500;
 
-const SELECTORS: [(u16, &str); 11] = [
+const SELECTORS: [(u16, &str); 12] = [
+    (PLAIN, "select,datalist,option,svg,math"),
     (BARRED, place::BARRED),
     (CELL, place::CELL),
     (MAIN, place::MAIN),
@@ -57,12 +62,16 @@ pub fn select<'a>(tree: &'a Tree, site: &Site) -> Result<Marks<'a>, Error> {
     Ok(marks(tree, tree.select(&selectors)?))
 }
 
-/// Whether this is JSON or XML, whose items may well hold whole pages.
-pub fn is_data(source: &str) -> bool {
+pub fn is_binary(source: &str) -> bool {
+    source.bytes().take(64).any(|byte| byte == 0)
+}
+
+/// For JSON and XML, whose items may well hold whole pages.
+pub fn data_format(source: &str) -> Option<Format> {
     const ROOTS: [&str; 7] = ["rss", "feed", "rdf:rdf", "urlset", "sitemapindex", "svg", "opml"];
     let mut rest = source.trim_start();
     if rest.starts_with(['{', '[']) {
-        return serde_json::from_str::<serde::de::IgnoredAny>(rest).is_ok();
+        return serde_json::from_str::<serde::de::IgnoredAny>(rest).is_ok().then_some(Format::Json);
     }
     let is_prologue = |rest: &str| {
         let is_html = rest.get(..14).is_some_and(|tag| tag.eq_ignore_ascii_case("<!doctype html"));
@@ -75,6 +84,7 @@ pub fn is_data(source: &str) -> bool {
     let name =
         rest.strip_prefix('<').and_then(|tag| tag.split([' ', '\t', '\r', '\n', '>']).next());
     name.is_some_and(|name| ROOTS.iter().any(|root| root.eq_ignore_ascii_case(name)))
+        .then_some(Format::Xml)
 }
 
 /// The `content` of each `<meta>` that stands for this header.
@@ -89,18 +99,23 @@ pub fn headers<'a>(
     tree.named("meta").filter(is_named).filter_map(|meta| tree.attribute(meta, "content"))
 }
 
-/// Why a file is no page to protect, if it is not.
-pub fn leave_alone(tree: &Tree) -> Option<Outcome> {
-    let written = |element: &&Element| element.is_written();
+/// Whether it has none of what frames a document, and is not to be taken for one all the same.
+pub fn is_fragment(tree: &Tree, bare: Bare) -> bool {
     let is_frame = |element: &Element| match &*element.name {
         "title" => element.parent == HEAD,
+        "h1" => bare == Bare::PageIfHeaded,
         name => matches!(name, "html" | "head" | "body"),
     };
-    let is_whole = tree.has_doctype || tree.elements.iter().filter(written).any(is_frame);
+    let mut written = tree.elements.iter().filter(|element| element.is_written());
+    !(bare == Bare::Page || tree.has_doctype || written.any(is_frame))
+}
+
+/// Why a document is no page to protect, if it is not.
+pub fn leave_alone(tree: &Tree) -> Option<Outcome> {
     // AMP allows no script but its own.
     let is_amp = ["amp", "⚡"].iter().any(|name| tree.value(ROOT, name).is_some());
     let has_frames = tree.named("frameset").next().is_some();
-    if !is_whole || is_amp || has_frames {
+    if is_amp || has_frames {
         return Some(Outcome::NotAPage);
     }
     // With only a number of seconds, it reloads the same page.

@@ -17,7 +17,7 @@ pub const VERSION: &str = "1";
 /// On a script, if the build has a veil: the name of the veil's elements.
 pub const VEIL_NAME: &str = "data-unveil";
 /// On a script: the id of the notice that was written.
-const NOTICE_ID: &str = "data-hedgerow-notice";
+pub const NOTICE_ID: &str = "data-hedgerow-notice";
 /// Beside that, if the notice was drawn for this visitor: the id of the snapshot that it came from.
 const SNAPSHOT_ID: &str = "data-hedgerow-snapshot";
 
@@ -39,7 +39,9 @@ impl<'a> Draft<'a> {
         if let Some(asset) = checked {
             attributes += &format!(r#" integrity="{}""#, asset.integrity());
             // A browser checks a file from another origin only under CORS.
-            attributes.extend(loading.foreign_host().map(|_| " crossorigin"));
+            attributes.extend(
+                loading.foreign_host().map(|_| format!(" {}", self.tree.flag("crossorigin"))),
+            );
         }
         let nonce =
             if name.ends_with(".css") { &loading.style_nonce } else { &loading.script_nonce };
@@ -60,19 +62,20 @@ impl<'a> Draft<'a> {
         self.edits.insert(place_for_tags(self.tree), tag);
     }
 
-    /// On a page with veiled text, the parser waits for it, so that no script and no person meets
-    /// that markup. Any other page has it for the pages that its router may fetch.
-    pub fn add_unveil(&mut self, loading: &Loading, unveil: &Asset, is_veiled: bool) {
+    /// On a page with veiled text, it goes ahead of that and the parser waits for it, so that no
+    /// script meets that markup. Any other page has it for the pages that its router may fetch.
+    pub fn add_unveil(&mut self, loading: &Loading, unveil: &Asset, veiled_from: Option<usize>) {
         let address = self.lasting_address(loading, unveil);
-        let (defer, name) = (if is_veiled { "" } else { " defer" }, &self.site.name);
+        let (defer, name) = (format!(" {}", self.tree.flag("defer")), &self.site.name);
+        let defer = if veiled_from.is_some() { "" } else { &defer };
         let tag = format!(r#"<script{defer} src={address} {VEIL_NAME}="{name}"></script>"#);
-        self.edits.insert(place_for_tags(self.tree), tag);
+        self.edits.insert(place_for_tags(self.tree).min(veiled_from.unwrap_or(usize::MAX)), tag);
     }
 
     pub fn add_stylesheet(&mut self, loading: &Loading) {
         let sheet = &self.site.stylesheet;
         let address = self.address(loading, sheet.name(), Some(sheet));
-        let tag = format!(r#"<link rel="stylesheet" href={address}>"#);
+        let tag = format!(r#"<link rel="stylesheet" href={address}{}"#, self.tree.void_end());
         self.edits.insert(place_for_tags(self.tree), tag);
     }
 
@@ -102,7 +105,7 @@ impl<'a> Draft<'a> {
             own.filter(|_| base_tag(tree).is_none()).map(|tag| tree.elements[tag].end.end);
         let mut ids = format!(r#"{NOTICE_ID}="{notice}""#);
         ids.extend(draw.map(|draw| format!(r#" {SNAPSHOT_ID}="{}""#, draw.snapshot.id().as_str())));
-        let tag = format!("<script defer src={address} {ids}></script>");
+        let tag = format!("<script {} src={address} {ids}></script>", tree.flag("defer"));
         self.edits.insert(after_own.unwrap_or(at).max(at), tag);
 
         let small = scripts.unveil.iter().chain([&scripts.lift]);

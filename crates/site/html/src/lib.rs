@@ -4,7 +4,7 @@
 //! its [`Context`], and returns bytes and a [`Report`].
 //!
 //! ```text
-//! bytes ─▶ encoding ─▶ undo ─▶ outline ─▶ facts ─▶ pieces ─▶ head, veil, notice ─▶ splice ─▶ bytes
+//! bytes ─▶ encoding ─▶ undo ─▶ outline ─▶ facts ─▶ found ─▶ head, veil, notice ─▶ splice ─▶ bytes
 //! ```
 //!
 //! A page is read into an outline, and text is spliced in at offsets of its source. Nothing is
@@ -14,13 +14,15 @@
 //! server and as WebAssembly. The crate is internal, and the markup that it can undo is public.
 
 mod assets;
-mod contacts;
 pub mod csp;
 mod draft;
 mod encoding;
 mod error;
 mod facts;
+mod found;
+pub mod hashes;
 mod head;
+mod held;
 mod hosts;
 mod loading;
 mod notice;
@@ -30,19 +32,17 @@ mod pieces;
 mod report;
 mod reservation;
 mod rewriter;
+mod scramble;
 mod scripts;
-pub mod scrub;
 mod site;
 mod source;
-mod spelling;
-mod splice;
 mod stream;
 mod undo;
 mod veil;
+mod withhold;
 
 pub use assets::Asset;
-pub use contacts::find as find_contacts;
-pub use draft::{Context, Draw};
+pub use draft::{Bare, Context, Draw};
 pub use encoding::text_of;
 pub use error::Error;
 pub use report::{Outcome, Page, Report, Secret, Warning};
@@ -52,6 +52,8 @@ pub use rewriter::{Opening, Rewriter};
 pub use scripts::built_in;
 pub use site::{Delivery, Setup};
 pub use source::{
-    canonical_of, exposed_contacts, language_of, restore, setting_problems, stated_in,
+    canonical_of, exposed_contacts, has_veil, language_of, links_of, restore, script_of,
+    setting_problems, stated_in, veilable_contacts,
 };
 pub use stream::Sequel;
+pub use withhold::Withholding;

@@ -62,6 +62,11 @@ impl<'a> Loading<'a> {
         self.policies.iter().filter_map(|policy| csp::to_run(policy))
     }
 
+    /// Whether inline code may be allowed by its hash, and so must not change.
+    pub fn goes_by_hashes(&self) -> bool {
+        self.policies.iter().any(|policy| policy.to_ascii_lowercase().contains("'sha"))
+    }
+
     pub fn lists_hash(&self, asset: &Asset) -> bool {
         self.policies.iter().any(|policy| policy.contains(asset.integrity()))
     }

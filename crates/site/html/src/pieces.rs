@@ -1,90 +1,139 @@
-//! Which parts of a page the veil covers: the selector's regions, and contacts anywhere.
+//! Which parts of a page the veil's elements cover: the selector's regions, and contacts in text and
+//! in links.
 
 use std::ops::Range;
 
+use hedgerow_contacts::{Finder, Spelling};
 use hedgerow_core::veil::INLINE;
 
-use crate::contacts;
-use crate::facts::{CODE, EXCLUDED, NOTICE, SKIPPED, VEILED};
-use crate::outline::{Marks, Span, Text, Tree};
+use crate::facts::{CODE, EXCLUDED, NOTICE, PLAIN, SKIPPED, VEILED};
+use crate::found::Search;
+use crate::outline::{Marks, ROOT, Span, Text, Tree};
 use crate::report::Secret;
-use crate::spelling::Spelling;
 
-/// A piece of the source to veil.
+/// A piece of the source that an element of the veil can stand for.
 pub struct Piece {
     pub span: Span,
     pub text: String,
-    /// The text's parent, or the link.
-    pub element: usize,
     pub kind: Kind,
     /// The owner's selector covers it.
     pub is_selected: bool,
 }
 
 pub enum Kind {
-    /// All of a text in a region.
-    Text,
-    /// A link's target.
-    Link,
+    /// All of a text in a region, which is known by its outermost element.
+    Text { region: usize, has_contact: bool },
+    /// A link's target. With where its element goes, and its recipient if its text does not
+    /// give that.
+    Link { at: usize, unspoken: Option<String> },
     /// A contact, or its first part if tags divide it. With the whole of it.
     Contact(String),
     /// A later part of a contact.
     Rest,
 }
 
+/// Whom a contact link reaches.
+fn recipient(href: &str) -> String {
+    let target = href.split_once(':').and_then(|(_, rest)| rest.split('?').next());
+    percent_encoding::percent_decode_str(target.unwrap_or_default()).decode_utf8_lossy().into()
+}
+
 impl Piece {
     pub fn secret(&self) -> Option<Secret> {
         Some(Secret(match &self.kind {
-            Kind::Text => self.text.clone(),
-            Kind::Link => {
-                let target = self.text.split_once(':')?.1.split('?').next()?;
-                percent_encoding::percent_decode_str(target).decode_utf8_lossy().into()
-            }
+            Kind::Text { .. } => self.text.clone(),
+            Kind::Link { .. } => recipient(&self.text),
             Kind::Contact(whole) => whole.clone(),
             Kind::Rest => return None,
         }))
     }
+
+    /// A link's, with its colon.
+    pub fn scheme(&self) -> &str {
+        self.text.split_inclusive(':').next().unwrap_or_default()
+    }
+
+    /// For a part of a page that starts at `offset`.
+    pub fn at(mut self, offset: usize) -> Self {
+        if let Kind::Link { at, .. } = &mut self.kind {
+            *at += offset;
+        }
+        Self { span: offset + self.span.start..offset + self.span.end, ..self }
+    }
 }
 
-pub fn find(tree: &Tree, marks: &Marks, with_contacts: bool) -> Vec<Piece> {
-    let is_open = |element| !marks.within(element, SKIPPED | EXCLUDED | NOTICE);
-    let is_selected = |element| marks.within(element, VEILED) && !marks.within(element, CODE);
+pub fn find(tree: &Tree, marks: &Marks, search: Search) -> Vec<Piece> {
+    let Search { finder, everywhere, is_exact } = search;
+    let is_open = |element| !marks.within(element, PLAIN | EXCLUDED | NOTICE);
+    let is_selected =
+        |element| marks.within(element, VEILED) && !marks.within(element, CODE | SKIPPED);
     let open_texts = tree.texts.iter().filter(|text| is_open(text.parent));
     let (selected, others): (Vec<_>, Vec<_>) =
         open_texts.partition(|text| is_selected(text.parent));
 
-    let mut pieces: Vec<_> = selected.iter().filter_map(|text| whole(tree, text)).collect();
-    if with_contacts {
+    let whole = |text: &&Text| whole(tree, marks, text, finder);
+    let mut pieces: Vec<_> = selected.iter().filter_map(whole).collect();
+    if everywhere {
         let gap = |pair: [&Text; 2]| &tree.source[pair[0].span.end..pair[1].span.start];
+        let mut before = "";
         for line in others.chunk_by(|text, next| is_seamless(gap([text, next]))) {
-            pieces.extend(contacts_in(tree, line));
+            pieces.extend(contacts_in(tree, line, before, finder));
+            before = &tree.source[line[line.len() - 1].span.clone()];
         }
     }
+    let is_spoken = |piece: &&Piece| match &piece.kind {
+        Kind::Text { has_contact, .. } => *has_contact,
+        _ => true,
+    };
+    let mut spoken: Vec<_> = pieces.iter().filter(is_spoken).map(|it| it.span.start).collect();
+    spoken.sort_unstable();
     let links = tree.named("a").filter(|&link| {
-        tree.elements[link].is_written() && is_open(link) && (with_contacts || is_selected(link))
+        tree.elements[link].is_written() && is_open(link) && (everywhere || is_selected(link))
     });
-    pieces.extend(links.filter_map(|link| target(tree, link, is_selected(link))));
+    pieces
+        .extend(links.filter_map(|link| target(tree, link, &spoken, is_selected(link), is_exact)));
     pieces
 }
 
-fn whole(tree: &Tree, text: &Text) -> Option<Piece> {
+fn whole(tree: &Tree, marks: &Marks, text: &Text, finder: Finder) -> Option<Piece> {
     let plain = htmlize::unescape(&tree.source[text.span.clone()]).replace("\r\n", "\n");
+    let mut region = text.parent;
+    while region != ROOT && marks.within(tree.elements[region].parent, VEILED) {
+        region = tree.elements[region].parent;
+    }
+    let has_contact = !finder.find(&plain).is_empty();
     plain.contains(char::is_alphanumeric).then(|| Piece {
         span: text.span.clone(),
         text: plain,
-        element: text.parent,
-        kind: Kind::Text,
+        kind: Kind::Text { region, has_contact },
         is_selected: true,
     })
 }
 
-fn target(tree: &Tree, link: usize, is_selected: bool) -> Option<Piece> {
+/// `spoken` is where the page's text gives a contact, in order.
+fn target(
+    tree: &Tree,
+    link: usize,
+    spoken: &[usize],
+    is_selected: bool,
+    is_exact: bool,
+) -> Option<Piece> {
     // The selector of `core` would miss a scheme that is written in character references.
     let text = tree.attribute(link, "href")?.trim().to_owned();
     let is_contact =
         matches!(&*text.split_once(':')?.0.to_ascii_lowercase(), "mailto" | "tel" | "sms");
-    let span = tree.value(link, "href")?;
-    is_contact.then_some(Piece { span, text, element: link, kind: Kind::Link, is_selected })
+    let (span, element, whom) = (tree.value(link, "href")?, &tree.elements[link], recipient(&text));
+    // A link that shares the page by email has no recipient. One with bytes that may not be what
+    // they seem is veiled as any other attribute is.
+    if !is_contact || whom.is_empty() || !(is_exact || text.is_ascii()) {
+        return None;
+    }
+    let next = spoken.get(spoken.partition_point(|at| *at < element.start.end));
+    let is_spoken = next.is_some_and(|at| *at < element.end.start);
+    let is_closed = !element.ragged && !element.end.is_empty();
+    let at = if is_closed && !is_spoken { element.end.start } else { element.start.end };
+    let kind = Kind::Link { at, unspoken: (!is_spoken).then_some(whom) };
+    Some(Piece { span, text, kind, is_selected })
 }
 
 /// Whether the markup between two texts is only inline tags and comments.
@@ -97,19 +146,19 @@ fn is_seamless(markup: &str) -> bool {
     })
 }
 
-/// `line` is texts that a person reads as one.
-fn contacts_in(tree: &Tree, line: &[&Text]) -> Vec<Piece> {
+/// `line` is texts that a person reads as one. Its label may be `before` it, in a `<dt>` or a cell.
+fn contacts_in(tree: &Tree, line: &[&Text], before: &str, finder: Finder) -> Vec<Piece> {
     let (mut joined, mut starts, mut finds) = (String::new(), Vec::new(), Vec::new());
     for text in line {
         let (start, plain) = (joined.len(), htmlize::unescape(&tree.source[text.span.clone()]));
-        let own = contacts::find(&plain).into_iter();
-        finds.extend(own.map(|find| start + find.start..start + find.end));
+        let own = finder.find_after(if start == 0 { before } else { "" }, &plain).into_iter();
+        finds.extend(own.map(|find| start + find.span.start..start + find.span.end));
         starts.push(start);
         joined += &plain;
     }
     // A find within one text stands, since a stylesheet may well set its neighbours apart.
     if line.len() > 1 {
-        let mut divided = contacts::find(&joined);
+        let mut divided: Vec<_> = finder.find(&joined).into_iter().map(|find| find.span).collect();
         divided.retain(|find| !overlaps(&finds, find));
         finds.extend(divided);
         finds.sort_by_key(|find| find.start);
@@ -123,13 +172,13 @@ fn contacts_in(tree: &Tree, line: &[&Text]) -> Vec<Piece> {
             let (text, start) = (line[index], starts[index]);
             let spelling = spellings[index]
                 .get_or_insert_with(|| Spelling::of(&tree.source[text.span.clone()]));
-            let part = find.start.saturating_sub(start)..spelling.text.len().min(find.end - start);
+            let part =
+                find.start.saturating_sub(start)..spelling.text().len().min(find.end - start);
             let ends = spelling.in_source(part.start).zip(spelling.in_source(part.end));
             let contact = || Kind::Contact(joined[find.clone()].into());
             pieces.extend(ends.map(|(from, to)| Piece {
                 span: text.span.start + from..text.span.start + to,
-                text: spelling.text[part].into(),
-                element: text.parent,
+                text: spelling.text()[part].into(),
                 kind: if index == first { contact() } else { Kind::Rest },
                 is_selected: false,
             }));

@@ -30,18 +30,16 @@ pub enum Outcome {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Warning {
-    /// An earlier run veiled it, and this one does not.
-    Unveiled,
     /// A Content Security Policy stops the page module. With what to do about it.
     Blocked(String),
     /// The page loads Hedgerow with a tag of its own too.
     SecondTag,
     /// What is wrong with one of the settings that the page gives itself.
     Setting(String),
-    /// It has contacts that are not valid in its encoding.
-    LeftToScript,
-    /// It is not veiled, because its policy blocks the script that people would need.
-    LeftClear,
+    /// Its policy blocks the script that gives people a veiled page as it was written.
+    NoUnveil,
+    /// A policy allows its inline code by hashes, so the contacts in that are as they were.
+    LeftInCode,
 }
 
 /// Something that the veil covers, and so should not remain elsewhere in the site.
@@ -57,9 +55,13 @@ pub struct Report {
     pub veiled: bool,
     /// Some of what is veiled is there by the owner's selector.
     pub selected: bool,
+    /// An insider gets other bytes than a stranger.
+    pub varies: bool,
+    /// As `<html lang>` gives it.
+    pub language: String,
     /// The names of the assets that the page links.
     pub assets: Vec<String>,
-    /// Texts, and the addresses that links lead to. A fragment is not veiled, but has these too.
+    /// Texts, and the addresses that links lead to. What is left alone has these too.
     pub secrets: Vec<Secret>,
     pub warnings: Vec<Warning>,
 }
@@ -72,6 +74,8 @@ impl Report {
             stated: Stated::default(),
             veiled: false,
             selected: false,
+            varies: false,
+            language: String::new(),
             assets: Vec::new(),
             secrets: Vec::new(),
             warnings: Vec::new(),

@@ -43,15 +43,16 @@ impl Stated {
 impl Draft<'_> {
     pub fn add_reservation(&mut self, loading: &Loading, reservation: Reservation) -> Stated {
         let (own, at) = (Stated::of(self.tree), place_for_tags(self.tree));
+        let end = self.tree.void_end();
         if reservation.reserves && own.reserves.is_none() {
             self.edits
-                .insert(at, format!(r#"<meta name="{META}" content="1" {MARK}="{VERSION}">"#));
+                .insert(at, format!(r#"<meta name="{META}" content="1" {MARK}="{VERSION}"{end}"#));
         }
         let is_open = own.licence.is_none() && own.reserves != Some(false);
         if let Some(name) = reservation.licence.filter(|_| is_open) {
             let address = format!("{}{name}", self.codec.escape(&loading.root));
             let link = format!(r#"rel="license" type="{LICENCE_TYPE}" href="{address}""#);
-            self.edits.insert(at, format!(r#"<link {link} {MARK}="{VERSION}">"#));
+            self.edits.insert(at, format!(r#"<link {link} {MARK}="{VERSION}"{end}"#));
         }
         own
     }

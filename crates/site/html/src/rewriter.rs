@@ -1,21 +1,25 @@
 //! The order of the work on one page.
 
-use hedgerow_core::decoy;
+use hedgerow_contacts::{Edits, Format};
+use hedgerow_core::pick;
+use hedgerow_core::veil::Mode;
 use hedgerow_settings::Plan;
 
 use crate::assets::Asset;
-use crate::draft::{Context, Draft, Draw};
+use crate::draft::{Bare, Context, Draft, Draw};
 use crate::error::Error;
+use crate::found::Found;
+use crate::held::{Held, Role};
 use crate::loading::Loading;
 use crate::notice::{Noticed, Owed};
 use crate::outline::{self, Element, HEAD};
-use crate::pieces::{self, Piece};
 use crate::report::{Outcome, Page, Report, Warning};
 use crate::scripts::{COLLECTORS_MODULE, COLLECTORS_SCRIPT, Scripts};
 use crate::site::{Delivery, Setup, Site};
 use crate::source::Source;
-use crate::splice::Edits;
 use crate::stream::Sequel;
+use crate::veil::Veiler;
+use crate::withhold::Withholding;
 use crate::{facts, head};
 
 /// The start of a page whose rest is still to come.
@@ -99,6 +103,25 @@ impl Rewriter {
         (is_left_alone || !self.0.plan.veils()).then_some(opening)
     }
 
+    /// For data, and for markup that is not veiled.
+    pub fn withhold<'a>(
+        &self,
+        bytes: &'a [u8],
+        format: Format,
+        context: &Context,
+    ) -> Result<Withholding<'a>, Error> {
+        Withholding::of(&self.0, bytes, format, context)
+    }
+
+    /// For what only machines read of a page: its descriptions and its JSON-LD.
+    pub fn withhold_metadata<'a>(
+        &self,
+        bytes: &'a [u8],
+        context: &Context,
+    ) -> Result<Withholding<'a>, Error> {
+        Withholding::of_metadata(&self.0, bytes, context)
+    }
+
     /// What to send for the next chunk of a page that was opened.
     pub fn resume(&self, sequel: &mut Sequel, chunk: &[u8]) -> Vec<u8> {
         sequel.pass(&self.0, chunk)
@@ -106,7 +129,7 @@ impl Rewriter {
 
     fn run(&self, bytes: &[u8], context: &Context, job: Job) -> Result<Opening, Error> {
         let source = match self.0.delivery {
-            Delivery::Files => Source::read(bytes, context.charset)?,
+            Delivery::Files => Source::read(bytes, context)?,
             _ => Source::as_it_is(bytes, context.charset)?,
         };
         let is_excluded = job == Job::Exclude || self.0.excludes(context.path);
@@ -118,9 +141,7 @@ impl Rewriter {
         } else {
             self.work(&source, context, job)?
         };
-        let Work { edits, mut report, closing, owed } = work;
-        let is_unveiled = source.had_veil && (is_excluded || !self.0.plan.veils());
-        report.warnings.extend(is_unveiled.then_some(Warning::Unveiled));
+        let Work { edits, report, closing, owed } = work;
         let text = if edits.is_empty() { source.text } else { edits.apply(&source.text).into() };
         let page = Page { bytes: source.codec.encode(bytes, text), report };
         let sequel = owed.and_then(|owed| Sequel::after(bytes, &source.codec, owed));
@@ -129,13 +150,18 @@ impl Rewriter {
 
     fn work(&self, source: &Source, context: &Context, job: Job) -> Result<Work, Error> {
         let (site, plan) = (&self.0, &self.0.plan);
-        if source.text.bytes().take(64).any(|byte| byte == 0) {
+        if facts::is_binary(&source.text) {
             return Err(Error::Binary);
         }
-        if facts::is_data(&source.text) {
+        if facts::data_format(&source.text).is_some() {
             return Ok(Outcome::NotAPage.into());
         }
-        let tree = &outline::read(&source.text)?;
+        let mut tree = outline::read_as(&source.text, context.is_xml, false)?;
+        let is_fragment = facts::is_fragment(&tree, context.bare);
+        if is_fragment {
+            tree = outline::read_as(&source.text, context.is_xml, true)?;
+        }
+        let tree = &tree;
         if site.delivery != Delivery::Files {
             if tree.named("link").any(|link| tree.value(link, head::MARK).is_some()) {
                 return Ok(Outcome::Built.into());
@@ -149,48 +175,59 @@ impl Rewriter {
             return Err(Error::CutShort("html".into()));
         }
         let marks = facts::select(tree, site)?;
-        let veils = plan.veils() && job != Job::Exclude;
-        let pieces = veils.then(|| pieces::find(tree, &marks, plan.veil_contacts));
-        let mut pieces = pieces.unwrap_or_default();
-        let secrets = |pieces: &[Piece]| pieces.iter().filter_map(Piece::secret).collect();
-        if let Some(outcome) = facts::leave_alone(tree).filter(|_| job != Job::Exclude) {
-            let report = Report { secrets: secrets(&pieces), ..Report::new(outcome) };
-            return Ok(Work { report, ..outcome.into() });
-        }
-
         let is_excluded = job == Job::Exclude || marks.within(tree.body, facts::EXCLUDED);
+        let search = site.search(&tree.language(), context, source.codec.exact);
+        let found = (plan.veils() && !is_excluded).then(|| Found::of(tree, &marks, search));
+        let mut found = found.unwrap_or_default();
+        let mut report = Report {
+            secrets: found.secrets(),
+            selected: found.pieces.iter().any(|piece| piece.is_selected),
+            language: tree.language().into(),
+            varies: context.bare != Bare::Fragment && facts::is_fragment(tree, Bare::Fragment),
+            ..Report::new(Outcome::NotAPage)
+        };
+        let left_alone = is_fragment.then_some(Outcome::NotAPage).or(facts::leave_alone(tree));
         let loading = &Loading::of(tree, context, site);
         let mut draft = Draft {
             hydration: facts::hydration(tree, &marks, site, job != Job::Open),
             // From the path, and not from the order of work.
-            rng: decoy::source(site.seed, context.path),
+            rng: pick::source(site.seed, context.path),
             codec: &source.codec,
             edits: Edits::default(),
             site,
             tree,
             marks,
         };
+        if let Some(outcome) = left_alone.filter(|_| job != Job::Exclude) {
+            // A file is the same for all who fetch it, and the page that it goes into unveils it.
+            if is_fragment && site.delivery == Delivery::Files && !found.is_empty() {
+                draft.veiler(plan.veil_mode, true).veil(found)?;
+                report.veiled = true;
+            }
+            let report = Report { outcome, ..report };
+            return Ok(Work { edits: draft.edits, report, ..outcome.into() });
+        }
         if is_excluded {
             // Its router may fetch a veiled page.
-            let may_route =
-                draft.hydration != facts::Hydration::Never && facts::leave_alone(tree).is_none();
+            let may_route = draft.hydration != facts::Hydration::Never && left_alone.is_none();
             let unveil = site.unveil().filter(|_| may_route);
-            unveil.inspect(|unveil| draft.add_unveil(loading, unveil, false));
+            unveil.inspect(|unveil| draft.add_unveil(loading, unveil, None));
             let assets = unveil.iter().map(|unveil| unveil.name().into()).collect();
             let report = Report { assets, ..Report::new(Outcome::Excluded) };
             return Ok(Work { edits: draft.edits, report, ..Outcome::Excluded.into() });
         }
 
-        let (mut warnings, found) = (Vec::new(), pieces.len());
         if let Some(unveil) = site.unveil() {
-            if found > 0 && !loading.to_load(Some(unveil)).is_empty() {
-                warnings.push(Warning::LeftClear);
-                pieces.clear();
-            } else if found > 0 {
-                pieces = draft.add_veil(pieces, plan.veil_mode)?;
-                warnings.extend((pieces.len() < found).then_some(Warning::LeftToScript));
-            }
-            draft.add_unveil(loading, unveil, !pieces.is_empty());
+            let is_blocked = !found.is_empty() && !loading.to_load(Some(unveil)).is_empty();
+            spare(&mut found, &mut report, is_blocked, loading, context, site.delivery);
+            let restored = found.held.iter().filter(|held| held.is_restored());
+            let first = restored.filter_map(|held| held.in_head).min().unwrap_or(usize::MAX);
+            report.veiled = !found.is_empty();
+            draft.add_unveil(loading, unveil, report.veiled.then_some(first));
+            // With no script, nobody could read sealed text.
+            draft
+                .veiler(if is_blocked { Mode::Spans } else { plan.veil_mode }, false)
+                .veil(found)?;
         }
         let notice = match context.draw {
             Some(draw) => draw.snapshot.draw(draw.lot, &tree.language()),
@@ -203,7 +240,7 @@ impl Rewriter {
         if let Some(scripts) = &site.scripts {
             let (needed, problems) = draft.add_script(loading, scripts, id, context.draw);
             linked.extend(needed);
-            warnings.extend(problems);
+            report.warnings.extend(problems);
         }
         let lift = site.scripts.as_ref().map(|scripts| &scripts.lift);
         let lift = lift.filter(|lift| loading.to_load(Some(lift)).is_empty());
@@ -218,15 +255,43 @@ impl Rewriter {
         }
         let linked = linked.into_iter().chain(site.unveil()).chain(lift);
         let report = Report {
-            veiled: !pieces.is_empty(),
-            selected: pieces.iter().any(|piece| piece.is_selected),
             assets: linked.map(|asset| asset.name().into()).collect(),
-            secrets: secrets(&pieces),
             notice: Some(id.into()),
             outcome,
             stated,
-            warnings,
+            ..report
         };
         Ok(Work { edits: draft.edits, report, closing, owed })
+    }
+}
+
+/// Takes out of `found` what a veil would cost people: all of it where its script `is_blocked`, and
+/// otherwise what a form sends with JavaScript off, and code that a policy knows by its hash.
+fn spare(
+    found: &mut Found,
+    report: &mut Report,
+    is_blocked: bool,
+    loading: &Loading,
+    context: &Context,
+    delivery: Delivery,
+) {
+    let is_hashed = |held: &Held| held.is_code() && loading.goes_by_hashes();
+    let is_needed = |held: &Held| is_hashed(held) || held.role == Role::Submitted;
+    report.varies |= is_blocked || found.held.iter().any(is_needed);
+    report.warnings.extend(is_blocked.then_some(Warning::NoUnveil));
+    if context.is_for_insider && is_blocked {
+        *found = Found::default();
+    } else if context.is_for_insider {
+        found.held.retain(|held| !is_needed(held));
+    } else if delivery == Delivery::Files && found.held.iter().any(is_hashed) {
+        found.held.retain(|held| !is_hashed(held));
+        report.warnings.push(Warning::LeftInCode);
+    }
+}
+
+impl Draft<'_> {
+    fn veiler(&mut self, mode: Mode, is_fragment: bool) -> Veiler<'_> {
+        let Self { site, tree, codec, rng, edits, .. } = self;
+        Veiler { site, tree, codec, rng, edits, mode, is_fragment }
     }
 }

@@ -1,12 +1,15 @@
 //! All that the pages of one site have in common, worked out once from its plan.
 
 use fastrand::Rng;
+use hedgerow_contacts::{Finder, Region};
 use hedgerow_core::builtin::retired;
 use hedgerow_core::snapshot::Snapshot;
 use hedgerow_core::veil;
 use hedgerow_settings::{Plan, Selector};
 
 use crate::assets::Asset;
+use crate::draft::Context;
+use crate::found::Search;
 use crate::scripts::Scripts;
 
 /// How pages reach their readers.
@@ -43,6 +46,7 @@ pub struct Site {
     pub snapshot: Snapshot,
     pub exclude: Option<lol_html::Selector>,
     pub veil_selector: Option<lol_html::Selector>,
+    region: Option<Region>,
     base: Option<String>,
     pub assets_root: Option<String>,
     pub delivery: Delivery,
@@ -66,7 +70,11 @@ impl Site {
         };
         let name = veil::element_name(&mut Rng::with_seed(seed));
         let collector = assets_root.filter(|_| delivery == Delivery::ServedWithCollector);
+        let unknown = || plan.blame("veil.region", "must be a country's code, such as ES");
+        let region =
+            plan.veil_region.as_ref().map(|code| Region::named(&code.0).ok_or_else(unknown));
         Ok(Self {
+            region: region.transpose()?,
             snapshot: retired::narrow(plan.snapshot().clone(), plan.purposes),
             exclude: parse("exclude", &plan.exclude)?,
             veil_selector: parse("veil.selector", &plan.veil_selector)?,
@@ -86,6 +94,13 @@ impl Site {
     pub fn excludes(&self, path: &str) -> bool {
         !self.plan.exclude_paths.is_empty()
             && self.plan.excludes(&format!("{}{path}", self.base.as_deref().unwrap_or("/")))
+    }
+
+    /// `language` is the document's own, if it names one.
+    pub fn search(&self, language: &str, context: &Context, is_exact: bool) -> Search {
+        let language = if language.is_empty() { context.language } else { language };
+        let region = self.region.or_else(|| Region::of_language(language));
+        Search { finder: Finder { region }, everywhere: self.plan.veil_contacts, is_exact }
     }
 
     /// With a veil, the script that gives people its text.

@@ -2,46 +2,52 @@
 
 use std::borrow::Cow;
 
+use hedgerow_contacts::{Finder, Format, Region, data};
+use hedgerow_core::veil::WITHHELD_IN_URL;
 use memchr::memmem;
 
+use crate::draft::{Bare, Context};
 use crate::encoding::{Codec, text_of};
 use crate::error::Error;
-use crate::outline;
+use crate::found::{Found, Search};
+use crate::outline::{self, Tree};
 use crate::pieces::{self, Piece};
 use crate::report::{Outcome, Page, Report};
 use crate::reservation::Stated;
+use crate::veil::HELD;
 use crate::{facts, head, own, undo};
 
 /// A page's text, less what an earlier run put in.
 pub struct Source<'a> {
     pub codec: Codec,
     pub text: Cow<'a, str>,
-    pub had_veil: bool,
 }
 
 impl<'a> Source<'a> {
     /// With all that an earlier run put in.
     pub fn as_it_is(bytes: &'a [u8], charset: Option<&str>) -> Result<Self, Error> {
         let (codec, text) = Codec::decode(bytes, charset)?;
-        Ok(Self { codec, text, had_veil: false })
+        Ok(Self { codec, text })
     }
 
-    pub fn read(bytes: &'a [u8], charset: Option<&str>) -> Result<Self, Error> {
-        let source = Self::as_it_is(bytes, charset)?;
+    pub fn read(bytes: &'a [u8], context: &Context) -> Result<Self, Error> {
+        let source = Self::as_it_is(bytes, context.charset)?;
         let holds = |part: &str| memmem::find(source.text.as_bytes(), part.as_bytes()).is_some();
-        if !(holds(head::MARK) || holds("data-pagefind-ignore") && holds("popover")) {
+        let is_held = holds(HELD) || holds(WITHHELD_IN_URL);
+        if !(is_held || holds(head::MARK) || holds("data-pagefind-ignore") && holds("popover")) {
             return Ok(source);
         }
-        let tree = outline::read(&source.text)?;
-        let had_veil = undo::veil_name(&tree).is_some();
-        let text = undo::edits(&tree)?.apply(&source.text).into();
-        Ok(Self { text, had_veil, ..source })
+        let mut tree = outline::read_as(&source.text, context.is_xml, false)?;
+        if facts::is_fragment(&tree, Bare::Fragment) {
+            tree = outline::read_as(&source.text, context.is_xml, true)?;
+        }
+        Ok(Self { text: undo::undo(&tree)?.into(), ..source })
     }
 }
 
 /// Takes out all that any release has put into a page.
-pub fn restore(bytes: &[u8], charset: Option<&str>) -> Result<Page, Error> {
-    let source = Source::read(bytes, charset)?;
+pub fn restore(bytes: &[u8], context: &Context) -> Result<Page, Error> {
+    let source = Source::read(bytes, context)?;
     let restored = source.codec.encode(bytes, source.text);
     let outcome = if restored == bytes { Outcome::Untouched } else { Outcome::Removed };
     Ok(Page { bytes: restored, report: Report::new(outcome) })
@@ -71,11 +77,60 @@ pub fn setting_problems(bytes: &[u8]) -> Vec<String> {
     outline::read(&text_of(bytes)).map(|tree| own::read(&tree).problems).unwrap_or_default()
 }
 
-/// The contacts in a page's text and links that `veil.contacts` would cover.
-pub fn exposed_contacts(bytes: &[u8]) -> Result<Vec<String>, Error> {
+/// Whether a build or a server has veiled a page.
+pub fn has_veil(bytes: &[u8]) -> bool {
+    let is_veiled = |tree: Tree| undo::veil_name(&tree).is_some();
+    memmem::find(bytes, head::VEIL_NAME.as_bytes()).is_some()
+        && outline::read(&text_of(bytes)).is_ok_and(is_veiled)
+}
+
+/// The address of the script that a build or a server has given a page, with the site's settings.
+pub fn script_of(bytes: &[u8]) -> Option<String> {
     let text = text_of(bytes);
-    let tree = outline::read(&text)?;
-    let pieces = pieces::find(&tree, &facts::marks(&tree, Vec::new()), true);
-    let contacts = pieces.iter().filter_map(Piece::secret).map(|secret| secret.0);
-    Ok(contacts.filter(|contact| !contact.is_empty()).collect())
+    let tree = outline::read(&text).ok()?;
+    let script = tree.named("script").find(|&it| tree.value(it, head::NOTICE_ID).is_some())?;
+    Some(tree.attribute(script, "src")?.into())
+}
+
+/// The URLs that a page links, frames or has htmx fetch, as it spells them.
+pub fn links_of(bytes: &[u8]) -> Vec<String> {
+    let text = text_of(bytes);
+    let Ok(tree) = outline::read(&text) else { return Vec::new() };
+    let link = |element: usize| match &*tree.elements[element].name {
+        "link" if tree.attribute(element, "rel")?.contains("stylesheet") => None,
+        "a" | "area" | "link" => tree.attribute(element, "href"),
+        "iframe" | "turbo-frame" => tree.attribute(element, "src"),
+        _ => tree.attribute(element, "hx-get"),
+    };
+    (0..tree.elements.len()).filter_map(link).map(String::from).collect()
+}
+
+/// The contacts that `veil.contacts` would cover. `language` is for a document that names none.
+pub fn exposed_contacts(bytes: &[u8], format: Format, language: &str) -> Vec<String> {
+    let text = text_of(bytes);
+    let is_markup = format == Format::Markup;
+    let data = if is_markup { facts::data_format(&text) } else { Some(format) };
+    let tree = data.is_none().then(|| outline::read_as(&text, false, true).ok()).flatten();
+    let own = tree.as_ref().map(Tree::language).filter(|own| !own.is_empty());
+    let finder = Finder { region: Region::of_language(own.as_deref().unwrap_or(language)) };
+    let Some(tree) = tree else {
+        let swaps = data::swaps(&text, data.unwrap_or(Format::Text), finder);
+        return swaps.into_iter().map(|swap| swap.contact).collect();
+    };
+    let search = Search { finder, everywhere: true, is_exact: true };
+    let mut found = Found::of(&tree, &facts::marks(&tree, Vec::new()), search);
+    found.drop_escaped(&text);
+    found.secrets().into_iter().map(|secret| secret.0).collect()
+}
+
+/// Those of a live page's DOM that its script would veil: in its text and in its links.
+pub fn veilable_contacts(html: &str) -> Vec<String> {
+    let Ok(tree) = outline::read(html) else { return Vec::new() };
+    let (marks, finder) = (facts::marks(&tree, Vec::new()), Finder::default());
+    let search = Search { finder, everywhere: true, is_exact: true };
+    let skipped = (0..tree.elements.len()).filter(|&element| marks.is(element, facts::SKIPPED));
+    let skipped: Vec<_> = skipped.map(|element| tree.outer(element)).collect();
+    let mut pieces = pieces::find(&tree, &marks, search);
+    pieces.retain(|piece| !skipped.iter().any(|span| span.contains(&piece.span.start)));
+    pieces.iter().filter_map(Piece::secret).map(|secret| secret.0).collect()
 }

@@ -1,119 +1,224 @@
-//! The veil at build time. `js/site/unveil.ts` turns this markup back into text as it is parsed,
-//! before any script of the page can read or hydrate it. The module then veils it anew.
+//! The veil in a page's source. `js/site/entries/unveil.ts` turns this markup back into text as it
+//! is parsed, before any script of the page can read or hydrate it. The page then veils it anew.
 //!
 //! ```html
 //! <abc-defg data-t="…">fallback line</abc-defg>                     sealed text
-//! <abc-defg>ada@<hij-klmn popover>example.net </hij-klmn>…</abc-defg>   spans
-//! <a href="mailto:"><abc-defg data-h="…"></abc-defg>…</a>           a link, in either mode
+//! <abc-defg>Ada L<hij-klmn popover>a;v</hij-klmn>…</abc-defg>       spans
+//! <abc-defg data-t="…">a<hij-klmn popover>k;</hij-klmn>…</abc-defg> a contact, in either mode
+//! <a href="mailto:?withheld…">…<abc-defg data-h="…"></abc-defg></a> a link, in either mode
+//! <option hedgerow-held="…">(withheld…)</option>                    where no element can go
+//! <!-- withheld…:…; -->                                             in a comment
 //! ```
+//!
+//! A browser hides a popover with no stylesheet and no script. So a person reads a contact under
+//! any policy, in a sandboxed frame and in a saved copy. A converter gets the fillers too, the
+//! first of which says that the contact is withheld.
 
-use base64::prelude::*;
+use std::collections::BTreeMap;
+
 use fastrand::Rng;
+use hedgerow_contacts::data::Swap;
+use hedgerow_contacts::{Edits, Span, Spelling};
 use hedgerow_core::builtin::translation::fallback_line;
-use hedgerow_core::veil::{self, Mode};
+use hedgerow_core::veil::{self, COARSE, FINE, Mode, WITHHELD, WITHHELD_IN_URL};
+use serde_json::{Value, json};
 
-use crate::draft::Draft;
+use crate::encoding::Codec;
 use crate::error::Error;
-use crate::facts::VEILED;
+use crate::found::Found;
+use crate::head::{MARK, VERSION};
+use crate::held::{Held, Role};
+use crate::outline::Tree;
 use crate::pieces::{Kind, Piece};
-use crate::spelling::Spelling;
+use crate::scramble::scramble;
+use crate::site::{Delivery, Site};
 
 /// Scrambled: the text, a link's target, and either as the source spelled it, if that differs.
 pub const TEXT: &str = "data-t";
 pub const HREF: &str = "data-h";
 pub const SOURCE: &str = "data-s";
+/// Scrambled JSON: for each place, its attribute's name and its `[stand-in, source, text]`s. With
+/// no text, it stays withheld. It is no `data-*` attribute, which sanitizers let through.
+pub const HELD: &str = "hedgerow-held";
 
-/// Keeps text from a regular expression, and from nobody who reads this. The first byte is the key.
-fn scramble(text: &str, rng: &mut Rng) -> String {
-    let key = rng.u8(..);
-    BASE64_STANDARD_NO_PAD
-        .encode([key].into_iter().chain(mask(key, text.as_bytes())).collect::<Vec<_>>())
+pub struct Veiler<'a> {
+    pub site: &'a Site,
+    pub tree: &'a Tree<'a>,
+    pub codec: &'a Codec,
+    pub rng: &'a mut Rng,
+    pub edits: &'a mut Edits,
+    pub mode: Mode,
+    /// A fragment has no tag that names the veil's elements, so each has the mark of one.
+    pub is_fragment: bool,
 }
 
-pub fn unscramble(scrambled: &str) -> Option<String> {
-    let bytes = BASE64_STANDARD_NO_PAD.decode(scrambled).ok()?;
-    let (key, rest) = bytes.split_first()?;
-    String::from_utf8(mask(*key, rest).collect()).ok()
-}
-
-fn mask(key: u8, bytes: &[u8]) -> impl Iterator<Item = u8> {
-    bytes
-        .iter()
-        .enumerate()
-        .map(move |(at, byte)| byte ^ key.wrapping_add((at as u8).wrapping_mul(167)))
-}
-
-/// On every veiling element. It keeps the fallback line and the fillers out of an index that is
-/// made after the build, and `unveil.js` knows any build's elements by it.
-const UNINDEXED: &str = "data-pagefind-ignore";
-
-impl Draft<'_> {
-    /// Returns the pieces that it veiled. One that cannot be veiled fails the page if the owner
-    /// selected it, and is otherwise left to the script.
-    pub fn add_veil(&mut self, pieces: Vec<Piece>, mode: Mode) -> Result<Vec<Piece>, Error> {
-        let (tree, name) = (self.tree, &self.site.name);
-        // For each element, the outermost one around it that the veil's selector matches.
-        let mut regions: Vec<usize> = Vec::new();
-        for (index, element) in tree.elements.iter().enumerate() {
-            let outer = regions.get(element.parent).copied();
-            regions
-                .push(outer.filter(|_| self.marks.within(element.parent, VEILED)).unwrap_or(index));
+/// Spells letters and digits as escapes, and leaves those that the source has.
+fn escaped(source: &str, role: Role) -> String {
+    let (mut text, mut letters) = (String::new(), source.chars());
+    while let Some(letter) = letters.next() {
+        let code = u32::from(letter);
+        if letter == '\\' {
+            let rest = letters.as_str().trim_start_matches('\\');
+            let digits = [('u', 4), ('x', 2)].into_iter().find(|(it, _)| rest.starts_with(*it));
+            let length = letters.as_str().len() - rest.len() + digits.map_or(1, |(_, it)| 1 + it);
+            text.extend([letter].into_iter().chain(letters.by_ref().take(length)));
+        } else if code > 0xffff || !letter.is_alphanumeric() && !"@＠+()".contains(letter) {
+            text.push(letter);
+        } else if role == Role::Style {
+            text += &format!("\\{code:06x}");
+        } else {
+            text += &format!("\\u{code:04x}");
         }
-        let own_line = self.site.fallback.as_deref();
-        let fallback = self.codec.escape(own_line.unwrap_or(fallback_line(&tree.language())));
-        let (filler_name, mut last_region) = (veil::element_name(&mut self.rng), None);
-        let mut veiled = Vec::new();
+    }
+    text
+}
 
-        for piece in pieces {
-            let region = regions[piece.element];
-            let source = &tree.source[piece.span.clone()];
-            if !self.codec.exact && !source.is_ascii() {
-                if piece.is_selected {
-                    return Err(Error::Undeclared);
-                }
-                continue;
+impl Veiler<'_> {
+    /// Fails if text that the owner selected is not valid in the page's encoding.
+    pub fn veil(mut self, found: Found) -> Result<(), Error> {
+        let filler = &veil::element_name(self.rng);
+        let mut last_region = None;
+        for piece in found.pieces {
+            self.add_piece(piece, filler, &mut last_region)?;
+        }
+        let mut marks = BTreeMap::<_, Vec<_>>::new();
+        for held in found.held {
+            // Only a build needs to undo what the page never gets back.
+            let is_noted = held.is_restored() || self.site.delivery == Delivery::Files;
+            let (at, note) = (held.mark_at, self.add_held(held, filler));
+            if is_noted {
+                marks.entry(at).or_default().push(note);
             }
-            let mut sealed = |key: &str, shown: &str| {
-                let mut attributes = format!(r#"{key}="{}""#, scramble(&piece.text, &mut self.rng));
-                if source != piece.text {
-                    attributes += &format!(r#" {SOURCE}="{}""#, scramble(source, &mut self.rng));
-                }
-                format!("<{name} {attributes} {UNINDEXED}>{shown}</{name}>")
-            };
-            let replacement = if matches!(piece.kind, Kind::Link) {
-                self.edits.insert(tree.elements[piece.element].start.end, sealed(HREF, ""));
-                // With JavaScript off, a decoy would send a person's mail astray.
-                piece.text.split_inclusive(':').next().unwrap_or_default().to_owned()
-            } else if mode == Mode::Sealed {
-                let is_first = match piece.kind {
-                    Kind::Text => last_region.replace(region) != Some(region),
-                    Kind::Contact(_) => true,
-                    Kind::Link | Kind::Rest => false,
-                };
-                sealed(TEXT, if is_first { &fallback } else { "" })
-            } else {
-                format!("<{name} {UNINDEXED}>{}</{name}>", self.interleave(source, &filler_name))
-            };
-            self.edits.replace(piece.span.clone(), replacement);
-            veiled.push(piece);
         }
-        Ok(veiled)
+        for (at, notes) in marks {
+            let value = scramble(&json!(notes).to_string(), self.rng);
+            self.edits.insert(at, format!(r#" {HELD}="{value}""#));
+        }
+        for swap in found.loose {
+            let span = self.sure_part(swap.span);
+            let value = scramble(&self.tree.source[span.clone()], self.rng);
+            self.edits.replace(span, format!("{WITHHELD_IN_URL}:{value};"));
+        }
+        Ok(())
+    }
+
+    /// In a page that is not valid in its encoding, only ASCII is known to be what it seems. The
+    /// run of that with the at sign, or else the longest, is enough of a contact to hide it.
+    fn sure_part(&self, span: Span) -> Span {
+        let source = &self.tree.source[span.clone()];
+        let runs = source.split(|letter: char| !letter.is_ascii()).filter(|_| !self.codec.exact);
+        let run = runs.max_by_key(|run| (run.contains('@'), run.len())).unwrap_or(source);
+        let start = span.start + source.find(run).unwrap_or(0);
+        start..start + run.len()
+    }
+
+    /// `attributes` is empty, or ends with a space.
+    fn element(&self, attributes: &str, content: &str) -> String {
+        // That keeps it out of an index made after the build, and `unveil.js` knows it by that.
+        let (name, unindexed) = (&self.site.name, self.tree.flag("data-pagefind-ignore"));
+        let mark = if self.is_fragment { &format!(r#"{MARK}="{VERSION}" "#) } else { "" };
+        format!("<{name} {attributes}{mark}{unindexed}>{content}</{name}>")
+    }
+
+    fn sealed(&mut self, key: &str, text: &str, source: &str, content: &str) -> String {
+        let mut attributes = format!(r#"{key}="{}" "#, scramble(text, self.rng));
+        if source != text {
+            attributes += &format!(r#"{SOURCE}="{}" "#, scramble(source, self.rng));
+        }
+        self.element(&attributes, content)
+    }
+
+    fn add_piece(
+        &mut self,
+        piece: Piece,
+        filler: &str,
+        last: &mut Option<usize>,
+    ) -> Result<(), Error> {
+        let (span, mut text) = (self.sure_part(piece.span.clone()), piece.text.clone());
+        let source = &self.tree.source[span.clone()];
+        if span != piece.span {
+            text = htmlize::unescape(source).into();
+        }
+        let replacement = match &piece.kind {
+            Kind::Text { .. } if span != piece.span => return Err(Error::Undeclared),
+            Kind::Text { has_contact: false, .. } if self.mode == Mode::Spans => {
+                let content = self.interleave(source, filler, COARSE);
+                self.element("", &content)
+            }
+            Kind::Text { region, has_contact: false } => {
+                let usual = fallback_line(&self.tree.language());
+                let is_first = last.replace(*region) != Some(*region);
+                let line = is_first.then(|| self.site.fallback.as_deref().unwrap_or(usual));
+                self.sealed(TEXT, &text, source, &self.codec.escape(line.unwrap_or_default()))
+            }
+            Kind::Link { at, unspoken } => {
+                let content = self.legible(unspoken.as_slice(), filler);
+                let element = self.sealed(HREF, &text, source, &content);
+                self.edits.insert(*at, element);
+                // With no recipient, so that a click with JavaScript off sends nothing astray.
+                format!("{}?{WITHHELD_IN_URL}", piece.scheme())
+            }
+            Kind::Text { .. } | Kind::Contact(_) | Kind::Rest => {
+                let line = (!matches!(piece.kind, Kind::Rest)).then(|| self.withheld(filler));
+                let content = line.unwrap_or_default() + &self.interleave(source, filler, FINE);
+                self.sealed(TEXT, &text, source, &content)
+            }
+        };
+        self.edits.replace(span, replacement);
+        Ok(())
+    }
+
+    /// Returns its entry in [`HELD`].
+    fn add_held(&mut self, held: Held, filler: &str) -> Value {
+        let contacts: Vec<_> = held.swaps.iter().map(|swap| swap.contact.clone()).collect();
+        if let Some(at) = held.shown_at {
+            let content = self.legible(&contacts, filler);
+            let element = self.sealed(TEXT, "", "", &content);
+            self.edits.insert(at, element);
+        }
+        let mut swap = |Swap { span, stand_in, .. }: &Swap| {
+            let span = self.sure_part(span.clone());
+            let source = &self.tree.source[span.clone()];
+            let stand_in =
+                if held.is_code() { escaped(source, held.role) } else { stand_in.clone() };
+            let text = if held.is_raw { source.into() } else { htmlize::unescape(source) };
+            self.edits.replace(span, stand_in.clone());
+            json!([stand_in, source, held.is_restored().then_some(text)])
+        };
+        json!([held.name, held.swaps.iter().map(&mut swap).collect::<Value>()])
+    }
+
+    fn filler(&self, name: &str, text: &str) -> String {
+        format!("<{name} {}>{}</{name}>", self.tree.flag("popover"), self.codec.escape(text))
+    }
+
+    fn withheld(&self, filler: &str) -> String {
+        let (popover, line) = (self.tree.flag("popover"), self.site.fallback.as_deref());
+        // With a `dir` of its own, it has no say in that of the text around it.
+        format!(
+            r#"<{filler} {popover} dir="auto">{} </{filler}>"#,
+            self.codec.escape(line.unwrap_or(WITHHELD))
+        )
+    }
+
+    /// Contacts that a person with no JavaScript would otherwise not get, each after a space.
+    fn legible(&mut self, contacts: &[String], filler: &str) -> String {
+        let one = |contact: &String| {
+            let source = self.codec.escape(contact);
+            format!(" {}{}", self.withheld(filler), self.interleave(&source, filler, FINE))
+        };
+        contacts.iter().map(one).collect()
     }
 
     /// Puts fillers into `source`, whose own bytes all stay. Article extractors drop an element
-    /// that is `hidden`, which would give them the text. They keep a popover, and a browser hides
-    /// that too.
-    fn interleave(&mut self, source: &str, filler_name: &str) -> String {
-        let spelling = Spelling::of(source);
+    /// that is `hidden`, which would give them the text. They keep a popover.
+    fn interleave(&mut self, source: &str, name: &str, longest: u32) -> String {
+        let (spelling, mut rng) = (Spelling::of(source), self.rng.fork());
         let (mut markup, mut read, mut written) = (String::new(), 0, 0);
-        veil::cut(&spelling.text, &mut self.rng, &mut |piece, filler| {
+        veil::cut(spelling.text(), longest, &mut rng, &mut |piece, filler| {
             read += piece.len();
             if let Some(end) = spelling.in_source(read) {
-                let filler = self.codec.escape(filler);
-                markup += &format!(
-                    "{}<{filler_name} popover>{filler}</{filler_name}>",
-                    &source[written..end]
-                );
+                markup.extend([&source[written..end], &self.filler(name, filler)]);
                 written = end;
             }
         });

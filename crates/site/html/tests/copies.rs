@@ -53,7 +53,10 @@ fn a_copy_goes_ahead_of_whatever_would_fill_a_readers_cut() {
     ] {
         let built = rewriter("").rewrite(html.as_bytes(), &Context::at("a.html")).unwrap().bytes;
         assert_eq!(copies(&built), expected, "{html:.120}");
-        assert_eq!(hedgerow_html::restore(&built, None).unwrap().bytes, html.as_bytes());
+        assert_eq!(
+            hedgerow_html::restore(&built, &Context::at("")).unwrap().bytes,
+            html.as_bytes()
+        );
     }
 }
 
@@ -102,7 +105,7 @@ fn a_stream_gets_one_copy_in_its_text_and_loses_no_byte_however_it_is_cut() {
         let text = String::from_utf8_lossy(&sent);
         assert_eq!(copies(&sent), "lift body p body", "{text}");
         assert!(text.contains("</head><body><span"), "{text}");
-        assert_eq!(hedgerow_html::restore(&sent, None).unwrap().bytes, html);
+        assert_eq!(hedgerow_html::restore(&sent, &Context::at("")).unwrap().bytes, html);
     }
     assert!(opened > 100, "{opened}");
 }

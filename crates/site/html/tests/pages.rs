@@ -29,7 +29,7 @@ fn with_plan<T>(settings: &str, work: impl FnOnce(&Rewriter) -> T) -> T {
 fn run(html: &str, rewriter: Option<&Rewriter>) -> String {
     let page = match rewriter {
         Some(rewriter) => rewriter.rewrite(html.as_bytes(), &Context::at("a.html")),
-        None => hedgerow_html::restore(html.as_bytes(), None),
+        None => hedgerow_html::restore(html.as_bytes(), &Context::at("")),
     };
     String::from_utf8(page.unwrap().bytes).unwrap()
 }
@@ -41,7 +41,7 @@ fn select<'a>(page: &'a Html, selector: &str) -> Vec<ElementRef<'a>> {
 /// The page as a browser has it, less all that a build adds but the veil's wrappers.
 fn without_ours(html: &str) -> Html {
     let mut page = Html::parse_document(html);
-    for id in select(&page, "[popover],[data-hedgerow]")
+    for id in select(&page, "[popover],[data-hedgerow],[data-h]")
         .iter()
         .map(|element| element.id())
         .collect::<Vec<_>>()
@@ -76,6 +76,29 @@ fn soup() -> impl Strategy<Value = String> {
     (start, prop::collection::vec(token, 0..25), end)
         .prop_map(|(start, all, end)| [start, &all.concat(), end].concat())
 }
+
+/// A contact in each kind of place that no element can go in.
+const HELD: [&str; 19] = [
+    "<img alt='Ada, ada@x.test' title=ada@x.test/>",
+    r#"<b title="ada&#64;x.test" title="ben@x.test" data-phone="2015550123">b</b>"#,
+    "<input value=ada@x.test>",
+    "<select><option>ada@x.test<option value='ben@x.test'>ben@x.test</select>",
+    "<textarea>ada@x.test, ben&#x40;x.test</textarea>",
+    "<xmp>ada@x.test</xmp>",
+    "<svg><text>ada@x.test<tspan>ben@x.test</tspan>cy@x.test</text></svg>",
+    "<noscript><a href='mailto:ada@x.test' title=ben@x.test>Ada</a> cy@x.test</noscript>",
+    "<noscript><title>ada@x.test</noscript>",
+    "<template><p>ada@x.test</p></template>",
+    "<label>ada@x.test</label>",
+    "<!-- ada@x.test -->",
+    "<td title='ada@x.test'>",
+    "<meta name=description content='Ask ada@x.test'>",
+    r#"<script type="application/ld+json">{"email": "ada\u0040x.test", "tel": 2015550123}</script>"#,
+    r#"<script type="application/json">["ada@x.test"]</script>"#,
+    r"<script>f('\nada@x.test', 'tel:+12015550123')</script>",
+    "<style>a::after{content:'ada@x.test'}</style>",
+    r#"<a href="/?to=ada%40x.test" onclick="f('ben@x.test')">a</a>"#,
+];
 
 const DOCTYPES: [&str; 9] = [
     "<title>t</title>",
@@ -207,8 +230,10 @@ proptest! {
     fn a_second_run_changes_nothing_and_removal_restores_every_byte(
         html in soup(),
         mode in "sealed|spans",
+        held in prop::collection::vec(prop::sample::select(HELD.to_vec()), 0..4),
         what in "selector = '\\.x'|contacts = true|selector = '\\.x', contacts = true",
     ) {
+        let html = html.replacen(PROSE, &held.concat(), 1);
         with_plan(&format!("veil = {{{what}, mode = '{mode}'}}"), |plan| {
             let built = run(&html, Some(plan));
             assert_eq!(run(&built, Some(plan)), built);
@@ -231,13 +256,14 @@ fn the_body_copy_gets_out_of_formatting_that_was_never_closed() {
 }
 
 #[test]
-fn text_that_is_not_parsed_as_markup_gets_none() {
-    for name in ["xmp", "noembed", "noframes", "textarea", "option"] {
-        let inner = format!("<{name}>quillon@larkspur.test</{name}>");
-        let html = format!("<!doctype html><p>thrupp@larkspur.test</p><select>{inner}</select>");
-        let html = if name == "option" { html } else { html.replace("select>", "div>") };
-        let built = with_plan("veil.contacts = true", |plan| run(&html, Some(plan)));
-        assert!(built.contains(&inner) && !built.contains("thrupp@"), "{built}");
+fn no_place_keeps_its_contact_and_each_is_undone() {
+    for frame in ["<!doctype html>", ""] {
+        for html in HELD.map(|place| format!("{frame}<div>{place}</div>")) {
+            let built = with_plan("veil.contacts = true", |plan| run(&html, Some(plan)));
+            let read = htmlize::unescape(&built).replace("%40", "@");
+            assert!(!read.contains("@x.test") && !read.contains("2015550123"), "{built}");
+            assert_eq!(run(&built, None), html);
+        }
     }
 }
 
@@ -348,7 +374,7 @@ fn a_header_gives_the_charset_and_the_policy() {
             built.report.warnings,
             [Warning::Blocked("Add 'wasm-unsafe-eval' to default-src".into())]
         );
-        assert_eq!(hedgerow_html::restore(&built.bytes, context.charset).unwrap().bytes, page);
+        assert_eq!(hedgerow_html::restore(&built.bytes, &context).unwrap().bytes, page);
     });
 }
 

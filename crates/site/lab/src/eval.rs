@@ -1,7 +1,7 @@
 //! `hedgerow eval`: every task with no notice, and then those that were done with each notice.
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use hedgerow_core::decoy;
+use hedgerow_core::pick;
 
 use crate::bench::{self, Bench};
 use crate::error::Error;
@@ -167,7 +167,7 @@ impl Plan<'_> {
         let (snapshot, language) = (&self.setup.snapshot, &task.page_language);
         if self.arms.sample {
             // By the task, so that it meets one notice under every model and framing.
-            let picked = snapshot.pick(&mut decoy::source(self.setup.seed, &task.ask), language);
+            let picked = snapshot.pick(&mut pick::source(self.setup.seed, &task.ask), language);
             picked.id().as_str() == id
         } else {
             snapshot.offered(language).any(|offered| offered.id().as_str() == id)

@@ -5,7 +5,7 @@ use std::net::{IpAddr, SocketAddr};
 use axum::body::Body;
 use hedgerow_collector::{Served, Site, client_address};
 use hedgerow_crawlers::{Crawler, Standing};
-use hedgerow_exchange::{Shown, Visit, identify, listed};
+use hedgerow_exchange::{Shown, Visit, listed};
 use hedgerow_html::Draw;
 use hedgerow_lookups::Signed;
 use http::header::{self, HeaderName};
@@ -26,7 +26,7 @@ impl Proxy {
         // Before anything is known of who asks.
         let (site, mut visit) = self.draw(&head, address);
         // Nothing is noted of a person.
-        let Some(crawler) = identify(&self.policy.catalogue, &head) else {
+        let Some(crawler) = self.site.identify(&head) else {
             return self.relay(head, body, peer, visit).await;
         };
         let mut standing = self.by_signature(crawler, &head, peer);

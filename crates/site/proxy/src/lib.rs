@@ -15,6 +15,7 @@
 mod census;
 mod counting;
 mod gate;
+mod hints;
 mod hops;
 mod lessons;
 mod metrics;

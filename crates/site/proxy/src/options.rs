@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use hedgerow_collector::{Network, Serve, Share, Site};
 use hedgerow_config::{Flags, Read};
+use hedgerow_exchange::Prefix;
 use hedgerow_settings::{PathPattern, Plan};
 use serde::Deserialize;
 
@@ -85,6 +86,9 @@ pub struct Section {
     /// The line that stands for sealed text while JavaScript is off
     #[arg(long, value_name = "TEXT")]
     pub fallback: Option<String>,
+    /// The path under which browsers ask for Hedgerow's own files [default: /.hedgerow/]
+    #[arg(long, value_name = "PATH")]
+    pub prefix: Option<Prefix>,
 }
 
 impl Arguments {
@@ -107,6 +111,7 @@ impl Arguments {
             strict: flags.strict || file.strict,
             timeout: flags.timeout.or(file.timeout),
             fallback: flags.fallback.or(file.fallback),
+            prefix: flags.prefix.or(file.prefix),
         };
         let (db, sites, trusted_proxies) = (self.db, self.sites, self.trusted_proxies);
         let flags = Serve { db, sites, trusted_proxies, control: self.control, ..Serve::default() };

@@ -1,4 +1,4 @@
-//! The proxy's own collector: its public routes under `/.hedgerow/`, and its dashboard.
+//! The proxy's own collector: its public routes under the prefix, and its dashboard.
 
 use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};
@@ -8,7 +8,7 @@ use axum::Router;
 use axum::body::Body;
 use axum::extract::ConnectInfo;
 use hedgerow_collector::{Collector, Error, Settings, Site};
-use hedgerow_exchange::{ROOT, plain_answer};
+use hedgerow_exchange::plain_answer;
 use http::{HeaderMap, HeaderValue, Request, Response, StatusCode, header, request};
 use tower_service::Service;
 
@@ -98,6 +98,7 @@ impl Own {
         }
     }
 
+    /// The request's path is what follows the prefix.
     pub async fn public(
         &self,
         mut head: request::Parts,
@@ -105,8 +106,6 @@ impl Own {
         peer: SocketAddr,
     ) -> Response<Body> {
         let Some(opened) = self.opened.get() else { return unavailable() };
-        let target = head.uri.path_and_query().map_or(ROOT, |target| target.as_str());
-        head.uri = target[ROOT.len() - 1..].parse().unwrap_or_default();
         head.extensions.insert(ConnectInfo(peer));
         self.adopt(&mut head.headers);
         call(&opened.public, Request::from_parts(head, body)).await

@@ -65,6 +65,7 @@ impl Proxy {
                 skip: section.skip,
                 strict: section.strict,
                 fallback: section.fallback,
+                prefix: section.prefix,
             },
             pkg: &hedgerow_html::built_in,
             delivery: Delivery::ServedWithCollector,

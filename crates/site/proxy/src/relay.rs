@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use axum::body::Body;
-use hedgerow_exchange::{Exchange, ROOT, Reply, Route, Visit, plain_answer};
+use hedgerow_exchange::{Exchange, Reply, Route, Visit, plain_answer};
 use http::{Method, Response, StatusCode, Version, header, request};
 use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
@@ -20,7 +20,7 @@ impl Proxy {
     pub(crate) async fn relay(
         &self,
         mut head: request::Parts,
-        body: Body,
+        mut body: Body,
         peer: SocketAddr,
         visit: Visit,
     ) -> Response<Body> {
@@ -38,6 +38,17 @@ impl Proxy {
             Route::Pass => None,
             Route::Forward(exchange) => Some(exchange),
         };
+        if let Some(exchange) = &exchange
+            && let Some(length) = exchange.upload_to_mend(&head)
+        {
+            let Ok(sent) = axum::body::to_bytes(body, length).await else {
+                return answer(StatusCode::BAD_REQUEST, "The upload was cut short.");
+            };
+            body = match exchange.mend_upload(&mut head, sent) {
+                Ok(mended) => mended.into(),
+                Err(refusal) => return refusal.map(Body::from),
+            };
+        }
         self.forward(head, body, peer, exchange).await.unwrap_or_else(|failure| {
             self.metrics.upstream_errors.inc();
             let (status, cause) = match failure {
@@ -53,11 +64,13 @@ impl Proxy {
 
     async fn answer_own(
         &self,
-        head: request::Parts,
+        mut head: request::Parts,
         body: Body,
         peer: SocketAddr,
     ) -> Response<Body> {
-        match &head.uri.path()[ROOT.len()..] {
+        let target = head.uri.path_and_query().and_then(|it| self.site.prefix.strip(it.as_str()));
+        head.uri = format!("/{}", target.unwrap_or_default()).parse().unwrap_or_default();
+        match &head.uri.path()[1..] {
             "healthz" => answer(StatusCode::OK, "ok"),
             name if self.own.collector().is_none()
                 && let Some(script) = self.site.stand_in(name, &head) =>
@@ -89,7 +102,9 @@ impl Proxy {
         let may_be_page = exchange.is_some() && head.method == Method::GET;
         let whole = (may_be_page && head.headers.contains_key(header::RANGE)).then(|| head.clone());
         let (mut reply, mut body) = self.upstream.send(head, body).await?.into_parts();
-        if let Some(mut head) = whole.filter(|_| Exchange::is_partial_page(&reply)) {
+        if let Some(mut head) =
+            whole.filter(|_| exchange.as_ref().is_some_and(|it| it.needs_whole(&reply)))
+        {
             head.headers.remove(header::RANGE);
             head.headers.remove(header::CONTENT_LENGTH);
             (reply, body) = self.upstream.send(head, Body::empty()).await?.into_parts();

@@ -16,7 +16,7 @@ use rustls::{ClientConfig, RootCertStore};
 use rustls_platform_verifier::BuilderVerifierExt;
 use tokio::time::{Instant, timeout_at};
 
-use crate::Error;
+use crate::{Error, hints};
 
 const CONNECTING: Duration = Duration::from_secs(5);
 /// Apache and Node.js close an idle connection after five seconds, and a request would race that.
@@ -84,7 +84,7 @@ impl Upstream {
         (target.scheme, target.authority) =
             (Some(self.scheme.clone()), Some(self.authority.clone()));
         head.uri = Uri::from_parts(target).map_err(|error| Failure::of(&error))?;
-        head.version = Version::HTTP_11;
+        let version = std::mem::replace(&mut head.version, Version::HTTP_11);
         // A site behind TLS is known by the name in its certificate.
         if self.scheme == Scheme::HTTPS {
             head.headers.remove(header::HOST);
@@ -104,7 +104,9 @@ impl Upstream {
                 frame
             }))
         };
-        let mut answer = self.client.request(Request::from_parts(head, body));
+        let mut request = Request::from_parts(head, body);
+        let _hints = hints::listen(&mut request, version).await;
+        let mut answer = self.client.request(request);
         while deadline() > Instant::now() {
             if let Ok(answer) = timeout_at(deadline(), &mut answer).await {
                 return answer.map_err(|error| Failure::of(&error));

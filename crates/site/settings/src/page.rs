@@ -41,8 +41,9 @@ pub fn wording(mut page: Value, settings: &Settings, snapshot: &Snapshot) -> Val
 
 /// Wraps a classic script so that it starts with `served`, which is JavaScript.
 pub fn configured_script(script: &str, served: &str) -> String {
-    // Its first line is a hint to the browser's compiler, which counts only before any code.
-    let (hint, code) = script.split_at(script.find('\n').map_or(0, |end| end + 1));
+    // Its first line may be a hint to the browser's compiler, which counts only before any code.
+    let first_line = script.find('\n').filter(|_| script.starts_with("//#"));
+    let (hint, code) = script.split_at(first_line.map_or(0, |end| end + 1));
     format!("{hint}(hedgerowServed=>{{{code}}})({})\n", ascii(served))
 }
 

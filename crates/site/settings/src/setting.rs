@@ -9,6 +9,7 @@ pub enum Kind {
     Selector,
     Paths,
     Url,
+    Region,
     Notices,
     Snapshot,
 }

@@ -6,7 +6,7 @@ use hedgerow_core::notice::Notice;
 use hedgerow_core::veil::Mode;
 
 use crate::setting::{key, settings};
-use crate::values::{Endpoint, PathPattern, Selector, SnapshotSource};
+use crate::values::{Endpoint, PathPattern, RegionCode, Selector, SnapshotSource};
 
 /// `docs/measurements.md` has the figures behind this default.
 pub const TRANSLATE: bool = true;
@@ -55,6 +55,10 @@ settings! {
     /// How text is veiled
     veil_mode: Mode = Mode::Sealed =>
         key("veil.mode").attribute("data-veil-mode").flag("--veil-mode MODE").needs_full();
+
+    /// The country of phone numbers, such as `ES`, where a page's `lang` does not say
+    veil_region: Option<RegionCode> = None =>
+        key("veil.region").flag("--veil-region CODE").server_only();
 
     /// Whether the built-in notices take the page's language
     translate: bool = TRANSLATE => key("translate").server_only();

@@ -27,6 +27,7 @@ kinds! {
     Selector => Kind::Selector,
     Vec<PathPattern> => Kind::Paths,
     Endpoint => Kind::Url,
+    RegionCode => Kind::Region,
     Vec<Notice> => Kind::Notices,
     SnapshotSource => Kind::Snapshot
 }
@@ -49,6 +50,10 @@ from_text!(PathPattern, Endpoint);
 /// A CSS selector. Whatever matches it checks it, since a browser knows more of them than a build.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Selector(pub String);
+
+/// A country, by its two letters. What knows the numbering plans checks it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct RegionCode(pub String);
 
 /// An entry of `excludePaths`.
 #[derive(Clone, Serialize)]

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use hedgerow_contacts::words;
 use hedgerow_core::markup::{self, Placement};
 use hedgerow_core::{builtin, place, sign, snapshot, veil};
 use hedgerow_settings::{ENDPOINT, Kind, NO, Setting, Settings, TABLE, YES};
@@ -33,6 +34,7 @@ fn describe(kind: Kind) -> (&'static str, &'static [&'static str], String) {
         Kind::Selector => ("selector", &[], "string".into()),
         Kind::Paths => ("paths", &[], "readonly string[]".into()),
         Kind::Url => ("url", &[], "string".into()),
+        Kind::Region => ("region", &[], "string".into()),
         Kind::Notices => ("notices", &[], "readonly Notice[]".into()),
         Kind::Snapshot => ("snapshot", &[], "Snapshot".into()),
     }
@@ -89,6 +91,21 @@ fn look(placement: Placement) -> Value {
     json!({"attributes": attributes, "style": placement.style()})
 }
 
+/// Patterns for the words that stand apart, and for the others.
+fn any_of(list: &[&str]) -> [String; 2] {
+    [true, false].map(|is_apart| {
+        let words = list.iter().filter(|word| words::stands_apart(word) == is_apart);
+        words.map(|word| word.replace('.', r"\.")).collect::<Vec<_>>().join("|")
+    })
+}
+
+/// A pattern for a page's `lang`, a space and a number's digits.
+fn outline((region, digits): (&str, &str)) -> String {
+    let usual = words::usual_regions().filter(|(_, usual)| *usual == region);
+    let languages: String = usual.map(|(language, _)| format!("|^{language}")).collect();
+    format!("(-{}{languages}) {digits}", region.to_lowercase())
+}
+
 #[test]
 fn the_page_shares_the_table_and_the_data_of_each_rule() {
     let rows: Value = TABLE.iter().filter(|setting| setting.in_page).map(page_row).collect();
@@ -122,8 +139,14 @@ fn the_page_shares_the_table_and_the_data_of_each_rule() {
         ("SKIPPED", json!(veil::SKIPPED)),
         ("CODE", json!(veil::CODE)),
         ("INLINE", json!(veil::INLINE.join(","))),
-        ("PHONE_LABELS", json!(veil::PHONE_LABELS.join("|").replace('e', "[eé]"))),
-        ("UNSPACED_PHONE_LABELS", json!(veil::UNSPACED_PHONE_LABELS.join("|"))),
+        ("WITHHELD", json!(veil::WITHHELD)),
+        ("WITHHELD_IN_URL", json!(veil::WITHHELD_IN_URL)),
+        ("ENDINGS", json!(words::ENDINGS)),
+        ("LABELS", json!(any_of(&words::LABELS))),
+        ("LINKS", json!(words::LINKS.join("|"))),
+        ("CODES", json!(words::CODES.join("|"))),
+        ("UNITS", json!(words::UNITS.join("|"))),
+        ("OUTLINES", json!(words::outlines().map(outline).collect::<Vec<_>>().join("|"))),
         ("BEACON_VERSION", json!(hedgerow_core::BEACON_VERSION)),
         ("MAX_PATH_BYTES", json!(hedgerow_core::MAX_PATH_BYTES)),
         ("THRESHOLD", json!(sign::THRESHOLD)),

@@ -6,8 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use hedgerow_crawlers::Standing;
 use hedgerow_exchange::{
-    Event, Exchange, Policy, Reply, Route, Setup, Site, Step, Transit, Visit, identify,
-    plain_answer,
+    Event, Exchange, Policy, Reply, Route, Setup, Site, Step, Transit, Visit, plain_answer,
 };
 use hedgerow_html::Delivery;
 use hedgerow_settings::{Door, Plan, Settings};
@@ -108,7 +107,7 @@ impl Server {
             Request::builder().method(method).uri(target).body(())?.into_parts();
         request.headers = read_headers(headers)?;
         let mut trip = Trip::default();
-        if let Some(crawler) = identify(&self.crawlers.catalogue, &request) {
+        if let Some(crawler) = self.site.identify(&request) {
             let path = request.uri.path();
             let refused = self.crawlers.refuses(crawler, Standing::Unchecked, path);
             let (name, operator, kind) = (&crawler.name, &crawler.operator, crawler.kind());

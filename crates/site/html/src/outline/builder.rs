@@ -25,6 +25,7 @@ pub struct Builder<'a> {
     tree: Tree<'a>,
     stack: Stack<'a>,
     is_quirky: bool,
+    is_fragment: bool,
     /// Until `</form>`, another `<form>` is dropped.
     in_form: bool,
     /// The end of the last token that is more than white space, `</body>` or `</html>`.
@@ -44,9 +45,10 @@ fn named(name: &str) -> impl Fn(&Element) -> bool {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(source: &'a str) -> Self {
+    pub fn new(source: &'a str, is_xml: bool, is_fragment: bool) -> Self {
         let mut builder = Self {
-            tree: Tree::with_room_for(source),
+            tree: Tree { is_xml, ..Tree::with_room_for(source) },
+            is_fragment,
             stack: Stack::new(source),
             is_quirky: true,
             in_form: false,
@@ -115,7 +117,8 @@ impl<'a> Builder<'a> {
             "head" | "body" => return Ok(()),
             _ if !in_foreign && !self.make_room(&name, traits, span.start) => return Ok(()),
             _ => {
-                let void = if traits & FOREIGN == 0 { traits & VOID != 0 } else { closes_itself };
+                let may_close_itself = traits & FOREIGN != 0 || self.tree.is_xml;
+                let void = traits & VOID != 0 || closes_itself && may_close_itself;
                 self.stack.push(Element { void, ..Element::new(name, traits, span.clone()) })
             }
         };
@@ -195,7 +198,7 @@ impl<'a> Builder<'a> {
             "colgroup" => name == "col",
             _ => false,
         };
-        let Some(depth) = self.stack.find(holds_it, |_| false) else { return false };
+        let Some(depth) = self.stack.find(holds_it, |_| false) else { return self.is_fragment };
         self.stack.close(Some(depth + 1), at..at);
         if (is_row || is_cell) && self.stack.current().name == "table" {
             self.imply("tbody", at);
@@ -310,7 +313,12 @@ impl<'a> Builder<'a> {
         }
         let end = self.body_end.unwrap_or(0).max(self.content_end);
         self.enter_body(end);
-        let unclosed = self.stack.owed().map(|element| element.name.clone()).collect();
+        let unclosed = self
+            .stack
+            .owed()
+            .filter(|_| !self.tree.is_xml)
+            .map(|element| element.name.clone())
+            .collect();
         self.stack.close(Some(0), end..end);
         let (elements, head_end) = (self.stack.elements, self.head_end.unwrap_or(end));
         Ok(Tree { elements, unclosed, head_end, body_end: end, ..self.tree })

@@ -17,5 +17,5 @@ mod tree;
 
 pub use marks::Marks;
 pub use plain::PlainSelectors;
-pub use tokens::read;
+pub use tokens::{read, read_as};
 pub use tree::{Element, HEAD, ROOT, Span, Text, Tree};

@@ -11,7 +11,12 @@ use super::tree::{Attribute, Span, Tree};
 use crate::error::Error;
 
 pub fn read(source: &str) -> Result<Tree<'_>, Error> {
-    let mut builder = Builder::new(source);
+    read_as(source, false, false)
+}
+
+/// In XHTML, any element may close itself. A fragment may hold rows and cells with no table.
+pub fn read_as(source: &str, is_xml: bool, is_fragment: bool) -> Result<Tree<'_>, Error> {
+    let mut builder = Builder::new(source, is_xml, is_fragment);
     let tokens = Tokens {
         builder: &mut builder,
         source,

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub type Span = Range<usize>;
+pub use hedgerow_contacts::Span;
+
+use super::tags::{FOREIGN, RAW};
 
 /// The index of `<html>`, which is its own parent.
 pub const ROOT: usize = 0;
@@ -83,6 +85,7 @@ pub struct Tree<'a> {
     pub texts: Vec<Text>,
     pub(super) attributes: Vec<Attribute>,
     pub has_doctype: bool,
+    pub is_xml: bool,
     pub body: usize,
     /// Where something can be added to the end of `<head>`.
     pub head_end: usize,
@@ -105,8 +108,15 @@ impl<'a> Tree<'a> {
     }
 
     pub fn attribute_names(&self, element: usize) -> impl Iterator<Item = &str> {
+        self.attributes_of(element).map(|(name, _)| name)
+    }
+
+    /// Each attribute's name, and where its value is.
+    pub fn attributes_of(&self, element: usize) -> impl Iterator<Item = (&str, Span)> {
         let given = &self.attributes[self.elements[element].attributes.clone()];
-        given.iter().map(|attribute| &self.source[attribute.name.clone()])
+        given
+            .iter()
+            .map(|attribute| (&self.source[attribute.name.clone()], attribute.value.clone()))
     }
 
     /// Where an attribute's value is in the source.
@@ -133,6 +143,42 @@ impl<'a> Tree<'a> {
     /// An element with its tags.
     pub fn outer(&self, element: usize) -> Span {
         self.elements[element].start.start..self.elements[element].end.end
+    }
+
+    /// The content of an element that holds text which is not markup.
+    pub fn raw_text(&self, element: usize) -> Option<Span> {
+        let element = &self.elements[element];
+        element.is(RAW).then_some(element.start.end..element.end.start)
+    }
+
+    /// Whether it is of SVG or MathML.
+    pub fn is_drawn(&self, element: usize) -> bool {
+        self.elements[element].is(FOREIGN)
+    }
+
+    /// What is neither a text nor an element's start tag: comments, end tags and dropped tags.
+    pub fn gaps(&self) -> impl Iterator<Item = Span> {
+        let tags = self.elements.iter().map(|element| {
+            element.start.start..if element.is(RAW) { element.end.start } else { element.start.end }
+        });
+        let mut spans: Vec<_> = tags.chain(self.texts.iter().map(|it| it.span.clone())).collect();
+        spans.sort_by_key(|span| span.start);
+        let (mut done, end) = (0, self.source.len());
+        spans.into_iter().chain(Some(end..end)).filter_map(move |span| {
+            let gap = done..span.start;
+            done = done.max(span.end);
+            (!gap.is_empty()).then_some(gap)
+        })
+    }
+
+    /// An attribute that needs no value, except in XHTML.
+    pub fn flag(&self, name: &str) -> String {
+        [name, if self.is_xml { r#"="""# } else { "" }].concat()
+    }
+
+    /// How the tag of an element with no content ends.
+    pub fn void_end(&self) -> &'static str {
+        if self.is_xml { "/>" } else { ">" }
     }
 
     /// The texts inside an element, at any depth.

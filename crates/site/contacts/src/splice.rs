@@ -1,6 +1,6 @@
-//! Changes to a page's source, gathered and then made in one go.
+//! Changes to a source, gathered and then made in one go.
 
-use crate::outline::Span;
+pub type Span = std::ops::Range<usize>;
 
 #[derive(Default)]
 pub struct Edits(Vec<(Span, String)>);
