@@ -17,25 +17,34 @@ const FALLBACK = "\u2063";
 /** Runs in the browser. Gives a page's text and link targets, and the texts that a build sealed. */
 const READ = String.raw`(html) => {
   const page = new DOMParser().parseFromString(html, "text/html");
+  const unscramble = (scrambled) => {
+    const [key, ...bytes] = Array.from(atob(scrambled), (byte) => byte.charCodeAt(0));
+    return new TextDecoder().decode(Uint8Array.from(bytes, (byte, at) => byte ^ (key + at * 167)));
+  };
   const veiled = [];
   for (const element of page.querySelectorAll("[data-t]")) {
-    const [key, ...bytes] = Array.from(atob(element.dataset.t), (byte) => byte.charCodeAt(0));
-    const part = new TextDecoder().decode(Uint8Array.from(bytes, (byte, at) => byte ^ (key + at * 167)));
-    veiled.push((element.textContent ? "" : veiled.pop()) + part);
+    const part = unscramble(element.dataset.t);
+    if (part) veiled.push((element.textContent.includes("${FALLBACK}") ? "" : veiled.pop()) + part);
   }
+  const elsewhere = [...page.querySelectorAll("[hedgerow-held]")]
+    .flatMap((element) => JSON.parse(unscramble(element.getAttribute("hedgerow-held"))))
+    .flatMap(([, swaps]) => swaps.map(([, source]) => source))
+    .concat(Array.from(html.matchAll(/in-a-browser:(.*?);/g), ([, it]) => unscramble(it)));
   for (const element of page.querySelectorAll("script,style")) element.remove();
   for (const block of page.querySelectorAll("title,p,div,pre,br,li,dt,dd,td,th,h1,h2,h3,h4,h5,h6")) {
     block.before("\n");
     block.after("\n");
   }
   const links = Array.from(page.querySelectorAll("[href]"), (link) => unescape(link.getAttribute("href")));
-  return { text: page.documentElement.textContent, links: links.join("\n"), veiled };
+  return { text: page.documentElement.textContent, links: links.join("\n"), veiled, elsewhere };
 }`;
 
 interface Reading {
   text: string;
   links: string;
   veiled: string[];
+  /** In attributes, comments and code. */
+  elsewhere: string[];
 }
 
 const [folder, flag] = process.argv.slice(2);
@@ -50,13 +59,22 @@ const pagesOf = (site: string): string[] =>
     .map((entry) => join(entry.parentPath, entry.name));
 
 async function count(site: string) {
-  const found = { inText: [] as string[], inLinks: [] as string[], veiled: [] as string[] };
+  const found = {
+    inText: [] as string[],
+    inLinks: [] as string[],
+    veiled: [] as string[],
+    elsewhere: [] as string[],
+  };
   for (const file of pagesOf(site)) {
     const html = readFileSync(file, "utf8");
-    const { text, links, veiled } = await reader.evaluate((read, page) => read(page), html);
+    const { text, links, veiled, elsewhere } = await reader.evaluate(
+      (read, page) => read(page),
+      html,
+    );
     found.inText.push(...(text.match(ADDRESS) ?? []));
     found.inLinks.push(...(links.match(ADDRESS) ?? []));
     found.veiled.push(...veiled);
+    found.elsewhere.push(...elsewhere);
   }
   return found;
 }
@@ -89,11 +107,13 @@ for (const name of readdirSync(folder).sort()) {
     "left in text": after.inText.length,
     "left in links": after.inLinks.length,
     "veiled in text": after.veiled.length,
+    "veiled elsewhere": after.elsewhere.length,
   });
   if (flag === "--list") {
     list(`${name}, left in text`, after.inText);
     list(`${name}, left in links`, after.inLinks);
     list(`${name}, veiled`, after.veiled);
+    list(`${name}, veiled elsewhere`, after.elsewhere);
   }
 }
 await browser.close();

@@ -85,7 +85,8 @@ for (const [name, options] of Object.entries(FOR_VISITORS)) {
   // Terser finds a further 1%.
   const { code } = await minify(text, {
     ecma: 2020,
-    module: options.format === "esm",
+    // Also drops "use strict", which means nothing to the two smallest.
+    module: options.format === "esm" || !options.plugins,
     compress: { passes: 2, hoist_funs: !hasModule, unsafe_arrows: true },
     // A build declares this ahead of the module's code.
     mangle: { reserved: ["hedgerowServed"] },

@@ -51,6 +51,7 @@ export async function copied(page: Page): Promise<{ text: string; html: string }
     window.pasted = new Promise((done) => box.addEventListener("paste", ({ clipboardData }) => {
       done({ text: clipboardData.getData("text/plain"), html: clipboardData.getData("text/html") });
       box.remove();
+      getSelection().removeAllRanges();
     }));
     undefined;
   }`);

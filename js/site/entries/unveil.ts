@@ -59,7 +59,8 @@ function release(element: Element): void {
   for (const [name, swaps] of places) {
     for (const node of name ? [element.getAttributeNode(name)] : element.childNodes) {
       let [done, rest] = ["", node?.nodeValue ?? ""];
-      for (let [standIn, , text] = swaps[0] ?? []; standIn; [standIn, , text] = swaps[0] ?? []) {
+      while (swaps[0]) {
+        const [standIn, , text] = swaps[0];
         const at = rest.indexOf(standIn);
         // Only a contact may come of it, whoever wrote the attribute.
         if (at < 0 || !text || /[:<>"]|^[a-z\s]*$/i.test(text)) break;

@@ -33,8 +33,7 @@ export function startVeil(
   { parts, guard, signal }: Run,
 ): void {
   const { selector = ":not(*)", contacts = false, mode } = config.veil ?? {};
-  const key = (Math.random() * 2 ** 31) | 0;
-  const cut = mode === "spans" && module ? (text: string) => module.cut(key, text) : undefined;
+  const cut = mode === "spans" ? module?.cut : undefined;
   if (!current) {
     addRules(...VEIL_RULES);
     beforeSvelte.push(liftAll);

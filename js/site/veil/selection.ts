@@ -55,8 +55,9 @@ export function liftSelected(lend: (element: Node) => void, isGrowing?: boolean)
   const shadowRoots = wrappers.flatMap((wrapper) => roots.get(wrapper) ?? []);
   const range = selection.getComposedRanges?.({ shadowRoots })[0] ?? outer;
   const whole = inDocument(range);
-  const next = [...wrappers, 0].findIndex((it) => !it || whole.comparePoint(it as Node, 0) >= 0);
-  const past = [...wrappers, 0].findIndex((it) => !it || whole.comparePoint(it as Node, 0) > 0);
+  const [next = 0, past = 0] = [0, 1].map(
+    (side) => wrappers.filter((wrapper) => whole.comparePoint(wrapper, 0) < side).length,
+  );
   const near = wrappers.filter(
     (wrapper, index) =>
       whole.intersectsNode(wrapper.parentNode as Node) ||

@@ -9,7 +9,7 @@ import { marksFor, remember } from "./standins.ts";
 /** How one load veils. */
 export interface Manner {
   /** For `spans`: the pieces of a text, each followed by its filler. See src/spans.rs. */
-  cut: ((text: string) => string[]) | undefined;
+  cut: ((key: number, text: string) => string[]) | undefined;
   /** The tag of every wrapper. */
   wrapper: string;
   /** The tags of the pieces of `spans`, the shown and the hidden alike. */
@@ -58,15 +58,19 @@ function seal(wrapper: Element, shown: Text, boxless: boolean): void {
   roots.set(wrapper, root);
 }
 
-export function wrap(shown: Text, boxless: boolean, { cut, pieces, ...manner }: Manner): Element {
+export function wrap(
+  shown: Text,
+  boxless: boolean,
+  { cut, pieces, wrapper: tag }: Manner,
+): Element {
   const [text, style] = [shown.data, boxless ? BOXLESS : INLINE];
-  const wrapper = styled(manner.wrapper, cut ? style : INLINE, "");
+  const wrapper = styled(tag, cut ? style : INLINE, "");
   const [opening, closing] = marksFor(text);
   // `dir="auto"` passes over a `<bdi>`.
   const words = document.createElement("bdi");
   if (!cut || findContacts(text).length) words.append(WITHHELD);
   if (cut) {
-    [opening, ...cut(text), closing].forEach((piece, index, all) => {
+    [opening, ...cut(Math.random() * 2 ** 31, text), closing].forEach((piece, index, all) => {
       const name = pieces[(Math.random() * pieces.length) | 0] as string;
       wrapper.append(styled(name, index % 2 && all[index + 1] ? style : HIDDEN, piece));
     });

@@ -145,7 +145,7 @@ test("it finds exposed contacts by itself, and names the step that fits the site
     ],
     [
       `${site.mount(built({ "a.html": page("", body) }, ["--veil", ".staff"]))}a.html`,
-      /"020 7946 0123" in the clear. Add --veil-contacts/,
+      /"020 7946 0123" in the clear. Contacts are not veiled. Add --veil-contacts/,
     ],
     [site.add(page(TAG, late)), /rendered page has "late@hedge.example".*data-veil-contacts/],
   ]) {
@@ -153,6 +153,64 @@ test("it finds exposed contacts by itself, and names the step that fits the site
     assert.match(report.match(/^contacts problem.*/m)?.[0] ?? report, expected);
     assert.equal(code, 1);
   }
+});
+
+test("it follows links, the sitemap, feeds and other forms, and names the true cause", async (t) => {
+  const own = await startSite();
+  const typed = (type, body) => ({ body, headers: { "content-type": type } });
+  const links = '<link rel="alternate" type="application/rss+xml" href="/feed">';
+  for (const [path, reply] of Object.entries({
+    "/": {
+      body: page(links, '<a href="/select">a</a> <a href="/forms">b</a> <a href="/open/a">c</a>'),
+    },
+    "/select": { body: page("", "<select><option>ada@hedge.example</select>") },
+    "/forms": (asked) => ({
+      body: asked["hx-request"] ? STAFF : page(""),
+      headers: { vary: "HX-Request" },
+    }),
+    "/feed": typed("application/rss+xml", "<rss><author>ben@hedge.example</author></rss>"),
+    "/open/a": { body: page("", STAFF) },
+    "/sitemap.xml": ({ host }) =>
+      typed("application/xml", `<urlset><loc>http://${host}/a.csv</loc></urlset>`),
+    "/a.csv": typed("text/csv", "phone\n2015550123\n"),
+  }))
+    own.routes.set(path, reply);
+  const flags = [[], ["--veil-contacts", "--skip", "/open"], ["--veil-contacts"]];
+  const proxies = await Promise.all(flags.map((it) => startProxy(own.origin, it)));
+  t.after(() => [own, ...proxies].map((it) => it.close()));
+  const lines = [];
+  for (const { origin } of proxies) {
+    const { code, report } = await doctor(`${origin}/`);
+    lines.push(
+      `${code} ${report
+        .match(/^contacts.*/gm)
+        .join()
+        .replaceAll(origin, "")}`,
+    );
+  }
+  for (const place of [
+    "/select has",
+    "/forms with `hx-request: true` has",
+    "/feed has",
+    "/a.csv has",
+  ])
+    assert.ok(lines[0].includes(place), lines[0]);
+  assert.match(lines[0], /^1 .*Add --veil-contacts/);
+  assert.match(
+    lines[1],
+    /^1 contacts problem: \/open\/a has "ada@hedge.example" in the clear.*`skip`/,
+  );
+  assert.match(lines[2], /^0 contacts ok: .* in \d+ requests/);
+});
+
+test("it stops at its limit, and says so", async () => {
+  const links = Array.from({ length: 250 }, (_, at) => `<a href="/none/${at}">a</a>`).join("");
+  const before = site.requests.length;
+  const { report } = await doctor(site.add(page(TAG, links)));
+  assert.match(report, /^contacts note: The search ends at 200 requests, and left \d+ links/m);
+  assert.ok(
+    site.requests.slice(before).filter(({ path }) => path.startsWith("/none")).length < 200,
+  );
 });
 
 test("a wrong address gets a clear error", async () => {

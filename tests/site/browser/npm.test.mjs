@@ -21,7 +21,7 @@ const project = folderWith({
   "app/vite.config.js": `import hedgerow from "hedgerow/vite";
     export default { base: "/shop/", plugins: [hedgerow({ static: true, purposes: ["probing"], ...JSON.parse(process.env.MORE ?? "{}") })] };`,
   "manual/.vitepress/config.mjs": `import hedgerow from "hedgerow/vite";
-    export default { base: "/manual/", vite: { plugins: [hedgerow({ veil: { contacts: true } })] } };`,
+    export default { base: "/manual/", vite: { plugins: [hedgerow({ veil: { contacts: true }, ...JSON.parse(process.env.MORE ?? "{}") })] } };`,
   "manual/team.md": `# Team\n\n${PROSE}\n\nWrite to <ada@larkspur.example>.`,
   "blog/_includes/page.liquid": html("<main>{{ content }}</main>", ""),
   "blog/post.md": `---\nlayout: page.liquid\n---\n${PROSE}\n\n${PROSE}\n\n<p class="staff">ada@larkspur.example</p>`,
@@ -111,7 +111,13 @@ test("the Vite plugin links its files on a CDN, with Vite's nonce", () => {
 test("the Vite plugin protects VitePress, which then hydrates", async () => {
   for (const name of ["vitepress", "vue"])
     symlinkSync(join(ROOT, "node_modules", name), join(project, "node_modules", name));
-  assert.match(run(tool("vitepress"), ["build"], "manual"), /Hedgerow: .*1 page veiled/s);
+  // Each page has a script with the same text.
+  assert.throws(
+    () => run(tool("vitepress"), ["build"], "manual"),
+    /in the clear in:\s+assets\/team/,
+  );
+  const more = { MORE: JSON.stringify({ build: { exclude: ["assets"] } }) };
+  assert.match(run(tool("vitepress"), ["build"], "manual", more), /Hedgerow: .*1 page veiled/s);
   const dist = join(project, "manual/.vitepress/dist");
   assert.doesNotMatch(readFileSync(join(dist, "team.html"), "utf8"), /ada@larkspur/);
   const page = await world.visit(`${world.site.mount(dist, {}, "/manual/")}team.html`);

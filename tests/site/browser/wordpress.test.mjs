@@ -78,7 +78,36 @@ test("a visitor comments, and an address in the comment is stored true and serve
   );
 });
 
-test("the owner signs in and edits the post, and no decoy or notice is saved", async () => {
+test("a crawl of the pages, the feeds and the REST API finds no address", async () => {
+  const starts = [
+    "/",
+    "/?feed=rss2",
+    "/?feed=atom",
+    "/?feed=comments-rss2",
+    "/?s=hawthorn",
+    "/?p=1&embed=true",
+  ];
+  const routes = ["posts", "posts/1", "comments", "pages", "users", "search"];
+  starts.push(...routes.map((route) => `/?rest_route=/wp/v2/${route}`), "/?sitemap=index");
+  async function crawl({ origin }) {
+    const [urls, leaks] = [new Set(starts.map((path) => origin + path)), []];
+    for (const url of urls) {
+      const response = await fetch(url, { redirect: "manual" });
+      const text = await response.text();
+      if (/larkspur-joinery|hazel-copse|7946 ?0123/.test(text)) leaks.push(url);
+      if (response.headers.get("content-type")?.includes("json")) JSON.parse(text);
+      const plain = text.replaceAll("\\/", "/").replace(/&(amp|#038);/g, "&");
+      for (const [link] of plain.matchAll(RegExp(`${origin}/[^\\s"'<>#\\\\]*`, "g")))
+        if (urls.size < 150 && !/wp-(admin|login)|replytocom/.test(link)) urls.add(link);
+    }
+    return { leaks, pages: urls.size };
+  }
+  const [bare, ours] = [await crawl(wordpress), await crawl(nginx)];
+  assert.ok(bare.leaks.length >= 8 && ours.pages >= 30, JSON.stringify([bare, ours]));
+  assert.deepEqual(ours.leaks, []);
+});
+
+test("the owner signs in and edits the post, and no stand-in or notice is saved", async () => {
   const page = await world.visit(`${nginx.origin}/wp-login.php`);
   // The form moves the focus a moment after it loads.
   await page.waitForFunction("document.activeElement.id === 'user_login'");

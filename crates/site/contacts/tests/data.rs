@@ -57,6 +57,7 @@ fn each_format_loses_its_contacts_and_nothing_else() {
             "f('a@x.test', 'tel:+12015550123', n+12015550123)",
             "f('~', 'tel:^', n+12015550123)",
         ),
+        (Script, "m='01 02 03 04 05 06 07 08'.split(' '),w='x#e@-vfgfy.eO~'", "="),
         (Script, "/*! by a@x.test */ f({phone:2015550123})", "="),
         (
             Lines,

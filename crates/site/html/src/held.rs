@@ -1,7 +1,7 @@
 //! Contacts in the places where no element can go: attributes, options, titles, data and code.
 
 use hedgerow_contacts::data::{self, Swap};
-use hedgerow_contacts::{Finder, Format, Sign, Span, Spelling};
+use hedgerow_contacts::{Contact, Finder, Format, Sign, Span, Spelling};
 use hedgerow_core::veil::WITHHELD_IN_URL;
 
 use crate::facts::PLAIN;
@@ -27,7 +27,7 @@ const URLS: [&str; 5] = ["href", "xlink:href", "action", "formaction", "cite"];
 pub enum Role {
     /// People or the page's scripts read it, so `unveil.js` puts it back.
     Read,
-    /// The same, and a form sends it.
+    /// The same, and a form or a link sends it.
     Submitted,
     /// Only machines read it, as they do JSON-LD. It stays withheld.
     Unseen,
@@ -89,6 +89,13 @@ fn past(tree: &Tree, marks: &Marks, mut element: usize) -> Option<usize> {
     (has_ended && outer.parent != HEAD).then_some(outer.end.end.max(outer.start.end))
 }
 
+/// The archive of a mailing list has these in its paths.
+fn is_message_id(url: &str, find: &Contact) -> bool {
+    let name = find.text.split('@').next().unwrap_or_default();
+    let is_long = name.len() > 10 && name.bytes().filter(u8::is_ascii_digit).count() > 1;
+    find.sign == Sign::Address && is_long && url[..find.span.start].ends_with('/')
+}
+
 /// Its label may be in the element's `name`, `itemprop` or `type`.
 fn in_attribute(tree: &Tree, element: usize, name: &str, span: Span, finder: Finder) -> Vec<Swap> {
     let value = &tree.source[span.clone()];
@@ -99,7 +106,10 @@ fn in_attribute(tree: &Tree, element: usize, name: &str, span: Span, finder: Fin
         data::in_code(value, finder)
     } else if URLS.contains(&name) || tree.is_drawn(element) && !name.starts_with("aria-") {
         let finds = finder.find_spelled("", &Spelling::nested(value)).into_iter();
-        finds.filter(|find| find.sign != Sign::Shape).map(|find| Swap::new(value, find)).collect()
+        finds
+            .filter(|find| find.sign != Sign::Shape && !is_message_id(value, find))
+            .map(|find| Swap::new(value, find))
+            .collect()
     } else {
         data::in_value(label.as_deref().unwrap_or(name), value, finder).collect()
     };
@@ -118,7 +128,8 @@ fn role_of_attribute(tree: &Tree, element: usize, name: &str) -> Role {
     match (&*tree.elements[element].name, name) {
         _ if name.starts_with("on") => Role::Script,
         ("meta", _) if describes() => Role::Unseen,
-        ("input" | "option" | "button", "value") | (_, "action" | "formaction") => Role::Submitted,
+        ("input" | "option" | "button", "value") => Role::Submitted,
+        _ if URLS.contains(&name) => Role::Submitted,
         _ => Role::Read,
     }
 }

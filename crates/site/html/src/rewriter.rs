@@ -266,7 +266,7 @@ impl Rewriter {
 }
 
 /// Takes out of `found` what a veil would cost people: all of it where its script `is_blocked`, and
-/// otherwise what a form sends with JavaScript off, and code that a policy knows by its hash.
+/// otherwise what a form or a link sends with JavaScript off, and code that a policy knows by its hash.
 fn spare(
     found: &mut Found,
     report: &mut Report,
