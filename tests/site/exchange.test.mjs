@@ -123,6 +123,13 @@ for (const [name, start] of Object.entries(FRONTS)) {
       );
     });
 
+    test("a page that the site frames by itself has one framing", async () => {
+      for (const framing of [{ "transfer-encoding": "chunked" }, { trailer: "Server-Timing" }]) {
+        replies["/framed"] = [200, { ...HTML, ...framing }, PAGE];
+        assertProtected((await get("/framed")).text);
+      }
+    });
+
     test("a charset that only the header gives is kept", async () => {
       const page = PAGE.replace("Hawthorn", "Été").replace('"en"', '"fr"');
       replies["/latin"] = [

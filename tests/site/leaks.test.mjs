@@ -141,6 +141,11 @@ for (const [name, start] of Object.entries(frontsOf(app, site))) {
       }
     });
 
+    test("a large binary file that the site calls text passes", async () => {
+      replies["/disk.iso"] = typed("text/plain", Buffer.alloc(17 << 20));
+      assert.equal((await get("/disk.iso")).bytes.length, 17 << 20);
+    });
+
     test("what cannot be searched is refused with the terms, and the owner is told once", async () => {
       logged.splice(0);
       for (const path of [...Object.keys(UNREADABLE), "/odd.json"]) {

@@ -33,10 +33,10 @@ fn only_a_contact_is_veiled_wherever_it_stands() {
         Regex::new(&format!(r"<{name} [^>]*> ?(?:<[^>]*>(\[veiled\]))?.*?</{name}>")).unwrap();
     assert_says(
         &without_tags(&veiled.replace_all(&site.read("s/index.html"), "$1")),
-        &[
-            "Write to [veiled] todayRing [veiled], or mail[veiled]Maintainer: Q &lt;[veiled]&gt;\r\n\
-           git@host.test:notesto([veiled])By [veiled], 2024-01-15連絡は[veiled]まで",
-        ],
+        &[concat!(
+            "Write to [veiled] todayRing [veiled], or mail[veiled]Maintainer: Q &lt;[veiled]&gt;",
+            "\r\ngit@host.test:notesto([veiled])By [veiled], 2024-01-15連絡は[veiled]まで"
+        )],
     );
 
     for mode in ["sealed", "spans"] {

@@ -2,7 +2,8 @@
 //!
 //! [`build`] walks a folder, hands each page to `hedgerow-html`, writes the script and the
 //! stylesheet, states the terms in robots.txt and the other channels, withholds contacts from
-//! data files, and searches every file for what the veil should have hidden. One bad file is named in the [`Summary`], and the rest go on.
+//! data files, and searches every file for what the veil should have hidden. One bad file is
+//! named in the [`Summary`], and the rest go on.
 //!
 //! It reads no markup itself, prints nothing, and reaches files only through a [`Disk`], so that
 //! the same code runs natively and as WebAssembly in Node.js. The crate is internal, and the

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use hedgerow_core::veil::{WITHHELD, WITHHELD_IN_URL};
 
-use crate::find::{Contact, Finder, Sign};
+use crate::find::{Contact, Finder, Sign, may_spell_one};
 use crate::format::Format;
 use crate::spelling::Spelling;
 use crate::splice::Span;
@@ -80,9 +80,10 @@ fn words_of(name: &str) -> Vec<String> {
 
 /// The contacts in the value of something that is called `name`, which may be their label.
 pub fn in_value(name: &str, value: &str, finder: Finder) -> impl Iterator<Item = Swap> {
-    let has_digit = || value.contains(char::is_numeric);
-    let label = if has_digit() { words_of(name).join(" ") } else { String::new() };
-    let finds = finder.find_spelled(&label, &Spelling::nested(value));
+    let spelling = may_spell_one(value).then(|| Spelling::nested(value));
+    let finds = spelling
+        .filter(|it| may_spell_one(it.text()))
+        .map_or(Vec::new(), |spelling| finder.find_spelled(&words_of(name).join(" "), &spelling));
     finds.into_iter().map(|find| Swap::new(value, find))
 }
 

@@ -1,6 +1,6 @@
 //! The search of one text. Its time is linear in the text's length.
 
-use crate::letters::{fold, plainest};
+use crate::letters::fold;
 use crate::region::Region;
 use crate::spelling::Spelling;
 use crate::splice::Span;
@@ -36,12 +36,58 @@ pub struct Finder {
     pub region: Option<Region>,
 }
 
+/// What a text has of the bytes that contacts are made of. Counting them has no branch, so the
+/// compiler counts many at a time, and that spares most texts the search.
+#[derive(Default)]
+struct Makings {
+    /// An at sign, or the first byte of a full-width form or of another script's digit.
+    has_sign: bool,
+    has_escape: bool,
+    digits: usize,
+}
+
+impl Makings {
+    fn of(text: &str) -> Self {
+        let mut all = Self::default();
+        for chunk in text.as_bytes().chunks(u8::MAX.into()) {
+            let (mut signs, mut escapes, mut digits) = (0, 0, 0);
+            for &byte in chunk {
+                let is = |wanted: u8| u8::from(byte == wanted);
+                signs |= is(b'@') | is(0xd9) | is(0xdb) | is(0xe0) | is(0xef);
+                escapes |= is(b'&') | is(b'%') | is(b'\\');
+                digits += u8::from(byte.is_ascii_digit());
+            }
+            all.has_sign |= signs != 0;
+            all.has_escape |= escapes != 0;
+            all.digits += usize::from(digits);
+        }
+        all
+    }
+
+    fn are_enough(&self, text: &str) -> bool {
+        let mut run = 0;
+        let has_run = |byte: u8| {
+            run = if byte.is_ascii_alphabetic() {
+                0
+            } else {
+                run + usize::from(byte.is_ascii_digit())
+            };
+            run == MIN_DIGITS
+        };
+        self.has_sign || self.digits >= MIN_DIGITS && text.bytes().any(has_run)
+    }
+}
+
 fn may_hold_one(text: &str) -> bool {
-    let mut digits = 0;
-    text.chars().map(plainest).any(|letter| {
-        digits += usize::from(letter.is_ascii_digit());
-        letter == '@' || digits == MIN_DIGITS
-    })
+    Makings::of(text).are_enough(text)
+}
+
+/// False only if `source` has no contact, however one were spelled.
+pub fn may_spell_one(source: &str) -> bool {
+    let makings = Makings::of(source);
+    // Any other escape of an at sign or a digit has two digits.
+    makings.has_escape && (makings.digits > 1 || source.contains("commat"))
+        || makings.are_enough(source)
 }
 
 impl Finder {

@@ -31,7 +31,7 @@ pub fn strip_end<'a>(text: Text<'a>, word: &str) -> Option<Text<'a>> {
 }
 
 /// A character in its plainest form: narrow, in lower case, and with any script's digits as ASCII.
-pub fn plainest(letter: char) -> char {
+fn plainest(letter: char) -> char {
     let code = u32::from(letter);
     match letter {
         ..='\x7f' => letter.to_ascii_lowercase(),

@@ -20,7 +20,7 @@ mod spelling;
 mod splice;
 pub mod words;
 
-pub use find::{Contact, Finder, Sign};
+pub use find::{Contact, Finder, Sign, may_spell_one};
 pub use format::Format;
 pub use region::Region;
 pub use spelling::Spelling;

@@ -40,9 +40,10 @@ pub fn end(text: Text, start: usize) -> Option<(usize, Sign)> {
 /// As `end`, for groups of digits that are a number in this region, and no date, amount or code.
 pub fn national(text: Text, start: usize, region: Region) -> Option<usize> {
     let (before, rest) = text.split_at(start);
+    rest.first().filter(|first| first.is_ascii_digit())?;
     let is_currency = |sign: &char| "€$£".contains(*sign);
     let goes_on = matches!(before, [.., '0'..='9', ' ']) || continues_a_code(before);
-    if !rest[0].is_ascii_digit() || goes_on || before.iter().rev().take(2).any(is_currency) {
+    if goes_on || before.iter().rev().take(2).any(is_currency) {
         return None;
     }
     let (mut after, mut groups) = (rest, Vec::new());
@@ -170,14 +171,19 @@ fn shape<'a>(text: Text<'a>, model: &str) -> Option<Text<'a>> {
     model.chars().zip(start).all(fits).then_some(rest)
 }
 
+/// `choices` is ASCII, and too short for `str::contains` to pay.
+fn is_among(choices: &str, letter: char) -> bool {
+    choices.bytes().any(|choice| char::from(choice) == letter)
+}
+
 /// Passes over one of `choices`, if it is there.
 fn optional<'a>(text: Text<'a>, choices: &str) -> Text<'a> {
-    &text[count(text, 1, |letter| choices.contains(letter))..]
+    &text[count(text, 1, |letter| is_among(choices, letter))..]
 }
 
 fn digits(text: Text<'_>, Gap(allowed, width): Gap, number: usize) -> Option<Text<'_>> {
     (0..number).try_fold(text, |rest, _| {
-        shape(&rest[count(rest, width, |letter| allowed.contains(letter))..], "0")
+        shape(&rest[count(rest, width, |letter| is_among(allowed, letter))..], "0")
     })
 }
 

@@ -1,7 +1,8 @@
 //! `hedgerow doctor`: whether Hedgerow is at work in one live page, and what to do if it is not.
 //!
 //! `visit` gathers the facts twice: as a crawler fetches the page, and as Chromium renders it with
-//! a probe inside. `checks`, `leaks` and `contacts` judge them, and each [`Finding`] carries its next step.
+//! a probe inside. `checks`, `leaks` and `contacts` judge them, and each [`Finding`] carries its
+//! next step.
 //!
 //! It requests only the page, what the page uses, the places on the same site where terms are
 //! stated, and what `crawl` reaches there. It changes nothing, and prints nothing.

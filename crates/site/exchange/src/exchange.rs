@@ -20,8 +20,10 @@ use crate::site::Site;
 use crate::validators;
 
 /// They describe the site's own bytes.
-const OUTDATED: [&str; 7] = [
+const OUTDATED: [&str; 9] = [
     "content-length",
+    "transfer-encoding",
+    "trailer",
     "content-encoding",
     "accept-ranges",
     "content-md5",

@@ -110,6 +110,10 @@ impl Transit {
                 if let Err(error) = pushed.and_then(|()| coding::check_size(gathered.coded.len())) {
                     return Ok(self.give_up(gathered, &error));
                 }
+                // A server with no table of types calls every file text.
+                if self.kind == Kind::Data && hedgerow_html::is_binary(gathered.decoder.output()) {
+                    return Ok(self.pass(gathered));
+                }
                 self.state = State::Gathering(gathered);
                 // Only its start changes, so a document of any size goes through.
                 let is_ready =

@@ -1,4 +1,4 @@
-//! A page while it is being protected. `head` and `notice` each add their edits to it.
+//! A page while it is being protected. `head`, `veiling` and `notice` each add their edits to it.
 
 use std::sync::Arc;
 

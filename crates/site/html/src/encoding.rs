@@ -24,6 +24,11 @@ pub fn text_of(bytes: &[u8]) -> Cow<'_, str> {
     Codec::decode(bytes, None).map_or_else(|_| String::from_utf8_lossy(bytes), |(_, text)| text)
 }
 
+/// By its start. UTF-16 with no byte order mark counts too.
+pub fn is_binary(bytes: &[u8]) -> bool {
+    Encoding::for_bom(bytes).is_none() && bytes.iter().take(64).any(|byte| *byte == 0)
+}
+
 impl Codec {
     /// `charset` is from a header, which a byte order mark outranks.
     pub fn decode<'a>(

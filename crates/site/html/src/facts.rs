@@ -62,10 +62,6 @@ pub fn select<'a>(tree: &'a Tree, site: &Site) -> Result<Marks<'a>, Error> {
     Ok(marks(tree, tree.select(&selectors)?))
 }
 
-pub fn is_binary(source: &str) -> bool {
-    source.bytes().take(64).any(|byte| byte == 0)
-}
-
 /// For JSON and XML, whose items may well hold whole pages.
 pub fn data_format(source: &str) -> Option<Format> {
     const ROOTS: [&str; 7] = ["rss", "feed", "rdf:rdf", "urlset", "sitemapindex", "svg", "opml"];

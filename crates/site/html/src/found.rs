@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use hedgerow_contacts::data::{self, Swap};
-use hedgerow_contacts::{Finder, Format, Span};
+use hedgerow_contacts::{Finder, Format, Span, may_spell_one};
 
-use crate::facts::{self, EXCLUDED, NOTICE, VEILED};
+use crate::facts::{self, EXCLUDED, NOTICE, PLAIN, VEILED};
 use crate::head::MARK;
 use crate::held::{self, Held};
 use crate::outline::{self, Marks, Tree};
@@ -35,8 +35,14 @@ impl Found {
         let mut found = Self { pieces: pieces::find(tree, marks, search), ..Self::default() };
         let links = found.pieces.iter().filter(|piece| matches!(piece.kind, Kind::Link { .. }));
         let links: HashSet<_> = links.map(|piece| piece.span.start).collect();
+        let parents = tree.texts.iter().map(|text| text.parent);
+        let plain: HashSet<_> = parents.filter(|parent| marks.within(*parent, PLAIN)).collect();
+        let has_own_text =
+            |it| tree.raw_text(it).is_some() || !plain.is_empty() && plain.contains(&it);
+        let tag = |element: usize| &tree.source[tree.elements[element].start.clone()];
         let is_covered = |&element: &usize| {
             tree.elements[element].is_written()
+                && (has_own_text(element) || may_spell_one(tag(element)))
                 && (search.everywhere || marks.within(element, VEILED))
                 && !marks.within(element, EXCLUDED | NOTICE)
                 && tree.value(element, MARK).is_none()

@@ -1,7 +1,7 @@
 //! Contacts in the places where no element can go: attributes, options, titles, data and code.
 
 use hedgerow_contacts::data::{self, Swap};
-use hedgerow_contacts::{Contact, Finder, Format, Sign, Span, Spelling};
+use hedgerow_contacts::{Contact, Finder, Format, Sign, Span, Spelling, may_spell_one};
 use hedgerow_core::veil::WITHHELD_IN_URL;
 
 use crate::facts::PLAIN;
@@ -180,7 +180,9 @@ pub fn find(
         })
     };
     let mut places = Vec::new();
-    for (name, span) in tree.attributes_of(element).filter(|(_, value)| value.len() > 5) {
+    for (name, span) in
+        tree.attributes_of(element).filter(|(_, it)| may_spell_one(&tree.source[it.clone()]))
+    {
         let name = &*name.to_ascii_lowercase();
         let is_loaded = LOADED.contains(&name)
             || tag == "link" && name == "href" && !tree.source[span.clone()].contains("mailto:");

@@ -39,11 +39,12 @@ mod source;
 mod stream;
 mod undo;
 mod veil;
+mod veiling;
 mod withhold;
 
 pub use assets::Asset;
 pub use draft::{Bare, Context, Draw};
-pub use encoding::text_of;
+pub use encoding::{is_binary, text_of};
 pub use error::Error;
 pub use report::{Outcome, Page, Report, Secret, Warning};
 pub use reservation::{Reservation, Stated};

@@ -1,9 +1,8 @@
-//! Which parts of a page the veil's elements cover: the selector's regions, and contacts in text and
-//! in links.
+//! What the veil's elements cover: the selector's regions, and contacts in text and in links.
 
 use std::ops::Range;
 
-use hedgerow_contacts::{Finder, Spelling};
+use hedgerow_contacts::{Finder, Spelling, may_spell_one};
 use hedgerow_core::veil::INLINE;
 
 use crate::facts::{CODE, EXCLUDED, NOTICE, PLAIN, SKIPPED, VEILED};
@@ -77,7 +76,9 @@ pub fn find(tree: &Tree, marks: &Marks, search: Search) -> Vec<Piece> {
         let gap = |pair: [&Text; 2]| &tree.source[pair[0].span.end..pair[1].span.start];
         let mut before = "";
         for line in others.chunk_by(|text, next| is_seamless(gap([text, next]))) {
-            pieces.extend(contacts_in(tree, line, before, finder));
+            if may_hold_one(tree, line) {
+                pieces.extend(contacts_in(tree, line, before, finder));
+            }
             before = &tree.source[line[line.len() - 1].span.clone()];
         }
     }
@@ -144,6 +145,13 @@ fn is_seamless(markup: &str) -> bool {
         let is_named = |inline: &&str| name.is_some_and(|name| name.eq_ignore_ascii_case(inline));
         tag.starts_with("!--") || INLINE.iter().any(is_named)
     })
+}
+
+/// Tags may divide a number, so its digits are only counted.
+fn may_hold_one(tree: &Tree, line: &[&Text]) -> bool {
+    let sources = || line.iter().map(|text| &tree.source[text.span.clone()]);
+    let digits = || sources().flat_map(str::bytes).filter(u8::is_ascii_digit);
+    sources().any(may_spell_one) || line.len() > 1 && digits().nth(5).is_some()
 }
 
 /// `line` is texts that a person reads as one. Its label may be `before` it, in a `<dt>` or a cell.

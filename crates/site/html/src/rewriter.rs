@@ -2,23 +2,21 @@
 
 use hedgerow_contacts::{Edits, Format};
 use hedgerow_core::pick;
-use hedgerow_core::veil::Mode;
 use hedgerow_settings::Plan;
 
 use crate::assets::Asset;
 use crate::draft::{Bare, Context, Draft, Draw};
+use crate::encoding::is_binary;
 use crate::error::Error;
 use crate::found::Found;
-use crate::held::{Held, Role};
 use crate::loading::Loading;
 use crate::notice::{Noticed, Owed};
 use crate::outline::{self, Element, HEAD};
-use crate::report::{Outcome, Page, Report, Warning};
+use crate::report::{Outcome, Page, Report};
 use crate::scripts::{COLLECTORS_MODULE, COLLECTORS_SCRIPT, Scripts};
 use crate::site::{Delivery, Setup, Site};
 use crate::source::Source;
 use crate::stream::Sequel;
-use crate::veil::Veiler;
 use crate::withhold::Withholding;
 use crate::{facts, head};
 
@@ -150,7 +148,7 @@ impl Rewriter {
 
     fn work(&self, source: &Source, context: &Context, job: Job) -> Result<Work, Error> {
         let (site, plan) = (&self.0, &self.0.plan);
-        if facts::is_binary(&source.text) {
+        if is_binary(source.text.as_bytes()) {
             return Err(Error::Binary);
         }
         if facts::data_format(&source.text).is_some() {
@@ -178,7 +176,7 @@ impl Rewriter {
         let is_excluded = job == Job::Exclude || marks.within(tree.body, facts::EXCLUDED);
         let search = site.search(&tree.language(), context, source.codec.exact);
         let found = (plan.veils() && !is_excluded).then(|| Found::of(tree, &marks, search));
-        let mut found = found.unwrap_or_default();
+        let found = found.unwrap_or_default();
         let mut report = Report {
             secrets: found.secrets(),
             selected: found.pieces.iter().any(|piece| piece.is_selected),
@@ -218,16 +216,7 @@ impl Rewriter {
         }
 
         if let Some(unveil) = site.unveil() {
-            let is_blocked = !found.is_empty() && !loading.to_load(Some(unveil)).is_empty();
-            spare(&mut found, &mut report, is_blocked, loading, context, site.delivery);
-            let restored = found.held.iter().filter(|held| held.is_restored());
-            let first = restored.filter_map(|held| held.in_head).min().unwrap_or(usize::MAX);
-            report.veiled = !found.is_empty();
-            draft.add_unveil(loading, unveil, report.veiled.then_some(first));
-            // With no script, nobody could read sealed text.
-            draft
-                .veiler(if is_blocked { Mode::Spans } else { plan.veil_mode }, false)
-                .veil(found)?;
+            draft.add_veil(found, unveil, loading, context.is_for_insider, &mut report)?;
         }
         let notice = match context.draw {
             Some(draw) => draw.snapshot.draw(draw.lot, &tree.language()),
@@ -262,36 +251,5 @@ impl Rewriter {
             ..report
         };
         Ok(Work { edits: draft.edits, report, closing, owed })
-    }
-}
-
-/// Takes out of `found` what a veil would cost people: all of it where its script `is_blocked`, and
-/// otherwise what a form or a link sends with JavaScript off, and code that a policy knows by its hash.
-fn spare(
-    found: &mut Found,
-    report: &mut Report,
-    is_blocked: bool,
-    loading: &Loading,
-    context: &Context,
-    delivery: Delivery,
-) {
-    let is_hashed = |held: &Held| held.is_code() && loading.goes_by_hashes();
-    let is_needed = |held: &Held| is_hashed(held) || held.role == Role::Submitted;
-    report.varies |= is_blocked || found.held.iter().any(is_needed);
-    report.warnings.extend(is_blocked.then_some(Warning::NoUnveil));
-    if context.is_for_insider && is_blocked {
-        *found = Found::default();
-    } else if context.is_for_insider {
-        found.held.retain(|held| !is_needed(held));
-    } else if delivery == Delivery::Files && found.held.iter().any(is_hashed) {
-        found.held.retain(|held| !is_hashed(held));
-        report.warnings.push(Warning::LeftInCode);
-    }
-}
-
-impl Draft<'_> {
-    fn veiler(&mut self, mode: Mode, is_fragment: bool) -> Veiler<'_> {
-        let Self { site, tree, codec, rng, edits, .. } = self;
-        Veiler { site, tree, codec, rng, edits, mode, is_fragment }
     }
 }

@@ -5,7 +5,7 @@ use hedgerow_contacts::{Edits, Format};
 use hedgerow_core::veil::{WITHHELD, WITHHELD_IN_URL};
 
 use crate::draft::Context;
-use crate::encoding::Codec;
+use crate::encoding::{Codec, is_binary};
 use crate::error::Error;
 use crate::found::{Found, Search};
 use crate::held::Role;
@@ -58,7 +58,7 @@ impl<'a> Withholding<'a> {
         let (codec, text) = Codec::decode(bytes, context.charset)?;
         let as_data = |format| data::swaps(&text, format, site.search("", context, true).finder);
         let swaps = match facts::data_format(&text).filter(|_| format == Format::Markup) {
-            _ if facts::is_binary(&text) => Vec::new(),
+            _ if is_binary(bytes) => Vec::new(),
             Some(format) => as_data(format),
             None if format != Format::Markup => as_data(format),
             None => match in_markup(site, &text, context, codec.exact) {

@@ -93,7 +93,7 @@ const HELD: [&str; 19] = [
     "<!-- ada@x.test -->",
     "<td title='ada@x.test'>",
     "<meta name=description content='Ask ada@x.test'>",
-    r#"<script type="application/ld+json">{"email": "ada\u0040x.test", "tel": 2015550123}</script>"#,
+    r#"<script type="application/ld+json">{"a":"ada\u0040x.test","tel":2015550123}</script>"#,
     r#"<script type="application/json">["ada@x.test"]</script>"#,
     r"<script>f('\nada@x.test', 'tel:+12015550123')</script>",
     "<style>a::after{content:'ada@x.test'}</style>",
