@@ -56,7 +56,7 @@ const withModule = (name: string): Plugin[] => [
 const rest = (...parts: string[]): BuildOptions => ({
   entryPoints: ["js/site/entries/rest.ts"],
   define: Object.fromEntries(
-    ["PATHS", "VEILS", "REPORTS"].map((part) => [part, `${parts.includes(part)}`]),
+    ["PATHS", "VEILS", "SPANS", "REPORTS"].map((part) => [part, `${parts.includes(part)}`]),
   ),
   plugins: withModule("spans"),
 });
@@ -70,6 +70,8 @@ const FOR_VISITORS: Record<string, BuildOptions> = {
   "rest.veil.js": rest("PATHS", "VEILS"),
   "rest.report.js": rest("PATHS", "REPORTS"),
   "rest.veil.report.js": rest("PATHS", "VEILS", "REPORTS"),
+  "rest.spans.js": rest("PATHS", "VEILS", "SPANS"),
+  "rest.spans.report.js": rest("PATHS", "VEILS", "SPANS", "REPORTS"),
   "lift.js": {},
   "unveil.js": {},
 };

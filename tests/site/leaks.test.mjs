@@ -39,6 +39,7 @@ const DATA = {
   "/feed.xml": typed("application/rss+xml", `<rss><author>${ADDRESS}</author></rss>`),
   "/events.ics": typed("text/calendar", `ORGANIZER:mailto:${ADDRESS}\r\n`),
   "/staff.csv": typed("text/csv", Buffer.from(`\ufeffname,email\r\nQ,${ADDRESS}\r\n`, "utf16le")),
+  "/STAFF.CSV": typed("application/vnd.ms-excel", ADDRESS),
   "/q.vcf": typed("application/octet-stream", `EMAIL:${ADDRESS}\r\n`),
   "/llms-full.txt": typed("text/plain", `# Staff\n\n${"Hazel.\n\n".repeat(10_000)}${ADDRESS}\n`),
   "/markdown": typed("text/markdown", `# Staff\n\n${ADDRESS}\n`),

@@ -63,7 +63,21 @@ test("both find the same contacts in made-up text", async () => {
     ..."0 00 01 030 1 12 123 555 4567 89012 ０ ３４ +44 (0) (030) – ー 01632 960123".split(" "),
     ..."Tel tél. TÉLÉPHONE: telefono Fax: mobilé call hotel 電話 电话 ．".split(" "),
     ...'Mob ТЕЛ Τηλ โทร هاتف No. us (home) ! acct: .service .po .com ۰۹ ४५ * " = wa.me/'.split(" "),
-    ...[" ", " ", " ", " ", "\u00a0", "\u3000", "\u0301", "555-123-4567", "01.23.45.67.89"],
+    ...[
+      "\n  ",
+      " ID ",
+      "order",
+      "+37.7749295",
+      " ",
+      " ",
+      " ",
+      " ",
+      "\u00a0",
+      "\u3000",
+      "\u0301",
+      "555-123-4567",
+      "01.23.45.67.89",
+    ],
   ];
   const texts = Array.from({ length: 60_000 }, () => made(pieces, 9));
   const onServer = await foundOnServer(texts);

@@ -10,6 +10,7 @@ import { startVeil } from "../veil/index.ts";
 
 declare const PATHS: boolean;
 declare const VEILS: boolean;
+declare const SPANS: boolean;
 declare const REPORTS: boolean;
 
 rest(({ plan, run, credit, copies, look, withModule, wake }) => {
@@ -20,10 +21,7 @@ rest(({ plan, run, credit, copies, look, withModule, wake }) => {
     run.parts.push(leaveIfExcluded);
     leaveIfExcluded();
   }
-  if (VEILS) {
-    const isCut = plan.veil?.mode === "spans";
-    startVeil(plan, isCut ? startModule("veiled text is sealed") : undefined, run);
-  }
+  if (VEILS) startVeil(plan, SPANS ? startModule("veiled text is sealed") : undefined, run);
   if (REPORTS) {
     const pickAnew = () => withModule((late) => late.pickAnew(plan, credit) && wake());
     // The proxy's draw is a fresh pick already, and the visit is credited to it.

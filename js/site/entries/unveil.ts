@@ -32,7 +32,7 @@ function replace(element: Element, text: string): void {
   node.appendData(after instanceof Text ? text + after.data : text);
   if (after instanceof Text) after.remove();
   if (!node.data) node.remove();
-  if (/^[\d\s-]+$/.test(text)) numbers.add(text.replace(/\s/g, " "));
+  if (/^[\d\s-]+$/.test(text)) numbers.add(text.replace(/\s+/g, " "));
 }
 
 function unveil(element: HTMLElement): void {

@@ -3,7 +3,8 @@
 import { OUTLINES } from "../shared.ts";
 import { makePatterns } from "./patterns.ts";
 
-const DATE = /^((19|20)\d\d(\D\d\d\D?\d\d)|\d\d\D\d\d\D(19|20)\d\d)$/;
+/** A date, or digits with no gap. */
+const NOT_NATIONAL = /^(\d+|(19|20)\d\d(\D\d\d\D?\d\d)|\d\d\D\d\d\D(19|20)\d\d)$/;
 
 /** `hedgerowNumbers` is those that a build or a server has found. See entries/unveil.ts. */
 const page = globalThis as { hedgerowNumbers?: Set<string>; document?: Document };
@@ -29,17 +30,19 @@ const fold = (text: string): string =>
 
 /** Where each contact starts and ends, in order. */
 export function findContacts(text: string, lang = page.document?.documentElement.lang): Span[] {
-  const plain = fold(text);
+  // A browser shows a run of white space as one space, wherever the source breaks its lines.
+  const plain = fold(text.replace(/[ \t\r\n]+/g, " "));
   if (!/@|\d(\D{0,3}\d){5}/.test(plain)) return [];
   patterns ??= makePatterns();
   const spans: Span[] = [];
+  const offsets = Array.from(text.matchAll(/[ \t\r\n]+|.|$/gs), ({ index }) => index);
   const blank = (find: string, start: number): string => {
-    spans.push([start, start + find.length]);
+    spans.push([offsets[start] as number, offsets[start + find.length] as number]);
     return "\0".repeat(find.length);
   };
   const isNational = (groups: string): boolean =>
     page.hedgerowNumbers?.has(groups) ||
-    (!DATE.test(groups) &&
+    (!NOT_NATIONAL.test(groups) &&
       RegExp(`(${OUTLINES})$`, "i").test(`${lang} ${groups.replace(/\D/g, "")}`));
   const rest = plain.replace(patterns[0], (find, ...more) => blank(find, more.at(-2)));
   for (const { 0: groups, index } of rest.matchAll(patterns[1]))

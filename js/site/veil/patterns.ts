@@ -3,7 +3,7 @@
 //
 // Every repeat that could be tried from many starts is bounded, which keeps the search linear.
 
-import { CODES, ENDINGS, LABELS, LINKS, UNITS } from "../shared.ts";
+import { CODES, ENDINGS, JOINS, LABELS, LINKS, UNITS } from "../shared.ts";
 
 /**
  * Made only when needed. So a bundle with no veil has none of this, and a browser with no lookbehind
@@ -24,9 +24,11 @@ export function makePatterns(): [contact: RegExp, groups: RegExp] {
 
   /** One of `words`, and what may stand between that and its number. */
   const GAP = '[ \\t\\r\\n.:*"=|>-]{0,24}';
-  const announcing = (words: string): string =>
-    `(${words})${GAP}((${LINKS}|\\([${LETTER}]{0,12}\\))${GAP}){0,2}`;
+  const announcing = (words: string, links: string): string =>
+    `(${words})${GAP}((${links}|\\([${LETTER}]{0,12}\\))${GAP}){0,2}`;
   const apart = (words: string): string => `(?<![${WORD}])(${words})`;
+
+  const CODE = announcing(apart(CODES), LINKS);
 
   /** The next digit. Wide gaps come only early in a number, so that two numbers stay apart. */
   const EARLY = "([ ()/-]{0,3}\\d)";
@@ -34,9 +36,10 @@ export function makePatterns(): [contact: RegExp, groups: RegExp] {
   /** After a label or a country code, nearly any punctuation will do. */
   const LOOSE = "([ ()./-]{0,3}\\d)";
   const ANNOUNCED = `${LOOSE}{6}([ .-]?\\d){0,8}`;
-  const LABELLED = `(?=\\(?\\+?\\d)(?<=${announcing(`${apart(LABELS[0] as string)}|${LABELS[1]}`)})(?!(\\d{4}-\\d\\d-\\d\\d|\\d\\d[./-]\\d\\d[./-]\\d{4})\\b)\\(?\\+?\\d(${ANNOUNCED}|${LOOSE}{5})`;
+  const LABELLED = `(?=\\(?\\+?\\d)(?<=${announcing(`${apart(LABELS[0] as string)}|${LABELS[1]}`, JOINS)})(?!(\\d{4}-\\d\\d-\\d\\d|\\d\\d[./-]\\d\\d[./-]\\d{4})\\b)\\(?\\+?\\d(${ANNOUNCED}|${LOOSE}{5})`;
   /** With a trunk prefix and a gap. Not a date or a ZIP+4 code. */
   const TRUNK = `(?!\\d{7}|\\d\\d[/-]\\d\\d[/-]\\d+\\b(?!-)|\\d{5}-\\d{4}\\b)\\(?00?[1-9]${EARLY}{6}${LATE}{1,5}`;
+  const DECIMAL = "\\d{1,21}\\.\\d{1,21}(?![ .-]?\\d)";
   const DOTTED = "0\\d(\\.\\d\\d){4}";
   /** An area code in brackets, or the groups of North America and China. */
   const GROUPED = `(\\d[ -]?)?\\(\\d{2,3}\\)${LATE}{7,9}|(1[ .-])?\\d{3}[ .-]\\d{3,4}[ .-]\\d{4}`;
@@ -44,11 +47,11 @@ export function makePatterns(): [contact: RegExp, groups: RegExp] {
   const alone = (number: string): string =>
     `(?<![\\w#+]|\\w-|\\d[.,/])(${number})(?!\\w|[.,:-]\\d)`;
   const NUMBER = alone(
-    `${LABELLED}|\\(?\\+\\d${ANNOUNCED}|(?<!\\d )(${TRUNK}|${DOTTED}|${GROUPED})`,
+    `${LABELLED}|\\(?\\+(?!${DECIMAL})\\d${ANNOUNCED}|(?=[\\d(])(?<!\\d |${CODE})(${TRUNK}|${DOTTED}|${GROUPED})`,
   );
   /** Groups of digits that are no amount, code or date, and so may be a number in some region. */
   const GROUPS = alone(
-    `(?=\\d)(?<!\\d |[€$£].?|${announcing(apart(CODES))})\\d+([ -]\\d\\d+)+(?! \\d| ?([€$£%]|(${UNITS})(?![${WORD}])))`,
+    `(?=\\d)(?<!\\d |[€$£].?|${CODE})\\d+([ -]\\d\\d+)*(?! \\d| ?([€$£%]|(${UNITS})(?![${WORD}])))`,
   );
   return [RegExp(`${LOCAL}@${HOST}${TOP}|${NUMBER}`, "gu"), RegExp(GROUPS, "gu")];
 }

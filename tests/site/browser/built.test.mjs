@@ -69,7 +69,7 @@ test("settings that the writer of a page never saw still hold", async () => {
 
 for (const [flags, budget] of [
   [[], 3950],
-  [["--veil-contacts"], 18_500],
+  [["--veil-contacts"], 15_300],
 ]) {
   test(`all that a person loads for a page built with "${flags}" is within its budget`, async () => {
     const url = serve(STAFF.replace('"en"', '"de"'), flags);

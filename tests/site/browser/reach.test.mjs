@@ -126,6 +126,13 @@ test("XHTML and a page with no doctype are veiled, and read as before", async (t
   }
 });
 
+test("a page in UTF-16 gets its contacts back", async () => {
+  const url = `${world.site.mount(build({ "a.html": Buffer.from(`\ufeff${PAGE}`, "utf16le") }))}a.html`;
+  const page = await world.visit(url);
+  assert.equal(await page.evaluate("contact.textContent"), `Write to ${ADDRESS}, or ring.`);
+  assert.deepEqual(page.logs, []);
+});
+
 test("a number that only the server knows stays veiled in the page", async (t) => {
   const { origin } = await proxied(t, {
     "/": { body: html("<p id=line>Ask Ada on 81234 56789.</p>", "").replace('"en"', '"en-IN"') },

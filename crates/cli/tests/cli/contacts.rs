@@ -82,6 +82,10 @@ fn a_policy_that_blocks_the_script_or_knows_code_by_its_hash_hides_no_leak() {
     let site = under("script-src 'self' 'sha256-a'", &script);
     assert_says(&site.fail("build s --veil-contacts"), &["by its hash", "shut.html: \"quillon"]);
     assert_says(&site.read("s/shut.html"), &[&script]);
+
+    let body = format!("<input value={ADDRESS}><script>f(String.raw`{ADDRESS}`)</script>");
+    let errors = under("img-src *", &body).fail("build s --veil-contacts");
+    assert_says(&errors, &["String.raw", "a form sends the withheld line"]);
 }
 
 #[test]

@@ -18,6 +18,7 @@ pub(crate) enum Warning {
     Unveiled,
     Phrase,
     NoUnveil,
+    FormNeedsScript,
     NotSearched,
     VeilUnused,
     /// With what to do about it.
@@ -39,6 +40,7 @@ impl From<hedgerow_html::Warning> for Warning {
             hedgerow_html::Warning::SecondTag => Self::SecondTag,
             hedgerow_html::Warning::Setting(problem) => Self::Setting(problem),
             hedgerow_html::Warning::NoUnveil => Self::NoUnveil,
+            hedgerow_html::Warning::FormNeedsScript => Self::FormNeedsScript,
             hedgerow_html::Warning::LeftInCode => Self::LeftInCode,
         }
     }
@@ -155,7 +157,7 @@ impl fmt::Display for Summary {
                 "Contacts are withheld from {files}, for people and your own scripts too:"
             )?;
         }
-        for file in self.withheld.iter().take(NAMED) {
+        for file in &self.withheld {
             writeln!(f, "  {}", printable(&file.display().to_string()))?;
         }
         if self.documents > 0 {
@@ -189,7 +191,12 @@ impl fmt::Display for Warning {
                  links, fields and options lack them in:"
             }
             Self::LeftInCode => {
-                "a CSP <meta> knows inline code by its hash, so that is not veiled in:"
+                "inline code that a CSP <meta> knows by its hash, or that uses String.raw, is not \
+                 veiled in:"
+            }
+            Self::FormNeedsScript => {
+                "with JavaScript off, a form sends the withheld line for a contact. Give the field \
+                 data-hedgerow-ignore if it must work so, in:"
             }
             Self::NotSearched => {
                 "too large, unreadable or in Brotli or Zstandard, so not searched for veiled text:"

@@ -145,6 +145,15 @@ impl Finder {
         finds.map(moved).collect()
     }
 
+    /// As `find_after`, for text whose source may break its lines in the middle of a number.
+    pub fn find_in_prose(self, before: &str, text: &str) -> Vec<Contact> {
+        if may_hold_one(text) {
+            self.find_spelled(before, &Spelling::flowed(text))
+        } else {
+            Vec::new()
+        }
+    }
+
     /// As `find_after`, with each contact's place in the spelling's source.
     pub fn find_spelled(self, before: &str, spelling: &Spelling) -> Vec<Contact> {
         let in_source = |find: Contact| {

@@ -53,7 +53,8 @@ impl Format {
             "event-stream" | "ndjson" | "jsonl" | "json-seq" => Self::Lines,
             "css" => return None,
             "yaml" | "toml" | "markdown" => Self::Text,
-            _ => return (kind == "text").then_some(Self::Text),
+            // Windows calls a CSV file a spreadsheet of Excel's.
+            _ => return Self::of_extension(extension).or((kind == "text").then_some(Self::Text)),
         })
     }
 }

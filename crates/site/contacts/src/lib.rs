@@ -14,6 +14,7 @@ pub mod data;
 mod find;
 mod format;
 mod letters;
+mod name;
 mod number;
 mod region;
 mod spelling;
@@ -22,6 +23,7 @@ pub mod words;
 
 pub use find::{Contact, Finder, Sign, may_spell_one};
 pub use format::Format;
+pub use name::Name;
 pub use region::Region;
 pub use spelling::Spelling;
 pub use splice::{Edits, Span};

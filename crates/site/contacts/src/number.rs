@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use crate::find::Sign;
 use crate::letters::{Text, count, is_ascii_word, is_letter, is_word, strip_end, strip_start};
 use crate::region::Region;
-use crate::words::{CODES, LABELS, LINKS, UNITS, stands_apart};
+use crate::words::{CODES, JOINS, LABELS, LINKS, UNITS, stands_apart};
 
 /// What may stand between a label and its number, in text, Markdown, markup or a URL.
 const LABEL_GAP: (&str, usize) = (" \t\r\n.:*\"=|>-", 24);
@@ -27,12 +27,15 @@ pub fn end(text: Text, start: usize) -> Option<(usize, Sign)> {
     if !matches!(rest[0], '0'..='9' | '+' | '(') || continues_a_code(before) {
         return None;
     }
-    if let Some(after) = labelled(rest).filter(|_| ends_in(before, &LABELS, 2)) {
+    if let Some(after) = labelled(rest).filter(|_| ends_in(before, &LABELS, &JOINS, 2)) {
         return Some((text.len() - after.len(), Sign::Label));
     }
     let after = international(rest).or_else(|| match before {
         [.., '0'..='9', ' '] => None,
-        _ => with_trunk(rest).or_else(|| bracketed(rest)).or_else(|| grouped(rest)),
+        _ => with_trunk(rest)
+            .or_else(|| bracketed(rest))
+            .or_else(|| grouped(rest))
+            .filter(|_| !ends_in(before, &CODES, &LINKS, 2)),
     })?;
     Some((text.len() - after.len(), Sign::Shape))
 }
@@ -66,7 +69,7 @@ pub fn national(text: Text, start: usize, region: Region) -> Option<usize> {
         && !is_date
         && !unit.first().is_some_and(|sign| is_currency(sign) || *sign == '%')
         && !UNITS.iter().any(is_unit)
-        && !ends_in(before, &CODES, 2)
+        && !ends_in(before, &CODES, &LINKS, 2)
         && region.has(&digits);
     is_number.then_some(text.len() - after.len())
 }
@@ -89,8 +92,13 @@ fn is_end(after: &Text) -> bool {
 }
 
 /// After a country code or a label, nearly any punctuation will do.
-fn international(text: Text<'_>) -> Option<Text<'_>> {
-    announced(shape(optional(text, "("), "+0")?)
+fn international<'a>(text: Text<'a>) -> Option<Text<'a>> {
+    let rest = shape(optional(text, "("), "+0")?;
+    let past_digits = |text: Text<'a>| &text[count(text, 20, |letter| letter.is_ascii_digit())..];
+    // As in `+1250000.00` and `+37.7749295`.
+    let is_decimal =
+        shape(past_digits(rest), ".0").is_some_and(|it| shape(past_digits(it), "_0").is_none());
+    announced(rest).filter(|_| !is_decimal)
 }
 
 fn labelled(text: Text<'_>) -> Option<Text<'_>> {
@@ -106,9 +114,9 @@ fn announced(text: Text<'_>) -> Option<Text<'_>> {
     longest(digits(text, ANNOUNCED_EARLY, 6)?, ANNOUNCED_LATE, 0..=8)
 }
 
-/// Whether one of `words` comes last, but for up to so many `links`: a word such as `No.`, or a
-/// remark such as `(office)`.
-fn ends_in(text: Text, words: &[&str], links: usize) -> bool {
+/// Whether one of `words` comes last, but for at `most` so many `links` such as `No.`, or remarks
+/// such as `(office)`.
+fn ends_in(text: Text, words: &[&str], links: &[&str], most: usize) -> bool {
     let (allowed, width) = LABEL_GAP;
     let gap = text.iter().rev().take(width).take_while(|last| allowed.contains(**last)).count();
     let text = &text[..text.len() - gap];
@@ -120,8 +128,9 @@ fn ends_in(text: Text, words: &[&str], links: usize) -> bool {
         let length = inner.iter().rev().take(12).take_while(|last| is_letter(**last)).count();
         strip_end(&inner[..inner.len() - length], "(")
     });
-    let mut linked = LINKS.iter().filter_map(|link| strip_end(text, link)).chain(remark);
-    words.iter().any(is_whole) || links > 0 && linked.any(|ahead| ends_in(ahead, words, links - 1))
+    let mut linked = links.iter().filter_map(|link| strip_end(text, link)).chain(remark);
+    words.iter().any(is_whole)
+        || most > 0 && linked.any(|ahead| ends_in(ahead, words, links, most - 1))
 }
 
 /// A national number, with its trunk prefix and a gap.

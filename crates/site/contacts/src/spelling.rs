@@ -42,6 +42,26 @@ impl<'a> Spelling<'a> {
         lines.decode(b'\\', escape).decode(b'&', reference).decode(b'%', percent)
     }
 
+    /// For vCard 2.1, whose soft line breaks may fall anywhere.
+    pub fn quoted_printable(source: &'a str) -> Self {
+        Self::plain(source).decode(b'=', |rest| match rest.as_bytes()[1..] {
+            [b'\r', b'\n', ..] => Some((String::new(), 3)),
+            [b'\n', ..] => Some((String::new(), 2)),
+            _ => hexadecimal(rest, 1..3),
+        })
+    }
+
+    /// Text as a browser shows it, with one space for each run of white space.
+    pub fn flowed(source: &'a str) -> Self {
+        let run = |rest: &str| {
+            let length = rest.len() - rest.trim_ascii_start().len();
+            (length > 1 || !rest.starts_with(' ')).then(|| (" ".into(), length))
+        };
+        let is_plain = !source.contains(['\n', '\t', '\r']) && !source.contains("  ");
+        let marks = if is_plain { &b""[..] } else { b"\r\n\t " };
+        marks.iter().fold(Self::plain(source), |text, mark| text.decode(*mark, run))
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

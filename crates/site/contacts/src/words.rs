@@ -17,6 +17,8 @@ type List = LazyLock<Vec<&'static str>>;
 
 pub static LABELS: List = LazyLock::new(|| words(|name| name.len() == 2));
 pub static LINKS: List = LazyLock::new(|| words(|name| name == "links"));
+pub static JOINS: List = LazyLock::new(|| words(|name| matches!(name, "links" | "joins")));
+pub static VALUES: List = LazyLock::new(|| words(|name| matches!(name, "codes" | "values")));
 pub static CODES: List = LazyLock::new(|| words(|name| name == "codes"));
 pub static UNITS: List = LazyLock::new(|| words(|name| name == "units"));
 

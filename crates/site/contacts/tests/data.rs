@@ -23,6 +23,35 @@ fn each_format_loses_its_contacts_and_nothing_else() {
             r#"{"workPhone": ["2015550123"], "tel": 2015550123}"#,
             r#"{"workPhone": ["~"], "tel": "~"}"#,
         ),
+        (
+            Json,
+            r#"{"phones":["4155550134"],"phone":{"work":"4155550135"},"n":"4155550136"}"#,
+            r#"{"phones":["~"],"phone":{"work":"~"},"n":"4155550136"}"#,
+        ),
+        (Json, r#"{"amount": "+12500000", "lat": "+37.7749295", "orderNo": "100-200-3000"}"#, "="),
+        (
+            Cards,
+            "ATTENDEE;CN=\"A: a\";EMAIL=a@x.test:mailto:a@x.test",
+            "ATTENDEE;CN=\"A: a\";EMAIL=~:mailto:^",
+        ),
+        (
+            Cards,
+            "NOTE;ENCODING=QUOTED-PRINTABLE:M=0D=0Acy@x=\r\n.test\r\nN:a",
+            "NOTE;ENCODING=QUOTED-PRINTABLE:M=0D=0A~\r\nN:a",
+        ),
+        (
+            Table,
+            "sep=;\nStaff\n\nOrder;Phone 1 - Value\n100-200-3000;4155550132",
+            "sep=;\nStaff\n\nOrder;Phone 1 - Value\n100-200-3000;~",
+        ),
+        (Table, "A,B\rName,Phone\rAda,4155550132", "A,B\rName,Phone\rAda,~"),
+        (Table, "名前,電話番号\nA,0312345678", "名前,電話番号\nA,~"),
+        (
+            Text,
+            "_b_c@x.test_\n| A | Phone |\n|-|-|\n| a | 4155550138 |",
+            "_~_\n| A | Phone |\n|-|-|\n| a | ~ |",
+        ),
+        (Text, "phone = 4155550132\n", "phone = \"~\"\n"),
         (Json, r#"{"id": "2015550123", "mobile": 2015550123}"#, "="),
         (Json, r#"{"a@x.test": 1, "b@x.test": 2}"#, r#"{"~ 1": 1, "~ 2": 2}"#),
         (

@@ -216,7 +216,7 @@ impl Exchange {
                     self.site.say_once(problem.replace(char::is_control, " "))
                 }
                 Warning::NoUnveil => reason = Some("has a policy that blocks the veil's script"),
-                Warning::LeftInCode => {}
+                Warning::LeftInCode | Warning::FormNeedsScript => {}
             }
         }
         reason

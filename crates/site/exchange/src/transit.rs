@@ -107,12 +107,15 @@ impl Transit {
                 if !gathered.decoder.is_identity() || pushed.is_err() {
                     gathered.coded.extend_from_slice(&chunk);
                 }
+                // A server with no table of types calls every file text.
+                let is_plain = gathered.decoder.is_identity();
+                let output = gathered.decoder.output();
+                let start = if output.is_empty() && is_plain { &chunk[..] } else { output };
+                if self.kind == Kind::Data && hedgerow_html::is_binary(start) {
+                    return Ok(self.pass(gathered));
+                }
                 if let Err(error) = pushed.and_then(|()| coding::check_size(gathered.coded.len())) {
                     return Ok(self.give_up(gathered, &error));
-                }
-                // A server with no table of types calls every file text.
-                if self.kind == Kind::Data && hedgerow_html::is_binary(gathered.decoder.output()) {
-                    return Ok(self.pass(gathered));
                 }
                 self.state = State::Gathering(gathered);
                 // Only its start changes, so a document of any size goes through.

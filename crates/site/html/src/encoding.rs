@@ -69,6 +69,10 @@ impl Codec {
         }
     }
 
+    pub fn is_wide(&self) -> bool {
+        [UTF_16LE, UTF_16BE].contains(&self.encoding)
+    }
+
     /// `bytes` less their byte order mark, if the encoding writes markup as ASCII does.
     pub fn ascii_compatible<'a>(&self, bytes: &'a [u8]) -> Option<&'a [u8]> {
         self.encoding.is_ascii_compatible().then(|| &bytes[self.bom..])

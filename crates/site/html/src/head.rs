@@ -43,6 +43,8 @@ impl<'a> Draft<'a> {
                 loading.foreign_host().map(|_| format!(" {}", self.tree.flag("crossorigin"))),
             );
         }
+        // A page in UTF-16 would have its scripts read so too.
+        attributes.extend(self.codec.is_wide().then_some(r#" charset="utf-8""#));
         let nonce =
             if name.ends_with(".css") { &loading.style_nonce } else { &loading.script_nonce };
         attributes

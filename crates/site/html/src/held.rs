@@ -1,7 +1,7 @@
 //! Contacts in the places where no element can go: attributes, options, titles, data and code.
 
 use hedgerow_contacts::data::{self, Swap};
-use hedgerow_contacts::{Contact, Finder, Format, Sign, Span, Spelling, may_spell_one};
+use hedgerow_contacts::{Contact, Finder, Format, Name, Sign, Span, Spelling, may_spell_one};
 use hedgerow_core::veil::WITHHELD_IN_URL;
 
 use crate::facts::PLAIN;
@@ -55,6 +55,17 @@ pub struct Held {
 impl Held {
     pub fn is_code(&self) -> bool {
         matches!(self.role, Role::Script | Role::Style)
+    }
+
+    /// Whether `String.raw` would keep its escapes as they are.
+    pub fn is_literal(&self, source: &str) -> bool {
+        let is_in_raw = |swap: &Swap| {
+            let start = source.ceil_char_boundary(swap.span.start.saturating_sub(2048));
+            source[start..swap.span.start]
+                .rsplit_once('`')
+                .is_some_and(|(ahead, _)| ahead.ends_with(".raw"))
+        };
+        self.role == Role::Script && self.swaps.iter().any(is_in_raw)
     }
 
     pub fn is_restored(&self) -> bool {
@@ -111,7 +122,7 @@ fn in_attribute(tree: &Tree, element: usize, name: &str, span: Span, finder: Fin
             .map(|find| Swap::new(value, find))
             .collect()
     } else {
-        data::in_value(label.as_deref().unwrap_or(name), value, finder).collect()
+        data::in_value(|| Name::of(label.as_deref().unwrap_or(name)), value, finder)
     };
     if !tree.source[..span.start].ends_with(['"', '\'']) {
         swaps.iter_mut().for_each(|swap| swap.stand_in = WITHHELD_IN_URL.into());

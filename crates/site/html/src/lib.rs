@@ -14,6 +14,7 @@
 //! server and as WebAssembly. The crate is internal, and the markup that it can undo is public.
 
 mod assets;
+mod columns;
 pub mod csp;
 mod draft;
 mod encoding;

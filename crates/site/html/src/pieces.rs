@@ -1,10 +1,12 @@
 //! What the veil's elements cover: the selector's regions, and contacts in text and in links.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use hedgerow_contacts::{Finder, Spelling, may_spell_one};
 use hedgerow_core::veil::INLINE;
 
+use crate::columns;
 use crate::facts::{CODE, EXCLUDED, NOTICE, PLAIN, SKIPPED, VEILED};
 use crate::found::Search;
 use crate::outline::{Marks, ROOT, Span, Text, Tree};
@@ -74,10 +76,15 @@ pub fn find(tree: &Tree, marks: &Marks, search: Search) -> Vec<Piece> {
     let mut pieces: Vec<_> = selected.iter().filter_map(whole).collect();
     if everywhere {
         let gap = |pair: [&Text; 2]| &tree.source[pair[0].span.end..pair[1].span.start];
-        let mut before = "";
+        let (mut before, headers) = ("", OnceCell::new());
         for line in others.chunk_by(|text, next| is_seamless(gap([text, next]))) {
             if may_hold_one(tree, line) {
-                pieces.extend(contacts_in(tree, line, before, finder));
+                let header = || {
+                    let cell = columns::cell_of(tree, line[0].parent)?;
+                    headers.get_or_init(|| columns::labelled(tree)).contains(&cell).then_some("tel")
+                };
+                let is_code = marks.within(line[0].parent, CODE);
+                pieces.extend(contacts_in(tree, line, header().unwrap_or(before), is_code, finder));
             }
             before = &tree.source[line[line.len() - 1].span.clone()];
         }
@@ -102,7 +109,7 @@ fn whole(tree: &Tree, marks: &Marks, text: &Text, finder: Finder) -> Option<Piec
     while region != ROOT && marks.within(tree.elements[region].parent, VEILED) {
         region = tree.elements[region].parent;
     }
-    let has_contact = !finder.find(&plain).is_empty();
+    let has_contact = !finder.find_in_prose("", &plain).is_empty();
     plain.contains(char::is_alphanumeric).then(|| Piece {
         span: text.span.clone(),
         text: plain,
@@ -155,18 +162,27 @@ fn may_hold_one(tree: &Tree, line: &[&Text]) -> bool {
 }
 
 /// `line` is texts that a person reads as one. Its label may be `before` it, in a `<dt>` or a cell.
-fn contacts_in(tree: &Tree, line: &[&Text], before: &str, finder: Finder) -> Vec<Piece> {
+fn contacts_in(
+    tree: &Tree,
+    line: &[&Text],
+    before: &str,
+    is_code: bool,
+    finder: Finder,
+) -> Vec<Piece> {
+    let search = |before: &str, text: &str| {
+        if is_code { finder.find_after(before, text) } else { finder.find_in_prose(before, text) }
+    };
     let (mut joined, mut starts, mut finds) = (String::new(), Vec::new(), Vec::new());
     for text in line {
         let (start, plain) = (joined.len(), htmlize::unescape(&tree.source[text.span.clone()]));
-        let own = finder.find_after(if start == 0 { before } else { "" }, &plain).into_iter();
+        let own = search(if start == 0 { before } else { "" }, &plain).into_iter();
         finds.extend(own.map(|find| start + find.span.start..start + find.span.end));
         starts.push(start);
         joined += &plain;
     }
     // A find within one text stands, since a stylesheet may well set its neighbours apart.
     if line.len() > 1 {
-        let mut divided: Vec<_> = finder.find(&joined).into_iter().map(|find| find.span).collect();
+        let mut divided: Vec<_> = search("", &joined).into_iter().map(|find| find.span).collect();
         divided.retain(|find| !overlaps(&finds, find));
         finds.extend(divided);
         finds.sort_by_key(|find| find.start);
@@ -186,7 +202,7 @@ fn contacts_in(tree: &Tree, line: &[&Text], before: &str, finder: Finder) -> Vec
             let contact = || Kind::Contact(joined[find.clone()].into());
             pieces.extend(ends.map(|(from, to)| Piece {
                 span: text.span.start + from..text.span.start + to,
-                text: spelling.text()[part].into(),
+                text: spelling.text()[part].replace("\r\n", "\n"),
                 kind: if index == first { contact() } else { Kind::Rest },
                 is_selected: false,
             }));

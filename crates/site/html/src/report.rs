@@ -38,8 +38,10 @@ pub enum Warning {
     Setting(String),
     /// Its policy blocks the script that gives people a veiled page as it was written.
     NoUnveil,
-    /// A policy allows its inline code by hashes, so the contacts in that are as they were.
+    /// It has inline code that must not change, with contacts.
     LeftInCode,
+    /// A form sends a contact that only the veil's script puts back.
+    FormNeedsScript,
 }
 
 /// Something that the veil covers, and so should not remain elsewhere in the site.

@@ -1,5 +1,6 @@
 //! The scripts of one site, each with the settings that it needs.
 
+use hedgerow_core::veil::Mode;
 use hedgerow_settings::{Plan, configured_module, configured_script, wording};
 
 use crate::assets::{Asset, LIFT, UNVEIL};
@@ -46,6 +47,8 @@ impl Scripts {
         let rest = match (veils, reports) {
             (false, false) if plan.exclude_paths.is_empty() => "rest.js",
             (false, false) => "rest.paths.js",
+            (true, false) if plan.veil_mode == Mode::Spans => "rest.spans.js",
+            (true, true) if plan.veil_mode == Mode::Spans => "rest.spans.report.js",
             (true, false) => "rest.veil.js",
             (false, true) => "rest.report.js",
             (true, true) => "rest.veil.report.js",
@@ -85,6 +88,8 @@ pub fn built_in(name: &str) -> String {
         "rest.js",
         "rest.paths.js",
         "rest.report.js",
+        "rest.spans.js",
+        "rest.spans.report.js",
         "rest.veil.js",
         "rest.veil.report.js",
         "unveil.js"

@@ -78,7 +78,9 @@ fn soup() -> impl Strategy<Value = String> {
 }
 
 /// A contact in each kind of place that no element can go in.
-const HELD: [&str; 19] = [
+const HELD: [&str; 21] = [
+    "<table><tr><th colspan=2>Name<th>Phone<tr><td>A<td>B<td><b>2015550123</b></table>",
+    "<p>Ring +1\r\n    2015550123</p>",
     "<img alt='Ada, ada@x.test' title=ada@x.test/>",
     r#"<b title="ada&#64;x.test" title="ben@x.test" data-phone="2015550123">b</b>"#,
     "<input value=ada@x.test>",

@@ -144,6 +144,7 @@ fn the_page_shares_the_table_and_the_data_of_each_rule() {
         ("ENDINGS", json!(words::ENDINGS)),
         ("LABELS", json!(any_of(&words::LABELS))),
         ("LINKS", json!(words::LINKS.join("|"))),
+        ("JOINS", json!(words::JOINS.join("|"))),
         ("CODES", json!(words::CODES.join("|"))),
         ("UNITS", json!(words::UNITS.join("|"))),
         ("OUTLINES", json!(words::outlines().map(outline).collect::<Vec<_>>().join("|"))),
