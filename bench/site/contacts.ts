@@ -27,7 +27,7 @@ const READ = String.raw`(html) => {
     if (part) veiled.push((element.textContent.includes("${FALLBACK}") ? "" : veiled.pop()) + part);
   }
   const elsewhere = [...page.querySelectorAll("[hedgerow-held]")]
-    .flatMap((element) => JSON.parse(unscramble(element.getAttribute("hedgerow-held"))))
+    .flatMap((element) => JSON.parse(unscramble(element.getAttribute("hedgerow-held")))[1])
     .flatMap(([, swaps]) => swaps.map(([, source]) => source))
     .concat(Array.from(html.matchAll(/in-a-browser:(.*?);/g), ([, it]) => unscramble(it)));
   for (const element of page.querySelectorAll("script,style")) element.remove();

@@ -53,7 +53,9 @@ function unveil(element: HTMLElement): void {
 
 /** Gives an element's attributes and its own text their contacts back. */
 function release(element: Element): void {
-  const places: [string, Swap[]][] = JSON.parse(unscramble(element.getAttribute(HELD) as string));
+  const [, places]: [version: 1, [string, Swap[]][]] = JSON.parse(
+    unscramble(element.getAttribute(HELD) as string),
+  );
   if (places.some(([name]) => !name) && !isWhole(element)) return;
   element.removeAttribute(HELD);
   for (const [name, swaps] of places) {

@@ -9,7 +9,7 @@ use crate::head::{MARK, VEIL_NAME, VERSION};
 use crate::notice::CLOSES;
 use crate::outline::Tree;
 use crate::scramble::unscramble;
-use crate::veil::{HELD, HREF, SOURCE, TEXT};
+use crate::veil::{HELD, HELD_VERSION, HREF, SOURCE, TEXT};
 use crate::{held, outline};
 
 /// What the page's veiling elements are called, if it was built with a veil.
@@ -37,7 +37,12 @@ fn put_back(tree: &Tree, element: usize, value: Span, edits: &mut Edits) -> Opti
     type Swap = (String, String, Option<String>);
     let json = unscramble(&tree.source[value.clone()])?;
     let mut taken = Vec::new();
-    for (name, swaps) in serde_json::from_str::<Vec<(String, Vec<Swap>)>>(&json).ok()? {
+    let (HELD_VERSION, places) =
+        serde_json::from_str::<(u8, Vec<(String, Vec<Swap>)>)>(&json).ok()?
+    else {
+        return None;
+    };
+    for (name, swaps) in places {
         // An attribute may be written twice.
         let mut attributes = tree.attributes_of(element).filter(|(given, value)| {
             let holds = |swap: &Swap| tree.source[value.clone()].contains(&swap.0);

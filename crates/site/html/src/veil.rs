@@ -37,9 +37,11 @@ use crate::site::{Delivery, Site};
 pub const TEXT: &str = "data-t";
 pub const HREF: &str = "data-h";
 pub const SOURCE: &str = "data-s";
-/// Scrambled JSON: for each place, its attribute's name and its `[stand-in, source, text]`s. With
-/// no text, it stays withheld. It is no `data-*` attribute, which sanitizers let through.
+/// Scrambled JSON: a version, and for each place its attribute's name and its
+/// `[stand-in, source, text]`s. With no text, it stays withheld. It is no `data-*` attribute, which
+/// sanitizers let through.
 pub const HELD: &str = "hedgerow-held";
+pub const HELD_VERSION: u8 = 1;
 
 pub struct Veiler<'a> {
     pub site: &'a Site,
@@ -91,7 +93,7 @@ impl Veiler<'_> {
             }
         }
         for (at, notes) in marks {
-            let value = scramble(&json!(notes).to_string(), self.rng);
+            let value = scramble(&json!([HELD_VERSION, notes]).to_string(), self.rng);
             self.edits.insert(at, format!(r#" {HELD}="{value}""#));
         }
         for swap in found.loose {
