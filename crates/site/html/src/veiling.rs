@@ -19,8 +19,8 @@ impl Draft<'_> {
     }
 
     /// An insider is spared what a veil would cost them. Where a policy blocks `unveil`, that is
-    /// all of it. Otherwise it is what a form or a link sends with JavaScript off, and code that must
-    /// not change.
+    /// all of it. Otherwise it is what a form or a link sends with JavaScript off, and code that
+    /// must not change.
     pub fn add_veil(
         &mut self,
         mut found: Found,
