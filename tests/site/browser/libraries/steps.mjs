@@ -1,7 +1,7 @@
 // What a person does in a case, and what they must get. Whatever a step returns must also be the
 // same with Hedgerow as without it.
 //
-// The page's own reads give real values even where people are shown decoys, so text is judged by
+// The page's own reads give real values even where people are shown stand-ins, so text is judged by
 // copying it, and a link's target by the serialized document.
 
 import assert from "node:assert/strict";
