@@ -51,6 +51,14 @@ function unveil(element: HTMLElement): void {
   }
 }
 
+/** Chromium measures a select anew when it gains an option, but not when one's text changes. */
+function remeasure(select: HTMLSelectElement | null): void {
+  if (!select) return;
+  const chosen = select.selectedIndex;
+  select.appendChild(new Option()).remove();
+  if (chosen < 0) select.selectedIndex = chosen;
+}
+
 /** Gives an element's attributes and its own text their contacts back. */
 function release(element: Element): void {
   const [, places]: [version: 1, [string, Swap[]][]] = JSON.parse(
@@ -73,6 +81,7 @@ function release(element: Element): void {
       if (node && done) node.nodeValue = done + rest;
     }
   }
+  remeasure(element.closest("select"));
 }
 
 /** Another build gives its elements another name, of the same shape. */

@@ -78,6 +78,26 @@ const EVERYWHERE = html(PLACES, "<script>window.early = document.title</script>"
   ADDRESS,
 );
 
+test("a select that was laid out with a stand-in gets its own width, and keeps its choice", async () => {
+  const select = `<select><option>Ben<option>${ADDRESS}</select>`;
+  const url = world.site.mount(build({ "a.html": PAGE, "part.html": select }));
+  const veiled = await (await fetch(`${url}part.html`)).text();
+  assert.doesNotMatch(veiled, /larkspur/);
+  const page = await world.visit(`${url}a.html`);
+  const insert = async ([markup, choice]) => {
+    document.body.insertAdjacentHTML("beforeend", markup);
+    const added = document.body.lastElementChild;
+    added.selectedIndex = choice;
+    added.getBoundingClientRect();
+    await new Promise(requestAnimationFrame);
+    return [added.offsetWidth, added.selectedIndex, added.innerHTML];
+  };
+  for (const choice of [-1, 0, 1]) {
+    const expected = await page.evaluate(insert, [select, choice]);
+    assert.deepEqual(await page.evaluate(insert, [veiled, choice]), expected);
+  }
+});
+
 test("each place has its contact back before a script of the page reads it", async () => {
   const url = `${world.site.mount(build({ "a.html": EVERYWHERE }))}a.html`;
   assert.doesNotMatch(await (await fetch(url)).text(), /larkspur|7946|2015550123/);
