@@ -2,7 +2,8 @@
 
 /**
  * Calls `disturbed` once a copy has been removed, moved, emptied, stripped of an attribute or made
- * part of an editor. Dialog libraries, for one, set `inert` on every child of `<body>` and later take it off them all.
+ * part of an editor. Dialog libraries, for one, set `inert` on every child of `<body>` and later
+ * take it off them all.
  *
  * It watches only the copies and their ancestors, since a copy can leave only as the child of one.
  */

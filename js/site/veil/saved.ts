@@ -2,8 +2,8 @@
 //
 // A router that saves the page cannot be told from a scraper, so it saves stand-ins. Each veiled
 // element therefore carries its real values, scrambled, in an attribute: a link its `href`, and
-// a wrapper its text. A page of an earlier release may have it on any element. The attribute is no `data-*`, which
-// sanitizers let through.
+// a wrapper its text. A page of an earlier release may have it on any element. The attribute is
+// no `data-*`, which sanitizers let through.
 
 import { scramble, unscramble } from "../scramble.ts";
 import { real } from "../view/content.ts";

@@ -18,6 +18,17 @@ pub enum Format {
     Lines,
 }
 
+/// Of a URL's path: in lower case, and empty if there is none.
+pub fn extension(path: &str) -> String {
+    let name = path.rsplit('/').next().unwrap_or_default();
+    name.rsplit_once('.').map_or("", |(_, ending)| ending).to_ascii_lowercase()
+}
+
+/// Of a `Content-Type`: the media type, in lower case and with no parameters.
+pub fn essence(content_type: &str) -> String {
+    content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
+}
+
 impl Format {
     /// By the end of a file's name, in lower case.
     pub fn of_extension(extension: &str) -> Option<Self> {

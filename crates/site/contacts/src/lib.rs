@@ -22,7 +22,7 @@ mod splice;
 pub mod words;
 
 pub use find::{Contact, Finder, Sign, may_spell_one};
-pub use format::Format;
+pub use format::{Format, essence, extension};
 pub use name::Name;
 pub use region::Region;
 pub use spelling::Spelling;

@@ -8,6 +8,7 @@ use url::Url;
 
 use crate::advice::Kind;
 use crate::crawl::{self, Leak, MAX_REQUESTS, Request};
+use crate::error::Error;
 use crate::finding::{Outcome, Status};
 use crate::visit::Rendered;
 
@@ -60,10 +61,10 @@ fn rendered(page: &Rendered, kind: Kind) -> Option<Outcome> {
     Some(Status::Problem.because(message))
 }
 
-pub async fn check(url: &Url, page: &Rendered, kind: Kind) -> Vec<Outcome> {
+pub async fn check(url: &Url, page: &Rendered, kind: Kind) -> Result<Vec<Outcome>, Error> {
     let url = &Url::parse(&page.url).unwrap_or_else(|_| url.clone());
     let language = hedgerow_html::language_of(page.html.as_bytes());
-    let crawl = crawl::crawl(url, &page.files, &language).await;
+    let crawl = crawl::crawl(url, &page.files, &language).await?;
     let mut by_cause = BTreeMap::<_, Vec<_>>::new();
     for leak in &crawl.leaks {
         let found = quote(&leak.contacts).unwrap_or_default();
@@ -94,5 +95,5 @@ pub async fn check(url: &Url, page: &Rendered, kind: Kind) -> Vec<Outcome> {
     }
     let missed = crawl.missed.iter().take(NAMED);
     outcomes.extend(missed.map(|cause| Status::Note.because(format!("Not searched: {cause}"))));
-    outcomes
+    Ok(outcomes)
 }

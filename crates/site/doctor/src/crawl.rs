@@ -2,10 +2,11 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use hedgerow_contacts::Format;
+use hedgerow_contacts::{Format, essence, extension};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, VARY};
 use url::Url;
 
+use crate::error::Error;
 use crate::visit;
 
 pub const MAX_REQUESTS: usize = 200;
@@ -45,13 +46,7 @@ pub struct Crawl {
 
 fn format_of(url: &Url, headers: &HeaderMap) -> Option<Format> {
     let kind = headers.get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default();
-    let essence = kind.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
-    Format::of_type(&essence, &extension(url))
-}
-
-fn extension(url: &Url) -> String {
-    let name = url.path().rsplit('/').next().unwrap_or_default();
-    name.rsplit_once('.').map_or("", |(_, ending)| ending).to_ascii_lowercase()
+    Format::of_type(&essence(kind), &extension(url.path()))
 }
 
 /// A page's links, and the whole URLs in a sitemap, a feed or an API's answer.
@@ -74,17 +69,19 @@ fn other_forms(headers: &HeaderMap) -> impl Iterator<Item = (&'static str, &'sta
 }
 
 /// `files` is what the page loaded in a browser. Only the page's own origin is asked.
-pub async fn crawl(page: &Url, files: &[String], language: &str) -> Crawl {
+pub async fn crawl(page: &Url, files: &[String], language: &str) -> Result<Crawl, Error> {
+    let client = visit::client_within_origin(page)?;
     let (mut crawl, mut seen, mut queue) = (Crawl::default(), HashSet::new(), VecDeque::new());
     let mut add = |queue: &mut VecDeque<Request>, from: &Url, link: &str, header| {
         let Ok(mut url) = from.join(link) else { return };
         url.set_fragment(None);
-        let is_text = hedgerow_build::leaks::may_hold_text(&extension(&url));
+        let is_text = hedgerow_build::leaks::may_hold_text(&extension(url.path()));
         let request = Request { url, header };
         let is_own = request.url.origin() == page.origin() && !link.ends_with("/v1/beacon");
         if is_own && is_text && seen.insert(request.clone()) {
             // Data and other forms are where a veil is most often missing.
-            let is_page = matches!(&*extension(&request.url), "" | "html") && header.is_none();
+            let is_page =
+                matches!(&*extension(request.url.path()), "" | "html") && header.is_none();
             if is_page {
                 queue.push_back(request)
             } else {
@@ -101,7 +98,7 @@ pub async fn crawl(page: &Url, files: &[String], language: &str) -> Crawl {
         crawl.made += 1;
         let (url, is_text) =
             (&request.url, |headers: &_| format_of(&request.url, headers).is_some());
-        let fetched = match visit::fetch_within_origin(url, request.header, is_text).await {
+        let fetched = match visit::fetch_with(&client, url, request.header, is_text).await {
             Ok(fetched) => fetched,
             Err(error) => {
                 crawl.missed.push(error.to_string());
@@ -122,5 +119,5 @@ pub async fn crawl(page: &Url, files: &[String], language: &str) -> Crawl {
             crawl.leaks.push(Leak { request, format, contacts });
         }
     }
-    Crawl { left: queue.len(), ..crawl }
+    Ok(Crawl { left: queue.len(), ..crawl })
 }

@@ -54,7 +54,7 @@ pub async fn examine(address: &str) -> Result<Vec<Finding>, Error> {
         ("settings", checks::settings(&page)),
         ("collector", vec![checks::collector(&page)]),
         ("veil", leaks::check(&page, &raw, kind).await?),
-        ("contacts", contacts::check(&url, &page, kind).await),
+        ("contacts", contacts::check(&url, &page, kind).await?),
     ];
     let findings = checks.into_iter().flat_map(|(check, outcomes)| {
         outcomes.into_iter().map(move |Outcome { status, message }| Finding {

@@ -85,18 +85,23 @@ async fn read(url: &Url, mut response: reqwest::Response) -> Result<Fetched, Err
     Ok(Fetched { headers: response.headers().clone(), body })
 }
 
-/// With any status. It follows no redirect to another origin, and reads only what `is_wanted`.
-pub async fn fetch_within_origin(
-    url: &Url,
-    header: Option<(&str, &str)>,
-    is_wanted: impl Fn(&reqwest::header::HeaderMap) -> bool,
-) -> Result<Fetched, Error> {
+/// A client that follows no redirect to another origin than this URL's.
+pub fn client_within_origin(url: &Url) -> Result<reqwest::Client, Error> {
     let origin = url.origin();
     let policy = reqwest::redirect::Policy::custom(move |step| {
         let goes_on = step.url().origin() == origin && step.previous().len() < 10;
         if goes_on { step.follow() } else { step.stop() }
     });
-    let client = client(url).redirect(policy).build().map_err(|error| failure(url, error))?;
+    client(url).redirect(policy).build().map_err(|error| failure(url, error))
+}
+
+/// With any status. It reads only what `is_wanted`.
+pub async fn fetch_with(
+    client: &reqwest::Client,
+    url: &Url,
+    header: Option<(&str, &str)>,
+    is_wanted: impl Fn(&reqwest::header::HeaderMap) -> bool,
+) -> Result<Fetched, Error> {
     let request = header
         .into_iter()
         .fold(client.get(url.clone()), |it, (name, value)| it.header(name, value));

@@ -1,6 +1,6 @@
 //! The kinds of response that are changed, and how each is told.
 
-use hedgerow_contacts::Format;
+use hedgerow_contacts::{Format, extension};
 use hedgerow_html::hashes;
 use hedgerow_terms::{RESERVATIONS, ROBOTS, markdown};
 use http::{HeaderMap, header};
@@ -28,15 +28,8 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or_default()
 }
 
-/// In lower case, and empty if there is none.
-pub fn extension(path: &str) -> String {
-    file_name(path).rsplit_once('.').map_or("", |(_, ending)| ending).to_ascii_lowercase()
-}
-
-/// The media type, in lower case and with no parameters.
 pub fn essence(headers: &HeaderMap) -> String {
-    let essence = text(headers, header::CONTENT_TYPE).split(';').next().unwrap_or_default();
-    essence.trim().to_ascii_lowercase()
+    hedgerow_contacts::essence(text(headers, header::CONTENT_TYPE))
 }
 
 pub const XHTML: &str = "application/xhtml+xml";

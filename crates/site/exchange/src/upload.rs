@@ -1,7 +1,7 @@
 //! A file that a client puts back, after it got that file from here with no credentials.
 
 use bytes::Bytes;
-use hedgerow_contacts::Format;
+use hedgerow_contacts::{Format, extension};
 use hedgerow_core::veil::{WITHHELD, WITHHELD_IN_URL};
 use hedgerow_html::Context;
 use http::request::Parts;
@@ -17,7 +17,7 @@ impl Exchange {
     /// The length of the request's body, if that may hold Hedgerow's work.
     pub fn upload_to_mend(&self, request: &Parts) -> Option<usize> {
         let is_text = || {
-            let extension = kind::extension(&self.path);
+            let extension = extension(&self.path);
             Format::of_extension(&extension).is_some() || kind::is_page(&request.headers)
         };
         let length = text(&request.headers, header::CONTENT_LENGTH).parse().ok()?;
@@ -31,7 +31,7 @@ impl Exchange {
         request: &mut Parts,
         body: Bytes,
     ) -> Result<Bytes, Box<Response<Bytes>>> {
-        let extension = kind::extension(&self.path);
+        let extension = extension(&self.path);
         let body = match Format::of_extension(&extension).unwrap_or(Format::Markup) {
             Format::Markup => {
                 let context = Context { is_xml: extension == "xhtml", ..Context::at("") };

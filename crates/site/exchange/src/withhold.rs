@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use bytes::Bytes;
-use hedgerow_contacts::Format;
+use hedgerow_contacts::{Format, extension};
 use http::response::Parts;
 use http::{HeaderMap, HeaderName, Response, StatusCode};
 
@@ -18,7 +18,7 @@ impl Exchange {
     /// The response's format, if it may hold what the owner hides.
     pub(crate) fn guarded_format(&self, response: &Parts) -> Option<Format> {
         let has_body = !matches!(response.status.as_u16(), ..200 | 204 | 205 | 304);
-        let (essence, extension) = (kind::essence(&response.headers), kind::extension(&self.path));
+        let (essence, extension) = (kind::essence(&response.headers), extension(&self.path));
         let format =
             (self.is_guarded && has_body).then(|| Format::of_type(&essence, &extension))??;
         // A selector means nothing outside markup.

@@ -7,7 +7,7 @@ use hedgerow_core::{markup, place, veil};
 
 use crate::draft::Bare;
 use crate::error::Error;
-use crate::outline::{Element, HEAD, Marks, PlainSelectors, ROOT, Tree};
+use crate::outline::{self, Element, HEAD, Marks, PlainSelectors, ROOT, Tree};
 use crate::own;
 use crate::report::Outcome;
 use crate::site::Site;
@@ -104,6 +104,15 @@ pub fn is_fragment(tree: &Tree, bare: Bare) -> bool {
     };
     let mut written = tree.elements.iter().filter(|element| element.is_written());
     !(bare == Bare::Page || tree.has_doctype || written.any(is_frame))
+}
+
+/// Reads a source as the document or the fragment that it is, and says whether it is the latter.
+pub fn read(source: &str, is_xml: bool, bare: Bare) -> Result<(Tree<'_>, bool), Error> {
+    let tree = outline::read_as(source, is_xml, false)?;
+    match is_fragment(&tree, bare) {
+        true => Ok((outline::read_as(source, is_xml, true)?, true)),
+        false => Ok((tree, false)),
+    }
 }
 
 /// Why a document is no page to protect, if it is not.

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use hedgerow_contacts::{Finder, Spelling, may_spell_one};
-use hedgerow_core::veil::INLINE;
+use hedgerow_core::veil::{INLINE, WITHHELD_IN_URL};
 
 use crate::columns;
 use crate::facts::{CODE, EXCLUDED, NOTICE, PLAIN, SKIPPED, VEILED};
@@ -49,9 +49,10 @@ impl Piece {
         }))
     }
 
-    /// A link's, with its colon.
-    pub fn scheme(&self) -> &str {
-        self.text.split_inclusive(':').next().unwrap_or_default()
+    /// What a link's target gives way to. It has no recipient, so a click sends nothing astray.
+    pub fn withheld_target(&self) -> String {
+        let scheme = self.text.split_inclusive(':').next().unwrap_or_default();
+        format!("{scheme}?{WITHHELD_IN_URL}")
     }
 
     /// For a part of a page that starts at `offset`.
@@ -105,12 +106,15 @@ pub fn find(tree: &Tree, marks: &Marks, search: Search) -> Vec<Piece> {
 
 fn whole(tree: &Tree, marks: &Marks, text: &Text, finder: Finder) -> Option<Piece> {
     let plain = htmlize::unescape(&tree.source[text.span.clone()]).replace("\r\n", "\n");
+    if !plain.contains(char::is_alphanumeric) {
+        return None;
+    }
     let mut region = text.parent;
     while region != ROOT && marks.within(tree.elements[region].parent, VEILED) {
         region = tree.elements[region].parent;
     }
     let has_contact = !finder.find_in_prose("", &plain).is_empty();
-    plain.contains(char::is_alphanumeric).then(|| Piece {
+    Some(Piece {
         span: text.span.clone(),
         text: plain,
         kind: Kind::Text { region, has_contact },

@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::found::Found;
 use crate::loading::Loading;
 use crate::notice::{Noticed, Owed};
-use crate::outline::{self, Element, HEAD};
+use crate::outline::{Element, HEAD};
 use crate::report::{Outcome, Page, Report};
 use crate::scripts::{COLLECTORS_MODULE, COLLECTORS_SCRIPT, Scripts};
 use crate::site::{Delivery, Setup, Site};
@@ -154,11 +154,7 @@ impl Rewriter {
         if facts::data_format(&source.text).is_some() {
             return Ok(Outcome::NotAPage.into());
         }
-        let mut tree = outline::read_as(&source.text, context.is_xml, false)?;
-        let is_fragment = facts::is_fragment(&tree, context.bare);
-        if is_fragment {
-            tree = outline::read_as(&source.text, context.is_xml, true)?;
-        }
+        let (tree, is_fragment) = facts::read(&source.text, context.is_xml, context.bare)?;
         let tree = &tree;
         if site.delivery != Delivery::Files {
             if tree.named("link").any(|link| tree.value(link, head::MARK).is_some()) {

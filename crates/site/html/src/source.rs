@@ -37,10 +37,7 @@ impl<'a> Source<'a> {
         if !(is_held || holds(head::MARK) || holds("data-pagefind-ignore") && holds("popover")) {
             return Ok(source);
         }
-        let mut tree = outline::read_as(&source.text, context.is_xml, false)?;
-        if facts::is_fragment(&tree, Bare::Fragment) {
-            tree = outline::read_as(&source.text, context.is_xml, true)?;
-        }
+        let (tree, _) = facts::read(&source.text, context.is_xml, Bare::Fragment)?;
         Ok(Self { text: undo::undo(&tree)?.into(), ..source })
     }
 }

@@ -157,8 +157,7 @@ impl Veiler<'_> {
                 let content = self.legible(unspoken.as_slice(), filler);
                 let element = self.sealed(HREF, &text, source, &content);
                 self.edits.insert(*at, element);
-                // With no recipient, so that a click with JavaScript off sends nothing astray.
-                format!("{}?{WITHHELD_IN_URL}", piece.scheme())
+                piece.withheld_target()
             }
             Kind::Text { .. } | Kind::Contact(_) | Kind::Rest => {
                 let line = (!matches!(piece.kind, Kind::Rest)).then(|| self.withheld(filler));
@@ -172,8 +171,8 @@ impl Veiler<'_> {
 
     /// Returns its entry in [`HELD`].
     fn add_held(&mut self, held: Held, filler: &str) -> Value {
-        let contacts: Vec<_> = held.swaps.iter().map(|swap| swap.contact.clone()).collect();
         if let Some(at) = held.shown_at {
+            let contacts: Vec<_> = held.swaps.iter().map(|swap| swap.contact.clone()).collect();
             let content = self.legible(&contacts, filler);
             let element = self.sealed(TEXT, "", "", &content);
             self.edits.insert(at, element);

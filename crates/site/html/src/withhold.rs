@@ -2,7 +2,7 @@
 
 use hedgerow_contacts::data::{self, Swap};
 use hedgerow_contacts::{Edits, Format};
-use hedgerow_core::veil::{WITHHELD, WITHHELD_IN_URL};
+use hedgerow_core::veil::WITHHELD;
 
 use crate::draft::Context;
 use crate::encoding::{Codec, is_binary};
@@ -23,7 +23,7 @@ pub struct Withholding<'a> {
 
 fn without(piece: Piece) -> Swap {
     let stand_in = match piece.kind {
-        Kind::Link { .. } => format!("{}?{WITHHELD_IN_URL}", piece.scheme()),
+        Kind::Link { .. } => piece.withheld_target(),
         Kind::Rest => String::new(),
         Kind::Text { .. } | Kind::Contact(_) => WITHHELD.into(),
     };

@@ -13,6 +13,10 @@ const HEAD_ROWS: usize = 10;
 
 /// Markdown has tables and `_emphasis_`, and TOML has numbers with no quotes.
 pub fn in_text(source: &str, finder: Finder) -> Vec<Swap> {
+    // Every end tag of a page comes by here.
+    if !may_spell_one(source) {
+        return Vec::new();
+    }
     let is_inside = |at: usize| {
         let is_word = |letter: char| letter.is_alphanumeric() || "\\@".contains(letter);
         source[..at].ends_with(is_word) && source[at + 1..].starts_with(is_word)
