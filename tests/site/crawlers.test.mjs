@@ -10,7 +10,7 @@ import { isDeepStrictEqual } from "node:util";
 import { protect } from "hedgerow/server";
 import { BINARY, folderWith, freePort, ROOT, startSite, until } from "../harness/server.ts";
 import { ask, NOTICE, PAGE } from "./harness/app.mjs";
-import { SITE, sqliteFile, startCollector } from "./harness/collector.ts";
+import { beacon, SITE, sqliteFile, startCollector } from "./harness/collector.ts";
 import { startNginx, startOn, startProxy } from "./harness/front.ts";
 import { startPostgres } from "./harness/postgres.ts";
 
@@ -194,19 +194,39 @@ test("the middleware enforces the same policy, and tells its owner who came", as
   assert.throws(() => protect({ crawlers: { refuseForgers: true } }), /only the proxy/);
 });
 
+const NGINX_FORMAT = `log_format own '$host|$remote_user|$time_iso8601|$request_method $uri$is_args$args|'
+  '$status|$upstream_addr|$http_user_agent|"$http_referer"|$remote_addr|$request_time';`;
+const NGINX_JSON = `log_format own escape=json '{"at":$msec,"who":"$http_user_agent","from":"$http_referer",'
+  '"asked":"$request","got":$status}';`;
+const APACHE_FORMAT = String.raw`LogFormat "%{%Y-%m-%d %T}t.%{msec_frac}t %{%z}t\t%a\t%m %U%q\t%>s\t\"%{Referer}i\"\t%{User-agent}i" own`;
+/** What `--format` is given, for those that need it. */
+const FORMATS = {
+  "nginx, in a format": NGINX_FORMAT,
+  "nginx, in JSON": NGINX_JSON,
+  "Apache, in a format": APACHE_FORMAT,
+};
+const nginx = (format) => (log) =>
+  startNginx(`access_log ${log} ${format ? "own" : "combined"}; return 204;`, format);
+const apache = (format) => async (log) => {
+  const port = await freePort();
+  const modules = "/usr/lib/apache2/modules";
+  const folder = folderWith({
+    conf: `LoadModule mpm_event_module ${modules}/mod_mpm_event.so
+      LoadModule authz_core_module ${modules}/mod_authz_core.so
+      ServerName localhost\nListen 127.0.0.1:${port}\nPidFile pid\nErrorLog errors\nUser nobody\nGroup nogroup
+      ${format}\nCustomLog ${log} own`,
+  });
+  return startOn(port, process.env.APACHE ?? "apache2", ["-d", folder, "-f", "conf", "-X"]);
+};
+
 const SERVERS = {
-  nginx: (log) => startNginx(`access_log ${log} combined; return 204;`),
-  async Apache(log) {
-    const port = await freePort();
-    const modules = "/usr/lib/apache2/modules";
-    const folder = folderWith({
-      conf: `LoadModule mpm_event_module ${modules}/mod_mpm_event.so
-        LoadModule authz_core_module ${modules}/mod_authz_core.so
-        ServerName localhost\nListen 127.0.0.1:${port}\nPidFile pid\nErrorLog errors\nUser nobody\nGroup nogroup
-        CustomLog ${log} "%v:%p %h %l %u %t \\"%r\\" %>s %O \\"%{Referer}i\\" \\"%{User-Agent}i\\""`,
-    });
-    return startOn(port, process.env.APACHE ?? "apache2", ["-d", folder, "-f", "conf", "-X"]);
-  },
+  nginx: nginx(),
+  "nginx, in a format": nginx(NGINX_FORMAT),
+  "nginx, in JSON": nginx(NGINX_JSON),
+  Apache: apache(
+    String.raw`LogFormat "%v:%p %h %l %u %t \"%r\" %>s %O \"%{Referer}i\" \"%{User-Agent}i\"" own`,
+  ),
+  "Apache, in a format": apache(APACHE_FORMAT),
   Caddy: (log) => caddy(log, "json"),
   "Caddy's console": (log) => caddy(log, "console"),
 };
@@ -238,11 +258,48 @@ for (const [name, start] of Object.entries(SERVERS)) {
     ])
       await ask(server.origin, "/GPTBot/a%20b?c", { headers });
     await until(() => readFileSync(log, "latin1").split("\n").length > 3);
-    const report = logs(log);
+    const robots = join(folderWith({ robots: "User-agent: *\nDisallow: /GPTBot/*?c" }), "robots");
+    const report = logs(
+      log,
+      "--robots",
+      robots,
+      ...(name in FORMATS ? ["--format", FORMATS[name]] : []),
+    );
     assert.deepEqual([report.requests, report.unreadable], [3, 0]);
-    assert.deepEqual(figures(report), { GPTBot: [1, 0, 0, 0, 0], PerplexityBot: [1, 0, 0, 0, 0] });
+    assert.deepEqual(figures(report), { GPTBot: [1, 0, 0, 0, 1], PerplexityBot: [1, 0, 0, 0, 1] });
   });
 }
+
+for (const [name, database] of [
+  ["SQLite", sqliteFile],
+  ["PostgreSQL", postgres.create],
+])
+  test(`${name}: a request that is in a log and in a beacon counts once`, async (t) => {
+    const db = database();
+    const collector = await startCollector(db, ["--no-lookups", "--visit-gap", "2"]);
+    t.after(collector.close);
+    const send = (view) =>
+      fetch(`${collector.origin}/v1/beacon`, {
+        method: "POST",
+        headers: { origin: SITE, "user-agent": "GPTBot" },
+        body: beacon(view.repeat(16)),
+      });
+    // All of it must fall into one hour.
+    await until(() => Date.now() % 3_600_000 < 3_580_000);
+    const line = `{"time":${Date.now()},"request":"GET / HTTP/1.1","status":200,"agent":"GPTBot"}`;
+    await send("a");
+    assert.equal(logs(join(folderWith({ log: line }), "log"), "--db", db).added, 1);
+    const requests = async () => figures(await collector.stats()).GPTBot[0];
+    assert.equal(await requests(), 1);
+    await until(async () => (await collector.stats()).visits === 1);
+    assert.equal(await requests(), 1);
+    await send("b");
+    assert.equal(await requests(), 2);
+    assert.match(
+      await (await collector.get("/admin/visitor?name=GPTBot")).text(),
+      /"number total">2</,
+    );
+  });
 
 test("the release's rows migrate whole on PostgreSQL", async (t) => {
   const db = postgres.create();

@@ -4,12 +4,14 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { request } from "node:http";
+import { join } from "node:path";
 import { buffer, text } from "node:stream/consumers";
 import { after, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { WebSocket, WebSocketServer } from "ws";
-import { BINARY, folderWith, freePort, until } from "../harness/server.ts";
+import { BINARY, folderWith, freePort, ROOT, until } from "../harness/server.ts";
 import {
   ADDRESS,
   appOf,
@@ -22,8 +24,8 @@ import {
   PAGE,
   reading,
 } from "./harness/app.mjs";
-import { beacon, sqliteFile } from "./harness/collector.ts";
-import { caddyBefore, nginxBefore, recipe, startOn, startProxy } from "./harness/front.ts";
+import { beacon } from "./harness/collector.ts";
+import { caddyBefore, nginxBefore, startOn, startProxy } from "./harness/front.ts";
 import { startPostgres } from "./harness/postgres.ts";
 
 const digest = (bytes) => createHash("sha256").update(bytes).digest("hex");
@@ -211,27 +213,45 @@ for (const [name, start] of Object.entries({ nginx: nginxBefore, Caddy: caddyBef
   });
 }
 
-test("the systemd recipe is a valid unit, and its command serves the site", async (t) => {
-  const port = await freePort();
-  const unit = recipe("proxy.md", "ini")
-    .replace("/usr/local/bin/hedgerow", BINARY)
+test("the package's unit is valid and hardened, and its commands serve and reload", async (t) => {
+  const [port, read] = [
+    await freePort(),
+    (name) => readFileSync(join(ROOT, "packaging", name), "utf8"),
+  ];
+  const settings = read("hedgerow.toml")
     .replace("http://127.0.0.1:3000", site.origin)
     .replace("8788", port)
-    .replace("/var/lib/hedgerow/hedgerow.db", sqliteFile());
+    .replace("8787", 0)
+    .replace("[serve]", '[serve]\ndb = "h.db"');
+  const folder = folderWith({ "hedgerow.toml": settings });
+  const unit = read("hedgerow.service")
+    .replaceAll("/usr/bin/hedgerow", BINARY)
+    .replaceAll("/etc/hedgerow/", `${folder}/`);
   const file = `${folderWith({ "hedgerow.service": unit })}/hedgerow.service`;
-  if (process.platform === "linux")
-    execFileSync(process.env.SYSTEMD_ANALYZE ?? "systemd-analyze", ["verify", "--man=no", file]);
-  const [program, ...args] = unit.match(/ExecStart=(.*)/)[1].split(" ");
-  const started = await startOn(port, program, args);
+  if (process.platform === "linux") {
+    const analyze = (...args) =>
+      execFileSync(process.env.SYSTEMD_ANALYZE ?? "systemd-analyze", [...args, file]);
+    analyze("verify", "--man=no");
+    analyze("security", "--offline=true", "--threshold=15");
+  }
+  const command = (key) =>
+    unit
+      .match(RegExp(`${key}=(.*)`))[1]
+      .split(" ")
+      .slice(1);
+  const started = await startOn(port, BINARY, command("ExecStart"));
   t.after(started.close);
   const { text } = await ask(started.origin, "/");
   assert.ok(text.includes(NOTICE) && !text.includes(ADDRESS));
+  assert.match(`${execFileSync(BINARY, command("ExecReload"))}`, /valid/);
 });
 
 test("a wrong setting is named", () => {
   for (const [flags, stderr] of [
     [[], /name the running site/],
     [["--upstream", "localhost:3000"], /is not an origin/],
+    [["--upstream", site.origin, "--memory", "1"], /64 or more/],
+    [["--upstream", site.origin, "--refuse", "bot", "--check"], /no crawler or kind/],
     [["--upstream", site.origin, "--db", "mysql://a"], /--db takes/],
   ])
     assert.throws(

@@ -129,12 +129,21 @@ test("both exclude the same paths", async () => {
   assert.equal(seen.size, 2);
 });
 
-test("a page alone matches the query", () => {
-  const addresses = ["/?monitor=1", "/a?b&monitor=1&c", "/?monitor=10"];
-  assert.deepEqual(
-    addresses.map((address) => covers("*monitor=1", address)),
-    [true, true, false],
+test("a query excludes on both sides, and never lifts a server's veil", async () => {
+  const excludePaths = ["*monitor=1"];
+  const [plain, veiling] = [{}, { veil: { contacts: true } }].map((more) =>
+    protect({ excludePaths, ...more }),
   );
+  for (const [address, isCovered] of [
+    ["/?monitor=1", true],
+    ["/a?b&monitor=%31&c", true],
+    ["/?monitor=10", false],
+  ]) {
+    assert.equal(covers("*monitor=1", address), isCovered);
+    assert.equal((await served(plain, "<p>Hazel", address)).includes("popover"), !isCovered);
+    const page = await served(veiling, "<p>Write to ada@mill.example", address);
+    assert.deepEqual([page.includes("not permit"), page.includes("ada@")], [!isCovered, false]);
+  }
   assert.ok(covers("/café", "/caf%C3%A9?off=10%") && covers("*a=1&b=2", "/?a=1&b=2"));
   assert.ok(covers("/", "/?ref=x") && covers("/admin", "/admin?page=2"));
 });

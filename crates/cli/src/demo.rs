@@ -2,17 +2,18 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::net::{Ipv6Addr, SocketAddr};
+use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use axum::extract::Request;
 use axum::http::{HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use hedgerow_browser::Chromium;
-use hedgerow_collector::{Collector, Serve, Settings, Share};
+use hedgerow_collector::{Serve, Service, Settings, Share};
 use include_dir::{Dir, include_dir};
 
-use crate::{sample, serve};
+use crate::{sample, serve, service};
 
 static SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../www");
 /// What `cargo xtask pkg` builds for the site.
@@ -44,8 +45,8 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         "the demo shows its visits to anyone, so it stays on loopback"
     );
     let chromium = (arguments.visits > 0).then(Chromium::find).transpose()?;
-    let listener = serve::listen(&arguments.listen.to_string(), "--listen").await?;
-    let address = listener.local_addr()?;
+    let listener = service::listen(&arguments.listen.to_string(), "--listen").await?;
+    let address = listener.address().context("the socket has no address")?;
     let origins = [format!("http://{address}"), format!("http://localhost:{}", address.port())];
     let folder = tempfile::tempdir()?;
     let section = Serve {
@@ -68,8 +69,10 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     let traffic = sample::traffic(&policy.catalogue, now);
     settings.banner = Some(sample::LABEL.into());
     settings.admin_token = Some("demo".into());
-    serve::start_logging("warn,sqlx=error");
-    let collector = Collector::open(settings).await?;
+    service::start_logging("warn,sqlx=error");
+    let service = Arc::new(Service::default());
+    service.set(settings).await?;
+    let collector = service.collector().context("the collector did not open")?;
     for site in &sites {
         collector.add_traffic(site, &traffic).await?;
         collector.add_served(sample::visits(&policy.catalogue, site, now)).await?;
@@ -91,7 +94,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     };
     let router =
         collector.router().layer(axum::middleware::map_request(as_a_proxy)).fallback(get(page));
-    let stop = serve::stop_signal()?;
+    let stop = service::stop_signal()?;
     println!("Demo: http://{address}\nDashboard: http://{address}/admin");
     if let Some(chromium) = chromium {
         tokio::spawn(async move {
@@ -101,7 +104,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
             }
         });
     }
-    serve::keep_running(&collector, listener, router, stop).await;
+    serve::keep_running(service, listener, move || router.clone(), stop).await;
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::{Result, anyhow, ensure};
 use hedgerow_collector::{Error, Import, Site};
-use hedgerow_crawlers::Request;
+use hedgerow_crawlers::Line;
 use hedgerow_logs::Tally;
 
 #[derive(clap::Args)]
@@ -26,14 +26,13 @@ fn not_added(error: Error) -> anyhow::Error {
 }
 
 pub async fn run(Arguments { logs, db, site }: Arguments) -> Result<()> {
-    crate::serve::start_logging("warn,sqlx=error");
+    crate::service::start_logging("warn,sqlx=error");
     let tally = Tally::new(&logs)?;
     let import = match db {
         Some(db) => Some(Import::open(&db, site).await.map_err(not_added)?),
         None => None,
     };
-    let keep =
-        import.as_ref().map(|import| async |lines: &[(i64, Request)]| import.add(lines).await);
+    let keep = import.as_ref().map(|import| async |lines: &[Line]| import.add(lines).await);
     let report = tally.count(&logs.files, keep).await.map_err(not_added)?;
     if let Some(import) = import {
         import.close().await;
@@ -46,5 +45,6 @@ pub async fn run(Arguments { logs, db, site }: Arguments) -> Result<()> {
     let text = if logs.json { serde_json::to_string_pretty(&report)? } else { report.to_string() };
     // A reader such as `head` may have had enough.
     writeln!(std::io::stdout(), "{text}").ok();
+    ensure!(!report.is_short, "the figures lack what could not be read");
     Ok(())
 }

@@ -12,10 +12,11 @@ mod logs;
 mod proxy;
 mod sample;
 mod serve;
+mod service;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 /// Rewriting a page makes many small allocations, on every thread.
 #[global_allocator]
@@ -40,6 +41,15 @@ enum Command {
     Proxy(hedgerow_proxy::Arguments),
     /// Run the collector. The admin token comes from HEDGEROW_ADMIN_TOKEN
     Serve(serve::Arguments),
+    /// Print the script that completes this command in a shell
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    /// Write the man pages into a folder
+    #[command(hide = true)]
+    Manual {
+        folder: std::path::PathBuf,
+    },
 }
 
 #[tokio::main]
@@ -53,6 +63,18 @@ async fn main() -> ExitCode {
         Command::Logs(arguments) => logs::run(arguments).await,
         Command::Proxy(arguments) => proxy::run(arguments).await,
         Command::Serve(arguments) => serve::run(arguments).await,
+        Command::Completions { shell } => {
+            clap_complete::generate(
+                shell,
+                &mut Command::command(),
+                "hedgerow",
+                &mut std::io::stdout(),
+            );
+            Ok(())
+        }
+        Command::Manual { folder } => {
+            clap_mangen::generate_to(Command::command(), folder).map_err(Into::into)
+        }
     };
     outcome.map_or_else(
         |error| {

@@ -5,17 +5,22 @@ use std::path::Path;
 use anyhow::Result;
 use hedgerow_proxy::{Arguments, Proxy};
 
-use crate::serve::{admin_token, listen, start_logging, stop_signal};
+use crate::service::{Hangups, admin_token, listen, start_logging, stop_signal, warn_if_moved};
 
 pub async fn run(arguments: Arguments) -> Result<()> {
-    let read = |file: &Path| std::fs::read(file);
-    let (config, token) = (arguments.load(&read)?, admin_token());
-    let (address, admin_address) = (config.proxy.listen.clone(), config.proxy.admin_listen.clone());
+    let load = || arguments.load(&|file: &Path| std::fs::read(file));
+    let (hangups, config, token) = (Hangups::catch()?, load()?, admin_token());
+    let (address, admin_address) = (config.listen.clone(), config.admin_listen.clone());
     start_logging("info,sqlx=error");
+    if arguments.check {
+        Proxy::check(config)?;
+        println!("The settings are valid.");
+        return Ok(());
+    }
     let listener = listen(address.as_deref().unwrap_or("127.0.0.1:8788"), "--listen").await?;
-    let proxy = Proxy::open(config, listener.local_addr()?, token.clone()).await?;
-    let admin = match (admin_address, token) {
-        (Some(address), _) => Some(listen(&address, "--admin-listen").await?),
+    let proxy = Proxy::open(config, &listener, token.clone()).await?;
+    let admin = match (&admin_address, token) {
+        (Some(address), _) => Some(listen(address, "--admin-listen").await?),
         // A port that the owner did not ask for must not keep the site down.
         (None, Some(_)) => {
             let listener = listen("127.0.0.1:8787", "--admin-listen").await;
@@ -27,10 +32,14 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         }
     };
     let stop = stop_signal()?;
-    println!("Proxy: http://{}", listener.local_addr()?);
+    println!("Proxy: {listener}");
     if let Some(admin) = &admin {
-        println!("Dashboard: http://{}/admin", admin.local_addr()?);
+        println!("Dashboard: {admin}/admin");
     }
-    proxy.serve(listener, admin, stop).await;
-    Ok(())
+    let reload = async || {
+        let config = load()?;
+        warn_if_moved((&address, &admin_address), (&config.listen, &config.admin_listen));
+        Ok(proxy.reload(config).await?)
+    };
+    hangups.reload_during(proxy.clone().serve(listener, admin, stop), reload).await
 }

@@ -5,16 +5,17 @@ use std::net::Ipv4Addr;
 use hedgerow_collector::{DAY, HOUR, Served, Site};
 use hedgerow_core::builtin::{self, NOTICES, SNAPSHOT_ID};
 use hedgerow_core::snapshot::CONTROL;
-use hedgerow_crawlers::{Catalogue, Counts, Request, Standing, Traffic};
+use hedgerow_crawlers::{Catalogue, Counts, Fate, Request, Standing, Traffic};
 
 pub const LABEL: &str = "Sample traffic: these figures are made up, and say nothing of how well a \
                          notice works. Agents that you send to the demo are added.";
 pub const REFUSED: &str = "Bytespider";
+const SLOWED: &str = "GPTBot";
 const DAYS: i64 = 30;
 const VISITS: u32 = 600;
 /// Each with its most requests in an hour.
 const CRAWLERS: [(&str, i64); 12] = [
-    ("GPTBot", 22),
+    (SLOWED, 22),
     ("Googlebot", 18),
     ("ClaudeBot", 13),
     ("ChatGPT-User", 11),
@@ -48,7 +49,14 @@ pub fn traffic(catalogue: &Catalogue, now: i64) -> Traffic {
             };
             let refused = name == REFUSED && target != "/robots.txt";
             let forbidden = refused || target.starts_with("/members/") && most > 10;
-            let counts = Counts::of(zeal * rng.i64(1..=most), standing, refused, forbidden);
+            let fate = match name {
+                _ if refused => Fate::Refused,
+                SLOWED if zeal > 2 && rng.bool() => Fate::Slowed,
+                _ => Fate::Served,
+            };
+            let requests = zeal * rng.i64(1..=most);
+            let peak = (requests + 2) / 3;
+            let counts = Counts { peak, ..Counts::of(requests, standing, fate, forbidden) };
             traffic.add(Request { name, kind: crawler.kind(), time, target, counts });
         }
     }

@@ -17,7 +17,7 @@ mod terminal;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use tokio::runtime::Builder;
 
 use crate::commands::{
@@ -65,10 +65,27 @@ enum Command {
     Panic(State),
     /// Lift a panic stop
     Resume(State),
+    /// Print the script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder
+    #[command(hide = true)]
+    Manual { folder: std::path::PathBuf },
 }
 
 async fn run(command: Command) -> anyhow::Result<bool> {
     match command {
+        Command::Completions { shell } => {
+            clap_complete::generate(
+                shell,
+                &mut Command::command(),
+                "hedgerow-guard",
+                &mut std::io::stdout(),
+            );
+            Ok(true)
+        }
+        Command::Manual { folder } => {
+            Ok(clap_mangen::generate_to(Command::command(), folder).map(|()| true)?)
+        }
         Command::Init(arguments) => init::run(arguments),
         Command::Hook(arguments) => hook::run(arguments).await,
         Command::Mcp(arguments) => mcp::run(arguments).await,

@@ -56,18 +56,28 @@ function replace(file: string, make: (path: string) => void): void {
   }
 }
 
+/** Only root can give a file away. Anyone else can still keep a group that they are in. */
+function makeLike(path: string, like: string): void {
+  const { uid, gid, mode } = fs.statSync(like);
+  try {
+    fs.chownSync(path, -1, gid);
+    fs.chownSync(path, uid, -1);
+  } catch {}
+  fs.chmodSync(path, mode);
+}
+
 export const write = (file: string, bytes: Uint8Array, like?: string): void =>
   replace(file, (path) => {
     fs.writeFileSync(path, bytes, { flag: "wx" });
-    if (like) fs.chmodSync(path, fs.statSync(like).mode);
+    if (like) makeLike(path, like);
   });
 
 export const copy = (from: string, to: string): void =>
-  replace(to, (path) =>
-    fs.lstatSync(from).isSymbolicLink()
-      ? fs.symlinkSync(fs.readlinkSync(from), path)
-      : fs.copyFileSync(from, path),
-  );
+  replace(to, (path) => {
+    if (fs.lstatSync(from).isSymbolicLink()) return fs.symlinkSync(fs.readlinkSync(from), path);
+    fs.copyFileSync(from, path);
+    makeLike(path, from);
+  });
 
 export const read = (file: string): Uint8Array => fs.readFileSync(file);
 export const makeFolder = (folder: string): void => void fs.mkdirSync(folder, { recursive: true });

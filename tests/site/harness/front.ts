@@ -104,20 +104,27 @@ export interface ProxyService extends Service {
   /** Its warnings and errors. */
   logs: string[];
   get(path: string): Promise<Response>;
+  /** Sends SIGHUP, and gives the line that says how that went. */
+  reload(): Promise<string>;
 }
 
 export async function startProxy(
-  upstream: string,
+  upstream: string | undefined,
   flags: string[] = [],
   program = process.env.HEDGEROW ?? BINARY,
 ): Promise<ProxyService> {
   const db = flags.includes("--db") ? [] : ["--db", sqliteFile()];
+  const site = upstream ? ["--upstream", upstream] : [];
   const addresses = ["--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"];
-  const child = spawn(program, ["proxy", "--upstream", upstream, ...addresses, ...db, ...flags], {
-    env: { ...process.env, RUST_LOG: "warn", HEDGEROW_ADMIN_TOKEN: TOKEN },
+  const child = spawn(program, ["proxy", ...site, ...addresses, ...db, ...flags], {
+    env: { ...process.env, RUST_LOG: "warn,hedgerow::service=info", HEDGEROW_ADMIN_TOKEN: TOKEN },
   });
   const [logs, origins]: [string[], string[]] = [[], []];
-  createInterface(child.stderr).on("line", (line) => logs.push(line));
+  const reloads: string[] = [];
+  createInterface(child.stderr).on("line", (line) => {
+    if (/were read again|old settings stay/.test(line)) reloads.push(line);
+    if (!line.includes('"INFO"')) logs.push(line);
+  });
   createInterface(child.stdout).on("line", (line) =>
     origins.push(...(line.match(/http:\/\/[\d.:]+/) ?? [])),
   );
@@ -126,5 +133,9 @@ export async function startProxy(
   if (!origin || !admin) throw new Error(`the proxy did not start: ${logs.join("\n")}`);
   const get = (path: string) =>
     fetch(admin + path, { headers: { authorization: `Bearer ${TOKEN}` } });
-  return { ...service(child, origin), admin, logs, get };
+  async function reload(): Promise<string> {
+    child.kill("SIGHUP");
+    return until(() => reloads.shift() ?? "");
+  }
+  return { ...service(child, origin), admin, logs, get, reload };
 }

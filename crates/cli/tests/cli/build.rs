@@ -150,6 +150,18 @@ fn what_is_no_page_is_left_alone_and_a_bad_file_stops_no_other() {
 }
 
 #[test]
+fn endless_unclosed_fonts_are_protected_unless_a_selector_may_need_them() {
+    let lines =
+        |name: &str| String::from_iter((0..3000).map(|n| format!("<p><font {name}=a{n}>Line")));
+    let site =
+        Folder::with(&[("s/a.html", &page(&lines("color"))), ("t/a.html", &page(&lines("id")))]);
+    assert_says(&site.succeed("build s --dry-run").output, &["1 page"]);
+    for arguments in ["build t", "build s --veil font"] {
+        assert_says(&site.run(arguments).errors, &["too many formatting elements"]);
+    }
+}
+
+#[test]
 fn text_that_may_hydrate_gets_a_notice_only_if_a_script_can_lift_it() {
     let app = |id: &str| {
         format!("<!doctype html><div id={id}>{PROSE}{STAFF}</div><script src=app.js></script>")
@@ -281,9 +293,9 @@ fn warns_of_what_would_undo_its_work() {
 
 #[cfg(unix)]
 #[test]
-fn links_are_not_followed_and_permissions_stay() {
+fn links_are_not_followed_and_owners_and_permissions_stay() {
     use std::fs;
-    use std::os::unix::fs::{PermissionsExt, symlink};
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
 
     let site = Folder::with(&[
         ("s/a/index.html", &page("")),
@@ -293,12 +305,17 @@ fn links_are_not_followed_and_permissions_stay() {
     symlink("../outside", site.path("s/folder")).unwrap();
     symlink("../outside/x.html", site.path("s/file.html")).unwrap();
     fs::set_permissions(site.path("s/a/index.html"), fs::Permissions::from_mode(0o640)).unwrap();
-    let outside = site.files("outside");
+    // Only root can, and anyone else's file stays their own.
+    chown(site.path("s/a/index.html"), Some(1000), Some(1001)).ok();
+    let owner =
+        || fs::metadata(site.path("s/a/index.html")).map(|it| (it.uid(), it.gid())).unwrap();
+    let (outside, before) = (site.files("outside"), owner());
     assert_says(&site.succeed("build s").errors, &["not followed", "file.html", "folder"]);
     assert_eq!(
         fs::metadata(site.path("s/a/index.html")).unwrap().permissions().mode() & 0o777,
         0o640
     );
+    assert_eq!(owner(), before);
     symlink("../outside", site.path("o/a")).unwrap();
     assert_says(&site.run("build s --out o").errors, &["is a link"]);
     assert_eq!(site.files("outside"), outside);

@@ -25,7 +25,7 @@ pub trait Disk: Sync {
     /// The entries of a folder, without devices, pipes and sockets.
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>>;
     fn read(&self, file: &Path) -> io::Result<Vec<u8>>;
-    /// Replaces a file in one step, with the permissions of `like` if given.
+    /// Replaces a file in one step, with the owner and the permissions of `like` if given.
     fn write(&self, file: &Path, bytes: &[u8], like: Option<&Path>) -> io::Result<()>;
     /// Replaces `to` in one step. A link is copied as a link.
     fn copy(&self, from: &Path, to: &Path) -> io::Result<()>;
@@ -57,6 +57,17 @@ mod native {
     fn replace(file: &Path, make: impl FnMut(&Path) -> io::Result<()>) -> io::Result<()> {
         let folder = file.parent().unwrap_or(Path::new("."));
         Ok(tempfile::Builder::new().prefix(SCRATCH).make_in(folder, make)?.persist(file)?)
+    }
+
+    /// Only root can give a file away. Anyone else can still keep a group that they are in.
+    fn make_like(new: &File, like: &fs::Metadata) -> io::Result<()> {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            fchown(new, None, Some(like.gid())).ok();
+            fchown(new, Some(like.uid()), None).ok();
+        }
+        new.set_permissions(like.permissions())
     }
 
     impl Disk for Native {
@@ -95,7 +106,7 @@ mod native {
         fn write(&self, file: &Path, bytes: &[u8], like: Option<&Path>) -> io::Result<()> {
             replace(file, |path| {
                 let mut new = File::create_new(path)?;
-                let permit = |like| new.set_permissions(fs::metadata(like)?.permissions());
+                let permit = |like| make_like(&new, &fs::metadata(like)?);
                 let written = like.map_or(Ok(()), permit).and_then(|()| new.write_all(bytes));
                 written.inspect_err(|_| drop(fs::remove_file(path)))
             })
@@ -104,9 +115,9 @@ mod native {
         fn copy(&self, from: &Path, to: &Path) -> io::Result<()> {
             replace(to, |path| match fs::read_link(from) {
                 Ok(target) => symlink(target, path),
-                Err(_) => {
-                    fs::copy(from, path).map(drop).inspect_err(|_| drop(fs::remove_file(path)))
-                }
+                Err(_) => fs::copy(from, path)
+                    .and_then(|_| make_like(&File::open(path)?, &fs::metadata(from)?))
+                    .inspect_err(|_| drop(fs::remove_file(path))),
             })
         }
 

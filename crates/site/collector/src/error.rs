@@ -15,6 +15,10 @@ pub enum Error {
     Record(String),
     #[error("the database did not answer in time")]
     Timeout,
+    #[error(
+        "the database's file was deleted or replaced. Send SIGHUP, or restart, to open it anew"
+    )]
+    Gone,
     #[error("{0}")]
     Refused(String),
 }

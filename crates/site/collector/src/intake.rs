@@ -40,6 +40,7 @@ struct Queued {
     done: oneshot::Sender<()>,
 }
 
+#[derive(Clone)]
 pub struct Intake(mpsc::Sender<Queued>);
 
 impl Intake {
@@ -119,5 +120,6 @@ async fn commit(store: &Store, now: i64, beacons: Vec<Option<Received>>) -> Resu
         };
         Arrival { site, seq: beacon.seq.into(), view }
     };
-    store.record(beacons.into_iter().flatten().map(arrival).collect()).await
+    store.record(beacons.into_iter().flatten().map(arrival).collect()).await?;
+    store.check_present()
 }

@@ -1,4 +1,4 @@
-//! Opening a collector, its work in the background, and closing it.
+//! Opening a collector, giving it other settings, and closing it.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,71 +9,38 @@ use crate::error::Error;
 use crate::intake::Intake;
 use crate::metrics::Metrics;
 use crate::settings::Settings;
-use crate::source::Limiter;
-use crate::store::{self, Store};
-use crate::time::HOUR;
-
-/// How soon a collector serves what another has published, and notices that the database is back.
-const REFRESH: Duration = Duration::from_secs(1);
+use crate::store::Store;
 
 impl Collector {
-    /// Migrates the database, and starts to take beacons.
-    pub async fn open(settings: Settings) -> Result<Arc<Self>, Error> {
-        let store = Store::open(&settings.database).await?;
-        let metrics = Metrics::new(&*settings.more_metrics);
-        let collector = Arc::new(Self {
-            intake: Intake::start(
-                store.clone(),
-                settings.clock.clone(),
-                metrics.commit_seconds.clone(),
-            ),
-            catalogue: Catalogue::default(),
-            limiter: Limiter::new(),
-            served_until: i64::MAX.into(),
-            metrics,
-            settings,
-            store,
-        });
+    /// Migrates the database, and starts to take beacons. It takes over the metrics and the limits
+    /// of the one `before`, and its database if that serves.
+    pub(crate) async fn open(
+        before: Option<&Self>,
+        settings: Settings,
+    ) -> Result<Arc<Self>, Error> {
+        let (metrics, limiter, served_until) = match before {
+            Some(it) => (it.metrics.clone(), it.limiter.clone(), it.served_until.clone()),
+            None => {
+                let metrics = Metrics::new(&*settings.more_metrics);
+                (metrics.into(), Arc::default(), Arc::new(i64::MAX.into()))
+            }
+        };
+        let (store, intake) = match before.filter(|before| before.has_database_of(&settings)) {
+            Some(before) => (before.store.clone(), before.intake.clone()),
+            None => {
+                let store = Store::open(&settings.database).await?;
+                let (clock, seconds) = (settings.clock.clone(), metrics.commit_seconds.clone());
+                (store.clone(), Intake::start(store, clock, seconds))
+            }
+        };
+        let catalogue = Catalogue::default();
+        let collector = Self { settings, store, intake, catalogue, limiter, metrics, served_until };
         collector.enrol().await?;
-        Ok(collector)
+        Ok(collector.into())
     }
 
-    /// Settles visits, learns and tidies up, for as long as it is polled.
-    pub async fn keep_up(&self) {
-        let refreshing = async {
-            loop {
-                let check = async { self.refresh().await.and(self.store.check_writable().await) };
-                let result = store::in_time(check).await;
-                match (self.metrics.database_up.set(result.is_ok().into()), result) {
-                    (1, Err(error)) => tracing::error!(%error, "the database is unavailable"),
-                    (0, Ok(())) => tracing::info!("the database is back"),
-                    _ => {}
-                }
-                tokio::time::sleep(REFRESH).await;
-            }
-        };
-        let sweeping = async {
-            let mut tidied = None;
-            loop {
-                let hour = self.now() / HOUR;
-                let work = async {
-                    self.sweep().await?;
-                    if tidied != Some(hour) {
-                        self.tidy().await?;
-                    }
-                    tidied = Some(hour);
-                    Ok::<_, Error>(())
-                };
-                if let Err(error) = work.await {
-                    tracing::warn!(%error, "visits could not be settled; trying again shortly");
-                }
-                tokio::time::sleep(Duration::from_millis(
-                    (self.settings.gap / 10).clamp(500, 60_000) as u64,
-                ))
-                .await;
-            }
-        };
-        tokio::join!(refreshing, sweeping);
+    pub(crate) fn has_database_of(&self, settings: &Settings) -> bool {
+        self.settings.database == settings.database && self.store.check_present().is_ok()
     }
 
     /// Stores the beacons that wait, and leaves a SQLite database whole in its one file.

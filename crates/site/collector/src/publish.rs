@@ -35,10 +35,9 @@ fn published(plan: &Plan, snapshot: Arc<Snapshot>) -> Published {
 impl Collector {
     /// Enters the sites and the owner's snapshot into the database.
     pub(crate) async fn enrol(&self) -> Result<(), Error> {
-        let prior = self.settings.plan.snapshot();
         // A page with a bundle of its own reports under these.
         let [first, second] = &builtin::retired::snapshots();
-        self.store.keep_snapshots(&[first, second, &builtin::snapshot(), prior]).await?;
+        self.store.keep_snapshots(&[first, second, &builtin::snapshot()]).await?;
         let (known, others) = (self.store.origins().await?, self.other_origins().await?.join(", "));
         for site in &self.settings.sites {
             if !others.is_empty() && !known.contains(&site.origin) {
@@ -48,10 +47,13 @@ impl Collector {
                      with that, name it with --site"
                 );
             }
+            let settings = self.settings.of(site);
+            let prior = settings.plan.snapshot();
+            self.store.keep_snapshots(&[prior]).await?;
             self.store.add_site(site, &Learner::new(prior), prior).await?;
             let mut turn = self.store.take_turn(site).await?;
             let before = turn.learner.to_json();
-            for id in turn.learner.follow(prior, self.settings.control) {
+            for id in turn.learner.follow(prior, settings.control) {
                 turn.forget_outcomes(&id).await?;
             }
             let publish = turn.learner.to_json() != before;
@@ -67,9 +69,11 @@ impl Collector {
         Ok(origins)
     }
 
-    /// What the site offers now, and the lot with which this address draws from it.
-    pub fn offer(&self, site: &Site, address: IpAddr) -> (Arc<Snapshot>, u64) {
-        (self.published(site).worded.clone(), Source::from(address).lot(site, self.now()))
+    /// What the site offers now, and the lot with which this address draws from it. `None` for a
+    /// site that is not this collector's.
+    pub fn offer(&self, site: &Site, address: IpAddr) -> Option<(Arc<Snapshot>, u64)> {
+        let worded = self.catalogue.published(site.id)?.worded.clone();
+        Some((worded, Source::from(address).lot(site, self.now())))
     }
 
     /// Catches up with the database.
@@ -78,13 +82,14 @@ impl Collector {
         self.store.salt(self.now() / DAY).await?;
         for Current { site, snapshot: id } in self.store.current_snapshots().await? {
             let served = self.catalogue.published(site);
-            let is_ours = self.settings.sites.iter().any(|ours| ours.id == site);
-            if is_ours && served.is_none_or(|served| served.snapshot.id().as_str() != id) {
+            if let Some(ours) = self.settings.sites.iter().find(|ours| ours.id == site)
+                && served.is_none_or(|served| served.snapshot.id().as_str() != id)
+            {
                 let snapshot = self
                     .snapshot(&id)
                     .await?
                     .ok_or_else(|| Error::Record(format!("snapshot {id}")))?;
-                self.catalogue.publish(site, published(&self.settings.plan, snapshot));
+                self.catalogue.publish(site, published(&self.settings.of(ours).plan, snapshot));
             }
         }
         self.store.purge_salts().await

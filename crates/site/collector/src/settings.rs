@@ -1,6 +1,6 @@
 //! The flags of `hedgerow serve`, which are also the `[serve]` section of `hedgerow.toml`.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 use std::num::NonZeroU32;
 use std::path::Path;
 use std::str::FromStr;
@@ -21,10 +21,10 @@ use crate::time::DAY;
 /// Unix milliseconds.
 pub type Clock = Arc<dyn Fn() -> i64 + Send + Sync>;
 
-#[derive(clap::Args, Default, Deserialize)]
+#[derive(clap::Args, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Serve {
-    /// The address and port to listen on [default: 127.0.0.1:8787]
+    /// The address and port to listen on, or unix:PATH [default: 127.0.0.1:8787]
     #[arg(long, value_name = "ADDR")]
     pub listen: Option<String>,
     /// A SQLite file, made if missing, or a postgres:// URL [default: hedgerow.db]
@@ -93,10 +93,11 @@ pub struct Settings {
     pub(crate) rate: u32,
     pub policy: Arc<Policy>,
     pub verifier: Arc<Verifier>,
-    pub(crate) has_lookups: bool,
-    /// Where the proxy listens, if one holds this collector. The proxy then draws each visitor's
+    /// For the sites that have their own plan, policy and control share.
+    apart: Vec<Settings>,
+    /// The proxy's URL, if one holds this collector. The proxy then draws each visitor's
     /// notice, and counts named crawlers' requests, so that their beacons add none.
-    pub proxy_address: Option<SocketAddr>,
+    pub proxy_address: Option<String>,
     /// A line at the top of the dashboard.
     pub banner: Option<String>,
     /// With none, the admin routes stay closed.
@@ -134,15 +135,26 @@ impl Settings {
             retention: or(serve.retention_days, 90) * DAY,
             gap: or(serve.visit_gap, 600) * 1000,
             rate: serve.rate.unwrap_or(100),
-            verifier: Arc::new(Verifier::new(&policy.catalogue, crawlers)),
+            verifier: Arc::new(Verifier::new(crawlers)),
             policy,
-            has_lookups: crawlers.lookups != Some(false),
+            apart: Vec::new(),
             proxy_address: None,
             banner: None,
             admin_token: None,
             more_metrics: Arc::new(|_| {}),
             clock: Arc::new(|| jiff::Timestamp::now().as_millisecond()),
         })
+    }
+
+    /// Adds the sites of `other`, which keep its plan, policy and control share.
+    pub fn add(&mut self, other: Self) {
+        self.sites.extend(other.sites.iter().cloned());
+        self.apart.push(other);
+    }
+
+    /// The settings that have this site's plan, policy and control share.
+    pub(crate) fn of(&self, site: &Site) -> &Self {
+        self.apart.iter().find(|apart| apart.sites.contains(site)).unwrap_or(self)
     }
 
     /// The site with this origin, or with none given the first.

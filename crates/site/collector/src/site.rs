@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use url::Url;
 
 /// A site that may report to this collector.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Site {
     /// Spelled as a browser's `Origin` header spells it.
     pub(crate) origin: String,
@@ -18,6 +18,15 @@ pub struct Site {
 impl Site {
     pub fn origin(&self) -> &str {
         &self.origin
+    }
+
+    /// With its port, unless that is the scheme's own.
+    pub fn host(&self) -> &str {
+        self.origin.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn id(&self) -> i64 {
+        self.id
     }
 }
 

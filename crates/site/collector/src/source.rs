@@ -1,10 +1,9 @@
 //! Who sent a request. An address is held only in memory, and only until it is hashed.
 
-use std::hash::{BuildHasher, RandomState};
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
-use std::sync::atomic::{AtomicI64, Ordering};
 
 use axum::http::HeaderMap;
+use hedgerow_server::UNIX_PEER;
 use siphasher::sip::SipHasher24;
 
 use crate::settings::Network;
@@ -15,6 +14,11 @@ use crate::time::DAY;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Source([u8; 16]);
 
+/// Whether to believe its forwarded headers. Only a server on this machine can reach a unix socket.
+pub fn is_trusted(peer: SocketAddr, proxies: &[Network]) -> bool {
+    peer == UNIX_PEER || proxies.iter().any(|proxy| proxy.contains(peer.ip()))
+}
+
 /// Each proxy appends the address that it saw, so the client is the last one that is not our
 /// proxy. What stands before that is the client's own claim.
 pub fn client_address(peer: SocketAddr, headers: &HeaderMap, proxies: &[Network]) -> IpAddr {
@@ -24,11 +28,10 @@ pub fn client_address(peer: SocketAddr, headers: &HeaderMap, proxies: &[Network]
         let hop = str::from_utf8(hop).ok()?.trim();
         hop.parse().or_else(|_| hop.parse::<SocketAddr>().map(|socket| socket.ip())).ok()
     });
-    let mut client = peer.ip().to_canonical();
-    while proxies.iter().any(|proxy| proxy.contains(client))
-        && let Some(earlier) = claimed.next()
-    {
+    let (mut client, mut is_proxy) = (peer.ip().to_canonical(), is_trusted(peer, proxies));
+    while is_proxy && let Some(earlier) = claimed.next() {
         client = IpAddr::to_canonical(&earlier);
+        is_proxy = proxies.iter().any(|proxy| proxy.contains(client));
     }
     client
 }
@@ -54,44 +57,6 @@ impl Source {
     /// tell whether a beacon names the notice that its sender was given.
     pub fn lot(self, site: &Site, now: i64) -> u64 {
         SipHasher24::new_with_keys(site.id as u64, (now / DAY) as u64).hash(&self.0)
-    }
-}
-
-/// Sources share this many slots, so that no number of them costs more memory.
-const SLOTS: usize = 1 << 16;
-const BURST_MICROSECONDS: i64 = 10_000_000;
-
-/// A rate limit for each source. A slot holds the time by which its requests so far are paid off.
-pub struct Limiter {
-    slots: Box<[AtomicI64]>,
-    hasher: RandomState,
-}
-
-impl Limiter {
-    pub fn new() -> Self {
-        Self { slots: (0..SLOTS).map(|_| AtomicI64::new(0)).collect(), hasher: RandomState::new() }
-    }
-
-    fn slot(&self, source: Source, purpose: &str) -> &AtomicI64 {
-        &self.slots[self.hasher.hash_one((source, purpose)) as usize % SLOTS]
-    }
-
-    /// Takes one of `rate` requests a second. `now` is in milliseconds.
-    pub fn admit(&self, source: Source, purpose: &str, rate: u32, now: i64) -> bool {
-        let pay = |due: i64| {
-            Some(due.max(now * 1000) + 1_000_000 / i64::from(rate))
-                .filter(|due| *due <= now * 1000 + BURST_MICROSECONDS)
-        };
-        rate == 0
-            || self
-                .slot(source, purpose)
-                .fetch_update(Ordering::Relaxed, Ordering::Relaxed, pay)
-                .is_ok()
-    }
-
-    /// Gives back what [`Self::admit`] took.
-    pub fn refund(&self, source: Source, purpose: &str, rate: u32) {
-        self.slot(source, purpose).fetch_sub(1_000_000 / i64::from(rate), Ordering::Relaxed);
     }
 }
 

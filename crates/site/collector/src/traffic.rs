@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use hedgerow_core::MAX_PATH_BYTES;
-use hedgerow_crawlers::{Crawler, Request, Standing, Traffic};
+use hedgerow_crawlers::{Crawler, Line, Standing, Traffic};
 
 use crate::caller::{Caller, Witness};
 use crate::collector::Collector;
@@ -96,8 +96,8 @@ impl Import {
         Ok(Self { store, site: site.map_err(Error::Refused)? })
     }
 
-    /// Each line comes with a hash that tells it from all others. Returns how many were new.
-    pub async fn add(&self, lines: &[(i64, Request<'_>)]) -> Result<usize, Error> {
+    /// Returns how many were new.
+    pub async fn add(&self, lines: &[Line<'_>]) -> Result<usize, Error> {
         self.store.add_lines(&self.site, lines).await
     }
 

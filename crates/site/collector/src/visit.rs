@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use hedgerow_core::sign::Signs;
-use hedgerow_crawlers::{Counts, Request, Standing, Traffic};
+use hedgerow_crawlers::{Counts, Fate, Request, Standing, Traffic};
 
 use crate::caller::{Caller, Witness};
 use crate::time::{DAY, HOUR};
@@ -110,7 +110,7 @@ pub(crate) fn traffic(visits: &[Visit]) -> Traffic {
         let signs = visit.signs();
         for view in visit.views.iter().filter(|view| view.caller.witness == Witness::Page) {
             let (name, kind) = view.caller.name_and_kind(signs);
-            let counts = Counts::of(1, view.caller.standing, false, false);
+            let counts = Counts::of(1, view.caller.standing, Fate::Served, false);
             traffic.add(Request { name, kind, time: view.began, target: &view.path, counts });
         }
     }

@@ -11,8 +11,8 @@ use crate::kind::Kind;
 
 /// The files in `data/`, by the kind that each is named for.
 const FILES: &str = include_str!(concat!(env!("OUT_DIR"), "/catalogue.json"));
-/// What bots say of themselves, within a word or not. A bare "bot" would take in Cubot's phones.
-const CONFESSIONS: [&str; 6] = ["bot/", "bot;+", "robot", "spider", "crawler", "+http"];
+/// What bots say of themselves. "bot" must end a word.
+const CONFESSIONS: [&str; 5] = ["bot", "robot", "spider", "crawler", "+http"];
 /// No name is looked for past this, so that a long header costs no more.
 const MAX_AGENT_BYTES: usize = 1024;
 
@@ -72,11 +72,13 @@ impl Catalogue {
     pub fn identify(&self, agent: &[u8]) -> Option<&Arc<Crawler>> {
         let agent = &agent[..agent.len().min(MAX_AGENT_BYTES)];
         let rank = |found: Match| match self.owners.get(found.pattern().as_usize()) {
-            None => Some(((2, 0, Reverse(0)), &self.unnamed)),
-            Some(&owner) => is_whole(agent, found).then(|| {
+            None => confesses(agent, found).then_some(((2, 0, Reverse(0)), &self.unnamed)),
+            Some(&owner) => {
                 let crawler = &self.crawlers[owner];
-                ((u8::from(crawler.weak), found.start(), Reverse(found.end())), crawler)
-            }),
+                let is_app = crawler.bare && agent.starts_with(b"Mozilla/");
+                let rank = (u8::from(crawler.weak), found.start(), Reverse(found.end()));
+                (is_whole(agent, found) && !is_app).then_some((rank, crawler))
+            }
         };
         let found = self.tokens.find_overlapping_iter(agent).filter_map(rank);
         found.min_by_key(|(rank, _)| *rank).map(|(_, crawler)| crawler)
@@ -107,4 +109,16 @@ fn is_whole(text: &[u8], found: Match) -> bool {
     let is_word = |at: usize| text.get(at).is_some_and(u8::is_ascii_alphanumeric);
     let splits_word = |at: usize| at > 0 && is_word(at - 1) && is_word(at);
     !splits_word(found.start()) && !splits_word(found.end())
+}
+
+/// A phone's user agent has its maker and model, such as CUBOT or Spider 8. So there a word counts
+/// only as a product's name does: with a version, or after "compatible".
+fn confesses(agent: &[u8], found: Match) -> bool {
+    let (before, after) = (&agent[..found.start()], &agent[found.end()..]);
+    let has = |text: &[u8], word: &[u8]| text.windows(word.len()).any(|part| part == word);
+    let ends_word = !after.first().is_some_and(u8::is_ascii_lowercase);
+    let is_product = matches!(after, [b'/', b'0'..=b'9' | b'v', ..]) || has(before, b"compatible");
+    let is_bot_itself = agent[found.range()].eq_ignore_ascii_case(b"bot");
+    agent[found.start()] == b'+'
+        || (ends_word || !is_bot_itself) && (is_product || !has(agent, b"Android"))
 }

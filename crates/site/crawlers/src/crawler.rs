@@ -22,7 +22,10 @@ pub struct Crawler {
     pub weak: bool,
     /// People browse with this user agent too, so no rule for its kind touches it.
     pub shared: bool,
-    /// The group of robots.txt that it obeys if none names it.
+    /// An app that people browse in has the same token, but within a browser's user agent.
+    pub bare: bool,
+    /// The group of robots.txt that it obeys if none names it. If that is its own name, it does not
+    /// obey `*`.
     pub follows: Option<String>,
     /// The origin in its `Signature-Agent` header, which also serves its keys.
     pub signer: Option<String>,
@@ -39,6 +42,9 @@ impl Crawler {
     /// The name of all that say they are bots and are not in the catalogue. Anyone can make names
     /// up, so none is taken from a request.
     pub const UNNAMED: &str = "unnamed";
+
+    /// The name of all that gave none and went over their address's budget.
+    pub const OVER_BUDGET: &str = "Over budget";
 
     pub fn kind(&self) -> Kind {
         self.kind.unwrap_or_default()
@@ -71,6 +77,7 @@ impl Crawler {
         self.signer = own.signer.or(self.signer.take());
         self.weak |= own.weak;
         self.shared |= own.shared;
+        self.bare |= own.bare;
     }
 }
 

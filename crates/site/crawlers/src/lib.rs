@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! user agent ─▶ Catalogue ─▶ Crawler ─▶ Policy ─▶ 403, or not
+//!                                          ├─▶ Rates: how many pages a minute
 //!                                          └─▶ robots: the same policy, as robots.txt
 //! ```
 //!
@@ -13,7 +14,9 @@
 mod catalogue;
 mod crawler;
 mod kind;
+mod path;
 mod policy;
+mod rates;
 pub mod robots;
 mod settings;
 mod signals;
@@ -22,7 +25,9 @@ mod traffic;
 pub use catalogue::Catalogue;
 pub use crawler::{Crawler, Standing};
 pub use kind::Kind;
+pub use path::{is_asset, is_free};
 pub use policy::{Policy, Ruling};
+pub use rates::{Allowance, RateRule, Rates};
 pub use settings::Settings;
 pub use signals::Signals;
-pub use traffic::{Counts, Page, Period, Request, Traffic, Visitor};
+pub use traffic::{Counts, Fate, Line, Pace, Page, Period, Request, Traffic, Visitor};

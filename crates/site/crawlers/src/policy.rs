@@ -3,7 +3,6 @@
 //! The longest path that has a word for a crawler decides. There, its name outranks its kind, and
 //! then a refusal outranks leave.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use percent_encoding::percent_decode_str;
@@ -11,6 +10,7 @@ use percent_encoding::percent_decode_str;
 use crate::catalogue::Catalogue;
 use crate::crawler::{Crawler, Standing};
 use crate::kind::Kind;
+use crate::path::{is_free, prefix, resolved};
 use crate::settings::{PathRule, Settings};
 use crate::signals::Signals;
 
@@ -20,10 +20,24 @@ const BROWSERS: &str = "mozilla/5.0 (windows nt 10.0; win64; x64) (macintosh; in
     (khtml, like gecko) version/ chrome/ crios/ fxios/ firefox/ mobile safari/ edge edg/ \
     opera opr/ samsungbrowser/ vivaldi/ yabrowser/ duckduckgo/ brave/";
 
-#[derive(Clone, PartialEq)]
-enum Who {
+#[derive(Clone, PartialEq, Hash)]
+pub(crate) enum Who {
     Name(String),
     Kind(Kind),
+}
+
+impl Who {
+    pub fn known(word: &str, catalogue: &Catalogue) -> Option<Self> {
+        let by_name = || Some(Self::Name(catalogue.named(word)?.name.clone()));
+        Kind::named(word).map(Self::Kind).or_else(by_name)
+    }
+
+    pub fn covers(&self, crawler: &Crawler) -> bool {
+        match self {
+            Self::Name(name) => *name == crawler.name,
+            Self::Kind(kind) => *kind == crawler.kind() && !crawler.shared,
+        }
+    }
 }
 
 struct Rule {
@@ -31,15 +45,6 @@ struct Rule {
     path: String,
     who: Who,
     refuses: bool,
-}
-
-impl Rule {
-    fn covers(&self, crawler: &Crawler) -> bool {
-        match &self.who {
-            Who::Name(name) => *name == crawler.name,
-            Who::Kind(kind) => *kind == crawler.kind() && !crawler.shared,
-        }
-    }
 }
 
 /// A rule, as it concerns one crawler.
@@ -77,10 +82,8 @@ impl Policy {
             let words = refuse.iter().map(|word| (word, true));
             for (word, refuses) in words.chain(allow.iter().map(|word| (word, false))) {
                 let word = word.trim();
-                let who = if let Some(kind) = Kind::named(word) {
-                    Who::Kind(kind)
-                } else if let Some(crawler) = catalogue.named(word) {
-                    Who::Name(crawler.name.clone())
+                let who = if let Some(who) = Who::known(word, &catalogue) {
+                    who
                 } else {
                     check_stranger(&catalogue, word)?;
                     own.push(checked(Crawler { name: word.into(), ..Crawler::default() })?);
@@ -117,8 +120,7 @@ impl Policy {
 
     /// `path` is as the request has it, with no query.
     pub fn refuses(&self, crawler: &Crawler, standing: Standing, path: &str) -> bool {
-        // A crawler that is turned away must still be able to read why.
-        if matches!(path, "/robots.txt" | "/.well-known/tdmrep.json") {
+        if is_free(path) {
             return false;
         }
         if self.refuses_forgers && standing == Standing::Forged {
@@ -129,7 +131,7 @@ impl Policy {
     }
 
     pub(crate) fn refuses_path(&self, crawler: &Crawler, decoded: &str) -> bool {
-        let applies = |rule: &&Rule| decoded.starts_with(&rule.path) && rule.covers(crawler);
+        let applies = |rule: &&Rule| decoded.starts_with(&rule.path) && rule.who.covers(crawler);
         self.rules.iter().find(applies).is_some_and(|rule| rule.refuses)
     }
 
@@ -137,7 +139,7 @@ impl Policy {
     /// whether it is refused from there on.
     pub(crate) fn turns(&self, crawler: &Crawler) -> Vec<(&str, bool)> {
         let mut turns = Vec::<(&str, bool)>::new();
-        for rule in self.rules.iter().rev().filter(|rule| rule.covers(crawler)) {
+        for rule in self.rules.iter().rev().filter(|rule| rule.who.covers(crawler)) {
             let above = turns.iter().rfind(|(path, _)| rule.path.starts_with(path));
             let refuses = self.refuses_path(crawler, &rule.path);
             if refuses != above.is_some_and(|(_, refuses)| *refuses) {
@@ -149,7 +151,7 @@ impl Policy {
 
     /// The rules that cover a crawler, in the order in which they are tried.
     pub fn rulings<'a>(&'a self, crawler: &'a Crawler) -> impl Iterator<Item = Ruling<'a>> {
-        self.rules.iter().filter(|rule| rule.covers(crawler)).map(|rule| Ruling {
+        self.rules.iter().filter(|rule| rule.who.covers(crawler)).map(|rule| Ruling {
             path: &rule.path,
             is_by_name: matches!(rule.who, Who::Name(_)),
             refuses: rule.refuses,
@@ -212,30 +214,4 @@ fn checked(mut crawler: Crawler) -> Result<Crawler, String> {
     }
     crawler.signer = crawler.signer.map(|origin| origin.trim_end_matches('/').into());
     Ok(crawler)
-}
-
-fn prefix(path: &str) -> Result<String, String> {
-    let start = path.trim().trim_end_matches('*');
-    if !start.starts_with('/') || start.contains(['*', '?', '$']) {
-        return Err(format!("the path {path:?} must be how paths start, such as /members/"));
-    }
-    Ok(percent_decode_str(start).decode_utf8_lossy().into())
-}
-
-/// As a site would take it: `/news/../members//list` is `/members/list`.
-fn resolved(path: &str) -> Cow<'_, str> {
-    if !["//", "/.", "\\"].iter().any(|odd| path.contains(odd)) {
-        return path.into();
-    }
-    let (mut segments, mut is_folder) = (Vec::new(), false);
-    for segment in path.split(['/', '\\']) {
-        is_folder = matches!(segment, "" | "." | "..");
-        if segment == ".." {
-            segments.pop();
-        } else if !is_folder {
-            segments.push(segment);
-        }
-    }
-    segments.extend(is_folder.then_some(""));
-    format!("/{}", segments.join("/")).into()
 }

@@ -20,17 +20,32 @@ pub struct Counts {
     pub refused: i64,
     /// For what robots.txt forbade.
     pub disobedient: i64,
+    /// Answered with 429.
+    pub slowed: i64,
+    /// The most pages that were asked for in one minute. This one is no sum.
+    pub peak: i64,
+}
+
+/// What a server did with a request.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Fate {
+    #[default]
+    Served,
+    Refused,
+    Slowed,
 }
 
 impl Counts {
     /// A forger's disobedience is not held against the crawler that it names.
-    pub fn of(requests: i64, standing: Standing, refused: bool, forbidden: bool) -> Self {
+    pub fn of(requests: i64, standing: Standing, fate: Fate, forbidden: bool) -> Self {
         let those = |is_so: bool| if is_so { requests } else { 0 };
         Self {
             requests,
             verified: those(standing == Standing::Verified),
             forged: those(standing == Standing::Forged),
-            refused: those(refused),
+            refused: those(fate == Fate::Refused),
+            slowed: those(fate == Fate::Slowed),
+            peak: 0,
             disobedient: those(forbidden && standing != Standing::Forged),
         }
     }
@@ -43,6 +58,22 @@ impl AddAssign for Counts {
         self.forged += more.forged;
         self.refused += more.refused;
         self.disobedient += more.disobedient;
+        self.slowed += more.slowed;
+        self.peak = self.peak.max(more.peak);
+    }
+}
+
+/// One crawler's pages in each of the last few minutes. A log's lines are only roughly in order.
+#[derive(Default)]
+pub struct Pace([(i64, i64); 8]);
+
+impl Pace {
+    /// Returns how many that makes in the minute of `time`, which is in Unix milliseconds.
+    pub fn add(&mut self, time: i64, pages: i64) -> i64 {
+        let minute = time.div_euclid(60_000);
+        let slot = &mut self.0[minute as usize % self.0.len()];
+        *slot = (minute, pages + if slot.0 == minute { slot.1 } else { 0 });
+        slot.1
     }
 }
 
@@ -71,6 +102,13 @@ pub struct Request<'a> {
     /// Any query is dropped. If empty, it counts for no page.
     pub target: &'a str,
     pub counts: Counts,
+}
+
+/// A request from an access log.
+pub struct Line<'a> {
+    /// It is known already if either of these is.
+    pub hashes: [i64; 2],
+    pub request: Request<'a>,
 }
 
 /// Hours and days count from 1970, UTC.
@@ -103,7 +141,7 @@ impl Traffic {
         let path: String = encoded.flat_map(str::chars).take(MAX_PATH_BYTES).collect();
         if !path.is_empty() {
             let page = Page { day: hour.div_euclid(24), name: name.into(), path };
-            *self.pages.entry(page).or_default() += counts;
+            *self.pages.entry(page).or_default() += Counts { peak: 0, ..counts };
         }
     }
 }

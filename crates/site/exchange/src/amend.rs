@@ -157,7 +157,7 @@ impl Exchange {
         let up_to_last =
             |end: u8| body.iter().rposition(|byte| *byte == end).map(|at| &body[..=at]);
         match kind {
-            Kind::Page if !head.headers.contains_key(header::CONTENT_LENGTH) => {
+            Kind::Page => {
                 let start = up_to_last(b'>')?;
                 let open = || {
                     self.with_context(&head.headers, |page| self.site.rewriter.open(start, page))
@@ -165,9 +165,7 @@ impl Exchange {
                 let opening = catch_unwind(AssertUnwindSafe(open)).ok()??;
                 Some((self.take_page(head, opening, false), start.len()))
             }
-            Kind::Data if !head.headers.contains_key(header::CONTENT_LENGTH) => {
-                Some((Change::None, 0))
-            }
+            Kind::Data => Some((Change::None, 0)),
             Kind::Markdown => {
                 let is_long = body.len() >= markdown::MAX_HEAD_BYTES;
                 let start = if is_long { body } else { up_to_last(b'\n')? };

@@ -63,8 +63,22 @@ impl Site {
 
     /// A 403 that states the terms.
     pub(crate) fn forbid(&self, reason: &str) -> Response<Bytes> {
+        self.turn_away(StatusCode::FORBIDDEN, reason)
+    }
+
+    /// The answer to a visitor that is over its budget for so many seconds.
+    pub fn slow_down(&self, seconds: u64) -> Response<Bytes> {
+        let reason = format!(
+            "Too many pages have been asked for. Wait {seconds} s, and then go more slowly."
+        );
+        let mut answer = self.turn_away(StatusCode::TOO_MANY_REQUESTS, &reason);
+        answer.headers_mut().insert(header::RETRY_AFTER, seconds.into());
+        answer
+    }
+
+    fn turn_away(&self, status: StatusCode, reason: &str) -> Response<Bytes> {
         let text = format!("{reason}\n\n{}", self.terms.page().trim_end());
-        let mut answer = plain_answer(StatusCode::FORBIDDEN, &text);
+        let mut answer = plain_answer(status, &text);
         self.sign(answer.headers_mut(), self.stance(None), &Stated::default());
         answer
     }

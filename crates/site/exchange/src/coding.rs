@@ -45,13 +45,21 @@ pub fn check_size(bytes: usize) -> io::Result<()> {
 }
 
 /// Stops a small body from decoding to a huge one.
-#[derive(Default)]
-pub struct Sink(Vec<u8>);
+pub struct Sink {
+    bytes: Vec<u8>,
+    room: usize,
+    /// It has refused bytes that more room would take.
+    is_cramped: bool,
+}
 
 impl Write for Sink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        check_size(self.0.len() + bytes.len())?;
-        self.0.write(bytes)
+        let size = self.bytes.len() + bytes.len();
+        if size > self.room {
+            self.is_cramped = self.room < MAX_BYTES;
+            return Err(io::Error::other(TOO_LARGE));
+        }
+        self.bytes.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -71,7 +79,7 @@ pub enum Decoder {
 impl Decoder {
     pub fn for_response(response: &HeaderMap) -> io::Result<Self> {
         let codings: Vec<_> = listed(response, header::CONTENT_ENCODING).map(name).collect();
-        let sink = Sink::default();
+        let sink = Sink { bytes: Vec::new(), room: MAX_BYTES, is_cramped: false };
         Ok(match codings.join(", ").as_str() {
             "" | "identity" => Self::Identity(sink),
             "gzip" | "x-gzip" => Self::Gzip(MultiGzDecoder::new(sink).into()),
@@ -117,17 +125,41 @@ impl Decoder {
         finished.map_err(undecodable)
     }
 
+    /// The most that it keeps of what it has decoded, to decode the rest by.
+    pub fn window(&self) -> usize {
+        match self {
+            Self::Identity(_) => 0,
+            Self::Gzip(_) | Self::Deflate(_) => 32 << 10,
+            Self::Brotli(_) => 16 << 20,
+            #[cfg(not(target_arch = "wasm32"))]
+            Self::Zstd(_) => 8 << 20,
+        }
+    }
+
+    /// It fails rather than hold more than this. What is not compressed cannot grow, so it is taken.
+    pub fn limit(&mut self, room: usize) {
+        self.sink().room = if self.is_identity() { MAX_BYTES } else { room };
+    }
+
+    /// Whether it has failed only for want of room.
+    pub fn is_cramped(&mut self) -> bool {
+        self.sink().is_cramped
+    }
+
     /// What has been decoded, and not been taken from here.
     pub fn output(&mut self) -> &mut Vec<u8> {
-        let Sink(bytes) = match self {
+        &mut self.sink().bytes
+    }
+
+    fn sink(&mut self) -> &mut Sink {
+        match self {
             Self::Identity(sink) => sink,
             Self::Gzip(decoder) => decoder.get_mut(),
             Self::Deflate(decoder) => decoder.get_mut(),
             Self::Brotli(decoder) => decoder.get_mut(),
             #[cfg(not(target_arch = "wasm32"))]
             Self::Zstd(decoder) => decoder.writer_mut(),
-        };
-        bytes
+        }
     }
 }
 

@@ -38,6 +38,8 @@ pub struct Exchange {
     pub(crate) takes_gzip: bool,
     /// Decoded.
     pub(crate) path: String,
+    /// Whether `excludePaths` covers it with its query.
+    is_waived: bool,
     host: String,
     pub(crate) is_head: bool,
     /// `GET` or `HEAD`.
@@ -72,10 +74,12 @@ impl Exchange {
         visit: Visit,
     ) -> Self {
         let audience = Audience::of(request, &visit.origin);
+        let is_waived = request.uri.query().is_some_and(|it| site.rewriter.waives(&path, it));
         let (headers, is_head) = (&mut request.headers, request.method == Method::HEAD);
         let only_reads = is_head || request.method == Method::GET;
         let is_excluded = site.rewriter.excludes(&path);
-        let amends_markdown = only_reads && !is_excluded && !goes_without_terms(headers, &visit);
+        let has_terms = !is_excluded && !is_waived;
+        let amends_markdown = only_reads && has_terms && !goes_without_terms(headers, &visit);
         // What is there, such as security.txt and WebFinger, is published for machines.
         let is_guarded =
             site.veils && only_reads && !is_excluded && !path.starts_with("/.well-known/");
@@ -112,11 +116,12 @@ impl Exchange {
             accepts_markdown: kind::accepts_markdown(headers),
             origin: (asked == Some(Kind::Robots)).then(|| visit.public_origin(headers)).flatten(),
             stance: site.stance(Some(&path)),
-            is_view: visit.draw.is_some() && !is_excluded && is_chosen(&path, headers, &visit),
+            is_view: visit.draw.is_some() && has_terms && is_chosen(&path, headers, &visit),
             revalidates: None,
             site,
             visit,
             path,
+            is_waived,
             is_head,
             only_reads,
             asked,
@@ -245,6 +250,7 @@ impl Exchange {
                 .next()
                 .or(usual)
                 .unwrap_or_default(),
+            is_waived: self.is_waived,
             is_for_insider: !self.is_stranger(),
             ..Context::at(path)
         })

@@ -114,6 +114,14 @@ impl Site {
         Ok(site)
     }
 
+    /// Takes over what has been learned of the site under earlier settings.
+    pub fn inherit(&self, before: &Self) {
+        *self.statements.write().expect(POISONED) =
+            before.statements.read().expect(POISONED).clone();
+        *self.own_files.lock().expect(POISONED) = before.own_files.lock().expect(POISONED).clone();
+        before.language.get().map(|language| self.language.get_or_init(|| language.clone()));
+    }
+
     /// A collector's script, with the snapshot that this started with, for while it is away.
     pub fn stand_in(&self, name: &str, request: &Parts) -> Option<Response<Bytes>> {
         let name = self.rewriter.stand_in(name)?.name();

@@ -4,30 +4,37 @@
 //! what has come is rewritten and sent, and the rest follows as it arrives. Whatever turns out to
 //! be no page, or cannot be rewritten, goes on as the site sent it, unless it holds contacts that a
 //! stranger must not get.
+//!
+//! A server that bounds its memory says how much may be gathered, with [`Transit::allow`].
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::mem::{replace, take};
+use std::mem::replace;
 
 use bytes::Bytes;
 use flate2::write::GzEncoder;
 use hedgerow_contacts::Format;
-use hedgerow_html::{Sequel, Stated};
+use hedgerow_html::Stated;
 use hedgerow_terms::markdown;
 use http::response::Parts;
 use http::{HeaderValue, header};
 
 use crate::amend::{Amended, Change};
-use crate::coding::{self, Decoder};
+use crate::coding::{self, Decoder, MAX_BYTES};
 use crate::exchange::Exchange;
+use crate::gathered::Gathered;
 use crate::headers::listed;
 use crate::kind::Kind;
+use crate::load::Load;
+use crate::stream::Stream;
 use crate::tail::Tail;
 
 /// How often to call [`Transit::pause`] until the head has gone out.
 pub const PAUSE_MILLISECONDS: u64 = 50;
 /// Every page is compressed anew, so speed counts for more than the last few percent of size.
 const GZIP_LEVEL: u32 = 3;
+/// Of a compressed stream. gzip makes a thousand times as much of it at most.
+const BITE: usize = 2048;
 
 /// What to send next.
 #[derive(Default)]
@@ -37,25 +44,6 @@ pub struct Step {
     pub body: Bytes,
     /// Nothing follows, and no more of the site's body is needed.
     pub is_last: bool,
-}
-
-struct Gathered {
-    head: Parts,
-    decoder: Decoder,
-    /// As the site sent it, if that is not what the decoder holds.
-    coded: Vec<u8>,
-    /// How much had been decoded at the last pause.
-    tried: Option<usize>,
-}
-
-struct Stream {
-    decoder: Decoder,
-    tail: Tail,
-    closing: Vec<u8>,
-    sequel: Option<Sequel>,
-    /// Contacts are withheld from each line.
-    withholds: bool,
-    encoder: Option<GzEncoder<Vec<u8>>>,
 }
 
 enum State {
@@ -80,16 +68,78 @@ impl Transit {
         head: Parts,
         decoder: Decoder,
     ) -> Self {
-        let gathered = Gathered { head, decoder, coded: Vec::new(), tried: None };
-        Self { exchange, kind, format, state: State::Gathering(gathered) }
+        Self { exchange, kind, format, state: State::Gathering(Gathered::new(head, decoder)) }
     }
 
-    /// How many decoded bytes wait to be rewritten.
-    pub fn gathered(&mut self) -> usize {
+    fn gathered(&mut self) -> Option<&mut Gathered> {
         match &mut self.state {
-            State::Gathering(gathered) => gathered.decoder.output().len(),
-            _ => 0,
+            State::Gathering(gathered) => Some(gathered),
+            _ => None,
         }
+    }
+
+    /// Only the start of these is held, so one of any size goes through.
+    fn is_by_lines(&self) -> bool {
+        self.kind == Kind::Markdown || self.format == Some(Format::Lines)
+    }
+
+    /// How much will be gathered, if the head says.
+    pub fn length(&mut self) -> Option<usize> {
+        let is_whole = !self.is_by_lines();
+        self.gathered()?.length().filter(|_| is_whole)
+    }
+
+    /// Lets it gather so many decoded bytes, up to [`MAX_BYTES`].
+    pub fn allow(&mut self, room: usize) -> io::Result<Step> {
+        let again = self.gathered().map(|gathered| gathered.allow(room)).unwrap_or_default();
+        if again.is_empty() { Ok(Step::default()) } else { self.push(again.into()) }
+    }
+
+    /// If so, it must be allowed more before anything else is done with it.
+    pub fn is_cramped(&mut self) -> bool {
+        self.gathered().is_some_and(Gathered::is_cramped)
+    }
+
+    /// The bytes that it would hold with so many gathered.
+    pub fn cost(&mut self, room: usize) -> usize {
+        self.gathered().map_or(0, |gathered| gathered.cost(room))
+    }
+
+    /// The bytes that it holds.
+    pub fn held(&mut self) -> usize {
+        match &mut self.state {
+            State::Gathering(gathered) => {
+                let decoded = gathered.decoder.output().len();
+                gathered.cost(decoded)
+            }
+            State::Streaming(stream) => stream.held(),
+            State::Passing => 0,
+        }
+    }
+
+    /// Of the next step that reads all that it holds.
+    pub fn load(&mut self) -> Load {
+        let body = match &mut self.state {
+            State::Gathering(gathered) => &gathered.decoder.output()[..],
+            State::Streaming(Stream { sequel: Some(sequel), .. }) => sequel.seen().as_bytes(),
+            _ => &[],
+        };
+        Load::of(body, self.format.is_some())
+    }
+
+    /// The most to push at once, so that little comes out at once.
+    pub fn bite(&self) -> usize {
+        match &self.state {
+            State::Streaming(stream) if !stream.decoder.is_identity() => BITE,
+            _ => usize::MAX,
+        }
+    }
+
+    /// Whether [`Self::pause`] has any work to do.
+    pub fn may_open(&mut self) -> bool {
+        let is_lines = self.is_by_lines();
+        self.gathered()
+            .is_some_and(|it| (is_lines || it.sent_length().is_none()) && it.is_worth_trying())
     }
 
     /// Takes more of the site's body. After an error, the response must be broken off.
@@ -103,24 +153,21 @@ impl Transit {
                 Ok(Step { body, ..Step::default() })
             }
             State::Gathering(mut gathered) => {
-                let pushed = gathered.decoder.push(&chunk);
-                if !gathered.decoder.is_identity() || pushed.is_err() {
-                    gathered.coded.extend_from_slice(&chunk);
-                }
+                let pushed = gathered.push(&chunk);
                 // A server with no table of types calls every file text.
                 let is_plain = gathered.decoder.is_identity();
                 let output = gathered.decoder.output();
-                let start = if output.is_empty() && is_plain { &chunk[..] } else { output };
+                let start = if output.is_empty() && is_plain { &chunk[..] } else { &output[..] };
                 if self.kind == Kind::Data && hedgerow_html::is_binary(start) {
                     return Ok(self.pass(gathered));
                 }
-                if let Err(error) = pushed.and_then(|()| coding::check_size(gathered.coded.len())) {
+                let decoded = output.len();
+                let length = gathered.sent_length().filter(|_| !self.is_by_lines() && decoded > 0);
+                if let Err(error) = pushed.and(coding::check_size(length.unwrap_or(0))) {
                     return Ok(self.give_up(gathered, &error));
                 }
                 self.state = State::Gathering(gathered);
-                // Only its start changes, so a document of any size goes through.
-                let is_ready =
-                    self.kind == Kind::Markdown && self.gathered() >= markdown::MAX_HEAD_BYTES;
+                let is_ready = self.kind == Kind::Markdown && decoded >= markdown::MAX_HEAD_BYTES;
                 if is_ready { self.pause() } else { Ok(Step::default()) }
             }
         }
@@ -136,21 +183,21 @@ impl Transit {
         let Amended { bytes, stated, closing, sequel } = *amended;
         let encoder = self.adapt(&mut gathered, &stated);
         let Gathered { head, mut decoder, .. } = gathered;
-        decoder.output().drain(..length);
+        decoder.limit(MAX_BYTES);
+        *decoder.output() = decoder.output().split_off(length);
         let (tail, withholds) = (Tail::default(), self.format == Some(Format::Lines));
-        let mut stream = Stream { decoder, tail, closing, sequel, withholds, encoder };
+        let mut stream =
+            Stream { decoder, tail, closing, sequel, withholds, encoder, passed: length };
         let body = stream.pass(&self.exchange, &bytes)?;
         self.state = State::Streaming(stream);
         Ok(Step { head: Some(head), body, is_last: false })
     }
 
     fn open(&mut self) -> Option<(Change, usize)> {
-        let State::Gathering(gathered) = &mut self.state else { return None };
-        let decoded = gathered.decoder.output();
-        let is_fresh = gathered.tried.replace(decoded.len()) != Some(decoded.len());
-        is_fresh
-            .then(|| self.exchange.open(self.kind, self.format, &mut gathered.head, decoded))
-            .flatten()
+        let may_open = self.may_open();
+        let (State::Gathering(gathered), true) = (&mut self.state, may_open) else { return None };
+        gathered.note_try();
+        self.exchange.open(self.kind, self.format, &mut gathered.head, gathered.decoder.output())
     }
 
     /// The site's body has ended.
@@ -166,6 +213,7 @@ impl Transit {
     }
 
     fn rewrite(&self, mut gathered: Gathered) -> io::Result<Step> {
+        gathered.decoder.limit(MAX_BYTES);
         if let Err(error) = gathered.decoder.finish() {
             return Ok(self.give_up(gathered, &error));
         }
@@ -205,12 +253,9 @@ impl Transit {
         answer.map_or_else(|| self.pass(gathered), Step::from)
     }
 
-    /// All that has come, as it came.
     fn pass(&self, gathered: Gathered) -> Step {
-        let Gathered { mut head, mut decoder, mut coded, .. } = gathered;
+        let (mut head, body) = gathered.into_parts();
         self.exchange.sign(&mut head, &Stated::default());
-        let mut body = if decoder.is_identity() { take(decoder.output()) } else { Vec::new() };
-        body.append(&mut coded);
         Step { head: Some(head), body: body.into(), is_last: false }
     }
 }
@@ -219,37 +264,5 @@ impl From<http::Response<Bytes>> for Step {
     fn from(answer: http::Response<Bytes>) -> Self {
         let (head, body) = answer.into_parts();
         Self { head: Some(head), body, is_last: true }
-    }
-}
-
-impl Stream {
-    /// What can be sent of `first`, and of what has been decoded.
-    fn pass(&mut self, exchange: &Exchange, first: &[u8]) -> io::Result<Bytes> {
-        let mut decoded = take(self.decoder.output());
-        if self.withholds {
-            let lines = decoded.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
-            *self.decoder.output() = decoded.split_off(lines);
-            decoded = exchange.withhold_lines(decoded);
-        }
-        if let Some(mut sequel) = self.sequel.take().filter(|sequel| !sequel.is_over()) {
-            decoded = exchange.site.rewriter.resume(&mut sequel, &decoded);
-            self.sequel = Some(sequel);
-        }
-        let ready = self.tail.pass(&[first, &decoded].concat());
-        let Some(encoder) = &mut self.encoder else { return Ok(ready.into()) };
-        encoder.write_all(&ready)?;
-        encoder.flush()?;
-        Ok(take(encoder.get_mut()).into())
-    }
-
-    fn end(mut self, exchange: &Exchange) -> io::Result<Bytes> {
-        self.decoder.finish()?;
-        let rest = take(self.decoder.output());
-        let rest = if self.withholds { exchange.withhold_lines(rest) } else { rest };
-        let mut last = self.tail.pass(&rest);
-        last.extend(self.tail.end(&self.closing));
-        let Some(mut encoder) = self.encoder else { return Ok(last.into()) };
-        encoder.write_all(&last)?;
-        Ok(encoder.finish()?.into())
     }
 }

@@ -14,15 +14,15 @@ use crate::headers::{plain_answer, text};
 use crate::{kind, validators};
 
 impl Exchange {
-    /// The length of the request's body, if that may hold Hedgerow's work.
-    pub fn upload_to_mend(&self, request: &Parts) -> Option<usize> {
+    /// Whether the request's body may hold Hedgerow's work.
+    pub fn has_upload_to_mend(&self, request: &Parts) -> bool {
         let is_text = || {
             let extension = extension(&self.path);
             Format::of_extension(&extension).is_some() || kind::is_page(&request.headers)
         };
-        let length = text(&request.headers, header::CONTENT_LENGTH).parse().ok()?;
+        let length = || text(&request.headers, header::CONTENT_LENGTH).parse();
         let is_anonymous = request.method == Method::PUT && self.audience != Audience::Client;
-        (is_anonymous && length <= MAX_BYTES && is_text()).then_some(length)
+        is_anonymous && length().is_ok_and(|length: usize| length <= MAX_BYTES) && is_text()
     }
 
     /// The body as its owner wrote it, or the answer if that cannot be had.

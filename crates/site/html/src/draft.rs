@@ -58,6 +58,8 @@ pub struct Context<'a> {
     /// A person or the site's own page has asked for it. They get in the clear what a veil would
     /// cost them.
     pub is_for_insider: bool,
+    /// Its query excludes it. Anyone can add a query, so it loses the notice but keeps any veil.
+    pub is_waived: bool,
 }
 
 impl<'a> Context<'a> {
@@ -76,6 +78,7 @@ impl<'a> Context<'a> {
             bare: Bare::Fragment,
             language: "",
             is_for_insider: false,
+            is_waived: false,
         }
     }
 }

@@ -11,7 +11,7 @@ pub const MAX_DEPTH: usize = 2000;
 pub enum Error {
     #[error("nests elements over {MAX_DEPTH} deep")]
     TooDeep,
-    #[error("leaves so many formatting elements open that they outnumber its bytes")]
+    #[error("leaves too many formatting elements open, such as <font> or <b>")]
     TooTangled,
     #[error("is not valid {0}")]
     Encoding(&'static str),

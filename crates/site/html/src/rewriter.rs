@@ -82,6 +82,11 @@ impl Rewriter {
         self.0.excludes(path.strip_prefix('/').unwrap_or(path))
     }
 
+    /// Whether `excludePaths` covers it together with this query, which is as a request has it.
+    pub fn waives(&self, path: &str, query: &str) -> bool {
+        self.0.plan.exclude_paths.iter().any(|pattern| pattern.covers_query(path, query))
+    }
+
     /// In files, it replaces the work of any earlier run, so a second changes nothing.
     pub fn rewrite(&self, bytes: &[u8], context: &Context) -> Result<Page, Error> {
         Ok(self.run(bytes, context, Job::Protect)?.page)
@@ -130,7 +135,9 @@ impl Rewriter {
             Delivery::Files => Source::read(bytes, context)?,
             _ => Source::as_it_is(bytes, context.charset)?,
         };
-        let is_excluded = job == Job::Exclude || self.0.excludes(context.path);
+        let is_excluded = job == Job::Exclude
+            || self.0.excludes(context.path)
+            || context.is_waived && !self.0.plan.veils();
         let work = if is_excluded {
             // One that cannot be read loses nothing by it.
             let unveiling =
@@ -215,6 +222,7 @@ impl Rewriter {
             draft.add_veil(found, unveil, loading, context.is_for_insider, &mut report)?;
         }
         let notice = match context.draw {
+            _ if context.is_waived => None,
             Some(draw) => draw.snapshot.draw(draw.lot, &tree.language()),
             None => Some(site.snapshot.pick(&mut draft.rng, &tree.language())),
         };

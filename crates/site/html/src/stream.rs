@@ -34,6 +34,11 @@ impl Sequel {
         self.owed.is_paid() || self.read + self.seen.len() > MAX_READ
     }
 
+    /// What the next chunk may have it read again.
+    pub fn seen(&self) -> &str {
+        &self.seen
+    }
+
     pub(crate) fn pass(&mut self, site: &Site, chunk: &[u8]) -> Vec<u8> {
         let sent = self.seen.len();
         self.seen.extend(as_ascii(chunk));

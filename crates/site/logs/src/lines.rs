@@ -1,20 +1,23 @@
-//! A log's lines, whether it is gzipped or not.
+//! A log's lines, however it is compressed, and however they end.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
+use bzip2::bufread::MultiBzDecoder;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
+use lzma_rust2::XzReader;
 
 /// nginx and Apache allow a header 8 kB, and escaping makes it four times that at most.
 pub const MAX_LINE_BYTES: usize = 256 * 1024;
 const BUFFER: usize = 128 * 1024;
-const GZIP: [u8; 2] = [0x1f, 0x8b];
 
 pub struct Lines {
     reader: Box<dyn BufRead>,
     line: Vec<u8>,
+    /// What ended the last line, unless the file did.
+    end: Option<u8>,
 }
 
 impl Lines {
@@ -22,26 +25,40 @@ impl Lines {
         let source: Box<dyn Read> =
             if file == "-" { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };
         let mut source = BufReader::with_capacity(BUFFER, source);
-        let plain: Box<dyn Read> = if source.fill_buf()?.starts_with(&GZIP) {
-            Box::new(MultiGzDecoder::new(source))
-        } else {
-            Box::new(source)
+        let plain: Box<dyn Read> = match source.fill_buf()? {
+            [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(source)),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] => Box::new(zstd::Decoder::with_buffer(source)?),
+            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Box::new(XzReader::new(source, true)),
+            [b'B', b'Z', b'h', b'1'..=b'9', ..] => Box::new(MultiBzDecoder::new(source)),
+            _ => Box::new(source),
         };
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain);
-        Ok(Self { reader: Box::new(BufReader::with_capacity(BUFFER, text)), line: Vec::new() })
+        Ok(Self {
+            reader: Box::new(BufReader::with_capacity(BUFFER, text)),
+            line: Vec::new(),
+            end: None,
+        })
     }
 
-    /// A line that is over the limit is cut just past it.
-    pub fn next(&mut self) -> io::Result<Option<&[u8]>> {
+    /// Gives a line, and whether it was ended. One that is over the limit is cut just past it.
+    pub fn next(&mut self) -> io::Result<Option<(&[u8], bool)>> {
         self.line.clear();
-        let mut limited = self.reader.by_ref().take(MAX_LINE_BYTES as u64 + 1);
-        if limited.read_until(b'\n', &mut self.line)? == 0 {
-            return Ok(None);
+        if self.end.take() == Some(b'\r') && self.reader.fill_buf()?.starts_with(b"\n") {
+            self.reader.consume(1);
         }
-        if self.line.len() > MAX_LINE_BYTES && !self.line.ends_with(b"\n") {
-            self.reader.skip_until(b'\n')?;
-            return Ok(Some(&self.line));
+        while self.end.is_none() {
+            let waiting = self.reader.fill_buf()?;
+            if waiting.is_empty() {
+                break;
+            }
+            let length = memchr::memchr2(b'\n', b'\r', waiting).unwrap_or(waiting.len());
+            let room = MAX_LINE_BYTES + 1 - self.line.len();
+            self.line.extend(&waiting[..length.min(room)]);
+            self.end = waiting.get(length).copied();
+            self.reader.consume(length + usize::from(self.end.is_some()));
         }
-        Ok(Some(self.line.trim_ascii()))
+        let line =
+            if self.line.len() > MAX_LINE_BYTES { &self.line } else { self.line.trim_ascii() };
+        Ok((self.end.is_some() || !line.is_empty()).then_some((line, self.end.is_some())))
     }
 }

@@ -2,11 +2,16 @@
 
 use std::path::PathBuf;
 
+use crate::format::Template;
+
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Access logs of nginx, Apache or Caddy, plain or gzipped. - is standard input
+    /// Access logs of nginx, Apache, Caddy or Traefik, plain or compressed. - is standard input
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
+    /// The server's log_format or LogFormat string [default: told from each line]
+    #[arg(long, value_name = "STRING", alias = "log-format")]
+    pub(crate) format: Option<Template>,
     /// Print JSON in place of the table
     #[arg(long)]
     pub json: bool,

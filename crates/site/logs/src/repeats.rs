@@ -17,8 +17,15 @@ pub struct Repeats {
 }
 
 impl Repeats {
+    /// Of the line, and of the line without its `tail`. A line that was read while it was being
+    /// written has the second alone in common with what it becomes.
+    pub fn hashes(&mut self, line: &[u8], tail: usize) -> [i64; 2] {
+        let whole = self.hash(line);
+        [whole, if tail == 0 { whole } else { self.hash(&line[..line.len() - tail]) }]
+    }
+
     /// Databases hold these, so how they are made must never change.
-    pub fn hash(&mut self, line: &[u8]) -> i64 {
+    fn hash(&mut self, line: &[u8]) -> i64 {
         if self.recent.len() >= REMEMBERED {
             self.older = std::mem::take(&mut self.recent);
         }

@@ -21,6 +21,12 @@ pub struct Report {
     /// For standard error.
     #[serde(skip)]
     pub problems: Vec<String>,
+    /// A file or a request could not be read, so the figures are too low.
+    #[serde(skip)]
+    pub is_short: bool,
+    /// How many of the unreadable lines are no requests, and where the first is.
+    #[serde(skip)]
+    messages: (u64, String),
     #[serde(skip)]
     pub(crate) is_verified: bool,
     #[serde(skip)]
@@ -28,25 +34,46 @@ pub struct Report {
 }
 
 impl Report {
+    pub(crate) fn fail(&mut self, problem: String) {
+        self.problems.push(problem);
+        self.is_short = true;
+    }
+
     /// The line itself is not shown, since it may be a person's.
     pub(crate) fn pass_over(&mut self, place: fmt::Arguments, problem: &str) {
         self.unreadable += 1;
-        if self.unreadable <= NAMED_LINES {
+        if self.unreadable - self.messages.0 <= NAMED_LINES {
             self.problems.push(format!("{place}: the line {problem}"));
         }
     }
 
+    pub(crate) fn pass_over_message(&mut self, place: fmt::Arguments) {
+        if self.messages.0 == 0 {
+            self.messages.1 = place.to_string();
+        }
+        self.messages.0 += 1;
+        self.unreadable += 1;
+    }
+
     pub(crate) fn close(&mut self) {
-        if self.unreadable > NAMED_LINES {
-            let more = self.unreadable - NAMED_LINES;
+        let (messages, first) = &self.messages;
+        if self.unreadable - messages > NAMED_LINES {
+            let more = self.unreadable - messages - NAMED_LINES;
             self.problems.push(format!("{more} more lines could not be read"));
+        }
+        if *messages > 0 {
+            self.problems.push(format!(
+                "lines that do not look like requests: {messages}, the first at {first}. If they \
+                 are requests, give the server's format with --format"
+            ));
         }
     }
 
     fn table(&self) -> Vec<Vec<String>> {
-        let shown =
-            [true, true, true, true, self.is_verified, self.is_verified, true, self.has_robots];
-        let row = |cells: [String; 8]| {
+        let (checks, slows) =
+            (self.is_verified, self.crawlers.iter().any(|it| it.counts.slowed > 0));
+        let shown = [true, true, true, true, checks, checks, true, self.has_robots, slows, true];
+        let row = |cells: [String; 10]| {
             cells
                 .into_iter()
                 .zip(shown)
@@ -62,6 +89,8 @@ impl Report {
             "Forged",
             "Refused",
             "Disobedient",
+            "Slowed",
+            "Peak a minute",
         ];
         let rows = self.crawlers.iter().map(|Visitor { name, operator, kind, counts }| {
             row([
@@ -73,6 +102,8 @@ impl Report {
                 counts.forged.to_string(),
                 counts.refused.to_string(),
                 counts.disobedient.to_string(),
+                counts.slowed.to_string(),
+                counts.peak.to_string(),
             ])
         });
         [row(head.map(String::from))].into_iter().chain(rows).collect()

@@ -8,12 +8,16 @@ use std::sync::Arc;
 use futures_util::{StreamExt, stream};
 use hedgerow_config::Config;
 use hedgerow_crawlers::robots::Rules;
-use hedgerow_crawlers::{Catalogue, Counts, Crawler, Policy, Request, Standing, Visitor};
+use hedgerow_crawlers::{
+    Catalogue, Counts, Crawler, Fate, Line, Pace, Policy, Request, Standing, Visitor, is_asset,
+    is_free,
+};
 use hedgerow_lookups::Verifier;
 use serde::de::IgnoredAny;
 
-use crate::entry::Entry;
-use crate::lines::Lines;
+use crate::entry::{Entry, NO_REQUEST, Problem};
+use crate::format::Template;
+use crate::lines::{Lines, MAX_LINE_BYTES};
 use crate::options::Arguments;
 use crate::repeats::Repeats;
 use crate::report::Report;
@@ -23,25 +27,25 @@ type Claim = (Arc<Crawler>, IpAddr);
 
 const BATCH: usize = 2048;
 const MAX_TARGET_BYTES: usize = 1024;
-const FORBIDDEN: u16 = 403;
 
 /// A crawler's line that waits for its batch.
-struct Line {
-    hash: i64,
+struct Waiting {
+    hashes: [i64; 2],
     crawler: Arc<Crawler>,
     /// Unix milliseconds.
     time: i64,
     target: String,
     address: Option<IpAddr>,
-    refused: bool,
+    fate: Fate,
 }
 
 pub struct Tally {
     catalogue: Catalogue,
     verifier: Option<Verifier>,
     robots: Option<Rules>,
-    batch: Vec<Line>,
-    sums: HashMap<Arc<Crawler>, Counts>,
+    format: Option<Template>,
+    batch: Vec<Waiting>,
+    sums: HashMap<Arc<Crawler>, (Counts, Pace)>,
     report: Report,
 }
 
@@ -57,32 +61,37 @@ impl Tally {
             Err(error) => Err(hedgerow_config::Error::Read(file.clone(), error)),
         });
         let robots = robots.transpose()?;
-        let report = Report {
-            version: 1,
-            is_verified: arguments.verify,
-            has_robots: robots.is_some(),
-            ..Report::default()
-        };
-        let verifier = arguments.verify.then(|| Verifier::new(&catalogue, &settings));
+        let mut report = Report::default();
+        (report.version, report.is_verified, report.has_robots) =
+            (1, arguments.verify, robots.is_some());
+        let verifier = arguments.verify.then(|| Verifier::new(&settings));
         let (batch, sums) = Default::default();
-        Ok(Self { catalogue, verifier, robots, batch, sums, report })
+        Ok(Self {
+            catalogue,
+            verifier,
+            robots,
+            format: arguments.format.clone(),
+            batch,
+            sums,
+            report,
+        })
     }
 
     /// A file or a line that cannot be read is named in the report, and the rest go on.
     ///
     /// `keep` takes each batch of crawlers' lines, and says how many were new to it. A line comes
-    /// with a hash that is the same whenever it is read, and in whichever file.
+    /// with hashes that are the same whenever it is read, and in whichever file.
     pub async fn count<E>(
         mut self,
         files: &[PathBuf],
-        keep: Option<impl AsyncFn(&[(i64, Request)]) -> Result<usize, E>>,
+        keep: Option<impl AsyncFn(&[Line]) -> Result<usize, E>>,
     ) -> Result<Report, E> {
         for file in files {
             self.read(file, keep.as_ref()).await?;
         }
         self.flush(keep.as_ref()).await?;
         let Self { sums, mut report, .. } = self;
-        report.crawlers.extend(sums.into_iter().map(|(crawler, counts)| {
+        report.crawlers.extend(sums.into_iter().map(|(crawler, (counts, _))| {
             let (name, operator) = (crawler.name.clone(), crawler.operator.clone());
             Visitor { name, operator, kind: crawler.kind(), counts }
         }));
@@ -94,28 +103,36 @@ impl Tally {
     async fn read<E>(
         &mut self,
         file: &Path,
-        keep: Option<&impl AsyncFn(&[(i64, Request)]) -> Result<usize, E>>,
+        keep: Option<&impl AsyncFn(&[Line]) -> Result<usize, E>>,
     ) -> Result<(), E> {
         let (name, mut repeats) = (file.display(), Repeats::default());
         let mut lines = match Lines::open(file) {
             Ok(lines) => lines,
             Err(error) => {
-                self.report.problems.push(format!("{name}: {error}"));
+                self.report.fail(format!("{name}: {error}"));
                 return Ok(());
             }
         };
+        let (before, mut has_agent) = (self.report.requests, false);
         for number in 1u64.. {
             match lines.next() {
                 Ok(None) => break,
-                Ok(Some([])) => {}
-                Ok(Some(line)) => match format::parse(line) {
-                    Ok(entry) => self.take(entry, || keep.map_or(0, |_| repeats.hash(line))),
-                    Err(problem) => self.report.pass_over(format_args!("{name}:{number}"), problem),
-                },
+                Ok(Some(([], _))) => {}
+                Ok(Some((line, is_ended))) => {
+                    match self.read_line(line, keep.map(|_| &mut repeats)) {
+                        Ok(has_one) => has_agent |= has_one,
+                        Err(NO_REQUEST) => {
+                            self.report.pass_over_message(format_args!("{name}:{number}"))
+                        }
+                        Err(problem) => {
+                            self.report.pass_over(format_args!("{name}:{number}"), problem);
+                            // The server may be writing it just now.
+                            self.report.is_short |= is_ended;
+                        }
+                    }
+                }
                 Err(error) => {
-                    self.report
-                        .problems
-                        .push(format!("{name}:{number}: the rest is lost: {error}"));
+                    self.report.fail(format!("{name}:{number}: the rest is lost: {error}"));
                     break;
                 }
             }
@@ -123,26 +140,51 @@ impl Tally {
                 self.flush(keep).await?;
             }
         }
+        if self.report.requests > before && !has_agent {
+            self.report.fail(format!(
+                "{name}: no line has a user agent. Have the server log it, or name it with --format"
+            ));
+        }
         Ok(())
     }
 
-    fn take(&mut self, entry: Entry, hash: impl FnOnce() -> i64) {
+    /// Says whether it has a user agent.
+    fn read_line(&mut self, line: &[u8], repeats: Option<&mut Repeats>) -> Result<bool, Problem> {
+        if line.len() > MAX_LINE_BYTES {
+            return Err("is over the limit of 256 KiB");
+        }
+        let own = format::unwrapped(line);
+        let entry = format::parse(&own, self.format.as_ref()).map_err(|problem| {
+            let is_named = self.catalogue.identify(&own).is_some_and(|crawler| crawler.is_named());
+            if is_named || format::seems_request(&own) { problem } else { NO_REQUEST }
+        })?;
+        let (has_agent, tail) =
+            (!entry.agent.is_empty(), if line.ends_with(&own) { entry.tail } else { 0 });
+        self.take(entry, || repeats.map(|it| it.hashes(line, tail)).unwrap_or_default());
+        Ok(has_agent)
+    }
+
+    fn take(&mut self, entry: Entry, hashes: impl FnOnce() -> [i64; 2]) {
         self.report.requests += 1;
         let signer = entry.signer.as_deref().map(str::as_bytes);
         let Some(crawler) = self.catalogue.identify_signed(&entry.agent, signer) else { return };
-        self.batch.push(Line {
-            hash: hash(),
+        self.batch.push(Waiting {
+            hashes: hashes(),
             crawler: crawler.clone(),
             time: entry.time,
             target: entry.target[..entry.target.floor_char_boundary(MAX_TARGET_BYTES)].into(),
             address: entry.address,
-            refused: entry.status == FORBIDDEN,
+            fate: match entry.status {
+                403 => Fate::Refused,
+                429 => Fate::Slowed,
+                _ => Fate::Served,
+            },
         });
     }
 
     async fn standings(&self) -> HashMap<Claim, Standing> {
         let Some(verifier) = &self.verifier else { return HashMap::new() };
-        let claim = |line: &Line| Some((line.crawler.clone(), line.address?));
+        let claim = |line: &Waiting| Some((line.crawler.clone(), line.address?));
         let claims: HashSet<_> = self.batch.iter().filter_map(claim).collect();
         let checks = stream::iter(claims).map(|(crawler, address)| async move {
             let standing = verifier.settled(&crawler, address).await;
@@ -153,17 +195,23 @@ impl Tally {
 
     async fn flush<E>(
         &mut self,
-        keep: Option<&impl AsyncFn(&[(i64, Request)]) -> Result<usize, E>>,
+        keep: Option<&impl AsyncFn(&[Line]) -> Result<usize, E>>,
     ) -> Result<(), E> {
         let (standings, mut requests) = (self.standings().await, Vec::new());
-        for Line { hash, crawler, time, target, address, refused } in &self.batch {
+        for Waiting { hashes, crawler, time, target, address, fate } in &self.batch {
             let standing = address.and_then(|address| standings.get(&(crawler.clone(), address)));
+            let standing = standing.copied().unwrap_or_default();
             let robots = self.robots.as_mut().filter(|_| !target.is_empty());
             let forbidden = robots.is_some_and(|rules| rules.forbids(crawler, target));
-            let counts = Counts::of(1, standing.copied().unwrap_or_default(), *refused, forbidden);
-            *self.sums.entry(crawler.clone()).or_default() += counts;
-            let (name, kind) = (&crawler.name, crawler.kind());
-            requests.push((*hash, Request { name, kind, time: *time, target, counts }));
+            let (sum, pace) = self.sums.entry(crawler.clone()).or_default();
+            let path = target.split('?').next().unwrap_or_default();
+            let is_its_page = !is_asset(path) && !is_free(path) && standing != Standing::Forged;
+            let peak = pace.add(*time, is_its_page.into());
+            let counts = Counts { peak, ..Counts::of(1, standing, *fate, forbidden) };
+            *sum += counts;
+            let request =
+                Request { name: &crawler.name, kind: crawler.kind(), time: *time, target, counts };
+            requests.push(Line { hashes: *hashes, request });
         }
         if let Some(keep) = keep {
             *self.report.added.get_or_insert(0) += keep(&requests).await?;

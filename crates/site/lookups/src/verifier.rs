@@ -2,28 +2,39 @@
 
 use std::collections::HashMap;
 use std::net::IpAddr;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use hedgerow_crawlers::{Catalogue, Crawler, Settings, Standing};
+use hedgerow_crawlers::{Crawler, Settings, Standing};
 use reqwest::Client;
 use reqwest::redirect::{Attempt, Policy};
 use web_bot_auth::keyring::KeyRing;
 
 use crate::address::is_public;
 use crate::lookup::Answer::{self, Awaited, Ready};
-use crate::published::{Published, Ranges};
+use crate::published::{Copy, Document, Published, Ranges};
 use crate::reverse::{MAX_LOOKUPS, Reverse};
 use crate::signature::{DIRECTORY, Signed};
 
 const MAX_REDIRECTS: usize = 3;
 
+/// Only the catalogue and the owner's settings give URLs, so there are few.
+struct ByUrl<T>(Mutex<HashMap<String, Arc<Published<T>>>>);
+
+impl<T: Document> ByUrl<T> {
+    fn get(&self, url: &str, client: &Client) -> Answer<Copy<T>> {
+        let mut known = self.0.lock().expect("nothing panics while holding this lock");
+        if !known.contains_key(url) {
+            known.insert(url.into(), Published::new(url.into()));
+        }
+        known[url].get(client)
+    }
+}
+
 pub struct Verifier {
     is_on: bool,
     resolver: Option<std::net::SocketAddr>,
-    /// By URL.
-    lists: HashMap<String, Arc<Published<Ranges>>>,
-    /// By the signer's origin.
-    keys: HashMap<String, Arc<Published<KeyRing>>>,
+    lists: ByUrl<Ranges>,
+    keys: ByUrl<KeyRing>,
     /// These two are made at first use. `None` if the machine cannot have one.
     client: OnceLock<Option<Client>>,
     reverse: OnceLock<Option<Arc<Reverse>>>,
@@ -48,25 +59,32 @@ impl Verifier {
     /// How many calls of [`Self::settled`] may wait at once.
     pub const WIDTH: usize = MAX_LOOKUPS / 2;
 
-    pub fn new(catalogue: &Catalogue, settings: &Settings) -> Self {
-        let crawlers = || catalogue.crawlers().iter();
-        let list = |url: &String| (url.clone(), Published::new(url.clone()));
-        let keys =
-            |origin: &String| (origin.clone(), Published::new(format!("{origin}{DIRECTORY}")));
+    pub fn new(settings: &Settings) -> Self {
         Self {
             is_on: settings.lookups != Some(false),
             resolver: settings.resolver,
-            lists: crawlers().flat_map(|crawler| &crawler.ranges).map(list).collect(),
-            keys: crawlers().flat_map(|crawler| &crawler.signer).map(keys).collect(),
+            lists: ByUrl(Mutex::default()),
+            keys: ByUrl(Mutex::default()),
             client: OnceLock::new(),
             reverse: OnceLock::new(),
         }
     }
 
+    pub fn is_on(&self) -> bool {
+        self.is_on
+    }
+
+    /// Whether either can take the other's place.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.is_on, self.resolver) == (other.is_on, other.resolver)
+    }
+
     /// By its signature, with the keys that are at hand.
     pub fn by_signature(&self, crawler: &Crawler, request: &Signed) -> Standing {
         let signer = crawler.signer.as_ref().filter(|_| self.is_on && request.has_signature());
-        let copy = signer.and_then(|signer| Some(self.keys[signer].get(self.client()?)));
+        let copy = signer.and_then(|signer| {
+            Some(self.keys.get(&format!("{signer}{DIRECTORY}"), self.client()?))
+        });
         match copy {
             Some(Ready(copy)) => copy.document.map(|keys| request.check(&keys)).unwrap_or_default(),
             _ => Standing::Unchecked,
@@ -111,7 +129,7 @@ impl Verifier {
         }
         let mut is_sure = true;
         for url in &crawler.ranges {
-            match self.client().map(|client| self.lists[url].get(client)) {
+            match self.client().map(|client| self.lists.get(url, client)) {
                 Some(Awaited(wait)) => return Awaited(wait),
                 Some(Ready(copy))
                     if copy.document.as_ref().is_some_and(|list| list.contains(address)) =>

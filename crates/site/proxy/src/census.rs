@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::mem::take;
 use std::net::IpAddr;
-use std::sync::Arc;
-use std::time::Instant;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 
-use hedgerow_crawlers::robots::Rules;
-use hedgerow_crawlers::{Crawler, Standing, Traffic};
+use hedgerow_collector::Site;
+use hedgerow_crawlers::{Crawler, Fate, Standing};
+use http::Uri;
 
 /// Past these many in a round, a request still counts, but for no page, or from no address.
 const MAX_TARGETS: usize = 500;
@@ -16,11 +16,46 @@ const MAX_TARGET_BYTES: usize = 1024;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Sighting {
+    pub site: Arc<Site>,
     pub crawler: Arc<Crawler>,
     pub address: Option<IpAddr>,
     /// As far as it was known at the time.
     pub standing: Standing,
-    pub refused: bool,
+    pub is_page: bool,
+    pub fate: Fate,
+}
+
+impl Sighting {
+    /// For a request that named no crawler. It may be a person's, so nothing is kept of it.
+    pub fn over_budget(site: Arc<Site>) -> Self {
+        static ANYONE: LazyLock<Arc<Crawler>> = LazyLock::new(|| {
+            let mut anyone = Crawler::default();
+            anyone.name = Crawler::OVER_BUDGET.into();
+            anyone.into()
+        });
+        let (crawler, standing) = (ANYONE.clone(), Standing::Unchecked);
+        Self { site, crawler, address: None, standing, is_page: false, fate: Fate::Slowed }
+    }
+}
+
+/// A request in flight. It is noted when this is dropped, and so even if its sender hangs up.
+pub struct Note<'a> {
+    census: &'a Census,
+    sighting: Option<Sighting>,
+    target: Uri,
+}
+
+impl Note<'_> {
+    pub fn set(&mut self, fate: Fate) {
+        self.sighting.iter_mut().for_each(|sighting| sighting.fate = fate);
+    }
+}
+
+impl Drop for Note<'_> {
+    fn drop(&mut self) {
+        let target = self.target.path_and_query().map_or("", |target| target.as_str());
+        self.sighting.take().into_iter().for_each(|sighting| self.census.note(sighting, target));
+    }
 }
 
 #[derive(Default)]
@@ -30,25 +65,16 @@ struct Round {
     targets: usize,
 }
 
-/// What lasts from one round to the next.
 #[derive(Default)]
-pub struct Ledger {
-    pub unsaved: Traffic,
-    pub is_failing: bool,
-    pub robots: Option<Rules>,
-    /// When the site was last asked for its robots.txt.
-    pub asked: Option<Instant>,
-}
-
-#[derive(Default)]
-pub struct Census {
-    round: std::sync::Mutex<Round>,
-    pub ledger: tokio::sync::Mutex<Ledger>,
-}
+pub struct Census(Mutex<Round>);
 
 impl Census {
-    fn round(&self) -> std::sync::MutexGuard<'_, Round> {
-        self.round.lock().expect("nothing panics while holding this lock")
+    fn round(&self) -> MutexGuard<'_, Round> {
+        self.0.lock().expect("nothing panics while holding this lock")
+    }
+
+    pub fn begin(&self, sighting: Sighting, target: Uri) -> Note<'_> {
+        Note { census: self, sighting: Some(sighting), target }
     }
 
     /// Ends the round.

@@ -1,98 +1,116 @@
 //! Once a second, checks what the census and the lessons have noted against lookups and
 //! robots.txt, which may take a while, and hands the sums to the collector.
 
+use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::Duration;
 
+use futures_util::future::join_all;
 use futures_util::{StreamExt, stream};
-use hedgerow_crawlers::{Counts, Crawler, Request, Standing, Traffic};
+use hedgerow_collector::Site;
+use hedgerow_crawlers::{Counts, Crawler, Pace, Request, Standing, Traffic};
 use hedgerow_lookups::Verifier;
 use tokio::time::{Instant, timeout_at};
 
-use crate::census::{Ledger, Sighting};
-use crate::proxy::Proxy;
+use crate::census::Sighting;
+use crate::front::Front;
+use crate::shared::Shared;
 
-const ROUND: Duration = Duration::from_secs(1);
-/// For the lookups of one round. What they have not settled by then is unchecked.
-const PATIENCE: Duration = Duration::from_secs(5);
-/// While the database is away, sums wait in memory with at most this many pages.
+/// While the database is away, a site's sums wait in memory with at most this many pages.
 const MAX_UNSAVED_PAGES: usize = 5000;
 
-impl Proxy {
-    pub(crate) async fn keep_counting(&self) {
-        loop {
-            tokio::time::sleep(ROUND).await;
-            self.count(Instant::now() + PATIENCE).await;
-        }
+/// What lasts from one round to the next.
+#[derive(Default)]
+pub struct Ledger {
+    unsaved: HashMap<Arc<Site>, Traffic>,
+    paces: HashMap<(Arc<Site>, Arc<Crawler>), Pace>,
+    is_failing: bool,
+}
+
+struct Round<'a> {
+    fronts: &'a [Arc<Front>],
+    /// What lookups have not settled by then is unchecked.
+    deadline: Instant,
+}
+
+impl Round<'_> {
+    /// `None` for a site that a reload has taken away. Its last requests count all the same.
+    fn front(&self, site: &Site) -> Option<&Front> {
+        let has_it = |front: &&Arc<Front>| front.origins.iter().any(|origin| **origin == *site);
+        self.fronts.iter().find(has_it).map(|front| &**front)
     }
 
-    /// Lets the round that is under way end, and saves the rest.
-    pub(crate) async fn stop_counting(&self) {
-        tokio::time::timeout(2 * PATIENCE, self.count(Instant::now() + ROUND)).await.ok();
+    async fn look_up(&self, site: &Site, crawler: &Arc<Crawler>, address: IpAddr) -> Standing {
+        let Some(front) = self.front(site) else { return Standing::Unchecked };
+        let settled = front.verifier.settled(crawler, address);
+        timeout_at(self.deadline, settled).await.unwrap_or_default()
     }
 
-    async fn look_up(
-        &self,
-        crawler: &Arc<Crawler>,
-        address: IpAddr,
-        deadline: Instant,
-    ) -> Standing {
-        timeout_at(deadline, self.verifier.settled(crawler, address)).await.unwrap_or_default()
-    }
-
-    async fn count(&self, deadline: Instant) {
-        let ledger = &mut *self.census.ledger.lock().await;
-        let (seen, time) = (self.census.take(), jiff::Timestamp::now());
+    async fn add_up(&self, shared: &Shared, ledger: &mut Ledger) {
+        let (seen, time) = (shared.census.take(), jiff::Timestamp::now().as_millisecond());
         let checks = stream::iter(seen).map(|(mut sighting, targets)| async move {
             if let (Standing::Unchecked, Some(address)) = (sighting.standing, sighting.address) {
-                sighting.standing = self.look_up(&sighting.crawler, address, deadline).await;
+                sighting.standing = self.look_up(&sighting.site, &sighting.crawler, address).await;
             }
             (sighting, targets)
         });
         let checked: Vec<_> = checks.buffer_unordered(Verifier::WIDTH).collect().await;
-        if !checked.is_empty() {
-            self.refresh_robots(ledger).await;
-        }
-        for (Sighting { crawler, standing, refused, .. }, targets) in checked {
+        let was_seen = |front: &&Arc<Front>| checked.iter().any(|(it, _)| it.site == *front.name());
+        join_all(self.fronts.iter().filter(was_seen).map(|front| front.refresh_robots())).await;
+        for (Sighting { site, crawler, standing, is_page, fate, .. }, targets) in checked {
+            let mut robots = match self.front(&site) {
+                Some(front) => Some(front.robots.lock().await),
+                None => None,
+            };
+            let pace = ledger.paces.entry((site.clone(), crawler.clone())).or_default();
+            let is_its_page = is_page && standing != Standing::Forged;
+            let peak = pace.add(time, if is_its_page { targets.values().sum() } else { 0 });
+            let unsaved = ledger.unsaved.entry(site).or_default();
             for (target, requests) in targets {
-                let robots = ledger.robots.as_mut().filter(|_| !target.is_empty());
-                let forbidden = robots.is_some_and(|rules| rules.forbids(&crawler, &target));
-                let has_room = ledger.unsaved.pages.len() < MAX_UNSAVED_PAGES;
-                ledger.unsaved.add(Request {
+                let rules = robots.as_mut().and_then(|robots| robots.rules.as_mut());
+                let forbidden =
+                    !target.is_empty() && rules.is_some_and(|it| it.forbids(&crawler, &target));
+                let has_room = unsaved.pages.len() < MAX_UNSAVED_PAGES;
+                unsaved.add(Request {
                     name: &crawler.name,
                     kind: crawler.kind(),
-                    time: time.as_millisecond(),
+                    time,
                     target: if has_room { &target } else { "" },
-                    counts: Counts::of(requests, standing, refused, forbidden),
+                    counts: Counts { peak, ..Counts::of(requests, standing, fate, forbidden) },
                 });
             }
         }
-        self.teach(deadline).await;
-        self.save(ledger).await;
     }
 
     /// With the database away the lessons are dropped, which only makes learning slower.
-    async fn teach(&self, deadline: Instant) {
-        let (until, mut pages) = (jiff::Timestamp::now().as_millisecond(), self.lessons.take());
+    async fn teach(&self, shared: &Shared) {
+        let (until, mut pages) = (jiff::Timestamp::now().as_millisecond(), shared.lessons.take());
         for page in pages.iter_mut().filter(|page| page.standing == Standing::Unchecked) {
-            page.standing = self.look_up(&page.crawler, page.address, deadline).await;
+            page.standing = self.look_up(&page.site, &page.crawler, page.address).await;
         }
-        if let Some(collector) = self.own.collector() {
+        if let Some(collector) = shared.collector.collector() {
             collector.add_served(pages).await.ok();
             collector.has_all_served_before(until);
         }
     }
+}
 
-    async fn save(&self, ledger: &mut Ledger) {
-        let collector = self.own.collector().filter(|_| !ledger.unsaved.periods.is_empty());
-        let Some(collector) = collector else { return };
-        let result = collector.add_traffic(self.own.site(), &ledger.unsaved).await;
-        match &result {
-            Ok(()) => ledger.unsaved = Traffic::default(),
-            Err(error) if !ledger.is_failing => tracing::warn!(%error, "counts wait in memory"),
-            Err(_) => {}
-        }
-        ledger.is_failing = result.is_err();
+async fn save(shared: &Shared, ledger: &mut Ledger) {
+    let Some(collector) = shared.collector.collector() else { return };
+    while let Some((site, traffic)) = ledger.unsaved.iter().next() {
+        let (site, result) = (site.clone(), collector.add_traffic(site, traffic).await);
+        match (result, std::mem::replace(&mut ledger.is_failing, true)) {
+            (Ok(()), _) => ledger.unsaved.remove(&site),
+            (Err(error), false) => return tracing::warn!(%error, "counts wait in memory"),
+            (Err(_), true) => return,
+        };
+        ledger.is_failing = false;
     }
+}
+
+pub async fn count(shared: &Shared, fronts: &[Arc<Front>], ledger: &mut Ledger, deadline: Instant) {
+    let round = Round { fronts, deadline };
+    round.add_up(shared, ledger).await;
+    round.teach(shared).await;
+    save(shared, ledger).await;
 }

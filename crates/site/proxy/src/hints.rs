@@ -3,7 +3,7 @@
 use std::future::poll_fn;
 use std::task::Poll;
 
-use hedgerow_collector::Interim;
+use hedgerow_server::Interim;
 use http::{Method, Request, Version, header};
 
 /// Lets no hint out after the response that it is for.

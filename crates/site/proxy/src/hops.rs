@@ -66,11 +66,12 @@ pub fn distrust(request: &mut HeaderMap) -> bool {
 }
 
 /// Adds this hop to what the trusted ones before it have said.
-pub fn introduce(request: &mut HeaderMap, peer: IpAddr, version: Version) {
-    let peer = peer.to_canonical().to_string();
-    let chain: Vec<_> = listed(request, FORWARDED_FOR).chain([&*peer]).collect();
-    if let Ok(chain) = HeaderValue::try_from(chain.join(", ")) {
-        request.insert(FORWARDED_FOR, chain);
+pub fn introduce(request: &mut HeaderMap, peer: Option<IpAddr>, version: Version) {
+    if let Some(peer) = peer.map(|peer| peer.to_canonical().to_string()) {
+        let chain: Vec<_> = listed(request, FORWARDED_FOR).chain([&*peer]).collect();
+        if let Ok(chain) = HeaderValue::try_from(chain.join(", ")) {
+            request.insert(FORWARDED_FOR, chain);
+        }
     }
     request.entry("x-forwarded-proto").or_insert(HeaderValue::from_static("http"));
     if let Some(host) = request.get(header::HOST).cloned() {

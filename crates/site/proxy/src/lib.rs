@@ -1,19 +1,27 @@
 //! `hedgerow proxy`: stands in front of a site, and protects its pages as they are served.
 //!
 //! ```text
-//! server ─▶ gate ─▶ relay ─▶ hops ─▶ upstream ─▶ page ─▶ the client
-//!            │        └─▶ own: the collector, under /.hedgerow/
-//!            └─▶ census, lessons ─▶ counting ─▶ own
+//! proxy ─▶ a site's front: gate ─▶ budget ─▶ relay ─▶ hops ─▶ upstream ─▶ page ─▶ the client
+//!                           │                  └─▶ own: the collector, under /.hedgerow/
+//!                           └─▶ census, lessons ─▶ counting ─▶ the collector
 //! ```
 //!
 //! `hedgerow-exchange` decides what happens to a request and a page. This crate moves the bytes,
 //! and keeps the rules of RFC 9110 for a gateway. No page waits for the database. The environment,
 //! signals and listening sockets are the caller's.
 //!
+//! A *front* is one site under one set of settings. A reload makes new fronts, and what must outlast
+//! it is in `shared`.
+//!
 //! The crate is internal. The command's flags and the routes are the public interface.
 
+mod budget;
 mod census;
+mod config;
+mod connect;
 mod counting;
+mod failure;
+mod front;
 mod gate;
 mod hints;
 mod hops;
@@ -24,14 +32,16 @@ mod own;
 mod page;
 mod proxy;
 mod relay;
-mod server;
+mod shared;
 mod site_files;
+mod upload;
 mod upstream;
 
-pub use options::{Arguments, Config};
+pub use config::Config;
+pub use options::Arguments;
 pub use proxy::Proxy;
 
-/// What keeps a proxy from starting.
+/// What keeps a proxy from starting, or from taking new settings.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

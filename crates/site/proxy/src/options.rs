@@ -3,68 +3,58 @@
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use hedgerow_collector::{Network, Serve, Share, Site};
-use hedgerow_config::{Flags, Read};
+use hedgerow_collector::{Network, Share, Site};
+use hedgerow_config::Flags;
+use hedgerow_crawlers::RateRule;
 use hedgerow_exchange::Prefix;
-use hedgerow_settings::{PathPattern, Plan};
-use serde::Deserialize;
+use hedgerow_settings::PathPattern;
+use serde::{Deserialize, Deserializer};
 
-use crate::Error;
-
-/// All that a proxy starts with.
-pub struct Config {
-    pub(crate) plan: Plan,
-    pub(crate) crawlers: hedgerow_crawlers::Settings,
-    /// For its collector.
-    pub(crate) serve: Serve,
-    pub proxy: Section,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Sections {
-    serve: Serve,
-    proxy: Section,
-}
+use crate::connect::Address;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    section: Section,
+    pub(crate) section: Section,
     #[command(flatten)]
-    page: Flags,
+    pub(crate) page: Flags,
     /// A SQLite file, made if missing, or a postgres:// URL [default: hedgerow.db]
     #[arg(long, value_name = "FILE_OR_POSTGRES_URL")]
-    db: Option<String>,
+    pub(crate) db: Option<String>,
     /// An address or network whose forwarded headers are believed, such as 127.0.0.1
     #[arg(long = "trusted-proxy", value_name = "NETWORK", num_args = 1..)]
-    trusted_proxies: Vec<Network>,
+    pub(crate) trusted_proxies: Vec<Network>,
     /// The site's public origin, which names it in the database [default: the upstream]
     #[arg(long = "site", value_name = "ORIGIN", num_args = 1..)]
-    sites: Vec<Site>,
+    pub(crate) sites: Vec<Site>,
     /// The share of visitors that get no notice, to measure lift against: 0 to 0.5 [default: the
     /// snapshot's, or 0]
     #[arg(long, value_name = "SHARE")]
-    control: Option<Share>,
+    pub(crate) control: Option<Share>,
     /// Answer 403 to a request that is proved not to come from the crawler that it names
     #[arg(long)]
-    refuse_forgers: bool,
+    pub(crate) refuse_forgers: bool,
     /// Check no crawler's name, and so ask nothing of its operator or of DNS
     #[arg(long)]
-    no_lookups: bool,
+    pub(crate) no_lookups: bool,
     /// The settings file [default: hedgerow.toml, if there is one]
     #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub(crate) config: Option<PathBuf>,
+    /// Check the settings, and exit
+    #[arg(long)]
+    pub check: bool,
 }
 
 /// The `[proxy]` section.
-#[derive(clap::Args, Default, Deserialize)]
+#[derive(clap::Args, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Section {
-    /// Where the site is running, such as http://127.0.0.1:3000
+    /// Where the site is running, such as http://127.0.0.1:3000 or unix:PATH. Repeat it to share
+    /// the requests between servers
     #[arg(long, value_name = "URL")]
-    pub upstream: Option<Site>,
-    /// The address and port to listen on [default: 127.0.0.1:8788]
+    #[serde(deserialize_with = "one_or_more")]
+    pub upstream: Vec<Address>,
+    /// The address and port to listen on, or unix:PATH [default: 127.0.0.1:8788]
     #[arg(long, value_name = "ADDR")]
     pub listen: Option<String>,
     /// Where the dashboard listens, if HEDGEROW_ADMIN_TOKEN is set [default: 127.0.0.1:8787]
@@ -74,6 +64,17 @@ pub struct Section {
     /// Answer 403 to this crawler, such as GPTBot, or kind, such as training. May be repeated
     #[arg(long, value_name = "NAME_OR_KIND", value_delimiter = ',')]
     pub refuse: Vec<String>,
+    /// Pages a minute for one named crawler, across all of its addresses [default: no limit]
+    #[arg(long, value_name = "N")]
+    #[serde(alias = "crawler-rate", alias = "crawler_rate")]
+    pub crawler_rate: Option<u32>,
+    /// Pages a minute for one address, or one IPv6 network [default: no limit]
+    #[arg(long, value_name = "N")]
+    #[serde(alias = "visitor-rate", alias = "visitor_rate")]
+    pub visitor_rate: Option<u32>,
+    /// The megabytes that pages on their way through may take, 64 or more [default: 256]
+    #[arg(long, value_name = "MB")]
+    pub memory: Option<u32>,
     /// Leave this path wholly alone, as WordPress's admin pages are. May be repeated
     #[arg(long, value_name = "PATH")]
     pub skip: Vec<PathPattern>,
@@ -89,33 +90,38 @@ pub struct Section {
     /// The path under which browsers ask for Hedgerow's own files [default: /.hedgerow/]
     #[arg(long, value_name = "PATH")]
     pub prefix: Option<Prefix>,
+    #[arg(skip)]
+    pub budgets: Vec<RateRule>,
+    #[arg(skip)]
+    #[serde(rename = "sites")]
+    pub hosted: Vec<Hosted>,
 }
 
-impl Arguments {
-    /// Lays the flags over the file's settings.
-    pub fn load(self, read: Read) -> Result<Config, Error> {
-        let (mut config, Sections { serve, proxy: file }) =
-            hedgerow_config::Config::load(self.config.as_deref(), read)?;
-        let (plan, flags) = (config.plan(&self.page, read)?, self.section);
-        config.crawlers.refuse.extend([file.refuse, flags.refuse].concat());
-        config.crawlers.refuse_forgers |= self.refuse_forgers;
-        if self.no_lookups {
-            config.crawlers.lookups = Some(false);
-        }
-        let proxy = Section {
-            upstream: flags.upstream.or(file.upstream),
-            listen: flags.listen.or(file.listen),
-            admin_listen: flags.admin_listen.or(file.admin_listen),
-            refuse: Vec::new(),
-            skip: [file.skip, flags.skip].concat(),
-            strict: flags.strict || file.strict,
-            timeout: flags.timeout.or(file.timeout),
-            fallback: flags.fallback.or(file.fallback),
-            prefix: flags.prefix.or(file.prefix),
-        };
-        let (db, sites, trusted_proxies) = (self.db, self.sites, self.trusted_proxies);
-        let flags = Serve { db, sites, trusted_proxies, control: self.control, ..Serve::default() };
-        let serve = flags.over(serve, &config.folder);
-        Ok(Config { plan, crawlers: config.crawlers, serve, proxy })
+/// One `[[proxy.sites]]`.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hosted {
+    /// Its public origin, whose host picks it.
+    pub origin: Site,
+    /// Its other hosts.
+    #[serde(default)]
+    pub aliases: Vec<String>,
+    #[serde(default, deserialize_with = "one_or_more")]
+    pub upstream: Vec<Address>,
+    /// A settings file of its own, which takes the place of this one.
+    pub config: Option<PathBuf>,
+}
+
+fn one_or_more<'de, D: Deserializer<'de>>(given: D) -> Result<Vec<Address>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "must be a URL in quotes, or a list of them")]
+    enum Texts {
+        One(String),
+        More(Vec<String>),
     }
+    let texts = match Texts::deserialize(given)? {
+        Texts::One(text) => vec![text],
+        Texts::More(texts) => texts,
+    };
+    texts.iter().map(|text| text.parse().map_err(serde::de::Error::custom)).collect()
 }

@@ -3,24 +3,24 @@
 use std::net::SocketAddr;
 
 use axum::body::Body;
-use hedgerow_exchange::{Exchange, Reply, Route, Visit, plain_answer};
+use hedgerow_exchange::{Exchange, Load, Reply, Route, Visit};
+use hedgerow_server::{Short, UNIX_PEER};
 use http::{Method, Response, StatusCode, Version, header, request};
 use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
 
-use crate::proxy::Proxy;
-use crate::upstream::Failure;
-use crate::{hops, page};
+use crate::failure::{Failure, answer};
+use crate::front::Front;
+use crate::{hops, page, upload};
 
-fn answer(status: StatusCode, line: &str) -> Response<Body> {
-    plain_answer(status, line).map(Body::from)
-}
+/// In seconds, after a 503.
+const RETRY_AFTER: u16 = 5;
 
-impl Proxy {
+impl Front {
     pub(crate) async fn relay(
         &self,
         mut head: request::Parts,
-        mut body: Body,
+        body: Body,
         peer: SocketAddr,
         visit: Visit,
     ) -> Response<Body> {
@@ -38,47 +38,53 @@ impl Proxy {
             Route::Pass => None,
             Route::Forward(exchange) => Some(exchange),
         };
-        if let Some(exchange) = &exchange
-            && let Some(length) = exchange.upload_to_mend(&head)
-        {
-            let Ok(sent) = axum::body::to_bytes(body, length).await else {
-                return answer(StatusCode::BAD_REQUEST, "The upload was cut short.");
+        let uri = head.uri.clone();
+        let passage = async {
+            let mut lease = self.shared.memory.lease();
+            // Before the site has done anything for it.
+            lease.grow(0).await?;
+            let Some(mending) = exchange.as_ref().filter(|it| it.has_upload_to_mend(&head)) else {
+                return self.forward(head, body, peer, exchange).await;
             };
-            body = match exchange.mend_upload(&mut head, sent) {
-                Ok(mended) => mended.into(),
-                Err(refusal) => return refusal.map(Body::from),
-            };
-        }
-        self.forward(head, body, peer, exchange).await.unwrap_or_else(|failure| {
-            self.metrics.upstream_errors.inc();
-            let (status, cause) = match failure {
-                Failure::Silent => {
-                    (StatusCode::GATEWAY_TIMEOUT, "it was silent for too long".into())
+            let sent = upload::gather(body, &mut lease, self.upstream.patience).await?;
+            let work = sent.len() + Load::of(&sent, false).bytes;
+            lease.grow_for_work(work).await?;
+            match self.shared.aside(work, || mending.mend_upload(&mut head, sent)).await {
+                Ok(mended) => {
+                    lease.set(mended.len());
+                    self.forward(head, mended.into(), peer, exchange).await
                 }
-                Failure::Broken(cause) => (StatusCode::BAD_GATEWAY, cause),
-            };
-            self.site.say_once(format!("the upstream did not answer: {cause}"));
-            answer(status, "The site did not answer.")
-        })
+                Err(refusal) => Ok(refusal.map(Body::from)),
+            }
+        };
+        passage.await.unwrap_or_else(|failure| self.explain(failure, uri.path()))
     }
 
-    async fn answer_own(
-        &self,
-        mut head: request::Parts,
-        body: Body,
-        peer: SocketAddr,
-    ) -> Response<Body> {
-        let target = head.uri.path_and_query().and_then(|it| self.site.prefix.strip(it.as_str()));
-        head.uri = format!("/{}", target.unwrap_or_default()).parse().unwrap_or_default();
-        match &head.uri.path()[1..] {
-            "healthz" => answer(StatusCode::OK, "ok"),
-            name if self.own.collector().is_none()
-                && let Some(script) = self.site.stand_in(name, &head) =>
-            {
-                script.map(Body::from)
+    fn explain(&self, failure: Failure, path: &str) -> Response<Body> {
+        let (status, cause) = match failure {
+            Failure::Silent => (StatusCode::GATEWAY_TIMEOUT, "it was silent for too long".into()),
+            Failure::Broken(cause) => (StatusCode::BAD_GATEWAY, cause),
+            Failure::Upload => return answer(StatusCode::BAD_REQUEST, "The upload was cut short."),
+            Failure::Memory(short) => {
+                self.shared.metrics.shed.inc();
+                self.site.say_once(match short {
+                    Short::Busy => {
+                        "memory ran short, and requests got 503. Raise --memory if that goes on"
+                            .into()
+                    }
+                    Short::Never => {
+                        format!("{:?} gets 503: it needs a larger --memory", format!("{path:.200}"))
+                    }
+                });
+                let mut busy =
+                    answer(StatusCode::SERVICE_UNAVAILABLE, "The site is busy. Try again shortly.");
+                busy.headers_mut().insert(header::RETRY_AFTER, RETRY_AFTER.into());
+                return busy;
             }
-            _ => self.own.public(head, body, peer).await,
-        }
+        };
+        self.shared.metrics.upstream_errors.inc();
+        self.site.say_once(format!("the upstream did not answer: {cause}"));
+        answer(status, "The site did not answer.")
     }
 
     pub(crate) async fn forward(
@@ -97,7 +103,7 @@ impl Proxy {
                 "forwarded headers were dropped. Behind nginx or Caddy, add {flag}"
             ));
         }
-        hops::introduce(&mut head.headers, peer.ip(), head.version);
+        hops::introduce(&mut head.headers, (peer != UNIX_PEER).then_some(peer.ip()), head.version);
 
         let may_be_page = exchange.is_some() && head.method == Method::GET;
         let whole = (may_be_page && head.headers.contains_key(header::RANGE)).then(|| head.clone());
@@ -124,7 +130,9 @@ impl Proxy {
         match exchange.respond(reply) {
             Reply::Pass(reply) => Ok(Response::from_parts(reply, Body::new(body))),
             Reply::Answer(answer) => Ok(answer.map(Body::from)),
-            Reply::Page(transit) => page::carry(transit, body, self.upstream.patience).await,
+            Reply::Page(transit) => {
+                page::carry(transit, body, self.shared.clone(), self.upstream.patience).await
+            }
         }
     }
 }

@@ -11,8 +11,7 @@ use hedgerow_terms::{RESERVATIONS, ROBOTS};
 use http::{HeaderValue, Request, Uri, header};
 use tokio::time::timeout;
 
-use crate::census::Ledger;
-use crate::proxy::Proxy;
+use crate::front::Front;
 
 /// Crawlers read only the first 500 KiB.
 const MAX_BYTES: usize = 2 << 20;
@@ -30,10 +29,10 @@ struct Given {
     is_redirected: bool,
 }
 
-impl Proxy {
+impl Front {
     /// `None` if the site does not say. Only the site is ever asked, wherever a redirect leads.
     async fn ask_for(&self, path: &str) -> Option<Given> {
-        let (_, host) = self.own.site().origin().split_once("://")?;
+        let host = self.name().host();
         let mut target = path.to_owned();
         for redirects in 0..=MAX_REDIRECTS {
             let request = Request::get(&target).body(()).ok();
@@ -90,13 +89,14 @@ impl Proxy {
     }
 
     /// If the site does not answer, the last copy stands.
-    pub(crate) async fn refresh_robots(&self, ledger: &mut Ledger) {
-        if ledger.asked.is_some_and(|asked| asked.elapsed() < FRESH) {
+    pub(crate) async fn refresh_robots(&self) {
+        let mut robots = self.robots.lock().await;
+        if robots.asked.is_some_and(|asked| asked.elapsed() < FRESH) {
             return;
         }
         if let Some(file) = self.read_site_file(Kind::Robots, &format!("/{ROBOTS}")).await {
-            ledger.robots = Some(Rules::new(file.into()));
+            robots.rules = Some(Rules::new(file.into()));
         }
-        ledger.asked = Some(Instant::now());
+        robots.asked = Some(Instant::now());
     }
 }

@@ -72,22 +72,38 @@ impl PathPattern {
     /// `.html`, and `/` alone is the home page. `path` is decoded. A page follows this in
     /// `page/exclusion.ts`.
     pub fn covers(&self, path: &str) -> bool {
-        let pattern = percent_decode_str(&self.0).decode_utf8_lossy();
-        let pattern = pattern.trim_end_matches('/');
-        let ends_segment = |rest: &str| matches!(rest, "" | ".html") || rest.starts_with('/');
-        let Some((start, last)) = pattern.rsplit_once('*') else {
-            return match pattern {
-                "" => matches!(path, "/" | "/index.html"),
-                _ => path.strip_prefix(pattern).is_some_and(ends_segment),
-            };
-        };
-        let mut parts = start.split('*');
-        let rest = parts.next().and_then(|first| path.strip_prefix(first));
-        let rest = parts.fold(rest, |rest, part| Some(rest?.split_once(part)?.1));
-        rest.is_some_and(|rest| {
-            (0..=rest.len()).filter_map(|at| rest.get(at..)?.strip_prefix(last)).any(ends_segment)
-        })
+        matches(&percent_decode_str(&self.0).decode_utf8_lossy(), path, &['/'])
     }
+
+    /// The same for a path and its query, which is as a request has it. Each parameter is a segment.
+    pub fn covers_query(&self, path: &str, query: &str) -> bool {
+        let parted = |text: &str| {
+            percent_decode_str(&text.replace('&', "?")).decode_utf8_lossy().into_owned()
+        };
+        matches(&parted(&self.0), &format!("{path}?{}", parted(query)), &['/', '?'])
+    }
+}
+
+/// A segment ends at any of `ends`.
+fn matches(pattern: &str, path: &str, ends: &[char]) -> bool {
+    let pattern = pattern.trim_end_matches('/');
+    let ends_segment = |rest: &str| {
+        let after_ending = rest.strip_prefix(".html").filter(|rest| !rest.starts_with('/'));
+        let rest = after_ending.unwrap_or(rest);
+        rest.is_empty() || rest.starts_with(ends)
+    };
+    let Some((start, last)) = pattern.rsplit_once('*') else {
+        return match pattern {
+            "" => matches!(path, "/" | "/index.html"),
+            _ => path.strip_prefix(pattern).is_some_and(ends_segment),
+        };
+    };
+    let mut parts = start.split('*');
+    let rest = parts.next().and_then(|first| path.strip_prefix(first));
+    let rest = parts.fold(rest, |rest, part| Some(rest?.split_once(part)?.1));
+    rest.is_some_and(|rest| {
+        (0..=rest.len()).filter_map(|at| rest.get(at..)?.strip_prefix(last)).any(ends_segment)
+    })
 }
 
 /// What a collector's address looks like, in any letter case. A page checks it by the same pattern.

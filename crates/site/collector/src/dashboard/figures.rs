@@ -30,6 +30,7 @@ impl<'a> Figures<'a> {
         let mut open_traffic = visit::traffic(&visits);
         open_traffic.periods.retain(|period, _| period.hour >= since * 24);
         open_traffic.pages.retain(|page, _| page.day >= since);
+        collector.store.drop_counted(site, &mut open_traffic).await?;
         Ok(Self { collector, site, since, open_traffic, open_tallies: tally(&visits, false) })
     }
 
@@ -82,11 +83,11 @@ impl<'a> Figures<'a> {
 
 impl Collector {
     /// One for each name, busiest first.
-    pub(crate) fn visitors(&self, rows: Vec<Named>) -> Vec<Visitor> {
+    pub(crate) fn visitors(&self, site: &Site, rows: Vec<Named>) -> Vec<Visitor> {
         let mut by_name = BTreeMap::new();
         for (name, kind, counts) in rows {
             let visitor = by_name.entry(name.clone()).or_insert_with(|| {
-                let known = self.settings.policy.catalogue.named(&name);
+                let known = self.settings.of(site).policy.catalogue.named(&name);
                 let operator = known.map(|crawler| crawler.operator.clone()).unwrap_or_default();
                 let kind = known.map_or(kind, |crawler| crawler.kind());
                 Visitor { name, operator, kind, counts: Counts::default() }

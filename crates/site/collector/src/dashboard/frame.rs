@@ -96,10 +96,7 @@ impl Frame {
                 .map(|(days, label)| link(label, Asked { days, ..asked.clone() }))
                 .into(),
             tag: format!(r#"<script async src="{}hedgerow.js{named}"></script>"#, asked.address),
-            proxy: settings.proxy_address.map(|address| match address.ip().is_unspecified() {
-                true => format!("http://localhost:{}/", address.port()),
-                false => format!("http://{address}/"),
-            }),
+            proxy: settings.proxy_address.clone(),
             asked,
         }
     }

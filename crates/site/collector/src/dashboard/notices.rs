@@ -96,15 +96,15 @@ impl Notices {
         let all = outcomes(collector, &asked, learner.entries()).await?;
         let of = |id: &str| all.get(id).copied().unwrap_or_default();
         let has_control = snapshot.control() > 0.0 || of(CONTROL).counted.visits > 0;
-        let purposes = collector.settings.plan.purposes;
-        let prior = retired::narrow(collector.settings.plan.snapshot().clone(), purposes);
+        let plan = &collector.settings.of(&asked.site).plan;
+        let purposes = plan.purposes;
+        let prior = retired::narrow(plan.snapshot().clone(), purposes);
 
         let mut rows = Vec::new();
         for Entry { id, text, status, .. } in learner.entries() {
             let share = snapshot.notice(id).map_or(0.0, |notice| snapshot.share(notice));
             // A built-in notice names only the owner's purposes.
-            let given =
-                collector.settings.plan.snapshot().notice(id).filter(|given| given.text() == text);
+            let given = plan.snapshot().notice(id).filter(|given| given.text() == text);
             let shown = given.and(prior.notice(id));
             let words =
                 shown.map_or(text.clone(), |shown| purposes.word(shown, &|_| None).together());
@@ -134,7 +134,7 @@ impl Notices {
             rows.push(Row::plain("All others", text, NOTHING.into(), of("")));
         }
         let frame = Frame::new(collector, asked, &Place::Notices);
-        let (plan, is_proxy) = (&collector.settings.plan, frame.proxy.is_some());
+        let is_proxy = frame.proxy.is_some();
         let has_contacts = all.values().any(|own| own.got_contacts > 0);
         let advises_veil = has_contacts && is_proxy && plan.script && !plan.veil_contacts;
         let sees_contacts = is_proxy || has_contacts;

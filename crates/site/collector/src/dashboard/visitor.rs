@@ -67,11 +67,12 @@ struct Row {
 
 impl VisitorPage {
     pub async fn gather(collector: &Collector, asked: Asked, name: String) -> Result<Self, Error> {
-        let policy = &collector.settings.policy;
+        let settings = collector.settings.of(&asked.site);
+        let policy = &settings.policy;
         let crawler = policy.catalogue.named(&name).cloned();
         let name = crawler.as_ref().map_or(name, |crawler| crawler.name.clone());
         let figures = Figures::read(collector, &asked.site, asked.since(collector)).await?;
-        let visitors = collector.visitors(figures.by_name().await?);
+        let visitors = collector.visitors(&asked.site, figures.by_name().await?);
         let visitor = visitors.into_iter().find(|visitor| visitor.name == name);
 
         let mut pages = Vec::from_iter(figures.by_path(&name, LISTED).await?);
@@ -85,7 +86,7 @@ impl VisitorPage {
         Ok(Self {
             kind: crawler.as_deref().map(Crawler::kind).or(visitor.as_ref().map(|seen| seen.kind)),
             rules: crawler.as_deref().map(|crawler| Rules::of(policy, crawler)).unwrap_or_default(),
-            has_lookups: collector.settings.has_lookups,
+            has_lookups: settings.verifier.is_on(),
             crawler,
             counts: visitor.map(|visitor| visitor.counts).unwrap_or_default(),
             chart: Chart::gather(&figures, asked.days, &name).await?,

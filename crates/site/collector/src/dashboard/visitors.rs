@@ -46,7 +46,7 @@ impl Visitors {
         let (store, site) = (&collector.store, &asked.site);
         let figures = Figures::read(collector, site, asked.since(collector)).await?;
         let (visitors, mut counts) =
-            (collector.visitors(figures.by_name().await?), Counts::default());
+            (collector.visitors(site, figures.by_name().await?), Counts::default());
         visitors.iter().for_each(|visitor| counts += visitor.counts);
         let most = visitors.first().map_or(0, |visitor| visitor.counts.requests);
         let row = |visitor: Visitor| Row {

@@ -1,11 +1,14 @@
 //! Who may use the admin routes: the bearer of the token, or of a cookie that was issued for it.
 
 use askama::Template;
+use std::num::NonZeroU32;
+
 use axum::Form;
 use axum::extract::{FromRequest, Request, State};
 use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Redirect, Response};
+use hedgerow_server::Rate;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
@@ -18,7 +21,7 @@ use crate::dashboard::{Asked, Draft, Notices};
 use crate::store::in_time;
 
 /// Wrong tokens a second from one address.
-const GUESSES: u32 = 2;
+const GUESSES: NonZeroU32 = NonZeroU32::new(2).unwrap();
 const CLOSED: &str =
     "The admin routes are closed. Start the collector with HEDGEROW_ADMIN_TOKEN set.";
 /// What follows `/admin` in the paths of its pages.
@@ -63,7 +66,7 @@ fn check(
     is_right: impl Fn(&str) -> bool,
 ) -> Result<bool, HttpError> {
     let Some(token) = &collector.settings.admin_token else { return Ok(false) };
-    if !collector.limiter.admit(client.source(), kind, GUESSES, collector.now()) {
+    if !collector.admit(client.source(), kind, GUESSES.get()) {
         return Err(HttpError::new(
             StatusCode::TOO_MANY_REQUESTS,
             "too many wrong tokens from this address",
@@ -71,7 +74,7 @@ fn check(
     }
     let right = is_right(token);
     if right {
-        collector.limiter.refund(client.source(), kind, GUESSES);
+        collector.limiter.refund((client.source(), kind), Rate::a_second(GUESSES));
     }
     Ok(right)
 }

@@ -86,6 +86,8 @@ impl FromRequestParts<Arc<Collector>> for Scope {
         }
         let Query(Given { site, days, name }) = Query::try_from_uri(&parts.uri)
             .map_err(|error| HttpError::bad_request(error.body_text()))?;
+        // A proxy says which of its sites was asked.
+        let site = site.or_else(|| Some(parts.extensions.get::<Site>()?.origin.clone()));
         let found = collector.settings.site(site.as_deref());
         let unknown = || {
             let problem = "that origin is not one of this collector's. Start it with --site ORIGIN";
@@ -108,7 +110,7 @@ impl FromRequestParts<Arc<Collector>> for Asked {
         collector: &Arc<Collector>,
     ) -> Result<Self, HttpError> {
         let scope = Scope::from_request_parts(parts, collector).await?;
-        let (headers, settings) = (&parts.headers, &collector.settings);
+        let (headers, settings) = (&parts.headers, collector.settings.of(&scope.site));
         let scheme = if is_https(headers) { "https" } else { "http" };
         let seen = format!("{scheme}://{}/", text(headers, "host").unwrap_or("collector.example"));
         let endpoint = settings.plan.endpoint.as_ref().map(|endpoint| endpoint.as_str());

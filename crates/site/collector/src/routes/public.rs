@@ -138,12 +138,7 @@ pub async fn refusal(
     let count = async {
         let (site, body) = receive(&collector, source, &headers, body).await?;
         // Each is a commit of its own, unlike a beacon.
-        if !collector.limiter.admit(
-            source,
-            "refusal",
-            collector.settings.rate.min(3),
-            collector.now(),
-        ) {
+        if !collector.admit(source, "refusal", collector.settings.rate.min(3)) {
             return Err(HttpError::new(
                 StatusCode::TOO_MANY_REQUESTS,
                 "too many refusals from this address",
@@ -173,7 +168,7 @@ async fn receive<'a>(
     let body = body.map_err(|_| {
         HttpError::new(StatusCode::PAYLOAD_TOO_LARGE, "a beacon is at most 4096 bytes")
     })?;
-    if !collector.limiter.admit(source, "beacon", settings.rate, collector.now()) {
+    if !collector.admit(source, "beacon", settings.rate) {
         return Err(HttpError::new(
             StatusCode::TOO_MANY_REQUESTS,
             "too many beacons from this address",
@@ -212,8 +207,8 @@ async fn take(
     }
 
     let header = |name| headers.get(name).map(HeaderValue::as_bytes);
-    let (agent, settings) = (header("user-agent").unwrap_or_default(), &collector.settings);
-    let is_in_proxy = settings.proxy_address.is_some();
+    let (agent, settings) = (header("user-agent").unwrap_or_default(), collector.settings.of(site));
+    let is_in_proxy = collector.settings.proxy_address.is_some();
     let language = shown.notice(notice).map_or("", |notice| notice.lang());
     let drawn = shown.draw(source.lot(site, collector.now()), language);
     let is_undrawn = is_in_proxy && drawn.map_or(CONTROL, |drawn| drawn.id().as_str()) != notice;

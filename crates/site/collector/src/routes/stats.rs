@@ -43,7 +43,7 @@ pub async fn stats(State(collector): Shared, scope: Scope) -> Result<Json<Stats>
         }
         stats.recent.extend(collector.store.recent(site, since, RECENT as i64).await?);
     }
-    stats.crawlers = collector.visitors(named);
+    stats.crawlers = collector.visitors(&scope.site, named);
     stats.recent.sort_by_key(|view| -view.time);
     stats.recent.truncate(RECENT);
     Ok(Json(stats))

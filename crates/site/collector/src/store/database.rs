@@ -1,5 +1,6 @@
 //! Connecting to the database.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
@@ -31,6 +32,8 @@ pub struct Store {
     pub(super) waiting: Arc<AtomicUsize>,
     pub(super) salt: Arc<SaltState>,
     write_failed: Arc<AtomicBool>,
+    /// SQLite's path, and which file was there when it was opened.
+    file: Option<(PathBuf, u64)>,
 }
 
 #[derive(Clone, Copy)]
@@ -48,6 +51,18 @@ pub(super) struct SaltState {
 
 pub fn is_url(database: &str) -> bool {
     database.contains("://")
+}
+
+/// The file is not opened for this, since closing it would end SQLite's locks on it.
+#[cfg(unix)]
+fn inode(path: &Path) -> Option<u64> {
+    std::fs::metadata(path).ok().as_ref().map(std::os::unix::fs::MetadataExt::ino)
+}
+
+/// Elsewhere a file that is open cannot be deleted.
+#[cfg(not(unix))]
+fn inode(_: &Path) -> Option<u64> {
+    None
 }
 
 /// A database that has gone silent must not hold anything up for ever.
@@ -91,7 +106,16 @@ impl Store {
         };
         migrate(&writer, is_sqlite).await?;
         let (waiting, salt, write_failed) = Default::default();
-        Ok(Self { pool, writer, is_sqlite, waiting, salt, write_failed })
+        let file = inode(database.as_ref()).map(|inode| (database.into(), inode));
+        Ok(Self { pool, writer, is_sqlite, waiting, salt, write_failed, file })
+    }
+
+    /// SQLite goes on writing to a file that has been deleted, and all that is lost at the end.
+    pub fn check_present(&self) -> Result<(), Error> {
+        match &self.file {
+            Some((path, opened)) if inode(path) != Some(*opened) => Err(Error::Gone),
+            _ => Ok(()),
+        }
     }
 
     pub fn note_write(&self, has_worked: bool) {

@@ -72,6 +72,8 @@ pub(super) fn counts(row: &AnyRow) -> sqlx::Result<Counts> {
         forged: number(row, "forged")?,
         refused: number(row, "refused")?,
         disobedient: number(row, "disobedient")?,
+        slowed: number(row, "slowed")?,
+        peak: number(row, "peak")?,
     })
 }
 

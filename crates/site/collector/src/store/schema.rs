@@ -15,6 +15,7 @@ fn migrations() -> Vec<Migration> {
         step(1, FIRST, include_str!("../../migrations/0001_start.sql")),
         step(2, "crawlers", include_str!("../../migrations/0002_crawlers.sql")),
         step(3, "outcomes", include_str!("../../migrations/0003_outcomes.sql")),
+        step(4, "budgets", include_str!("../../migrations/0004_budgets.sql")),
     ]
 }
 

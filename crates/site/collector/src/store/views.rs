@@ -9,6 +9,7 @@ use super::batch::{Batch, Statement};
 use super::database::Store;
 use super::sites::Turn;
 use super::tallies::{Key, tally};
+use super::traffic::Counter;
 use crate::error::Error;
 use crate::time::DAY;
 use crate::visit::{self, Outcome, View, Visit};
@@ -187,6 +188,6 @@ impl Turn<'_> {
                 query.bind(site).bind(kind.into_str()).bind(*day).bind(name.clone()).bind(*total)
             })
             .await?;
-        Ok(store.write_traffic(connection, site, &visit::traffic(visits)).await?)
+        Ok(store.write_traffic(connection, site, Counter::Page, &visit::traffic(visits)).await?)
     }
 }

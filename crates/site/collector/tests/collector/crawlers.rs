@@ -41,7 +41,7 @@ async fn beacons_are_named_and_only_assistants_and_agents_teach() {
 async fn made_up_paths_pile_up_only_so_far_and_then_expire() {
     let server = Running::start(prior(&[1.0])).await;
     let request = |name, target: &str, traffic: &mut Traffic| {
-        let counts = Counts::of(1, Standing::Unchecked, false, false);
+        let counts = Counts::of(1, Standing::Unchecked, Default::default(), false);
         traffic.add(Request { name, kind: Kind::Other, time: NOON, target, counts });
     };
     for round in 0..12 {

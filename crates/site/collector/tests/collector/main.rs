@@ -48,6 +48,7 @@ fn beacon(view: &str, changes: Value) -> Value {
 }
 
 struct Running {
+    service: Arc<hedgerow_collector::Service>,
     collector: Arc<Collector>,
     address: String,
     client: Client,
@@ -93,16 +94,19 @@ impl Running {
         let time = clock.clone();
         settings.clock = Arc::new(move || time.load(Ordering::Relaxed));
         adjust(&mut settings);
-        let collector = Collector::open(settings).await.unwrap();
+        let service = Arc::new(hedgerow_collector::Service::default());
+        service.set(settings).await.unwrap();
+        let collector = service.collector().unwrap();
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = format!("http://{}", listener.local_addr().unwrap());
-        tokio::spawn(hedgerow_collector::serve(
-            listener,
-            collector.router(),
+        let router = collector.router();
+        tokio::spawn(hedgerow_server::serve(
+            hedgerow_server::Listener::Tcp(listener),
+            move || router.clone(),
             std::future::pending(),
         ));
         let client = address.parse::<hedgerow_llm_client::BaseUrl>().unwrap().client().unwrap();
-        Self { collector, address, client, clock, folder }
+        Self { service, collector, address, client, clock, folder }
     }
 
     /// Another collector on the same database.

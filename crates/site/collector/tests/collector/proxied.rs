@@ -12,7 +12,7 @@ use crate::{GAP, NOON, Running, SITE, TOKEN, answer, beacon, prior, share};
 async fn start() -> Running {
     let folder = tempfile::tempdir().unwrap().into();
     Running::start_as(folder, prior(&[1.0, 1.0]), json!({}), |settings| {
-        settings.proxy_address = "0.0.0.0:8788".parse().ok();
+        settings.proxy_address = Some("http://localhost:8788/".into());
         settings.admin_token = Some(TOKEN.into());
     })
     .await
@@ -77,7 +77,8 @@ async fn a_beacon_counts_only_for_the_notice_that_its_address_draws() {
     let server = start().await;
     let mut expected = Vec::new();
     for source in 10..30 {
-        let (snapshot, lot) = server.collector.offer(&SITE.parse().unwrap(), address(source));
+        let (snapshot, lot) =
+            server.collector.offer(&SITE.parse().unwrap(), address(source)).unwrap();
         let is_drawn = snapshot.draw(lot, "").unwrap().id().as_str() == "n0";
         let path = format!("/{source}");
         server.send(source, &beacon(&format!("v{source}"), json!({"path": path}))).await;

@@ -37,8 +37,8 @@ async fn collectors_that_start_together_on_a_new_file_all_open() {
 #[tokio::test]
 async fn a_database_that_takes_no_write_is_not_ready_until_it_does() {
     let server = Running::start(prior(&[1.0])).await;
-    let (collector, database) = (server.collector.clone(), server.database().await);
-    tokio::spawn(async move { collector.keep_up().await });
+    let (service, database) = (server.service.clone(), server.database().await);
+    tokio::spawn(async move { service.keep_up().await });
     let becomes = async |status: u16| {
         let asking = async { while answer(server.get("/readyz")).await.0 != status {} };
         tokio::time::timeout(std::time::Duration::from_secs(30), asking).await.unwrap();

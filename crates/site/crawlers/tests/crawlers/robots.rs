@@ -170,3 +170,21 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn groups_are_read_as_google_reads_them() {
+    let catalogue = policy("").catalogue;
+    let file = "\u{feff}user-agent : Googlebot/2.1\r\nUser-agent: bingbot*\r\nDisallow: /drafts/\n\
+                User-agent: *\nDisallow: /private/\nUser-agent: Mediapartners-Google\nDisallow: /ads";
+    let mut rules = Rules::new(file.into());
+    for (name, expected) in [
+        ("Googlebot", [true, false, false]),
+        ("bingbot", [true, false, false]),
+        ("GPTBot", [false, true, false]),
+        ("AdsBot-Google", [false, false, false]),
+        ("Mediapartners-Google", [false, false, true]),
+    ] {
+        let forbids = |path| rules.forbids(catalogue.named(name).unwrap(), path);
+        assert_eq!(["/drafts/a", "/private/a", "/ads"].map(forbids), expected, "{name}");
+    }
+}

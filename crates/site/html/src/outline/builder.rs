@@ -141,7 +141,7 @@ impl<'a> Builder<'a> {
     fn check_size(&self) -> Result<(), Error> {
         if self.stack.depth() > MAX_DEPTH {
             Err(Error::TooDeep)
-        } else if self.stack.elements.len() > self.tree.source.len() + MAX_DEPTH {
+        } else if self.stack.is_tangled {
             Err(Error::TooTangled)
         } else {
             Ok(())
@@ -180,13 +180,14 @@ impl<'a> Builder<'a> {
             self.stack.close(self.stack.find(|open| open.is(HEADING), |_| true), at..at);
         }
         if traits & (ENDS_P | IN_HEAD | RAW) == 0 {
-            self.stack.reopen_formatting(at);
+            self.stack.reopen_formatting(at, &self.tree.attributes);
         }
         true
     }
 
     fn open_paragraph(&self) -> Option<usize> {
-        self.stack.find(named("p"), |open| is_scope(open) || open.name == "button")
+        let find = || self.stack.find(named("p"), |open| is_scope(open) || open.name == "button");
+        (self.stack.paragraphs > 0).then(find).flatten()
     }
 
     fn make_room_in_table(&mut self, name: &str, at: usize) -> bool {
@@ -279,7 +280,7 @@ impl<'a> Builder<'a> {
         // Past the last content, the end tags that are owed come before any white space.
         let is_trailing = self.body_end.is_some() || span.end == self.tree.source.len();
         if (rest > 0 || !in_table && !is_trailing) && !self.takes_foreign() {
-            self.stack.reopen_formatting(start);
+            self.stack.reopen_formatting(start, &self.tree.attributes);
         }
         if rest > 0 {
             self.tree
@@ -321,6 +322,7 @@ impl<'a> Builder<'a> {
             .collect();
         self.stack.close(Some(0), end..end);
         let (elements, head_end) = (self.stack.elements, self.head_end.unwrap_or(end));
-        Ok(Tree { elements, unclosed, head_end, body_end: end, ..self.tree })
+        let is_abridged = self.stack.is_abridged;
+        Ok(Tree { elements, unclosed, is_abridged, head_end, body_end: end, ..self.tree })
     }
 }

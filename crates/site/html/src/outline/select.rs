@@ -26,6 +26,10 @@ impl Tree<'_> {
         if selectors.is_empty() {
             return Ok(Vec::new());
         }
+        // One of them may match what is missing.
+        if self.is_abridged {
+            return Err(Error::TooTangled);
+        }
         let skeleton = &self.skeleton();
         let bits = &RefCell::new(vec![0; self.elements.len()]);
         let mut settings = Settings::new().with_strict(false);

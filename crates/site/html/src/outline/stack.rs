@@ -1,10 +1,15 @@
 //! The elements that are open, and the formatting elements that a browser will open again.
 
 use super::tags::{FORMATTING, MARKER, SCOPE, SPECIAL};
-use super::tree::{Element, ROOT, Span, expected_elements};
+use super::tree::{Attribute, Element, ROOT, Span, expected_elements};
 
 /// Of equal formatting elements, a browser opens only this many again.
 const EQUAL_FORMATTING: usize = 3;
+/// A browser copies each unclosed `<font>` into each later paragraph, which grows with the square
+/// of the page. Past these bounds the outline forgets those that only style text.
+const MANY_DANGLING: usize = 24;
+const MANY_COPIES: usize = 16_384;
+const STYLING: [&str; 5] = ["color", "face", "size", "style", "lang"];
 
 pub struct Stack<'a> {
     source: &'a str,
@@ -16,13 +21,31 @@ pub struct Stack<'a> {
     dangling: Vec<usize>,
     /// For each open [`MARKER`], what was dangling outside it.
     set_aside: Vec<Vec<usize>>,
+    /// How many of `open` are a `<p>`, which most tags would otherwise search them all for.
+    pub paragraphs: usize,
+    /// How many of `elements` are copies.
+    copies: usize,
+    /// It lacks some copies that a browser makes.
+    pub is_abridged: bool,
+    /// Even the copies that matter are too many, so the outline is of no use.
+    pub is_tangled: bool,
 }
 
 impl<'a> Stack<'a> {
     pub fn new(source: &'a str) -> Self {
         let (open, dangling, set_aside) = Default::default();
         let elements = Vec::with_capacity(expected_elements(source));
-        Self { source, elements, open, dangling, set_aside }
+        Self {
+            source,
+            elements,
+            open,
+            dangling,
+            set_aside,
+            paragraphs: 0,
+            copies: 0,
+            is_abridged: false,
+            is_tangled: false,
+        }
     }
 
     pub fn depth(&self) -> usize {
@@ -44,6 +67,7 @@ impl<'a> Stack<'a> {
         element.in_link = element.name == "a" || index > ROOT && self.current().in_link;
         if !element.void {
             self.open.push(index);
+            self.paragraphs += usize::from(element.name == "p");
             if element.is(MARKER) {
                 self.set_aside.push(std::mem::take(&mut self.dangling));
             }
@@ -83,6 +107,7 @@ impl<'a> Stack<'a> {
     fn pop(&mut self, end: Span, innermost: usize) {
         let Some(index) = self.open.pop() else { return };
         let element = &mut self.elements[index];
+        self.paragraphs -= usize::from(element.name == "p");
         let dangles = element.is(FORMATTING) && end.is_empty() && !element.is_spent;
         (element.end, element.ragged) = (end, index != innermost);
         if element.is(MARKER) {
@@ -97,15 +122,39 @@ impl<'a> Stack<'a> {
     }
 
     /// Opens a copy of each dangling element, as a browser does ahead of text and inline elements.
-    pub fn reopen_formatting(&mut self, at: usize) {
+    pub fn reopen_formatting(&mut self, at: usize, attributes: &[Attribute]) {
         if self.dangling.is_empty() {
             return;
         }
+        if self.is_abridged || self.exceeds(1) {
+            self.is_abridged = true;
+            let is_styling = |given: &Attribute| {
+                STYLING
+                    .iter()
+                    .any(|name| self.source[given.name.clone()].eq_ignore_ascii_case(name))
+            };
+            self.dangling.retain(|&index| {
+                let element = &self.elements[index];
+                matches!(&*element.name, "a" | "code")
+                    || !attributes[element.attributes.clone()].iter().all(is_styling)
+            });
+        }
+        self.is_tangled |= self.exceeds(2);
+        if self.is_tangled {
+            return self.dangling.clear();
+        }
+        self.copies += self.dangling.len();
         for original in std::mem::take(&mut self.dangling) {
             let Element { name, traits, tag, attributes, .. } = &self.elements[original];
             let (tag, attributes) = (tag.clone(), attributes.clone());
             self.push(Element { tag, attributes, ..Element::new(name.clone(), *traits, at..at) });
         }
+    }
+
+    fn exceeds(&self, times: usize) -> bool {
+        let written = self.elements.len() - self.copies;
+        self.dangling.len() > times * times * MANY_DANGLING
+            || self.copies > times * (MANY_COPIES + 2 * written)
     }
 
     /// The end tag of a formatting element, which may cross other elements.

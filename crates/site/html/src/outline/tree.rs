@@ -13,7 +13,11 @@ pub const HEAD: usize = 1;
 
 /// Enough for most pages, so that the lists are not moved as they grow.
 pub(super) fn expected_elements(source: &str) -> usize {
-    (source.len() / 64).min(4096)
+    match source.len() / 64 {
+        few @ ..4096 => few,
+        // Moving a long list would hold it twice. Room that is never used costs nothing.
+        _ => memchr::memchr_iter(b'<', source.as_bytes()).count() + 16,
+    }
 }
 
 pub struct Element<'a> {
@@ -86,6 +90,8 @@ pub struct Tree<'a> {
     pub(super) attributes: Vec<Attribute>,
     pub has_doctype: bool,
     pub is_xml: bool,
+    /// It lacks some copies of elements that only style text.
+    pub(super) is_abridged: bool,
     pub body: usize,
     /// Where something can be added to the end of `<head>`.
     pub head_end: usize,

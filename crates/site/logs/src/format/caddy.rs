@@ -2,24 +2,21 @@
 //!
 //! <https://caddyserver.com/docs/logging>
 
-use jiff::Timestamp;
-use jiff::civil::DateTime;
-use jiff::tz::Offset;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::combined;
-use crate::entry::{Entry, Problem, address, path_and_query};
+use super::time;
+use crate::entry::{Entry, NO_REQUEST, NO_TIME, Problem, address, path_and_query};
 
 #[derive(Deserialize)]
 struct Record {
     #[serde(default)]
     ts: Value,
     request: Request,
+    #[serde(default)]
     status: u16,
     /// Only a line of the access log has it. An error's line has the request too.
-    #[serde(rename = "size")]
-    _size: u64,
+    size: Option<u64>,
 }
 
 #[derive(Deserialize)]
@@ -40,38 +37,30 @@ struct Headers {
     signer: Vec<String>,
 }
 
-pub fn has_written(line: &[u8]) -> bool {
-    line.starts_with(b"{") || line.ends_with(b"}") && line.contains(&b'\t')
+/// `None` if the JSON is not Caddy's. `columns` is what comes ahead of it.
+pub fn parse(columns: &[u8], json: &[u8]) -> Option<Result<Entry<'static>, Problem>> {
+    let record: Record = serde_json::from_slice(json).ok()?;
+    Some(if record.size.is_some() { entry(columns, record) } else { Err(NO_REQUEST) })
 }
 
-pub fn parse(line: &[u8]) -> Result<Entry<'static>, Problem> {
-    let json = &line[memchr::memchr(b'{', line).unwrap_or(0)..];
-    let Record { ts, request, status, .. } = serde_json::from_slice(json)
-        .map_err(|_| "is JSON, but no whole line of Caddy's access log")?;
-    let column = || str::from_utf8(line.split(|byte| *byte == b'\t').next()?).ok();
+fn entry(
+    columns: &[u8],
+    Record { ts, request, status, .. }: Record,
+) -> Result<Entry<'static>, Problem> {
+    let column = || str::from_utf8(columns.split(|byte| *byte == b'\t').next()?).ok();
     let time = match &ts {
-        // `time_format` may make it seconds, milliseconds or nanoseconds.
-        Value::Number(number) => number.as_f64().map(|count| match count {
-            ..1e11 => count * 1e3,
-            ..1e14 => count,
-            _ => count / 1e6,
-        } as i64),
-        Value::String(text) => time(text),
-        _ => column().and_then(time),
+        Value::Number(number) => number.as_f64().and_then(time::count),
+        Value::String(text) => time::any(text),
+        _ => column().and_then(time::any),
     };
     let Headers { agent, signer } = request.headers;
     Ok(Entry {
         address: address(&request.client_ip.unwrap_or(request.remote_ip)),
-        time: time.ok_or("has a time that cannot be read")?,
+        time: time.ok_or(NO_TIME)?,
         target: path_and_query(&request.uri).to_owned().into(),
         status,
         agent: agent.into_iter().next().unwrap_or_default().into_bytes().into(),
         signer: signer.into_iter().next(),
+        tail: 0,
     })
-}
-
-fn time(text: &str) -> Option<i64> {
-    let wall = || Offset::UTC.to_timestamp(DateTime::strptime("%Y/%m/%d %H:%M:%S%.f", text)?);
-    let time = text.parse::<Timestamp>().or_else(|_| wall()).ok();
-    time.map(Timestamp::as_millisecond).or_else(|| combined::time(text.as_bytes().try_into().ok()?))
 }

@@ -1,50 +1,99 @@
-//! The "combined" format of nginx and Apache, with or without a host before it and fields after it:
+//! The "combined" format of nginx and Apache, with any fields ahead of it, and any more or fewer in
+//! quotes after the status:
 //!
 //! ```text
 //! 192.0.2.1 - ada [10/Oct/2026:13:55:36 -0700] "GET /a HTTP/1.1" 200 2326 "referrer" "user agent"
 //! ```
 
-use std::borrow::Cow;
+use memchr::{memchr, memchr2, memmem};
 
-use jiff::civil::DateTime;
-use jiff::tz::Offset;
-use memchr::{memchr2, memmem};
+use super::time::{self, COMMON_BYTES, number};
+use crate::entry::{Entry, NO_TIME, Problem, address, is_blank, target};
 
-use crate::entry::{Entry, Problem, address, path_and_query};
-
-const UNKNOWN: Problem = "is not in the combined format of nginx and Apache, nor in Caddy's";
-const MONTHS: [&str; 12] =
-    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-const TIME_BYTES: usize = "10/Oct/2026:13:55:36 -0700".len();
+const UNKNOWN: Problem = "is in no format that is known. Give the server's with --format";
+const NO_AGENT: Problem = "has no user agent in quotes. It is cut short, or the server logs in the \
+                           common format, or in one to give with --format";
 
 pub fn parse(line: &[u8]) -> Result<Entry<'_>, Problem> {
     // A client chooses the user's name, but a quote in it is escaped, so it cannot hold this.
     let time_end = memmem::find(line, b"] \"").ok_or(UNKNOWN)?;
-    let (front, stamp) = line[..time_end].split_last_chunk::<TIME_BYTES>().ok_or(UNKNOWN)?;
-    let time = time(stamp).ok_or("has a time that cannot be read")?;
-    let (request, rest) = quoted(&line[time_end..]).ok_or(UNKNOWN)?;
+    let (front, stamp) = line[..time_end].split_last_chunk::<COMMON_BYTES>().ok_or(UNKNOWN)?;
+    let (request, mut rest) = quoted(&line[time_end..]).ok_or(UNKNOWN)?;
     let status = rest.trim_ascii_start().get(..3).and_then(number).ok_or(UNKNOWN)?;
-    let (agent, _) = quoted(rest).and_then(|(_referrer, rest)| quoted(rest)).ok_or(
-        "has no user agent. It is cut short, or the server logs in the common format, not combined",
-    )?;
-    let mut leading = front.split(|byte| *byte == b' ').take(2);
-    let target = request.split(|byte| *byte == b' ').nth(1).unwrap_or_default();
+    let time = time::common(stamp).ok_or(NO_TIME)?;
+    let mut fields = Vec::with_capacity(4);
+    while let Some((field, after)) = quoted(rest) {
+        fields.push((field, after.len()));
+        rest = after;
+    }
+    let (agent, tail) = match (agent_among(&fields), fields.last()) {
+        (Some(at), _) => fields[at],
+        (None, Some(&(last, tail)))
+            if memchr(b'"', rest).is_none() && (fields.len() > 1 || is_blank(last)) =>
+        {
+            (&b""[..], tail)
+        }
+        _ => return Err(NO_AGENT),
+    };
     Ok(Entry {
-        address: leading.find_map(|field| address(str::from_utf8(field).ok()?)),
+        address: client(front),
         time,
-        target: match unescaped(target) {
-            Cow::Borrowed(plain) => path_and_query(plain).into(),
-            Cow::Owned(changed) => path_and_query(&changed).to_owned().into(),
-        },
+        target: target(request.split(|byte| *byte == b' ').nth(1).unwrap_or_default()),
         status,
         agent: agent.into(),
         signer: None,
+        tail,
     })
+}
+
+/// The address ahead of the first dash, since a host that comes before it may be an address too.
+fn client(front: &[u8]) -> Option<std::net::IpAddr> {
+    let words = front.split(|byte| *byte == b' ').take_while(|word| *word != b"-");
+    words.filter_map(|word| address(str::from_utf8(word).ok()?)).last()
+}
+
+fn is_referrer(field: &[u8]) -> bool {
+    let scheme = field.split(|byte| !byte.is_ascii_lowercase() && *byte != b'-').next();
+    is_blank(field) || field[scheme.unwrap_or_default().len()..].starts_with(b"://")
+}
+
+/// Owners add hosts, addresses and times among these fields, so the user agent is told by its look.
+fn agent_among(fields: &[(&[u8], usize)]) -> Option<usize> {
+    let likeness = |at: usize| {
+        let field = fields[at].0;
+        let follows_referrer = at > 0 && is_referrer(fields[at - 1].0);
+        let is_other = ["HTTP/", "text/", "application/", "/"]
+            .iter()
+            .any(|it| field.starts_with(it.as_bytes()));
+        let is_machine = || {
+            let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b".:,- ".contains(byte);
+            field.iter().all(is_plain)
+                && memchr2(b'.', b':', field).is_some()
+                && !field.windows(2).any(|pair| pair[0].is_ascii_alphabetic() && pair[1] == b' ')
+        };
+        let is_product =
+            || field.windows(2).any(|pair| matches!(pair, [b'/', b'0'..=b'9'] | b" ("));
+        match () {
+            _ if is_blank(field) => 0,
+            _ if follows_referrer && fields.len() == 2 => u8::MAX,
+            _ if is_referrer(field) || is_other || is_machine() => 0,
+            _ => {
+                1 + u8::from(at == 1) + 2 * u8::from(follows_referrer) + 4 * u8::from(is_product())
+            }
+        }
+    };
+    // Of equals, the first.
+    (0..fields.len())
+        .map(|at| (likeness(at), at))
+        .rev()
+        .max_by_key(|(likeness, _)| *likeness)
+        .filter(|(likeness, _)| *likeness > 0)
+        .map(|(_, at)| at)
 }
 
 /// The next field in quotes, and what follows it. Apache escapes a quote with a backslash.
 fn quoted(text: &[u8]) -> Option<(&[u8], &[u8])> {
-    let text = &text[memchr::memchr(b'"', text)? + 1..];
+    let text = &text[memchr(b'"', text)? + 1..];
     let mut end = 0;
     loop {
         end += memchr2(b'"', b'\\', text.get(end..)?)?;
@@ -55,28 +104,6 @@ fn quoted(text: &[u8]) -> Option<(&[u8], &[u8])> {
     }
 }
 
-/// Both servers write a byte outside ASCII as `\xHH`, which in a URL is `%HH`.
-fn unescaped(target: &[u8]) -> Cow<'_, str> {
-    let target = String::from_utf8_lossy(target);
-    if target.contains('\\') { target.replace("\\x", "%").into() } else { target }
-}
-
-fn number<T: std::str::FromStr>(digits: &[u8]) -> Option<T> {
-    str::from_utf8(digits).ok()?.parse().ok()
-}
-
-/// In Unix milliseconds.
-pub fn time(stamp: &[u8; TIME_BYTES]) -> Option<i64> {
-    let month =
-        MONTHS.iter().position(|name| name.as_bytes().eq_ignore_ascii_case(&stamp[3..6]))?;
-    let pair = |at: usize| number::<i8>(&stamp[at..at + 2]);
-    let (year, month) = (number(&stamp[7..11])?, month as i8 + 1);
-    let local = DateTime::new(year, month, pair(0)?, pair(12)?, pair(15)?, pair(18)?, 0).ok()?;
-    let zone: i32 = number(&stamp[21..])?;
-    let offset = Offset::from_seconds(zone / 100 * 3600 + zone % 100 * 60).ok()?;
-    Some(offset.to_timestamp(local).ok()?.as_millisecond())
-}
-
 #[cfg(test)]
 proptest::proptest! {
     #![proptest_config(proptest::test_runner::Config {
@@ -85,19 +112,22 @@ proptest::proptest! {
     })]
     #[test]
     fn no_field_can_pass_for_another_and_no_cut_panics(
-        fields in proptest::array::uniform3(r#"(a| |\[|\]|"|\\|GPTBot|200){0,8}"#),
-        host in "(www[.]example[.]com:443 )?",
-        more in r#"( "198.51.100.1" 0.2)?"#,
+        user in r#"(a| |\[|\]|"|\\|GPTBot|200){0,8}"#,
+        referrer in r#"-|https://(a|/1|\(|"|\\|GPTBot){0,8}"#,
+        agent in r#"(Ada|Ada/1|Ada 1.0 \(x\))(a| a|\[|\]|"|\\|GPTBot|200){0,8}"#,
+        host in "(www[.]example[.]com:443 |192[.]0[.]2[.]9:80 )?",
+        before in r#"( "mill[.]example"| "10[.]0[.]0[.]2, ::1"| 0[.]2| "HTTP/2[.]0"){0,2}"#,
+        more in r#"( "198[.]51[.]100[.]1"| 0[.]2| "-"| "text/html"){0,2}"#,
         second in 0..4_000_000_000i64,
         quarters in -48..56i32,
     ) {
         let [user, referrer, agent] =
-            fields.map(|field| field.replace('\\', r"\\").replace('"', "\\\""));
-        let zone = Offset::from_seconds(quarters * 900).unwrap().to_time_zone();
+            [user, referrer, agent].map(|field| field.replace('\\', r"\\").replace('"', "\\\""));
+        let zone = jiff::tz::Offset::from_seconds(quarters * 900).unwrap().to_time_zone();
         let stamp = jiff::Timestamp::from_second(second).unwrap().to_zoned(zone);
         let stamp = stamp.strftime("%d/%b/%Y:%H:%M:%S %z");
         let line = format!(
-            "{host}2001:db8::1 - {user} [{stamp}] \"GET /a?b HTTP/2.0\" 403 - \
+            "{host}2001:db8::1 - {user} [{stamp}] \"GET /a?b HTTP/2.0\" 403 -{before} \
              \"{referrer}\" \"{agent}\"{more}"
         );
         let expected = Entry {
@@ -107,10 +137,12 @@ proptest::proptest! {
             status: 403,
             agent: agent.as_bytes().into(),
             signer: None,
+            tail: more.len(),
         };
         proptest::prop_assert_eq!(parse(line.as_bytes()), Ok(expected));
         for end in 0..line.len() - more.len() {
-            proptest::prop_assert!(parse(&line.as_bytes()[..end]).is_err());
+            let cut = parse(&line.as_bytes()[..end]);
+            proptest::prop_assert!(!cut.is_ok_and(|entry| !entry.agent.is_empty()));
         }
     }
 }

@@ -2,16 +2,47 @@
 
 mod caddy;
 mod combined;
+mod fields;
+mod json;
+mod template;
+mod time;
+mod wrapper;
 
-use crate::entry::{Entry, Problem};
-use crate::lines::MAX_LINE_BYTES;
+use std::sync::LazyLock;
 
-pub fn parse(line: &[u8]) -> Result<Entry<'_>, Problem> {
-    if line.len() > MAX_LINE_BYTES {
-        Err("is over the limit of 256 KiB")
-    } else if caddy::has_written(line) {
-        caddy::parse(line)
-    } else {
-        combined::parse(line)
-    }
+use regex::bytes::Regex;
+pub use template::Template;
+pub use wrapper::unwrapped;
+
+use crate::entry::{Entry, NO_REQUEST, Problem};
+
+static KNOWN: LazyLock<Vec<Template>> = LazyLock::new(|| {
+    let lines = include_str!("../../data/formats.txt").lines();
+    let formats = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
+    formats.map(|format| format.parse().expect("the tests read a line in each")).collect()
+});
+/// How nginx and Apache mark a line of their error logs.
+static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
+    let level = r"(?-u)^[^\x22]*\[(?:\w*:)?(?:emerg|alert|crit|error|warn|notice|info|debug)\] ";
+    Regex::new(level).expect("it is a constant")
+});
+static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)Mozilla/|HTTP/\d|\b(?:GET|HEAD|POST)\b").expect("it is a constant")
+});
+
+/// With no `format`, the line's own look tells it.
+pub fn parse<'a>(line: &'a [u8], format: Option<&Template>) -> Result<Entry<'a>, Problem> {
+    let parsed = match format {
+        Some(format) => format.parse(line),
+        None if json::has_written(line) => json::parse(line),
+        None => combined::parse(line).or_else(|problem| {
+            KNOWN.iter().find_map(|format| format.parse(line).ok()).ok_or(problem)
+        }),
+    };
+    parsed.map_err(|problem| if MESSAGE.is_match(line) { NO_REQUEST } else { problem })
+}
+
+/// For a line that cannot be read, and names no crawler.
+pub fn seems_request(line: &[u8]) -> bool {
+    REQUEST.is_match(line)
 }

@@ -50,5 +50,5 @@ async fn world(settings: &str) -> World {
         toml::from_str(&format!("resolver = '{}'\n{settings}", dns::start().await)).unwrap();
     let catalogue = Policy::new(&settings).unwrap().catalogue;
     let crawler = catalogue.named("Ours").unwrap().clone();
-    World { verifier: Verifier::new(&catalogue, &settings), crawler, fetches }
+    World { verifier: Verifier::new(&settings), crawler, fetches }
 }

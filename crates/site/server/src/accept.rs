@@ -1,4 +1,4 @@
-//! Accepts connections, for the collector and for the proxy.
+//! Accepts connections, and answers their requests.
 //!
 //! `axum::serve` has no cap on connections and no limit on a head's size, and hyper-util's
 //! `GracefulShutdown` cannot watch an HTTP/1 connection that may be upgraded.
@@ -12,17 +12,17 @@ use std::time::Duration;
 use axum::Router;
 use axum::extract::ConnectInfo;
 use axum::response::Response;
-use axum::serve::Listener;
 use hyper::Request;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, watch};
 use tower_service::Service;
 
-use crate::interim::{Interim, Socket};
+use crate::listener::Listener;
+use crate::memory::Memory;
+use crate::socket::{Interim, Socket};
 
 pub struct Limits {
     /// More wait in the kernel's queue.
@@ -32,31 +32,32 @@ pub struct Limits {
     pub patience: Duration,
     /// For the requests in flight at the end.
     pub grace: Duration,
+    pub memory: Arc<Memory>,
 }
 
-const LIMITS: Limits = Limits {
-    connections: 2048,
-    head_bytes: 16 * 1024,
-    patience: Duration::from_secs(15),
-    grace: Duration::from_secs(15),
-};
-
-/// Serves a collector's routes, within a collector's limits.
-pub async fn serve(listener: TcpListener, router: Router, stop: impl Future<Output = ()>) {
+/// Serves routes whose requests and answers are small. Each request gets the `router` of its time.
+pub async fn serve(
+    listener: Listener,
+    router: impl Fn() -> Router + Clone + Send + 'static,
+    stop: impl Future<Output = ()>,
+) {
+    let limits = Limits {
+        connections: 2048,
+        head_bytes: 16 * 1024,
+        patience: Duration::from_secs(15),
+        grace: Duration::from_secs(15),
+        memory: Memory::new(usize::MAX),
+    };
     let answer = move |mut request: Request<_>, peer| {
         request.extensions_mut().insert(ConnectInfo(peer));
-        router.clone().call(request)
+        router().call(request)
     };
-    let stop = async {
-        stop.await;
-        tracing::info!("shutting down");
-    };
-    accept(listener, LIMITS, answer, stop).await;
+    accept(listener, limits, answer, stop).await;
 }
 
 /// Answers until `stop` is done, then lets the requests in flight finish.
 pub async fn accept<F: Future<Output = Result<Response, Infallible>> + Send + 'static>(
-    mut listener: TcpListener,
+    mut listener: Listener,
     limits: Limits,
     answer: impl Fn(Request<Incoming>, SocketAddr) -> F + Clone + Send + 'static,
     stop: impl Future<Output = ()>,
@@ -68,12 +69,10 @@ pub async fn accept<F: Future<Output = Result<Response, Infallible>> + Send + 's
     http.max_buf_size(limits.head_bytes);
     let accepting = async {
         while let Ok(slot) = slots.clone().acquire_owned().await {
-            // Unlike tokio's own, this waits and goes on when file descriptors run out.
-            let (stream, peer) = Listener::accept(&mut listener).await;
-            stream.set_nodelay(true).ok();
+            let (stream, peer) = listener.accept().await;
             let (answer, mut stopped) = (answer.clone(), stopping.subscribe());
             let interim = Interim::default();
-            let stream = Socket::new(stream, interim.clone());
+            let stream = Socket::new(stream, interim.clone(), limits.memory.clone());
             let service = service_fn(move |mut request: Request<_>| {
                 request.extensions_mut().insert(interim.clone());
                 answer(request, peer)

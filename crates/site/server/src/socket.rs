@@ -1,0 +1,187 @@
+//! One client's connection. It does two things that hyper's server cannot: send a 1xx response
+//! ahead of the real one, and cut off a client that stops reading.
+
+use std::io::{self, IoSlice};
+use std::pin::Pin;
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::time::{Instant, Interval, interval_at};
+
+use crate::listener::Stream;
+use crate::memory::{Lease, Memory};
+
+/// Half of what a GPRS phone manages. A reader that is slower falls behind.
+const BYTES_A_SECOND: f64 = 2000.0;
+/// What hyper holds for a reader that it waits for, on both sides of a proxy.
+const BUFFERS: usize = 192 * 1024;
+const TICK: Duration = Duration::from_millis(500);
+
+/// Among a request's extensions. What is put here goes out once its connection's task is woken.
+#[derive(Clone, Default)]
+pub struct Interim(Arc<Mutex<Vec<u8>>>);
+
+impl Interim {
+    /// Returns what was waiting to go out.
+    pub fn replace(&self, response: Vec<u8>) -> Vec<u8> {
+        std::mem::replace(&mut self.0.lock().expect("nothing panics while holding it"), response)
+    }
+}
+
+/// A reader that is being waited for.
+struct Behind {
+    /// Each byte that it takes moves this on.
+    since: Instant,
+    ticks: Interval,
+    _buffers: Lease,
+}
+
+pub(crate) struct Socket {
+    stream: Box<dyn Stream>,
+    interim: Interim,
+    /// The rest of an interim response that has begun.
+    unsent: Vec<u8>,
+    memory: Arc<Memory>,
+    behind: Option<Behind>,
+    /// The most that has waited to be written since all last was. A page is freed only as a whole.
+    held: usize,
+}
+
+impl Socket {
+    pub fn new(stream: Box<dyn Stream>, interim: Interim, memory: Arc<Memory>) -> Self {
+        Self { stream, interim, unsent: Vec::new(), memory, behind: None, held: 0 }
+    }
+
+    fn finish_interim(&mut self, task: &mut Context) -> Poll<io::Result<()>> {
+        while !self.unsent.is_empty() {
+            let sent = Pin::new(&mut self.stream).poll_write(task, &self.unsent);
+            let sent = ready!(self.keep_pace(task, sent))?;
+            self.unsent.drain(..sent);
+        }
+        Poll::Ready(Ok(()))
+    }
+
+    /// Passes on what a write gave, or fails if the reader is too far behind.
+    fn keep_pace(
+        &mut self,
+        task: &mut Context,
+        written: Poll<io::Result<usize>>,
+    ) -> Poll<io::Result<usize>> {
+        if let Poll::Ready(written) = written {
+            let earned =
+                Duration::from_secs_f64(*written.as_ref().unwrap_or(&0) as f64 / BYTES_A_SECOND);
+            self.behind.take_if(|behind| {
+                behind.since += earned;
+                behind.since >= Instant::now()
+            });
+            return Poll::Ready(written);
+        }
+        let behind = self.behind.get_or_insert_with(|| {
+            let (since, mut buffers) = (Instant::now(), self.memory.lease());
+            buffers.set(BUFFERS);
+            Behind { since, ticks: interval_at(since + TICK, TICK), _buffers: buffers }
+        });
+        loop {
+            ready!(behind.ticks.poll_tick(task));
+            if behind.since.elapsed() > self.memory.patience_with(self.held) {
+                return Poll::Ready(Err(io::ErrorKind::TimedOut.into()));
+            }
+        }
+    }
+}
+
+impl AsyncRead for Socket {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        task: &mut Context,
+        into: &mut ReadBuf,
+    ) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_read(task, into)
+    }
+}
+
+impl AsyncWrite for Socket {
+    fn poll_write(
+        self: Pin<&mut Self>,
+        task: &mut Context,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        self.poll_write_vectored(task, &[IoSlice::new(bytes)])
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        task: &mut Context,
+        parts: &[IoSlice],
+    ) -> Poll<io::Result<usize>> {
+        ready!(self.finish_interim(task))?;
+        self.held = self.held.max(parts.iter().map(|part| part.len()).sum());
+        let written = Pin::new(&mut self.stream).poll_write_vectored(task, parts);
+        self.keep_pace(task, written)
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        true
+    }
+
+    /// hyper flushes only once it has written all that it holds, so this falls between responses.
+    fn poll_flush(mut self: Pin<&mut Self>, task: &mut Context) -> Poll<io::Result<()>> {
+        let waiting = self.interim.replace(Vec::new());
+        self.unsent.extend(waiting);
+        ready!(self.finish_interim(task))?;
+        (self.behind, self.held) = (None, 0);
+        Pin::new(&mut self.stream).poll_flush(task)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, task: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_shutdown(task)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt, duplex};
+    use tokio::time::sleep;
+
+    use super::*;
+
+    const MB: usize = 1 << 20;
+
+    /// How long a reader that takes so many bytes a second lasts, or `None` if it gets all.
+    async fn cut_after(size: usize, rate: usize, memory: &Arc<Memory>) -> Option<u64> {
+        let (ours, mut theirs) = duplex(4096);
+        tokio::spawn(async move {
+            while theirs.read_exact(&mut vec![0; rate]).await.is_ok() {
+                sleep(Duration::from_secs(1)).await;
+            }
+        });
+        let mut socket = Socket::new(Box::new(ours), Interim::default(), memory.clone());
+        let start = Instant::now();
+        socket.write_all(&vec![0; size]).await.err().map(|_| start.elapsed().as_secs())
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn only_a_reader_that_falls_behind_is_cut_off() {
+        let memory = Memory::new(64 * MB);
+        assert_eq!(cut_after(MB, 3000, &memory).await, None);
+        assert_eq!(cut_after(MB, 0, &memory).await, Some(20));
+        assert_eq!(cut_after(MB, 1000, &memory).await, Some(40));
+        assert_eq!(cut_after(50_000, 0, &memory).await, Some(60));
+        assert_eq!(memory.used(), 0);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn while_a_large_page_waits_only_readers_of_large_pages_are_hurried() {
+        let memory = Memory::new(64 * MB);
+        let (mut full, mut waiter) = (memory.lease(), memory.lease());
+        full.set(32 * MB);
+        let (_, large, small) = tokio::join!(
+            waiter.grow(16 * MB),
+            cut_after(MB, 0, &memory),
+            cut_after(50_000, 0, &memory)
+        );
+        assert_eq!((large, small), (Some(3), Some(60)));
+    }
+}
