@@ -127,6 +127,29 @@ for (const path of ["/small.json", "/flood.lua", "/pages.lua"]) {
   );
 }
 
+// Budgets that are kept, and never run out.
+const budgeted = await startProxy(site.origin, [
+  "--crawler-rate",
+  "9000000",
+  "--visitor-rate",
+  "9000000",
+]);
+for (const [path, agent] of [
+  ["/small.json", BROWSER],
+  ["/small.json", CRAWLER],
+  ["/pages.lua", CRAWLER],
+] as const) {
+  const ratios = [];
+  while (ratios.length < 9)
+    ratios.push(
+      (await rate(budgeted.origin, path, 32, agent)) / (await rate(notice.origin, path, 32, agent)),
+    );
+  console.log(
+    `${path}, ${agent.slice(-16)}: with budgets, ${median(ratios).toFixed(2)} of the rate`,
+  );
+}
+await budgeted.close();
+
 await rate(veil.origin, "/pages.lua", 256);
 console.log(`Peak memory: ${peak(veil)} MB with 256 connections asking for veiled pages`);
 console.log(...notice.logs, ...veil.logs);

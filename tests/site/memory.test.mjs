@@ -76,6 +76,17 @@ test("a page that can never fit gets 503, and the owner is told what to do", asy
   await until(() => proxy.logs.some((line) => /dense.*larger --memory/.test(line)));
 });
 
+test("a page with too many contacts to veil gives a stranger none", async () => {
+  const numbers = Array.from(
+    { length: 50_001 },
+    (_, n) => `<p>+44 20 7946 ${`${n % 1e4}`.padStart(4, 0)}`,
+  );
+  replies["/book"] = [200, HTML, pageOf(numbers.join(""))];
+  const { status, text } = await ask(proxy.origin, "/book");
+  assert.deepEqual([status, text.includes("7946")], [200, false]);
+  await until(() => proxy.logs.some((line) => line.includes("over 50000 contacts")));
+});
+
 test("a page that leaves a <font> open in each paragraph is protected", async () => {
   const lines = Array.from({ length: 20_000 }, (_, n) => `<p><font color="#${n}">Line ${n}`);
   replies["/font"] = [200, HTML, pageOf(lines.join("\n"))];

@@ -18,7 +18,7 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         return Ok(());
     }
     let listener = listen(address.as_deref().unwrap_or("127.0.0.1:8788"), "--listen").await?;
-    let proxy = Proxy::open(config, &listener, token.clone()).await?;
+    let proxy = Proxy::open(config, &listener, token.clone(), || mimalloc::collect(true)).await?;
     let admin = match (&admin_address, token) {
         (Some(address), _) => Some(listen(address, "--admin-listen").await?),
         // A port that the owner did not ask for must not keep the site down.

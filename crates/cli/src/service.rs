@@ -1,7 +1,6 @@
 //! What the commands that keep running have in common: the log, sockets and signals.
 
 use std::io::IsTerminal;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use hedgerow_server::Listener;
@@ -75,13 +74,6 @@ impl Hangups {
                 }
             }
         };
-        // Left alone, the allocator keeps what a burst has freed until it is next busy.
-        std::thread::spawn(|| {
-            loop {
-                std::thread::sleep(Duration::from_secs(5));
-                mimalloc::collect(true);
-            }
-        });
         tokio::select! {
             ended = tokio::spawn(serving) => Ok(ended?),
             () = reloading => Ok(()),

@@ -136,6 +136,12 @@ impl Decoder {
         }
     }
 
+    /// Whether it takes little time over a chunk if it has little room. Brotli fills its whole
+    /// window before it gives any of it.
+    pub fn is_gradual(&self) -> bool {
+        !matches!(self, Self::Brotli(_))
+    }
+
     /// It fails rather than hold more than this. What is not compressed cannot grow, so it is taken.
     pub fn limit(&mut self, room: usize) {
         self.sink().room = if self.is_identity() { MAX_BYTES } else { room };

@@ -12,6 +12,8 @@ use crate::headers::text;
 /// Each try at a stream's start reads all that has come. Together they may read this much, and
 /// eight times the body, so that a slow page costs no more than a quick one.
 const FREE_TRIES: usize = 1 << 20;
+/// The chunk that fills a room runs over by up to this, and should not have the body moved twice.
+const CHUNK: usize = 64 * 1024;
 
 pub struct Gathered {
     pub head: Parts,
@@ -61,13 +63,15 @@ impl Gathered {
 
     /// Returns what must be pushed again.
     pub fn allow(&mut self, room: usize) -> Vec<u8> {
-        let is_filled = self.is_cramped() || self.length() == Some(room);
+        let capacity = match self.length() {
+            Some(length) => length.min(room),
+            None if self.is_cramped() => room + CHUNK,
+            None => 0,
+        };
         self.room = room;
         self.decoder.limit(room);
         let output = self.decoder.output();
-        if is_filled {
-            output.reserve_exact(room.saturating_sub(output.len()));
-        }
+        output.reserve_exact(capacity.saturating_sub(output.len()));
         if take(&mut self.is_stopped) { take(&mut self.coded) } else { Vec::new() }
     }
 

@@ -1,13 +1,12 @@
 //! What it takes to work on a body, told from a quick look at it.
 
-/// Bytes of working memory for each `<` and each `=`. An outline's element takes about 130, and
-/// most have two tags.
-const TAG: usize = 100;
-const ATTRIBUTE: usize = 40;
-/// A veiled address becomes an element for each letter.
+/// Bytes of working memory for each of these, as measured on pages that have little else.
+const ELEMENT: usize = 130;
+const SEARCHED_ELEMENT: usize = 165;
+const ATTRIBUTE: usize = 35;
 const ADDRESS: usize = 2000;
 /// Up to these, the work takes a few milliseconds at most.
-const LIGHT_BYTES: usize = 256 * 1024;
+pub const LIGHT_BYTES: usize = 256 * 1024;
 const LIGHT_TAGS: usize = 6000;
 
 #[derive(Clone, Copy)]
@@ -22,9 +21,15 @@ impl Load {
     pub fn of(body: &[u8], is_searched: bool) -> Self {
         let count = |byte| memchr::memchr_iter(byte, body).count();
         let (tags, addresses) = (count(b'<'), if is_searched { count(b'@') } else { 0 });
-        Self {
-            bytes: 2 * body.len() + TAG * tags + ATTRIBUTE * count(b'=') + ADDRESS * addresses,
-            is_light: body.len() <= LIGHT_BYTES && tags + 4 * addresses <= LIGHT_TAGS,
-        }
+        let is_light = body.len() <= LIGHT_BYTES && tags + 4 * addresses <= LIGHT_TAGS;
+        // A rough figure does for what is small.
+        let (elements, attributes) = if is_light {
+            (tags / 2, tags)
+        } else {
+            (hedgerow_html::start_tags(body), count(b'='))
+        };
+        let outline = elements * if is_searched { SEARCHED_ELEMENT } else { ELEMENT }
+            + ATTRIBUTE * attributes;
+        Self { bytes: body.len() / 4 * 5 + outline + ADDRESS * addresses, is_light }
     }
 }

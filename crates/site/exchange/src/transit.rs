@@ -25,7 +25,7 @@ use crate::exchange::Exchange;
 use crate::gathered::Gathered;
 use crate::headers::listed;
 use crate::kind::Kind;
-use crate::load::Load;
+use crate::load::{LIGHT_BYTES, Load};
 use crate::stream::Stream;
 use crate::tail::Tail;
 
@@ -125,6 +125,13 @@ impl Transit {
             _ => &[],
         };
         Load::of(body, self.format.is_some())
+    }
+
+    /// Whether a thread that serves others can spare the time for a push, with so much room.
+    pub fn is_light_push(&mut self, room: usize) -> bool {
+        self.gathered().is_none_or(|Gathered { decoder, .. }| {
+            decoder.is_identity() || decoder.is_gradual() && room <= LIGHT_BYTES
+        })
     }
 
     /// The most to push at once, so that little comes out at once.

@@ -4,6 +4,8 @@ use lol_html::errors::RewritingError;
 
 /// Chromium stops nesting at 512.
 pub const MAX_DEPTH: usize = 2000;
+/// In a page that is served. Each takes about 2 kB of memory to veil.
+pub const MAX_CONTACTS: usize = 50_000;
 
 /// Each message completes a sentence that starts with the page's name.
 #[derive(Debug, thiserror::Error)]
@@ -13,6 +15,8 @@ pub enum Error {
     TooDeep,
     #[error("leaves too many formatting elements open, such as <font> or <b>")]
     TooTangled,
+    #[error("has over {MAX_CONTACTS} contacts")]
+    TooManyContacts,
     #[error("is not valid {0}")]
     Encoding(&'static str),
     #[error(

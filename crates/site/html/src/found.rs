@@ -63,6 +63,12 @@ impl Found {
         found
     }
 
+    /// How many places have one.
+    pub fn contacts(&self) -> usize {
+        let is_one = |piece: &&Piece| matches!(piece.kind, Kind::Contact(_) | Kind::Link { .. });
+        self.pieces.iter().filter(is_one).count() + self.held.len()
+    }
+
     fn add_loose(&mut self, tree: &Tree, span: Span, finder: Finder) {
         let swaps = data::swaps(&tree.source[span.clone()], Format::Text, finder);
         self.loose.extend(swaps.into_iter().map(|swap| swap.at(span.start)));

@@ -47,6 +47,7 @@ pub use assets::Asset;
 pub use draft::{Bare, Context, Draw};
 pub use encoding::{is_binary, text_of};
 pub use error::Error;
+pub use outline::start_tags;
 pub use report::{Outcome, Page, Report, Secret, Warning};
 pub use reservation::{Reservation, Stated};
 pub use rewriter::{Opening, Rewriter};

@@ -7,7 +7,7 @@ use hedgerow_settings::Plan;
 use crate::assets::Asset;
 use crate::draft::{Bare, Context, Draft, Draw};
 use crate::encoding::is_binary;
-use crate::error::Error;
+use crate::error::{Error, MAX_CONTACTS};
 use crate::found::Found;
 use crate::loading::Loading;
 use crate::notice::{Noticed, Owed};
@@ -180,6 +180,9 @@ impl Rewriter {
         let search = site.search(&tree.language(), context, source.codec.exact);
         let found = (plan.veils() && !is_excluded).then(|| Found::of(tree, &marks, search));
         let found = found.unwrap_or_default();
+        if site.delivery != Delivery::Files && found.contacts() > MAX_CONTACTS {
+            return Err(Error::TooManyContacts);
+        }
         let mut report = Report {
             secrets: found.secrets(),
             selected: found.pieces.iter().any(|piece| piece.is_selected),

@@ -74,7 +74,7 @@ impl Carrier {
         &mut self,
         step: impl FnOnce(&mut Transit) -> io::Result<Step>,
     ) -> io::Result<Step> {
-        if self.room <= SMALL || self.transit.cost(self.room) == self.room {
+        if self.transit.is_light_push(self.room) {
             return step(&mut self.transit);
         }
         self.shared.aside(self.room, || step(&mut self.transit)).await

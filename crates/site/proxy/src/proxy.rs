@@ -60,14 +60,16 @@ fn fronts(
 impl Proxy {
     /// Finds what is wrong with settings, short of opening their database.
     pub fn check(config: Config) -> Result<(), Error> {
-        fronts(config.sites, &Shared::new()).map(drop)
+        fronts(config.sites, &Shared::new(|| {})).map(drop)
     }
 
-    /// With no `admin_token`, the dashboard stays closed.
+    /// With no `admin_token`, the dashboard stays closed. `release` has the allocator give the
+    /// system what has been freed.
     pub async fn open(
         config: Config,
         listener: &Listener,
         admin_token: Option<String>,
+        release: fn(),
     ) -> Result<Arc<Self>, Error> {
         let url = match listener.address() {
             Some(address) if address.ip().is_unspecified() => {
@@ -76,7 +78,7 @@ impl Proxy {
             _ => format!("{listener}/"),
         };
         let (sites, ledger) = Default::default();
-        let proxy = Self { shared: Shared::new(), sites, ledger, url, admin_token };
+        let proxy = Self { shared: Shared::new(release), sites, ledger, url, admin_token };
         proxy.reload(config).await?;
         Ok(proxy.into())
     }

@@ -29,10 +29,11 @@ pub struct Shared {
 }
 
 impl Shared {
-    pub fn new() -> Arc<Self> {
+    /// `release` is for [`Memory::with_release`].
+    pub fn new(release: fn()) -> Arc<Self> {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         Arc::new(Self {
-            memory: Memory::new(0),
+            memory: Memory::with_release(0, release),
             limiter: Limiter::default(),
             started: Instant::now(),
             metrics: Metrics::default(),

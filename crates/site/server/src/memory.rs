@@ -15,6 +15,8 @@ pub const SMALL: usize = 256 * 1024;
 const MEDIUM: usize = 4 << 20;
 /// What a waiter holds at least, in hyper's buffers.
 const WAITER: usize = 64 * 1024;
+/// How far the use must fall before the system gets memory back. Steady traffic never does that.
+const EBB: usize = 24 << 20;
 const WAIT: Duration = Duration::from_secs(5);
 
 /// The budget had no room in time.
@@ -60,8 +62,10 @@ struct State {
     used: usize,
     /// How many wait, by need.
     waiting: [usize; 4],
-    /// What is held by those that wait to gather more.
-    queued: usize,
+    /// What is held by those that wait to gather more, and by those that wait to be worked on.
+    queued: [usize; 2],
+    /// The most that was used since the system last got memory back.
+    tide: usize,
 }
 
 pub struct Memory {
@@ -69,12 +73,19 @@ pub struct Memory {
     freed: Notify,
     /// Large pages take turns, in the order in which they came.
     turn: tokio::sync::Mutex<()>,
+    release: fn(),
 }
 
 impl Memory {
     pub fn new(budget: usize) -> Arc<Self> {
+        Self::with_release(budget, || {})
+    }
+
+    /// `release` has the allocator give the system what has been freed. Left alone, it keeps as
+    /// much again as the budget while it is busy, and gives nothing back while it is idle.
+    pub fn with_release(budget: usize, release: fn()) -> Arc<Self> {
         let state = Mutex::new(State { budget, ..State::default() });
-        Arc::new(Self { state, freed: Notify::new(), turn: Default::default() })
+        Arc::new(Self { state, freed: Notify::new(), turn: Default::default(), release })
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -116,15 +127,24 @@ struct Waiting {
 }
 
 impl Waiting {
-    fn join(lease: &Lease, need: Need) -> Result<Self, Short> {
+    fn join(lease: &Lease, bytes: usize, need: Need) -> Result<Self, Short> {
         let mut state = lease.memory.state();
-        let gathers = matches!(need, Need::Medium | Need::Large);
-        let held = if gathers { lease.bytes.max(WAITER) } else { 0 };
-        if gathers && state.queued + held > state.budget / 8 {
+        let held = if need == Need::Small { 0 } else { lease.bytes.max(WAITER) };
+        let queue = usize::from(need == Need::Work);
+        // Waiters must not hold what would let one of them go on.
+        let has_room = match need {
+            Need::Small => true,
+            Need::Work => {
+                state.queued[0] + state.queued[1] + bytes <= need.ceiling(state.budget)
+                    || state.queued[1] == 0
+            }
+            Need::Medium | Need::Large => state.queued[0] + held <= state.budget / 8,
+        };
+        if !has_room {
             return Err(Short::Busy);
         }
         state.waiting[need as usize] += 1;
-        state.queued += held;
+        state.queued[queue] += held;
         Ok(Self { memory: lease.memory.clone(), need, held })
     }
 }
@@ -133,7 +153,7 @@ impl Drop for Waiting {
     fn drop(&mut self) {
         let mut state = self.memory.state();
         state.waiting[self.need as usize] -= 1;
-        state.queued -= self.held;
+        state.queued[usize::from(self.need == Need::Work)] -= self.held;
         if self.need == Need::Work {
             self.memory.freed.notify_waiters();
         }
@@ -158,8 +178,17 @@ impl Lease {
             return;
         }
         let mut state = self.memory.state();
+        state.tide = state.tide.max(state.used);
         state.used = state.used - before + bytes;
-        if bytes < before && state.waiting != [0; 4] {
+        let (has_ebbed, is_awaited) = (state.used + EBB <= state.tide, state.waiting != [0; 4]);
+        if has_ebbed {
+            state.tide = state.used;
+        }
+        drop(state);
+        if has_ebbed {
+            (self.memory.release)();
+        }
+        if bytes < before && is_awaited {
             self.memory.freed.notify_waiters();
         }
     }
@@ -182,6 +211,11 @@ impl Lease {
         self.take(bytes, Need::to_hold(bytes), false)
     }
 
+    /// The same, for few bytes that must not be taken from small pages.
+    pub(crate) fn try_spare(&mut self, bytes: usize) -> bool {
+        self.take(bytes, Need::Medium, false)
+    }
+
     /// Waits briefly for room to hold so many bytes in all.
     pub async fn grow(&mut self, bytes: usize) -> Result<(), Short> {
         self.wait_for(bytes, Need::to_hold(bytes)).await
@@ -201,7 +235,7 @@ impl Lease {
         if bytes > need.ceiling(memory.state().budget) {
             return Err(Short::Never);
         }
-        let _waiting = Waiting::join(self, need)?;
+        let _waiting = Waiting::join(self, bytes, need)?;
         let waiting = async {
             let _turn = if need == Need::Large { Some(memory.turn.lock().await) } else { None };
             loop {
@@ -251,7 +285,7 @@ mod tests {
             assert!(start.elapsed().is_zero() && memory.used() <= 256 * MB);
         }
         let outcomes = crowd.join_all().await;
-        assert!(outcomes.contains(&Ok(())) && outcomes.contains(&Err(Short::Busy)));
+        assert!(outcomes.iter().flatten().count() > 20 && outcomes.contains(&Err(Short::Busy)));
         assert_eq!(memory.used(), 0);
     }
 

@@ -1,5 +1,5 @@
-//! One client's connection. It does two things that hyper's server cannot: send a 1xx response
-//! ahead of the real one, and cut off a client that stops reading.
+//! One client's connection. It does what hyper's server cannot: send a 1xx response ahead of the
+//! real one, charge its buffers to the budget, and cut off a client that stops reading.
 
 use std::io::{self, IoSlice};
 use std::pin::Pin;
@@ -17,6 +17,8 @@ use crate::memory::{Lease, Memory};
 const BYTES_A_SECOND: f64 = 2000.0;
 /// What hyper holds for a reader that it waits for, on both sides of a proxy.
 const BUFFERS: usize = 192 * 1024;
+/// A client that sends more than this at a stretch has hyper's buffer grow to the larger size.
+const READS: (usize, usize) = (16 * 1024, 64 * 1024);
 const TICK: Duration = Duration::from_millis(500);
 
 /// Among a request's extensions. What is put here goes out once its connection's task is woken.
@@ -47,11 +49,27 @@ pub(crate) struct Socket {
     behind: Option<Behind>,
     /// The most that has waited to be written since all last was. A page is freed only as a whole.
     held: usize,
+    /// What has been read since the last write.
+    read: usize,
+    read_buffer: Lease,
+    /// Runs while the budget has no room for that buffer.
+    retry: Option<Interval>,
 }
 
 impl Socket {
     pub fn new(stream: Box<dyn Stream>, interim: Interim, memory: Arc<Memory>) -> Self {
-        Self { stream, interim, unsent: Vec::new(), memory, behind: None, held: 0 }
+        let (unsent, read_buffer) = (Vec::new(), memory.lease());
+        Self {
+            stream,
+            interim,
+            unsent,
+            memory,
+            behind: None,
+            held: 0,
+            read: 0,
+            read_buffer,
+            retry: None,
+        }
     }
 
     fn finish_interim(&mut self, task: &mut Context) -> Poll<io::Result<()>> {
@@ -98,7 +116,17 @@ impl AsyncRead for Socket {
         task: &mut Context,
         into: &mut ReadBuf,
     ) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_read(task, into)
+        while self.read > READS.0
+            && self.read_buffer.bytes() == 0
+            && !self.read_buffer.try_spare(READS.1)
+        {
+            let retry = self.retry.get_or_insert_with(|| interval_at(Instant::now() + TICK, TICK));
+            ready!(retry.poll_tick(task));
+        }
+        let before = into.filled().len();
+        ready!(Pin::new(&mut self.stream).poll_read(task, into))?;
+        self.read = self.read.saturating_add(into.filled().len() - before);
+        Poll::Ready(Ok(()))
     }
 }
 
@@ -117,6 +145,7 @@ impl AsyncWrite for Socket {
         parts: &[IoSlice],
     ) -> Poll<io::Result<usize>> {
         ready!(self.finish_interim(task))?;
+        self.read = 0;
         self.held = self.held.max(parts.iter().map(|part| part.len()).sum());
         let written = Pin::new(&mut self.stream).poll_write_vectored(task, parts);
         self.keep_pace(task, written)
@@ -143,7 +172,7 @@ impl AsyncWrite for Socket {
 #[cfg(test)]
 mod tests {
     use tokio::io::{AsyncReadExt, AsyncWriteExt, duplex};
-    use tokio::time::sleep;
+    use tokio::time::{sleep, timeout};
 
     use super::*;
 
@@ -170,6 +199,21 @@ mod tests {
         assert_eq!(cut_after(MB, 1000, &memory).await, Some(40));
         assert_eq!(cut_after(50_000, 0, &memory).await, Some(60));
         assert_eq!(memory.used(), 0);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_long_request_waits_for_memory_and_a_short_one_does_not() {
+        let (memory, (ours, mut theirs)) = (Memory::new(64 * MB), duplex(MB));
+        let (mut full, mut socket) =
+            (memory.lease(), Socket::new(Box::new(ours), Interim::default(), memory.clone()));
+        full.set(60 * MB);
+        theirs.write_all(&[0; 100_000]).await.unwrap();
+        let mut read =
+            async |bytes| timeout(10 * TICK, socket.read_exact(&mut vec![0; bytes])).await.is_ok();
+        assert_eq!((read(20_000).await, read(1).await), (true, false));
+        drop(full);
+        assert!(read(80_000).await);
+        assert_eq!(memory.used(), READS.1);
     }
 
     #[tokio::test(start_paused = true)]

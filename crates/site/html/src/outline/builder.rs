@@ -41,7 +41,7 @@ fn is_scope(element: &Element) -> bool {
 }
 
 fn named(name: &str) -> impl Fn(&Element) -> bool {
-    move |element| element.name == name && !element.is(FOREIGN)
+    move |element| element.is_named(name) && !element.is(FOREIGN)
 }
 
 impl<'a> Builder<'a> {
@@ -235,7 +235,7 @@ impl<'a> Builder<'a> {
         }
         let (stack, traits) = (&self.stack, tags::traits(name));
         let foreign =
-            stack.find(|open| open.is(FOREIGN) && open.name == name, |open| !open.is(FOREIGN));
+            stack.find(|open| open.is(FOREIGN) && open.is_named(name), |open| !open.is(FOREIGN));
         let is_it = |open: &Element| named(name)(open) || open.is(traits & HEADING);
         let depth = match name {
             _ if foreign.is_some() => foreign,

@@ -18,4 +18,4 @@ mod tree;
 pub use marks::Marks;
 pub use plain::PlainSelectors;
 pub use tokens::{read, read_as};
-pub use tree::{Element, HEAD, ROOT, Span, Text, Tree};
+pub use tree::{Element, HEAD, ROOT, Span, Text, Tree, start_tags};

@@ -160,12 +160,12 @@ impl<'a> Stack<'a> {
     /// The end tag of a formatting element, which may cross other elements.
     pub fn end_formatting(&mut self, name: &str, tag: Span) {
         if let Some(last) =
-            self.dangling.iter().rposition(|&index| self.elements[index].name == name)
+            self.dangling.iter().rposition(|&index| self.elements[index].is_named(name))
         {
             self.dangling.remove(last);
             return;
         }
-        let Some(depth) = self.find(|open| open.name == name, |open| open.is(SCOPE)) else {
+        let Some(depth) = self.find(|open| open.is_named(name), |open| open.is(SCOPE)) else {
             return;
         };
         let is_block =

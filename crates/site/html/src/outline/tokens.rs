@@ -7,7 +7,7 @@ use html5gum::{Emitter, State, Tokenizer};
 use super::builder::{Builder, StartTag};
 use super::quirks::Doctype;
 use super::reader::Reader;
-use super::tree::{Attribute, Span, Tree};
+use super::tree::{Attribute, Span, Tree, is_same};
 use crate::error::Error;
 
 pub fn read(source: &str) -> Result<Tree<'_>, Error> {
@@ -92,7 +92,7 @@ impl<'a> Tokens<'a, '_> {
     /// In lower case, and borrowed where the source has it so.
     fn name_at(&self, start: usize) -> Cow<'a, str> {
         match self.source.get(start..start + self.name.len()) {
-            Some(written) if written.as_bytes() == self.name => written.into(),
+            Some(written) if is_same(written.as_bytes(), &self.name) => written.into(),
             _ => String::from_utf8_lossy(&self.name).into_owned().into(),
         }
     }

@@ -15,9 +15,26 @@ pub const HEAD: usize = 1;
 pub(super) fn expected_elements(source: &str) -> usize {
     match source.len() / 64 {
         few @ ..4096 => few,
-        // Moving a long list would hold it twice. Room that is never used costs nothing.
-        _ => memchr::memchr_iter(b'<', source.as_bytes()).count() + 16,
+        // Moving a long list would hold it twice.
+        _ => start_tags(source.as_bytes()) + 4096,
     }
+}
+
+/// About how many there are. It counts in runs whose sum fits a byte, which the compiler makes
+/// vector instructions of.
+pub fn start_tags(source: &[u8]) -> usize {
+    let runs = source.chunks(255).zip(source.get(1..).unwrap_or_default().chunks(255));
+    let count = |(run, next): (&[u8], &[u8])| {
+        let starts =
+            run.iter().zip(next).map(|(at, next)| u8::from(*at == b'<') & u8::from(*next != b'/'));
+        usize::from(starts.fold(0, u8::wrapping_add))
+    };
+    runs.map(count).sum()
+}
+
+/// For tags' names, which are too short to be worth the call to `memcmp` that `==` makes.
+pub(super) fn is_same(one: &[u8], other: &[u8]) -> bool {
+    one.len() == other.len() && one.iter().zip(other).all(|(one, other)| one == other)
 }
 
 pub struct Element<'a> {
@@ -63,6 +80,10 @@ impl<'a> Element<'a> {
         self.traits & traits != 0
     }
 
+    pub(super) fn is_named(&self, name: &str) -> bool {
+        is_same(self.name.as_bytes(), name.as_bytes())
+    }
+
     /// Whether the source has its start tag.
     pub fn is_written(&self) -> bool {
         !self.start.is_empty()
@@ -105,12 +126,17 @@ pub struct Tree<'a> {
 impl<'a> Tree<'a> {
     pub(super) fn with_room_for(source: &'a str) -> Self {
         let count = expected_elements(source);
-        let (texts, attributes) = (Vec::with_capacity(count), Vec::with_capacity(2 * count));
+        let attributes = if count < 4096 {
+            2 * count
+        } else {
+            memchr::memchr_iter(b'=', source.as_bytes()).count() + 4096
+        };
+        let (texts, attributes) = (Vec::with_capacity(count), Vec::with_capacity(attributes));
         Self { source, texts, attributes, ..Self::default() }
     }
 
     pub fn named(&self, name: &str) -> impl Iterator<Item = usize> {
-        (0..self.elements.len()).filter(move |&index| self.elements[index].name == name)
+        (0..self.elements.len()).filter(move |&index| self.elements[index].is_named(name))
     }
 
     pub fn attribute_names(&self, element: usize) -> impl Iterator<Item = &str> {
