@@ -1,8 +1,9 @@
-//! The project's chores: `cargo xtask test`, `fast`, `pkg` and `fuzz`.
+//! The project's chores: `cargo xtask test`, `fast`, `pkg`, `dist` and `fuzz`.
 //!
 //! Each is a list of commands that a developer could type. Nothing of the product depends on this
 //! crate, and it depends on nothing of the product.
 
+mod dist;
 mod fuzz;
 mod lint;
 mod pkg;
@@ -19,6 +20,7 @@ usage: cargo xtask test [STAGE]...   every check and test, or these stages:
                                      lint rust browser engines services
        cargo xtask fast              the checks that need only Rust and Node.js
        cargo xtask pkg               rebuild pkg/
+       cargo xtask dist              make the packages, in dist/
        cargo xtask fuzz [TARGET]...  ten minutes for each, with cargo-fuzz";
 
 fn main() -> Result<()> {
@@ -30,6 +32,7 @@ fn main() -> Result<()> {
     match arguments[..] {
         ["fast"] | ["test", "fast"] => stages::fast(&sh),
         ["pkg"] => pkg::build(&sh),
+        ["dist"] => dist::build(&sh),
         ["fuzz", ref chosen @ ..] => fuzz::run(&sh, chosen),
         ["test", ref chosen @ ..] if chosen.iter().all(|name| stages::exists(name)) => {
             stages::run(&sh, chosen)

@@ -8,6 +8,7 @@ use xshell::{Shell, cmd};
 
 /// Must equal the crate's version in the workspace's Cargo.toml.
 const WASM_BINDGEN: &str = "0.2.130";
+const CARGO_DEB: &str = "3.8.0";
 const PYTHON_LINTERS: [&str; 2] = ["ruff==0.17.8", "mypy==2.5.0"];
 
 /// A program that comes from the system's package manager.
@@ -37,7 +38,7 @@ const POSTGRES: Program =
     Program { variable: "INITDB", names: &["initdb", "pg_ctlcluster"], debian: "postgresql" };
 const PYTHON: Program = Program { variable: "PYTHON", names: &["python3"], debian: "python3-venv" };
 /// What the proxy is tested with.
-const SERVERS: [Program; 8] = [
+const SERVERS: [Program; 10] = [
     Program { variable: "NGINX", names: &["nginx", "/usr/sbin/nginx"], debian: "nginx" },
     Program { variable: "APACHE", names: &["apache2", "/usr/sbin/apache2"], debian: "apache2-bin" },
     Program { variable: "CADDY", names: &["caddy"], debian: "caddy" },
@@ -45,6 +46,8 @@ const SERVERS: [Program; 8] = [
     Program { variable: "PHP", names: &["php"], debian: "php-cli" },
     Program { variable: "MARIADB", names: &["mariadb-install-db"], debian: "mariadb-server" },
     Program { variable: "ZSTD", names: &["zstd"], debian: "zstd" },
+    Program { variable: "XZ", names: &["xz"], debian: "xz-utils" },
+    Program { variable: "BZIP2", names: &["bzip2"], debian: "bzip2" },
     Program {
         variable: "WORDPRESS",
         names: &["/usr/share/wordpress/wp-content/themes/twentytwentythree"],
@@ -53,6 +56,8 @@ const SERVERS: [Program; 8] = [
 ];
 const SYSTEMD: Program =
     Program { variable: "SYSTEMD_ANALYZE", names: &["systemd-analyze"], debian: "systemd" };
+pub const MUSL: Program =
+    Program { variable: "MUSL_GCC", names: &["musl-gcc"], debian: "musl-tools" };
 /// By fontconfig's language. Without them, the tests of shaping would compare empty boxes.
 const FONTS: [(&str, &str); 3] =
     [("hi", "fonts-noto-core"), ("ja", "fonts-noto-cjk"), ("und-zsye", "fonts-noto-color-emoji")];
@@ -72,9 +77,9 @@ impl Program {
 pub fn for_tests(sh: &Shell) -> Result<()> {
     let mut programs = vec![CHROMIUM, FIREFOX, PDFTOTEXT, POSTGRES, PYTHON];
     programs.extend(WEBKIT.into_iter().chain([SYSTEMD]).filter(|_| cfg!(target_os = "linux")));
-    system(sh, &programs, &[])?;
+    system(sh, &programs, &FONTS, &[])?;
     // WordPress would bring Apache along.
-    system(sh, &SERVERS, &["--no-install-recommends"])?;
+    system(sh, &SERVERS, &[], &["--no-install-recommends"])?;
     for_builds(sh)
 }
 
@@ -85,12 +90,7 @@ pub fn for_builds(sh: &Shell) -> Result<()> {
         .ignore_status()
         .run()
         .ok();
-    let library = cmd!(sh, "rustc --print target-libdir --target wasm32-unknown-unknown").read()?;
-    if !sh.path_exists(library) {
-        cmd!(sh, "rustup target add wasm32-unknown-unknown")
-            .run()
-            .context("install Rust's wasm32 target")?;
-    }
+    rust_target(sh, "wasm32-unknown-unknown")?;
     let (lock, installed) = (sh.read_file("package-lock.json")?, "node_modules/.installed-lock");
     if sh.read_file(installed).ok().as_ref() != Some(&lock) {
         which::which("npm").context("install Node.js 20.19 or later, with npm")?;
@@ -100,15 +100,42 @@ pub fn for_builds(sh: &Shell) -> Result<()> {
     Ok(())
 }
 
+/// Returns cargo-deb.
+pub fn for_packages(sh: &Shell, target: &str) -> Result<PathBuf> {
+    which::which("npm").context("install Node.js 20.19 or later, with npm")?;
+    system(sh, &[MUSL], &[], &[])?;
+    rust_target(sh, target)?;
+    let root = cache(&format!("cargo-deb-{CARGO_DEB}"))?;
+    if !root.join("bin/cargo-deb").exists() {
+        cmd!(sh, "cargo install cargo-deb --version {CARGO_DEB} --debug --root {root}")
+            .env("CARGO_PROFILE_DEV_DEBUG", "false")
+            .run()?;
+    }
+    Ok(root.join("bin/cargo-deb"))
+}
+
+fn rust_target(sh: &Shell, target: &str) -> Result<()> {
+    if !sh.path_exists(cmd!(sh, "rustc --print target-libdir --target {target}").read()?) {
+        let adding = cmd!(sh, "rustup target add {target}").run();
+        adding.with_context(|| format!("install Rust's {target} target"))?;
+    }
+    Ok(())
+}
+
 /// Installs system packages only as root on Debian and its kin. Anyone else gets the command to
 /// run.
-fn system(sh: &Shell, programs: &[Program], options: &[&str]) -> Result<()> {
+fn system(
+    sh: &Shell,
+    programs: &[Program],
+    fonts: &[(&str, &str)],
+    options: &[&str],
+) -> Result<()> {
     let programs = programs.iter().filter(|program| program.locate().is_err());
     let lacks_font = |language: &str| {
         cfg!(target_os = "linux")
             && cmd!(sh, "fc-list :lang={language}").read().unwrap_or_default().is_empty()
     };
-    let fonts = FONTS.iter().filter(|(language, _)| lacks_font(language));
+    let fonts = fonts.iter().filter(|(language, _)| lacks_font(language));
     let (names, packages): (Vec<_>, Vec<_>) = programs
         .map(|program| {
             (format!("{} (or set {})", program.names[0], program.variable), program.debian)
@@ -120,7 +147,7 @@ fn system(sh: &Shell, programs: &[Program], options: &[&str]) -> Result<()> {
     }
     if which::which("apt-get").is_err() || cmd!(sh, "id -u").read()? != "0" {
         bail!(
-            "the tests need {}.\nOn Debian: sudo apt-get install {}",
+            "this needs {}.\nOn Debian: sudo apt-get install {}",
             names.join(", "),
             packages.join(" ")
         );
