@@ -84,7 +84,7 @@ async function crowd(path: string, stalls: boolean, flags: string[]) {
   const asking = ["-fso", "/dev/null", "-w", "%{time_total}", `${proxy.origin}/small.html`];
   for (; !statuses; await setTimeout(20)) small.push(1000 * +(await run("curl", asking)).stdout);
   // The readers that stalled are still there.
-  await setTimeout(stalls ? 25_000 : 1000);
+  await setTimeout(stalls ? 35_000 : 1000);
   const count = (status: number) => statuses?.filter((it) => it === status).length;
   const row = {
     page: [path, ...flags].join(" "),

@@ -120,17 +120,19 @@ test("assets and robots.txt are free, and no disguise makes a page one", async (
   assert.deepEqual([await statusOf("/page.png"), await statusOf("/api")], [200, 200]);
   for (const asked of FREE) assert.equal(await statusOf(...asked), 200, asked[0]);
   assert.equal(await statusOf("/gone.png"), 404);
+  assert.deepEqual([await statusOf("/api", OWN, "POST"), await statusOf("/counted")], [200, 429]);
+  assert.equal(counted, 0);
+  // The site is asked once, and then the disguise is no longer believed.
   const image = { "sec-fetch-dest": "image" };
   for (const asked of [
-    ["/page.png"],
-    ["/", image],
-    ["/", OWN],
-    ["/api", image],
-    ["/counted"],
+    ["/counted", image],
+    ["/counted", OWN],
     ["/counted", OWN, "POST"],
+    ["/api", image],
+    ["/page.png"],
   ])
     assert.equal(await statusOf(...asked), 429, JSON.stringify(asked));
-  assert.equal(counted, 0);
+  assert.deepEqual([counted, await statusOf("/a.css")], [1, 200]);
 });
 
 test("the manual's budgets hold by class and path", async (t) => {

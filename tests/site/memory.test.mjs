@@ -70,9 +70,23 @@ test("a page of any coding and size comes out whole as its room grows", async ()
     }
 });
 
-test("a page that can never fit gets 503, and the owner is told what to do", async () => {
+test("a long stream of lines, and one long line, reach a stranger whole", async () => {
+  const line = (filler) => `${JSON.stringify({ filler, to: ADDRESS })}\n`;
+  const lines = line("a ".repeat(1e6)) + line("a ".repeat(5e4)).repeat(170);
+  const headers = { "content-type": "application/x-ndjson", "content-encoding": "gzip" };
+  replies["/lines"] = [200, headers, COMPRESS.gzip(lines)];
+  const { text } = await ask(proxy.origin, "/lines");
+  assert.deepEqual(
+    [text.trim().split("\n").map(JSON.parse).length, text.includes(ADDRESS)],
+    [171, false],
+  );
+});
+
+test("a page that can never fit gets 503, and nobody is asked to repeat what was done", async () => {
   replies["/dense"] = [200, HTML, pageOf("<br>".repeat(1e6))];
   assert.equal((await ask(proxy.origin, "/dense")).status, 503);
+  const { status, headers } = await ask(proxy.origin, "/dense", { method: "POST" });
+  assert.deepEqual([status, headers["retry-after"]], [503, undefined]);
   await until(() => proxy.logs.some((line) => /dense.*larger --memory/.test(line)));
 });
 

@@ -155,7 +155,7 @@ fn endless_unclosed_fonts_are_protected_unless_a_selector_may_need_them() {
         |name: &str| String::from_iter((0..3000).map(|n| format!("<p><font {name}=a{n}>Line")));
     let site =
         Folder::with(&[("s/a.html", &page(&lines("color"))), ("t/a.html", &page(&lines("id")))]);
-    assert_says(&site.succeed("build s --dry-run").output, &["1 page"]);
+    assert_says(&site.succeed("build s --dry-run --veil p.staff").output, &["1 page"]);
     for arguments in ["build t", "build s --veil font"] {
         assert_says(&site.run(arguments).errors, &["too many formatting elements"]);
     }

@@ -76,14 +76,14 @@ fn each_known_layout_is_read_bare_and_in_each_wrapper() {
         |line| json!({"__CURSOR": "s=1", "MESSAGE": line}).to_string(),
     ];
     for layout in LAYOUTS.lines() {
-        let lines = [GPTBOT, "AcmeBot", "Mozilla/5.0 Firefox/140.0", "-"]
+        let lines = ["search.marginalia.nu", GPTBOT, "AcmeBot", "Mozilla/5.0 Firefox/140.0", "-"]
             .map(|agent| wrappers.map(|wrap| wrap(&layout.replace("AGENT", agent))));
         folder.write("log", lines.concat().join("\n"));
         let read = report(&folder, "log --json --robots robots");
         let figures = read["crawlers"].as_array().unwrap().iter();
         let figures = figures.map(|it| json!([it["name"], it["refused"], it["disobedient"]]));
-        let expected = json!([["GPTBot", 7, 7], ["unnamed", 7, 7]]);
-        assert_eq!((figures.collect(), &read["requests"]), (expected, &json!(28)), "{layout}");
+        let expected = json!([["GPTBot", 7, 7], ["search.marginalia.nu", 7, 7], ["unnamed", 7, 7]]);
+        assert_eq!((figures.collect(), &read["requests"]), (expected, &json!(35)), "{layout}");
     }
 }
 
@@ -100,6 +100,8 @@ fn figures_that_lack_a_request_are_printed_but_fail() {
             "no-agents",
             r#"{"StartUTC":"2026-12-30T13:55:36Z","DownstreamStatus":200,"RequestPath":"/"}"#,
         ),
+        ("statuses", &common.replace('\n', " \"-\" \"HIT\"\n")),
+        ("askew", &log().replace(" 200 12", " 4031 200")),
         ("empty", ""),
     ]);
     folder.write("torn.gz", &gzip(&log().repeat(9))[..60]);
@@ -112,12 +114,14 @@ fn figures_that_lack_a_request_are_printed_but_fail() {
         ("common", "common:1: the line has no user agent"),
         ("long", "long:1: the line is over"),
         ("no-agents", "no line has a user agent"),
+        ("statuses", "no line has a user agent"),
+        ("askew", "askew:1: the line is in no format"),
         ("torn.gz", "torn.gz:1: the rest is lost"),
     ] {
         let ran = folder.run(&format!("logs {file} good"));
         assert!(!ran.ok, "{file}");
         assert_says(&ran.errors, &[cause, "the figures lack"]);
-        assert_says(&ran.output, &["Crawlers made 3 of"]);
+        assert_says(&ran.output, &["Crawlers made"]);
     }
     assert_says(&folder.run("logs common").errors, &["10 more lines", "no line could be read"]);
     assert_says(&folder.run("logs good --format %h%t").errors, &["needs the user agent"]);
@@ -133,6 +137,11 @@ fn a_line_that_was_read_half_written_is_added_once() {
         added += report(&folder, &format!("log {ADD}"))["added"].as_i64().unwrap();
     }
     assert_eq!(added, 2);
+    // Two servers' lines may differ in nothing but their ends.
+    for server in ["a", "b"] {
+        folder.write(server, line(2, "/", 200, GPTBOT).replace('\n', &format!(" {server}\n")));
+    }
+    assert_eq!(report(&folder, &format!("a b {ADD}"))["added"], 2);
 }
 
 #[test]

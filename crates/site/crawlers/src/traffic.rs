@@ -106,8 +106,10 @@ pub struct Request<'a> {
 
 /// A request from an access log.
 pub struct Line<'a> {
-    /// It is known already if either of these is.
-    pub hashes: [i64; 2],
+    pub hash: i64,
+    /// The hash of as much of it as says anything, by which it is known if it was read half written.
+    pub stem: i64,
+    pub is_ended: bool,
     pub request: Request<'a>,
 }
 

@@ -1,7 +1,7 @@
 //! The rest of a body whose start has been changed and sent.
 
 use std::io::{self, Write};
-use std::mem::take;
+use std::mem::{replace, take};
 
 use bytes::Bytes;
 use flate2::write::GzEncoder;
@@ -24,6 +24,8 @@ pub struct Stream {
     pub encoder: Option<GzEncoder<Vec<u8>>>,
     /// How much has been decoded and passed on.
     pub passed: usize,
+    /// How much of what the decoder holds is known to end no line.
+    pub unended: usize,
 }
 
 impl Stream {
@@ -37,12 +39,8 @@ impl Stream {
 
     /// What can be sent of `first`, and of what has been decoded.
     pub fn pass(&mut self, exchange: &Exchange, first: &[u8]) -> io::Result<Bytes> {
-        let mut decoded = take(self.decoder.output());
-        if self.withholds {
-            let lines = decoded.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
-            *self.decoder.output() = decoded.split_off(lines);
-            decoded = exchange.withhold_lines(decoded);
-        }
+        let mut decoded =
+            if self.withholds { self.whole_lines(exchange) } else { take(self.decoder.output()) };
         self.passed += decoded.len();
         if let Some(mut sequel) = self.sequel.take().filter(|sequel| !sequel.is_over()) {
             decoded = exchange.site.rewriter.resume(&mut sequel, &decoded);
@@ -53,6 +51,15 @@ impl Stream {
         encoder.write_all(&ready)?;
         encoder.flush()?;
         Ok(take(encoder.get_mut()).into())
+    }
+
+    fn whole_lines(&mut self, exchange: &Exchange) -> Vec<u8> {
+        let output = self.decoder.output();
+        let end = memchr::memrchr(b'\n', &output[self.unended..]).map(|at| self.unended + at + 1);
+        let rest = end.map(|end| output.split_off(end));
+        let lines = rest.map(|rest| exchange.withhold_lines(replace(output, rest)));
+        self.unended = output.len();
+        lines.unwrap_or_default()
     }
 
     pub fn end(mut self, exchange: &Exchange) -> io::Result<Bytes> {

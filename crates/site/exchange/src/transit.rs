@@ -122,7 +122,11 @@ impl Transit {
         let body = match &mut self.state {
             State::Gathering(gathered) => &gathered.decoder.output()[..],
             State::Streaming(Stream { sequel: Some(sequel), .. }) => sequel.seen().as_bytes(),
-            _ => &[],
+            // It is asked for each chunk of a line, so it does not read the line.
+            State::Streaming(Stream { unended, .. }) => {
+                return Load { bytes: 3 * *unended, is_light: *unended <= LIGHT_BYTES };
+            }
+            State::Passing => &[],
         };
         Load::of(body, self.format.is_some())
     }
@@ -138,6 +142,7 @@ impl Transit {
     pub fn bite(&self) -> usize {
         match &self.state {
             State::Streaming(stream) if !stream.decoder.is_identity() => BITE,
+            State::Gathering(it) if self.is_by_lines() && !it.decoder.is_identity() => BITE,
             _ => usize::MAX,
         }
     }
@@ -174,7 +179,12 @@ impl Transit {
                     return Ok(self.give_up(gathered, &error));
                 }
                 self.state = State::Gathering(gathered);
-                let is_ready = self.kind == Kind::Markdown && decoded >= markdown::MAX_HEAD_BYTES;
+                let enough = if self.kind == Kind::Markdown {
+                    markdown::MAX_HEAD_BYTES
+                } else {
+                    LIGHT_BYTES
+                };
+                let is_ready = self.is_by_lines() && decoded >= enough;
                 if is_ready { self.pause() } else { Ok(Step::default()) }
             }
         }
@@ -193,8 +203,16 @@ impl Transit {
         decoder.limit(MAX_BYTES);
         *decoder.output() = decoder.output().split_off(length);
         let (tail, withholds) = (Tail::default(), self.format == Some(Format::Lines));
-        let mut stream =
-            Stream { decoder, tail, closing, sequel, withholds, encoder, passed: length };
+        let mut stream = Stream {
+            decoder,
+            tail,
+            closing,
+            sequel,
+            withholds,
+            encoder,
+            passed: length,
+            unended: 0,
+        };
         let body = stream.pass(&self.exchange, &bytes)?;
         self.state = State::Streaming(stream);
         Ok(Step { head: Some(head), body, is_last: false })

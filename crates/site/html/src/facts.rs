@@ -56,6 +56,10 @@ pub fn marks<'a>(tree: &'a Tree, selected: Vec<u16>) -> Marks<'a> {
 
 /// With the owner's selectors too.
 pub fn select<'a>(tree: &'a Tree, site: &Site) -> Result<Marks<'a>, Error> {
+    let mut given = [&site.plan.exclude, &site.plan.veil_selector].into_iter().flatten();
+    if tree.is_abridged && !given.all(|selector| outline::ignores_styling(&selector.0)) {
+        return Err(Error::TooTangled);
+    }
     let own = [(EXCLUDED, &site.exclude), (VEILED, &site.veil_selector)];
     let selectors: Vec<_> =
         own.into_iter().filter_map(|(bit, selector)| Some((bit, selector.as_ref()?))).collect();

@@ -1,7 +1,7 @@
 //! A log's lines, however it is compressed, and however they end.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
 use bzip2::bufread::MultiBzDecoder;
@@ -15,13 +15,16 @@ const BUFFER: usize = 128 * 1024;
 
 pub struct Lines {
     reader: Box<dyn BufRead>,
+    /// Comes once all before it has been read.
+    early_error: Option<io::Error>,
     line: Vec<u8>,
     /// What ended the last line, unless the file did.
     end: Option<u8>,
 }
 
 impl Lines {
-    pub fn open(file: &Path) -> io::Result<Self> {
+    /// Shows `preview` the file's start.
+    pub fn open(file: &Path, preview: impl FnOnce(&[u8])) -> io::Result<Self> {
         let source: Box<dyn Read> =
             if file == "-" { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };
         let mut source = BufReader::with_capacity(BUFFER, source);
@@ -32,12 +35,14 @@ impl Lines {
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => Box::new(MultiBzDecoder::new(source)),
             _ => Box::new(source),
         };
-        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain);
-        Ok(Self {
-            reader: Box::new(BufReader::with_capacity(BUFFER, text)),
-            line: Vec::new(),
-            end: None,
-        })
+        let mut text =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain);
+        let mut start = Vec::new();
+        let early_error = text.by_ref().take(BUFFER as u64).read_to_end(&mut start).err();
+        preview(&start);
+        let rest = text.take(if early_error.is_some() { 0 } else { u64::MAX });
+        let reader = Box::new(BufReader::with_capacity(BUFFER, Cursor::new(start).chain(rest)));
+        Ok(Self { reader, early_error, line: Vec::new(), end: None })
     }
 
     /// Gives a line, and whether it was ended. One that is over the limit is cut just past it.
@@ -49,6 +54,7 @@ impl Lines {
         while self.end.is_none() {
             let waiting = self.reader.fill_buf()?;
             if waiting.is_empty() {
+                self.early_error.take().map_or(Ok(()), Err)?;
                 break;
             }
             let length = memchr::memchr2(b'\n', b'\r', waiting).unwrap_or(waiting.len());

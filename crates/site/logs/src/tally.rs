@@ -16,7 +16,7 @@ use hedgerow_lookups::Verifier;
 use serde::de::IgnoredAny;
 
 use crate::entry::{Entry, NO_REQUEST, Problem};
-use crate::format::Template;
+use crate::format::{Columns, Template};
 use crate::lines::{Lines, MAX_LINE_BYTES};
 use crate::options::Arguments;
 use crate::repeats::Repeats;
@@ -31,6 +31,7 @@ const MAX_TARGET_BYTES: usize = 1024;
 /// A crawler's line that waits for its batch.
 struct Waiting {
     hashes: [i64; 2],
+    is_ended: bool,
     crawler: Arc<Crawler>,
     /// Unix milliseconds.
     time: i64,
@@ -44,6 +45,8 @@ pub struct Tally {
     verifier: Option<Verifier>,
     robots: Option<Rules>,
     format: Option<Template>,
+    /// Of the file that is being read.
+    columns: Columns,
     batch: Vec<Waiting>,
     sums: HashMap<Arc<Crawler>, (Counts, Pace)>,
     report: Report,
@@ -65,12 +68,13 @@ impl Tally {
         (report.version, report.is_verified, report.has_robots) =
             (1, arguments.verify, robots.is_some());
         let verifier = arguments.verify.then(|| Verifier::new(&settings));
-        let (batch, sums) = Default::default();
+        let (columns, batch, sums) = Default::default();
         Ok(Self {
             catalogue,
             verifier,
             robots,
             format: arguments.format.clone(),
+            columns,
             batch,
             sums,
             report,
@@ -88,8 +92,9 @@ impl Tally {
     ) -> Result<Report, E> {
         for file in files {
             self.read(file, keep.as_ref()).await?;
+            self.flush(keep.as_ref()).await?;
+            self.sums.values_mut().for_each(|(_, pace)| *pace = Pace::default());
         }
-        self.flush(keep.as_ref()).await?;
         let Self { sums, mut report, .. } = self;
         report.crawlers.extend(sums.into_iter().map(|(crawler, (counts, _))| {
             let (name, operator) = (crawler.name.clone(), crawler.operator.clone());
@@ -106,7 +111,17 @@ impl Tally {
         keep: Option<&impl AsyncFn(&[Line]) -> Result<usize, E>>,
     ) -> Result<(), E> {
         let (name, mut repeats) = (file.display(), Repeats::default());
-        let mut lines = match Lines::open(file) {
+        self.columns = Columns::default();
+        let preview = |start: &[u8]| {
+            for line in start
+                .split(|byte| matches!(byte, b'\n' | b'\r'))
+                .rev()
+                .filter(|_| self.format.is_none())
+            {
+                format::parse(&format::unwrapped(line), None, &mut self.columns).ok();
+            }
+        };
+        let mut lines = match Lines::open(file, preview) {
             Ok(lines) => lines,
             Err(error) => {
                 self.report.fail(format!("{name}: {error}"));
@@ -119,7 +134,7 @@ impl Tally {
                 Ok(None) => break,
                 Ok(Some(([], _))) => {}
                 Ok(Some((line, is_ended))) => {
-                    match self.read_line(line, keep.map(|_| &mut repeats)) {
+                    match self.read_line(line, is_ended, keep.map(|_| &mut repeats)) {
                         Ok(has_one) => has_agent |= has_one,
                         Err(NO_REQUEST) => {
                             self.report.pass_over_message(format_args!("{name}:{number}"))
@@ -148,28 +163,38 @@ impl Tally {
         Ok(())
     }
 
-    /// Says whether it has a user agent.
-    fn read_line(&mut self, line: &[u8], repeats: Option<&mut Repeats>) -> Result<bool, Problem> {
+    /// Says whether it has what is sure to be a user agent.
+    fn read_line(
+        &mut self,
+        line: &[u8],
+        is_ended: bool,
+        repeats: Option<&mut Repeats>,
+    ) -> Result<bool, Problem> {
         if line.len() > MAX_LINE_BYTES {
             return Err("is over the limit of 256 KiB");
         }
         let own = format::unwrapped(line);
-        let entry = format::parse(&own, self.format.as_ref()).map_err(|problem| {
-            let is_named = self.catalogue.identify(&own).is_some_and(|crawler| crawler.is_named());
-            if is_named || format::seems_request(&own) { problem } else { NO_REQUEST }
-        })?;
-        let (has_agent, tail) =
-            (!entry.agent.is_empty(), if line.ends_with(&own) { entry.tail } else { 0 });
-        self.take(entry, || repeats.map(|it| it.hashes(line, tail)).unwrap_or_default());
-        Ok(has_agent)
+        let entry =
+            format::parse(&own, self.format.as_ref(), &mut self.columns).map_err(|problem| {
+                let is_named =
+                    self.catalogue.identify(&own).is_some_and(|crawler| crawler.is_named());
+                if is_named || format::seems_request(&own) { problem } else { NO_REQUEST }
+            })?;
+        let tail = if line.ends_with(&own) { entry.tail } else { 0 };
+        let hashes = || repeats.map(|it| it.hashes(line, tail)).unwrap_or_default();
+        Ok(self.take(&entry, is_ended, hashes) || format::seems_agent(&entry.agent))
     }
 
-    fn take(&mut self, entry: Entry, hashes: impl FnOnce() -> [i64; 2]) {
+    /// Says whether it is a crawler's.
+    fn take(&mut self, entry: &Entry, is_ended: bool, hashes: impl FnOnce() -> [i64; 2]) -> bool {
         self.report.requests += 1;
         let signer = entry.signer.as_deref().map(str::as_bytes);
-        let Some(crawler) = self.catalogue.identify_signed(&entry.agent, signer) else { return };
+        let Some(crawler) = self.catalogue.identify_signed(&entry.agent, signer) else {
+            return false;
+        };
         self.batch.push(Waiting {
             hashes: hashes(),
+            is_ended,
             crawler: crawler.clone(),
             time: entry.time,
             target: entry.target[..entry.target.floor_char_boundary(MAX_TARGET_BYTES)].into(),
@@ -180,6 +205,7 @@ impl Tally {
                 _ => Fate::Served,
             },
         });
+        true
     }
 
     async fn standings(&self) -> HashMap<Claim, Standing> {
@@ -198,7 +224,9 @@ impl Tally {
         keep: Option<&impl AsyncFn(&[Line]) -> Result<usize, E>>,
     ) -> Result<(), E> {
         let (standings, mut requests) = (self.standings().await, Vec::new());
-        for Waiting { hashes, crawler, time, target, address, fate } in &self.batch {
+        for Waiting { hashes: [hash, stem], is_ended, crawler, time, target, address, fate } in
+            &self.batch
+        {
             let standing = address.and_then(|address| standings.get(&(crawler.clone(), address)));
             let standing = standing.copied().unwrap_or_default();
             let robots = self.robots.as_mut().filter(|_| !target.is_empty());
@@ -211,7 +239,7 @@ impl Tally {
             *sum += counts;
             let request =
                 Request { name: &crawler.name, kind: crawler.kind(), time: *time, target, counts };
-            requests.push(Line { hashes: *hashes, request });
+            requests.push(Line { hash: *hash, stem: *stem, is_ended: *is_ended, request });
         }
         if let Some(keep) = keep {
             *self.report.added.get_or_insert(0) += keep(&requests).await?;

@@ -45,7 +45,7 @@ impl Front {
             });
         };
         let standing = self.standing(crawler, &head, peer, address).await;
-        let (site, is_page) = (self.name().clone(), seems_page(&head));
+        let (site, is_page) = (self.name().clone(), seems_page(&head, self.name().origin()));
         let sighting = Sighting {
             site,
             crawler: crawler.clone(),
@@ -106,8 +106,8 @@ impl Front {
     ) -> Result<Response<Body>, Duration> {
         let crawler = sender.crawler.map(|(crawler, standing)| (&**crawler, standing));
         let mut bill = self.bill(&head, sender.address, crawler);
-        if let Some(bill) = bill.as_mut().filter(|_| seems_page(&head)) {
-            bill.pay().inspect_err(|_| {
+        if let Some(bill) = &mut bill {
+            bill.open().inspect_err(|_| {
                 if self.is_misplaced(&head, sender.peer) {
                     self.site.say_once(
                         "a request with X-Forwarded-For was slowed. If a server or a CDN stands in \

@@ -145,10 +145,11 @@ impl Carrier {
         self.lease.set(self.transit.held());
         let step = match self.next_chunk().await? {
             Some(chunk) => self.work(|transit| transit.push(chunk)).await?,
-            None => self.transit.end()?,
+            None => self.work(Transit::end).await?,
         };
-        if step.body.len() > SMALL {
-            self.lease.grow(self.transit.held() + step.body.len()).await?;
+        let held = self.transit.held() + step.body.len();
+        if held > SMALL {
+            self.lease.grow(held).await?;
         }
         Ok(step)
     }

@@ -38,12 +38,14 @@ impl Front {
             Route::Pass => None,
             Route::Forward(exchange) => Some(exchange),
         };
-        let uri = head.uri.clone();
+        let (uri, only_reads) = (head.uri.clone(), head.method.is_safe());
+        let mut is_sent = false;
         let passage = async {
             let mut lease = self.shared.memory.lease();
             // Before the site has done anything for it.
             lease.grow(0).await?;
             let Some(mending) = exchange.as_ref().filter(|it| it.has_upload_to_mend(&head)) else {
+                is_sent = true;
                 return self.forward(head, body, peer, exchange).await;
             };
             let sent = upload::gather(body, &mut lease, self.upstream.patience).await?;
@@ -51,16 +53,19 @@ impl Front {
             lease.grow_for_work(work).await?;
             match self.shared.aside(work, || mending.mend_upload(&mut head, sent)).await {
                 Ok(mended) => {
+                    is_sent = true;
                     lease.set(mended.len());
                     self.forward(head, mended.into(), peer, exchange).await
                 }
                 Err(refusal) => Ok(refusal.map(Body::from)),
             }
         };
-        passage.await.unwrap_or_else(|failure| self.explain(failure, uri.path()))
+        let outcome = passage.await;
+        outcome.unwrap_or_else(|failure| self.explain(failure, uri.path(), is_sent && !only_reads))
     }
 
-    fn explain(&self, failure: Failure, path: &str) -> Response<Body> {
+    /// `is_done` says that the site may have acted on it, so that it must not be sent again.
+    fn explain(&self, failure: Failure, path: &str, is_done: bool) -> Response<Body> {
         let (status, cause) = match failure {
             Failure::Silent => (StatusCode::GATEWAY_TIMEOUT, "it was silent for too long".into()),
             Failure::Broken(cause) => (StatusCode::BAD_GATEWAY, cause),
@@ -76,6 +81,11 @@ impl Front {
                         format!("{:?} gets 503: it needs a larger --memory", format!("{path:.200}"))
                     }
                 });
+                if is_done {
+                    let line = "The site has had your request, but is too busy to show its answer. \
+                                Check what became of it before you send it again.";
+                    return answer(StatusCode::SERVICE_UNAVAILABLE, line);
+                }
                 let mut busy =
                     answer(StatusCode::SERVICE_UNAVAILABLE, "The site is busy. Try again shortly.");
                 busy.headers_mut().insert(header::RETRY_AFTER, RETRY_AFTER.into());

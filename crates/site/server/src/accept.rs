@@ -7,13 +7,16 @@ use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use axum::Router;
 use axum::extract::ConnectInfo;
 use axum::response::Response;
+use futures_util::TryFutureExt;
 use hyper::Request;
 use hyper::body::Incoming;
+use hyper::header::{CONNECTION, HeaderValue};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -73,9 +76,17 @@ pub async fn accept<F: Future<Output = Result<Response, Infallible>> + Send + 's
             let (answer, mut stopped) = (answer.clone(), stopping.subscribe());
             let interim = Interim::default();
             let stream = Socket::new(stream, interim.clone(), limits.memory.clone());
+            let is_costly = stream.is_costly.clone();
             let service = service_fn(move |mut request: Request<_>| {
                 request.extensions_mut().insert(interim.clone());
-                answer(request, peer)
+                let (answering, is_costly) = (answer(request, peer), is_costly.clone());
+                answering.map_ok(move |mut response| {
+                    if is_costly.load(Ordering::Relaxed) {
+                        let close = HeaderValue::from_static("close");
+                        response.headers_mut().entry(CONNECTION).or_insert(close);
+                    }
+                    response
+                })
             });
             let connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
             tokio::spawn(async move {

@@ -73,6 +73,12 @@ impl Limiter {
         Ok(())
     }
 
+    /// Whether it has taken anything that is not yet paid off.
+    pub fn owes(&self, key: impl Hash, now: i64) -> bool {
+        let (hash, set) = self.set(key);
+        set.iter().any(|entry| entry.hash == hash && entry.due > now * 1000)
+    }
+
     /// Gives back what [`Self::take`] took.
     pub fn refund(&self, key: impl Hash, rate: Rate) {
         let (hash, mut set) = self.set(key);

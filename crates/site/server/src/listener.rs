@@ -71,6 +71,9 @@ impl Listener {
             Self::Tcp(listener) => {
                 let (stream, peer) = axum::serve::Listener::accept(listener).await;
                 stream.set_nodelay(true).ok();
+                // Linux would take megabytes at once, and a steady reader would then seem to stall.
+                #[cfg(target_os = "linux")]
+                socket2::SockRef::from(&stream).set_tcp_notsent_lowat(128 * 1024).ok();
                 (Box::new(stream), peer)
             }
             #[cfg(unix)]

@@ -106,16 +106,15 @@ impl Memory {
         Lease { memory: self.clone(), bytes: 0 }
     }
 
-    /// How far behind a reader may fall, for whom so many bytes are held.
-    pub(crate) fn patience_with(&self, held: usize) -> Duration {
-        let (waiting, is_large) = (self.state().waiting, held > SMALL);
-        let is_wanted = waiting[Need::Small as usize] > 0 || is_large && waiting != [0; 4];
-        Duration::from_secs(match (is_wanted, is_large) {
-            (true, _) => 3,
-            (false, true) => 20,
-            // As nginx has it. A paused video reads nothing for a while.
-            (false, false) => 60,
-        })
+    /// Whether anyone waits who could use what a reader of so many bytes takes up.
+    pub(crate) fn is_wanted(&self, held: usize) -> bool {
+        let waiting = self.state().waiting;
+        waiting[Need::Small as usize] > 0 || held > SMALL && waiting != [0; 4]
+    }
+
+    pub(crate) fn is_ample(&self) -> bool {
+        let state = self.state();
+        state.used < state.budget / 8
     }
 }
 

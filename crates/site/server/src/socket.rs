@@ -3,6 +3,7 @@
 
 use std::io::{self, IoSlice};
 use std::pin::Pin;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
@@ -11,10 +12,8 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::time::{Instant, Interval, interval_at};
 
 use crate::listener::Stream;
-use crate::memory::{Lease, Memory};
+use crate::memory::{Lease, Memory, SMALL};
 
-/// Half of what a GPRS phone manages. A reader that is slower falls behind.
-const BYTES_A_SECOND: f64 = 2000.0;
 /// What hyper holds for a reader that it waits for, on both sides of a proxy.
 const BUFFERS: usize = 192 * 1024;
 /// A client that sends more than this at a stretch has hyper's buffer grow to the larger size.
@@ -34,10 +33,22 @@ impl Interim {
 
 /// A reader that is being waited for.
 struct Behind {
-    /// Each byte that it takes moves this on.
-    since: Instant,
+    began: Instant,
+    /// When it last took anything.
+    moved: Instant,
     ticks: Interval,
     _buffers: Lease,
+}
+
+/// `is_wanted` says that others wait for the memory that is held for it.
+fn is_too_slow(Behind { began, moved, .. }: &Behind, is_large: bool, is_wanted: bool) -> bool {
+    let (stalled, all) = (moved.elapsed().as_secs(), began.elapsed().as_secs());
+    match (is_wanted, is_large) {
+        (true, _) => stalled >= 3 || all >= 30,
+        (false, true) => stalled >= 30,
+        // As nginx has it. A paused video reads nothing for a while.
+        (false, false) => stalled >= 60,
+    }
 }
 
 pub(crate) struct Socket {
@@ -54,6 +65,8 @@ pub(crate) struct Socket {
     read_buffer: Lease,
     /// Runs while the budget has no room for that buffer.
     retry: Option<Interval>,
+    /// The buffer has grown, and the memory would be better spent than on an idle connection.
+    pub is_costly: Arc<AtomicBool>,
 }
 
 impl Socket {
@@ -69,6 +82,7 @@ impl Socket {
             read: 0,
             read_buffer,
             retry: None,
+            is_costly: Arc::default(),
         }
     }
 
@@ -87,23 +101,23 @@ impl Socket {
         task: &mut Context,
         written: Poll<io::Result<usize>>,
     ) -> Poll<io::Result<usize>> {
-        if let Poll::Ready(written) = written {
-            let earned =
-                Duration::from_secs_f64(*written.as_ref().unwrap_or(&0) as f64 / BYTES_A_SECOND);
-            self.behind.take_if(|behind| {
-                behind.since += earned;
-                behind.since >= Instant::now()
-            });
-            return Poll::Ready(written);
+        if written.is_ready() {
+            self.behind.iter_mut().for_each(|behind| behind.moved = Instant::now());
+            return written;
         }
         let behind = self.behind.get_or_insert_with(|| {
-            let (since, mut buffers) = (Instant::now(), self.memory.lease());
+            let (now, mut buffers) = (Instant::now(), self.memory.lease());
             buffers.set(BUFFERS);
-            Behind { since, ticks: interval_at(since + TICK, TICK), _buffers: buffers }
+            Behind {
+                began: now,
+                moved: now,
+                ticks: interval_at(now + TICK, TICK),
+                _buffers: buffers,
+            }
         });
         loop {
             ready!(behind.ticks.poll_tick(task));
-            if behind.since.elapsed() > self.memory.patience_with(self.held) {
+            if is_too_slow(behind, self.held > SMALL, self.memory.is_wanted(self.held)) {
                 return Poll::Ready(Err(io::ErrorKind::TimedOut.into()));
             }
         }
@@ -116,12 +130,14 @@ impl AsyncRead for Socket {
         task: &mut Context,
         into: &mut ReadBuf,
     ) -> Poll<io::Result<()>> {
-        while self.read > READS.0
-            && self.read_buffer.bytes() == 0
-            && !self.read_buffer.try_spare(READS.1)
-        {
-            let retry = self.retry.get_or_insert_with(|| interval_at(Instant::now() + TICK, TICK));
-            ready!(retry.poll_tick(task));
+        while self.read > READS.0 && self.read_buffer.bytes() == 0 {
+            if self.read_buffer.try_spare(READS.1) {
+                self.is_costly.store(!self.memory.is_ample(), Ordering::Relaxed);
+            } else {
+                let retry =
+                    self.retry.get_or_insert_with(|| interval_at(Instant::now() + TICK, TICK));
+                ready!(retry.poll_tick(task));
+            }
         }
         let before = into.filled().len();
         ready!(Pin::new(&mut self.stream).poll_read(task, into))?;
@@ -194,9 +210,8 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn only_a_reader_that_falls_behind_is_cut_off() {
         let memory = Memory::new(64 * MB);
-        assert_eq!(cut_after(MB, 3000, &memory).await, None);
-        assert_eq!(cut_after(MB, 0, &memory).await, Some(20));
-        assert_eq!(cut_after(MB, 1000, &memory).await, Some(40));
+        assert_eq!(cut_after(MB, 1000, &memory).await, None);
+        assert_eq!(cut_after(MB, 0, &memory).await, Some(30));
         assert_eq!(cut_after(50_000, 0, &memory).await, Some(60));
         assert_eq!(memory.used(), 0);
     }
@@ -221,11 +236,14 @@ mod tests {
         let memory = Memory::new(64 * MB);
         let (mut full, mut waiter) = (memory.lease(), memory.lease());
         full.set(32 * MB);
-        let (_, large, small) = tokio::join!(
-            waiter.grow(16 * MB),
-            cut_after(MB, 0, &memory),
-            cut_after(50_000, 0, &memory)
-        );
-        assert_eq!((large, small), (Some(3), Some(60)));
+        let waiting = async {
+            for _ in 0..7 {
+                waiter.grow(16 * MB).await.unwrap_err();
+            }
+        };
+        let cut = |size, rate| cut_after(size, rate, &memory);
+        let cuts =
+            tokio::join!(waiting, cut(MB, 0), cut(MB, 5000), cut(MB, 50_000), cut(50_000, 0));
+        assert_eq!(cuts, ((), Some(3), Some(30), None, Some(60)));
     }
 }

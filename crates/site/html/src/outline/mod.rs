@@ -17,5 +17,6 @@ mod tree;
 
 pub use marks::Marks;
 pub use plain::PlainSelectors;
+pub use select::ignores_styling;
 pub use tokens::{read, read_as};
 pub use tree::{Element, HEAD, ROOT, Span, Text, Tree, start_tags};

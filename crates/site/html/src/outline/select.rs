@@ -6,6 +6,7 @@ use std::cell::RefCell;
 use lol_html::html_content::Element as Found;
 use lol_html::{ElementContentHandlers, HtmlRewriter, Selector, Settings};
 
+use super::tags::{self, FORMATTING};
 use super::tree::Tree;
 use crate::error::Error;
 
@@ -17,6 +18,15 @@ struct Skeleton {
     starts: Vec<usize>,
 }
 
+/// Whether it is sure to match the same in an abridged outline. What that lacks has no class or id.
+pub fn ignores_styling(selector: &str) -> bool {
+    selector.split([' ', ',']).all(|compound| {
+        let is_plain = |letter: char| letter.is_alphanumeric() || "#.-_".contains(letter);
+        let is_styling = tags::traits(&compound.to_ascii_lowercase()) & FORMATTING != 0;
+        compound.chars().all(is_plain) && !is_styling
+    })
+}
+
 impl Tree<'_> {
     /// For each element, the bits of the selectors that it matches. Empty if there are none.
     ///
@@ -25,10 +35,6 @@ impl Tree<'_> {
     pub fn select(&self, selectors: &[(u16, &Selector)]) -> Result<Vec<u16>, Error> {
         if selectors.is_empty() {
             return Ok(Vec::new());
-        }
-        // One of them may match what is missing.
-        if self.is_abridged {
-            return Err(Error::TooTangled);
         }
         let skeleton = &self.skeleton();
         let bits = &RefCell::new(vec![0; self.elements.len()]);

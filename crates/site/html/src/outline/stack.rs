@@ -7,7 +7,7 @@ use super::tree::{Attribute, Element, ROOT, Span, expected_elements};
 const EQUAL_FORMATTING: usize = 3;
 /// A browser copies each unclosed `<font>` into each later paragraph, which grows with the square
 /// of the page. Past these bounds the outline forgets those that only style text.
-const MANY_DANGLING: usize = 24;
+const MANY_DANGLING: usize = 64;
 const MANY_COPIES: usize = 16_384;
 const STYLING: [&str; 5] = ["color", "face", "size", "style", "lang"];
 

@@ -112,7 +112,7 @@ pub struct Tree<'a> {
     pub has_doctype: bool,
     pub is_xml: bool,
     /// It lacks some copies of elements that only style text.
-    pub(super) is_abridged: bool,
+    pub is_abridged: bool,
     pub body: usize,
     /// Where something can be added to the end of `<head>`.
     pub head_end: usize,

@@ -7,6 +7,7 @@
 
 use memchr::{memchr, memchr2, memmem};
 
+use super::columns::Columns;
 use super::time::{self, COMMON_BYTES, number};
 use crate::entry::{Entry, NO_TIME, Problem, address, is_blank, target};
 
@@ -14,19 +15,20 @@ const UNKNOWN: Problem = "is in no format that is known. Give the server's with 
 const NO_AGENT: Problem = "has no user agent in quotes. It is cut short, or the server logs in the \
                            common format, or in one to give with --format";
 
-pub fn parse(line: &[u8]) -> Result<Entry<'_>, Problem> {
+pub fn parse<'a>(line: &'a [u8], columns: &mut Columns) -> Result<Entry<'a>, Problem> {
     // A client chooses the user's name, but a quote in it is escaped, so it cannot hold this.
     let time_end = memmem::find(line, b"] \"").ok_or(UNKNOWN)?;
     let (front, stamp) = line[..time_end].split_last_chunk::<COMMON_BYTES>().ok_or(UNKNOWN)?;
     let (request, mut rest) = quoted(&line[time_end..]).ok_or(UNKNOWN)?;
-    let status = rest.trim_ascii_start().get(..3).and_then(number).ok_or(UNKNOWN)?;
+    let status = rest.trim_ascii_start().split(|byte| *byte == b' ').next();
+    let status = status.filter(|digits| digits.len() == 3).and_then(number).ok_or(UNKNOWN)?;
     let time = time::common(stamp).ok_or(NO_TIME)?;
     let mut fields = Vec::with_capacity(4);
     while let Some((field, after)) = quoted(rest) {
         fields.push((field, after.len()));
         rest = after;
     }
-    let (agent, tail) = match (agent_among(&fields), fields.last()) {
+    let (agent, tail) = match (columns.agent_among(&fields), fields.last()) {
         (Some(at), _) => fields[at],
         (None, Some(&(last, tail)))
             if memchr(b'"', rest).is_none() && (fields.len() > 1 || is_blank(last)) =>
@@ -50,45 +52,6 @@ pub fn parse(line: &[u8]) -> Result<Entry<'_>, Problem> {
 fn client(front: &[u8]) -> Option<std::net::IpAddr> {
     let words = front.split(|byte| *byte == b' ').take_while(|word| *word != b"-");
     words.filter_map(|word| address(str::from_utf8(word).ok()?)).last()
-}
-
-fn is_referrer(field: &[u8]) -> bool {
-    let scheme = field.split(|byte| !byte.is_ascii_lowercase() && *byte != b'-').next();
-    is_blank(field) || field[scheme.unwrap_or_default().len()..].starts_with(b"://")
-}
-
-/// Owners add hosts, addresses and times among these fields, so the user agent is told by its look.
-fn agent_among(fields: &[(&[u8], usize)]) -> Option<usize> {
-    let likeness = |at: usize| {
-        let field = fields[at].0;
-        let follows_referrer = at > 0 && is_referrer(fields[at - 1].0);
-        let is_other = ["HTTP/", "text/", "application/", "/"]
-            .iter()
-            .any(|it| field.starts_with(it.as_bytes()));
-        let is_machine = || {
-            let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b".:,- ".contains(byte);
-            field.iter().all(is_plain)
-                && memchr2(b'.', b':', field).is_some()
-                && !field.windows(2).any(|pair| pair[0].is_ascii_alphabetic() && pair[1] == b' ')
-        };
-        let is_product =
-            || field.windows(2).any(|pair| matches!(pair, [b'/', b'0'..=b'9'] | b" ("));
-        match () {
-            _ if is_blank(field) => 0,
-            _ if follows_referrer && fields.len() == 2 => u8::MAX,
-            _ if is_referrer(field) || is_other || is_machine() => 0,
-            _ => {
-                1 + u8::from(at == 1) + 2 * u8::from(follows_referrer) + 4 * u8::from(is_product())
-            }
-        }
-    };
-    // Of equals, the first.
-    (0..fields.len())
-        .map(|at| (likeness(at), at))
-        .rev()
-        .max_by_key(|(likeness, _)| *likeness)
-        .filter(|(likeness, _)| *likeness > 0)
-        .map(|(_, at)| at)
 }
 
 /// The next field in quotes, and what follows it. Apache escapes a quote with a backslash.
@@ -139,9 +102,9 @@ proptest::proptest! {
             signer: None,
             tail: more.len(),
         };
-        proptest::prop_assert_eq!(parse(line.as_bytes()), Ok(expected));
+        proptest::prop_assert_eq!(parse(line.as_bytes(), &mut Columns::default()), Ok(expected));
         for end in 0..line.len() - more.len() {
-            let cut = parse(&line.as_bytes()[..end]);
+            let cut = parse(&line.as_bytes()[..end], &mut Columns::default());
             proptest::prop_assert!(!cut.is_ok_and(|entry| !entry.agent.is_empty()));
         }
     }

@@ -32,7 +32,7 @@ const NAMES: [(Field, &str); 10] = [
     (Field::Target, "requesturi requestpath requesturl url"),
     (Field::Path, "uri documenturi path"),
     (Field::Query, "args querystring query"),
-    (Field::Status, "status downstreamstatus statuscode responsestatus responsecode"),
+    (Field::Status, "status downstreamstatus statuscode httpstatus responsestatus responsecode"),
     (Field::Agent, "httpuseragent requestuseragent useragent agent ua"),
     (Field::Signer, "httpsignatureagent requestsignatureagent signatureagent"),
 ];
@@ -55,8 +55,17 @@ pub struct Fields<'a>([Option<Cow<'a, [u8]>>; NAMES.len()]);
 impl<'a> Fields<'a> {
     /// The first value that says something stands.
     pub fn offer(&mut self, field: Field, value: Cow<'a, [u8]>) {
+        // "status" may be a message's level, and "ua" the upstream's address.
+        let is_other = match field {
+            Field::Status => !value.iter().all(u8::is_ascii_digit),
+            Field::Agent => {
+                value.starts_with(b"unix:")
+                    || str::from_utf8(&value).ok().and_then(address).is_some()
+            }
+            _ => false,
+        };
         let own = &mut self.0[field as usize];
-        if own.as_deref().is_none_or(is_blank) {
+        if !is_other && own.as_deref().is_none_or(is_blank) {
             *own = Some(value);
         }
     }

@@ -6,11 +6,6 @@ use super::caddy;
 use super::fields::{Field, Fields};
 use crate::entry::{Entry, Problem};
 
-/// Caddy's console format has columns ahead of the object.
-pub fn has_written(line: &[u8]) -> bool {
-    line.starts_with(b"{") || line.ends_with(b"}") && line.contains(&b'\t')
-}
-
 pub fn parse(line: &[u8]) -> Result<Entry<'static>, Problem> {
     let (columns, json) = line.split_at(memchr::memchr(b'{', line).unwrap_or(0));
     caddy::parse(columns, json).unwrap_or_else(|| {

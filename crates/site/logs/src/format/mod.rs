@@ -1,6 +1,7 @@
 //! The formats in which servers write a line.
 
 mod caddy;
+mod columns;
 mod combined;
 mod fields;
 mod json;
@@ -10,6 +11,7 @@ mod wrapper;
 
 use std::sync::LazyLock;
 
+pub use columns::Columns;
 use regex::bytes::Regex;
 pub use template::Template;
 pub use wrapper::unwrapped;
@@ -31,12 +33,20 @@ static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// With no `format`, the line's own look tells it.
-pub fn parse<'a>(line: &'a [u8], format: Option<&Template>) -> Result<Entry<'a>, Problem> {
+pub fn parse<'a>(
+    line: &'a [u8],
+    format: Option<&Template>,
+    columns: &mut Columns,
+) -> Result<Entry<'a>, Problem> {
     let parsed = match format {
         Some(format) => format.parse(line),
-        None if json::has_written(line) => json::parse(line),
-        None => combined::parse(line).or_else(|problem| {
-            KNOWN.iter().find_map(|format| format.parse(line).ok()).ok_or(problem)
+        None if line.starts_with(b"{") => json::parse(line),
+        None => combined::parse(line, columns).or_else(|problem| {
+            // Caddy's console format has columns ahead of its JSON, as do many tools that show logs.
+            let known = KNOWN.iter().find_map(|format| format.parse(line).ok()).map(Ok);
+            known
+                .or_else(|| line.ends_with(b"}").then(|| json::parse(line)))
+                .unwrap_or(Err(problem))
         }),
     };
     parsed.map_err(|problem| if MESSAGE.is_match(line) { NO_REQUEST } else { problem })
@@ -45,4 +55,10 @@ pub fn parse<'a>(line: &'a [u8], format: Option<&Template>) -> Result<Entry<'a>,
 /// For a line that cannot be read, and names no crawler.
 pub fn seems_request(line: &[u8]) -> bool {
     REQUEST.is_match(line)
+}
+
+/// Whether it starts as a product's name and version do, and so is no referrer, host or status.
+pub fn seems_agent(field: &[u8]) -> bool {
+    let version = memchr::memchr(b'/', field).and_then(|slash| field.get(slash + 1));
+    field.first().is_some_and(u8::is_ascii_alphabetic) && version.is_some_and(u8::is_ascii_digit)
 }

@@ -95,7 +95,8 @@ impl FromStr for Template {
             let (whole, name) = (found.get_match(), &found["name"]);
             let literal = &format[std::mem::replace(&mut done, whole.end())..whole.start()];
             quotes += literal.matches('"').count();
-            pattern += &regex::escape(literal);
+            // A line is trimmed, and so loses the tabs of empty fields at its ends.
+            pattern += &regex::escape(literal).replace('\t', r"(?:\t|^|$)");
             let detail = found.name("detail").map_or("", |detail| detail.as_str());
             if !is_nginx && name == "t" && detail.contains('%') {
                 let parts = detail.trim_start_matches("begin:").trim_start_matches("end:");
@@ -109,7 +110,9 @@ impl FromStr for Template {
             } else {
                 translated(name, detail)
             };
-            let field = Field::named(&name);
+            // `%s` is the status from before any internal redirect.
+            let is_early = name == "status" && format.contains("%>s") && whole.as_str() != "%>s";
+            let field = Field::named(&name).filter(|_| !is_early);
             let value = pattern_of(&name, field, quotes % 2 == 1);
             pattern += &format!("({}{value})", if field.is_some() { "" } else { "?:" });
             values.extend(field.map(Value::Known));

@@ -10,7 +10,8 @@ use serde::Deserialize;
 static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
     let iso = r"\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+)";
     let syslog = format!(r"(?:\w{{3}} [ \d]\d [\d:.]+|{iso}) \S+ [\w./@-]+(?:\[\d+\])?: ");
-    let pattern = format!(r"(?-u)^(?:{syslog}|{iso} std(?:out|err) F |[a-z][\w.-]*[-_]\d+ +\| )");
+    let pattern =
+        format!(r"(?-u)^(?:{syslog}|{iso} std(?:out|err) F |[a-z][\w-]*(?:[-_]\d+| ) +\| )");
     Regex::new(&pattern).expect("it is a constant")
 });
 
