@@ -107,7 +107,7 @@ pub struct Request<'a> {
 /// A request from an access log.
 pub struct Line<'a> {
     pub hash: i64,
-    /// The hash of as much of it as says anything, by which it is known if it was read half written.
+    /// The hash of as much as says anything, by which it is known if it was read half written.
     pub stem: i64,
     pub is_ended: bool,
     pub request: Request<'a>,

@@ -142,7 +142,7 @@ impl Decoder {
         !matches!(self, Self::Brotli(_))
     }
 
-    /// It fails rather than hold more than this. What is not compressed cannot grow, so it is taken.
+    /// It fails rather than hold more than this. Plain bytes cannot grow, so they are taken.
     pub fn limit(&mut self, room: usize) {
         self.sink().room = if self.is_identity() { MAX_BYTES } else { room };
     }

@@ -2,7 +2,7 @@
 //!
 //! Only the response shows for sure what is a page. So a request that looks like one pays first,
 //! and is refunded if it was none. Any other goes to the site, and pays after if it was one.
-//! Whoever is found over its budget that way pays first for the next minute, and so spares the site.
+//! Whoever is found over its budget that way pays first for a minute, which spares the site.
 
 use std::hash::{BuildHasher, RandomState};
 use std::net::IpAddr;

@@ -10,8 +10,8 @@
 //! and keeps the rules of RFC 9110 for a gateway. No page waits for the database. The environment,
 //! signals and listening sockets are the caller's.
 //!
-//! A *front* is one site under one set of settings. A reload makes new fronts, and what must outlast
-//! it is in `shared`.
+//! A *front* is one site under one set of settings. A reload makes new fronts, and what must
+//! outlast it is in `shared`.
 //!
 //! The crate is internal. The command's flags and the routes are the public interface.
 

@@ -83,7 +83,7 @@ impl Proxy {
         Ok(proxy.into())
     }
 
-    /// Takes new settings, or on an error keeps all of the old. Requests in flight end as they began.
+    /// Takes new settings, or on an error keeps the old. Requests in flight end as they began.
     pub async fn reload(&self, config: Config) -> Result<(), Error> {
         let (fronts, mut settings) = fronts(config.sites, &self.shared)?;
         let before = self.fronts();

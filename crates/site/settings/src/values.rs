@@ -75,7 +75,7 @@ impl PathPattern {
         matches(&percent_decode_str(&self.0).decode_utf8_lossy(), path, &['/'])
     }
 
-    /// The same for a path and its query, which is as a request has it. Each parameter is a segment.
+    /// The same for a path and its query, as a request has that. Each parameter is a segment.
     pub fn covers_query(&self, path: &str, query: &str) -> bool {
         let parted = |text: &str| {
             percent_decode_str(&text.replace('&', "?")).decode_utf8_lossy().into_owned()

@@ -3,6 +3,7 @@
 mod batch;
 mod database;
 mod expiry;
+mod lines;
 mod reports;
 mod rows;
 mod salt;

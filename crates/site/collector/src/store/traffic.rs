@@ -3,9 +3,9 @@
 //! A log, the proxy and a page may each count the same request, and no request has an id. So each
 //! has its own rows, and for any one name and hour, or path and day, the largest figure stands.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
-use hedgerow_crawlers::{Counts, Kind, Line, Page, Period, Request, Traffic};
+use hedgerow_crawlers::{Counts, Kind, Page, Period, Traffic};
 use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, AssertSqlSafe, Row};
 
@@ -14,7 +14,6 @@ use super::database::Store;
 use super::rows::{counts, kind};
 use crate::error::Error;
 use crate::site::Site;
-use crate::time::DAY;
 
 /// A day's pages are cut back to the first number when they pass the second.
 const PAGES_A_DAY: (i64, i64) = (4000, 5000);
@@ -102,7 +101,11 @@ fn lessen(open: Option<&mut Counts>, lead: Counts) {
 impl Store {
     /// Holds the site's traffic until the transaction ends. Trimming locks rows in no fixed order,
     /// so on PostgreSQL two writers could deadlock.
-    async fn lock_traffic(&self, connection: &mut AnyConnection, site: i64) -> sqlx::Result<()> {
+    pub(super) async fn lock_traffic(
+        &self,
+        connection: &mut AnyConnection,
+        site: i64,
+    ) -> sqlx::Result<()> {
         if !self.is_sqlite {
             let lock = sqlx::query("SELECT CAST(pg_advisory_xact_lock($1) AS TEXT)");
             lock.bind(site).execute(connection).await?;
@@ -142,49 +145,6 @@ impl Store {
         let mut transaction = self.writer.begin().await?;
         self.write_traffic(&mut transaction, site.id, Counter::Proxy, traffic).await?;
         Ok(transaction.commit().await?)
-    }
-
-    /// Runs a statement for lines' hashes, each with its day, and gives those that it returns.
-    async fn for_hashes(
-        &self,
-        connection: &mut AnyConnection,
-        sql: &str,
-        site: &Site,
-        hashes: BTreeSet<(i64, i64)>,
-    ) -> sqlx::Result<HashSet<i64>> {
-        let (batch, hashes) = (Batch { sql, columns: 3 }, Vec::from_iter(hashes));
-        let rows = self.for_rows(connection, batch, &hashes, |query, (day, hash)| {
-            query.bind(site.id).bind(*day).bind(*hash)
-        });
-        rows.await?.iter().map(|row| row.try_get(0)).collect()
-    }
-
-    /// Adds the lines that have not been added before, and returns how many those are.
-    pub async fn add_lines(&self, site: &Site, lines: &[Line<'_>]) -> Result<usize, Error> {
-        let mut transaction = self.writer.begin().await?;
-        self.lock_traffic(&mut transaction, site.id).await?;
-        let (mut stems, mut hashes) = (BTreeSet::new(), BTreeSet::new());
-        for Line { hash, stem, is_ended, request } in lines {
-            let day = request.time / DAY;
-            stems.extend((stem != hash).then_some((day, *stem)));
-            hashes.insert((day, *hash));
-            hashes.extend((!is_ended).then_some((day, *stem)));
-        }
-        let sql = "WITH asked (site, day, line) AS (VALUES …)
-                   SELECT line FROM asked JOIN log_lines USING (site, day, line)";
-        let begun = self.for_hashes(&mut transaction, sql, site, stems).await?;
-        let sql = "INSERT INTO log_lines VALUES … ON CONFLICT DO NOTHING RETURNING line";
-        let mut new = self.for_hashes(&mut transaction, sql, site, hashes).await?;
-        let (mut traffic, mut added) = (Traffic::default(), 0);
-        for line in
-            lines.iter().filter(|line| new.remove(&line.hash) && !begun.contains(&line.stem))
-        {
-            traffic.add(Request { ..line.request });
-            added += 1;
-        }
-        self.write_traffic(&mut transaction, site.id, Counter::Log, &traffic).await?;
-        transaction.commit().await?;
-        Ok(added)
     }
 
     /// Takes out of the traffic of views that are not yet settled what has been counted otherwise.

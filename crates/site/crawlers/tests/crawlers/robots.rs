@@ -175,7 +175,8 @@ proptest! {
 fn groups_are_read_as_google_reads_them() {
     let catalogue = policy("").catalogue;
     let file = "\u{feff}user-agent : Googlebot/2.1\r\nUser-agent: bingbot*\r\nDisallow: /drafts/\n\
-                User-agent: *\nDisallow: /private/\nUser-agent: Mediapartners-Google\nDisallow: /ads";
+                User-agent: *\nDisallow: /private/\n\
+                User-agent: Mediapartners-Google\nDisallow: /ads";
     let mut rules = Rules::new(file.into());
     for (name, expected) in [
         ("Googlebot", [true, false, false]),

@@ -42,7 +42,7 @@ pub fn parse<'a>(
         Some(format) => format.parse(line),
         None if line.starts_with(b"{") => json::parse(line),
         None => combined::parse(line, columns).or_else(|problem| {
-            // Caddy's console format has columns ahead of its JSON, as do many tools that show logs.
+            // Caddy's console format has columns ahead of its JSON, and so do many log viewers.
             let known = KNOWN.iter().find_map(|format| format.parse(line).ok()).map(Ok);
             known
                 .or_else(|| line.ends_with(b"}").then(|| json::parse(line)))
