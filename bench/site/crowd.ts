@@ -72,6 +72,8 @@ const megabytes = ({ child }: ProxyService, key: string): number =>
   );
 
 async function crowd(path: string, stalls: boolean, flags: string[]) {
+  // nginx serves nothing else while it waits for the disk.
+  for (const file of [path, "/small.html"]) await milliseconds(site.origin + file);
   const proxy = await startProxy(site.origin, flags);
   const visit = async (): Promise<number> => {
     const response = await begin(proxy.origin + path);

@@ -139,7 +139,7 @@ impl<'a> Stack<'a> {
                     || !attributes[element.attributes.clone()].iter().all(is_styling)
             });
         }
-        self.is_tangled |= self.exceeds(2);
+        self.is_tangled |= self.exceeds(4);
         if self.is_tangled {
             return self.dangling.clear();
         }
@@ -151,10 +151,11 @@ impl<'a> Stack<'a> {
         }
     }
 
+    /// Whether there are over so many times too many.
     fn exceeds(&self, times: usize) -> bool {
         let written = self.elements.len() - self.copies;
-        self.dangling.len() > times * times * MANY_DANGLING
-            || self.copies > times * (MANY_COPIES + 2 * written)
+        self.dangling.len() > times * MANY_DANGLING
+            || self.copies > times * (MANY_COPIES + written / 2)
     }
 
     /// The end tag of a formatting element, which may cross other elements.
