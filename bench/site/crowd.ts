@@ -104,7 +104,7 @@ async function crowd(path: string, stalls: boolean, flags: string[]) {
 
 buildRelease();
 const site = await startNginx(
-  `root ${folder}; location /chunked/ { ssi on; }
+  `root ${folder}; sendfile on; location /chunked/ { ssi on; }
   location /gzip/ { add_header Content-Encoding gzip; } location /br/ { add_header Content-Encoding br; }`,
   "types { text/html html; }",
 );
