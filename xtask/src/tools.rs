@@ -105,13 +105,7 @@ pub fn for_packages(sh: &Shell, target: &str) -> Result<PathBuf> {
     which::which("npm").context("install Node.js 20.19 or later, with npm")?;
     system(sh, &[MUSL], &[], &[])?;
     rust_target(sh, target)?;
-    let root = cache(&format!("cargo-deb-{CARGO_DEB}"))?;
-    if !root.join("bin/cargo-deb").exists() {
-        cmd!(sh, "cargo install cargo-deb --version {CARGO_DEB} --debug --root {root}")
-            .env("CARGO_PROFILE_DEV_DEBUG", "false")
-            .run()?;
-    }
-    Ok(root.join("bin/cargo-deb"))
+    cargo_tool(sh, "cargo-deb", "cargo-deb", CARGO_DEB, &[]).map(|bin| bin.join("cargo-deb"))
 }
 
 fn rust_target(sh: &Shell, target: &str) -> Result<()> {
@@ -169,17 +163,24 @@ fn cache(name: &str) -> Result<PathBuf> {
 
 /// The folder that holds wasm-bindgen's programs.
 pub fn wasm_bindgen(sh: &Shell) -> Result<PathBuf> {
-    let root = cache(&format!("wasm-bindgen-{WASM_BINDGEN}"))?;
-    if !root.join("bin/wasm-bindgen").exists() {
-        // Unoptimized, it builds in a fraction of the time, and our modules are small. Its one
-        // default feature is TLS, which only its test runner uses.
-        let quick = ["--debug", "--no-default-features"];
-        cmd!(
-            sh,
-            "cargo install wasm-bindgen-cli --version {WASM_BINDGEN} {quick...} --root {root}"
-        )
-        .env("CARGO_PROFILE_DEV_DEBUG", "false")
-        .run()?;
+    // Its one default feature is TLS, which only its test runner uses.
+    cargo_tool(sh, "wasm-bindgen-cli", "wasm-bindgen", WASM_BINDGEN, &["--no-default-features"])
+}
+
+/// Installs a crate once, and returns the folder of its programs. Unoptimized, it builds in a
+/// fraction of the time, and what we give it is small.
+fn cargo_tool(
+    sh: &Shell,
+    package: &str,
+    program: &str,
+    version: &str,
+    options: &[&str],
+) -> Result<PathBuf> {
+    let root = cache(&format!("{program}-{version}"))?;
+    if !root.join("bin").join(program).exists() {
+        cmd!(sh, "cargo install {package} --version {version} --debug {options...} --root {root}")
+            .env("CARGO_PROFILE_DEV_DEBUG", "false")
+            .run()?;
     }
     Ok(root.join("bin"))
 }
