@@ -1,8 +1,8 @@
 //! Who may use the admin routes: the bearer of the token, or of a cookie that was issued for it.
 
-use askama::Template;
 use std::num::NonZeroU32;
 
+use askama::Template;
 use axum::Form;
 use axum::extract::{FromRequest, Request, State};
 use axum::http::{HeaderMap, StatusCode, Uri, header};
