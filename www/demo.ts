@@ -1,5 +1,8 @@
 // The demo's home page: an agent's view of the framed page, and the visits that the collector has seen.
 
+import { followErrand } from "./errand.ts";
+import { byId, showAsText } from "./pane.ts";
+
 interface Visit {
   /** Unix seconds. */
   time: number;
@@ -18,34 +21,12 @@ const POLL_MS = 1000;
 const PATIENCE_MS = 5000;
 const LISTED_VISITS = 12;
 
-const byId = <T extends HTMLElement>(id: string): T => document.getElementById(id) as T;
 const frame = byId<HTMLIFrameElement>("person");
 const choice = byId<HTMLSelectElement>("page");
 
-/** Reads markup as an HTML-to-text converter does, marking the notice. */
-function* read(node: Node): Generator<string | HTMLElement> {
-  if (node.nodeType === Node.TEXT_NODE) yield (node.nodeValue ?? "").replace(/\s+/g, " ");
-  if (node.nodeType !== Node.ELEMENT_NODE) return;
-  const element = node as Element;
-  if (element.matches("span[data-nosnippet]")) {
-    yield Object.assign(document.createElement("mark"), { textContent: element.textContent });
-  } else if (!element.matches("script, style, [data-choice][hidden]")) {
-    for (const child of element.childNodes) yield* read(child);
-  }
-  if (element.matches("p, h1, h2, li, pre, header, body > span")) yield "\n\n";
-}
-
 /** A page's own scripts read real text. A scraper serializes the document, so this does too. */
-function showAgentView(page: Document): void {
-  const { body } = new DOMParser().parseFromString(page.documentElement.outerHTML, "text/html");
-  const pane = byId("agent");
-  pane.replaceChildren(...read(body));
-  pane.normalize();
-  for (const node of pane.childNodes) {
-    if (node.nodeValue)
-      node.nodeValue = node.nodeValue.replace(/\s*\n\s*/g, "\n\n").replace(/^ +$| +(?= )/g, "");
-  }
-}
+const showAgentView = (page: Document): void =>
+  showAsText(byId("agent"), page.documentElement.outerHTML);
 
 /** Names the page in the menu, or none if the menu does not have it. */
 function showChoice({ pathname, searchParams }: URL): void {
@@ -122,5 +103,6 @@ byId("again").addEventListener("click", () => {
 frame.addEventListener("load", followFrame);
 addEventListener("pageshow", followFrame);
 followFrame();
+followErrand();
 byId("command").textContent = `chromium --headless --dump-dom ${location.origin}/article.html`;
 followVisits();

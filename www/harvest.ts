@@ -1,6 +1,6 @@
 // The demo's directory: what a scraper gets from each card, the choice of veil, and the form.
 
-const byId = <T extends HTMLElement>(id: string): T => document.getElementById(id) as T;
+import { byId } from "./pane.ts";
 
 /** The page's own scripts read real text. A scraper serializes the document, so this does too. */
 function showHarvest(): void {

@@ -15,7 +15,7 @@ export interface Config {
   snapshot?: Snapshot;
   /** Who can perceive the notice. */
   placement?: "hidden" | "accessible" | "no-reader-view" | "visible";
-  /** Set this if no framework hydrates the page. Only a build or a server acts on it. */
+  /** Set this if no framework hydrates the page. */
   static?: boolean;
   /** A selector for regions to stay out of. */
   exclude?: string;
@@ -40,11 +40,11 @@ export interface ServerOnly {
     /** The country of phone numbers, such as `ES`, where a page's `lang` does not say. */
     region?: string;
   };
-  /** Whether the built-in notices take the page's language. */
+  /** Gives the built-in notices the page's language. */
   translate?: boolean;
-  /** Whether headers, robots.txt and tdmrep.json state the terms for machines. */
+  /** Adds the terms for machines, in headers, robots.txt and tdmrep.json. */
   signals?: boolean;
-  /** Whether pages load a script. Without one, there can be no veil and no endpoint. */
+  /** Adds the script, which the veil and beacons need. */
   script?: boolean;
 }
 

@@ -138,7 +138,7 @@ describe("files", { skip }, () => {
       "work/a/b/c.pem": KEY,
       "work/schema.sql": "",
       "work/.vscode/a": "",
-      [POLICY]: `\ufeff[allow]\r\nwrite = ["~/out/*", ".vscode", "built"]\r\n\r\n[deny]
+      [POLICY]: `\ufeff[allow]\r\nwrite = ["~/out/*", ".vscode/**", "built"]\r\n\r\n[deny]
         read = ["private", "**/*.pem"]\nwrite = ["*.sql"]`,
     });
     const wide = await run(home, "echo a > ~/out/b && echo a > .vscode/b && ln -s ~/other built");

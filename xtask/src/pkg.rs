@@ -41,6 +41,7 @@ const SOURCES: &[&str] = &[
     "crates/site/exchange/src",
     "crates/site/html/Cargo.toml",
     "crates/site/html/src",
+    "crates/site/init",
     "crates/site/terms/Cargo.toml",
     "crates/site/terms/src",
     "js",
@@ -48,7 +49,9 @@ const SOURCES: &[&str] = &[
     "src",
     "tsconfig.json",
     "www/demo.ts",
+    "www/errand.ts",
     "www/harvest.ts",
+    "www/pane.ts",
     "www/tools.ts",
     "xtask/src/pkg.rs",
 ];

@@ -5,15 +5,16 @@ use std::net::{Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use axum::body::Bytes;
 use axum::extract::Request;
 use axum::http::{HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use hedgerow_browser::Chromium;
 use hedgerow_collector::{Serve, Service, Settings, Share};
-use include_dir::{Dir, include_dir};
+use include_dir::{Dir, File, include_dir};
 
-use crate::{sample, serve, service};
+use crate::{errands, sample, serve, service};
 
 static SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../www");
 /// What `cargo xtask pkg` builds for the site.
@@ -92,8 +93,9 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         }
         async { request }
     };
-    let router =
-        collector.router().layer(axum::middleware::map_request(as_a_proxy)).fallback(get(page));
+    let copies = Arc::new(errands::copies(&SITE, folder.path())?);
+    let router = (collector.router().layer(axum::middleware::map_request(as_a_proxy)))
+        .fallback(get(async move |uri: Uri| page(&uri, &copies)));
     let stop = service::stop_signal()?;
     println!("Demo: http://{address}\nDashboard: http://{address}/admin");
     if let Some(chromium) = chromium {
@@ -129,16 +131,15 @@ async fn send_visits(chromium: &Chromium, address: SocketAddr, visits: u32) -> R
     Ok(())
 }
 
-async fn page(uri: Uri) -> Response {
+fn page(uri: &Uri, copies: &errands::Copies) -> Response {
     let name = Some(uri.path().trim_start_matches('/'))
         .filter(|name| !name.is_empty())
         .unwrap_or("index.html");
     let kind = mime_guess::from_path(name).first_or_octet_stream();
-    if let Some((_, bytes)) = BUILT.iter().find(|(built, _)| *built == name) {
-        return ([(header::CONTENT_TYPE, kind.as_ref())], *bytes).into_response();
+    let built = BUILT.iter().find(|(built, _)| *built == name).map(|(_, bytes)| *bytes);
+    let fixed = built.or(SITE.get_file(name).map(File::contents)).map(Bytes::from_static);
+    match fixed.or(copies.get(name).cloned()) {
+        Some(bytes) => ([(header::CONTENT_TYPE, kind.as_ref())], bytes).into_response(),
+        None => (StatusCode::NOT_FOUND, "no such page\n").into_response(),
     }
-    let Some(file) = SITE.get_file(name) else {
-        return (StatusCode::NOT_FOUND, "no such page\n").into_response();
-    };
-    ([(header::CONTENT_TYPE, kind.as_ref())], file.contents()).into_response()
 }

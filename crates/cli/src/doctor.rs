@@ -13,13 +13,14 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments) -> Result<()> {
-    let findings = hedgerow_doctor::examine(&arguments.url).await?;
+    let report = hedgerow_doctor::examine(&arguments.url).await?;
     if arguments.json {
-        println!("{:#}", serde_json::json!({"findings": findings}));
+        println!("{:#}", serde_json::json!(report));
     } else {
-        findings.iter().for_each(|finding| println!("{finding}"));
+        report.findings.iter().for_each(|finding| println!("{finding}"));
+        println!("\n{}", report.reading);
     }
-    let problems = findings.iter().filter(|finding| finding.status == Status::Problem).count();
+    let problems = report.findings.iter().filter(|it| it.status == Status::Problem).count();
     ensure!(problems == 0, "found {problems} problem{}", if problems == 1 { "" } else { "s" });
     Ok(())
 }

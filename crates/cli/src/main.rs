@@ -7,6 +7,8 @@
 mod build;
 mod demo;
 mod doctor;
+mod errands;
+mod init;
 mod lab;
 mod logs;
 mod proxy;
@@ -22,25 +24,27 @@ use clap::{CommandFactory, Parser};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Tells LLM agents a site's policy, where they read it and people do not.
+/// Gives AI agents a site's terms of use, and keeps its contacts from scrapers
 #[derive(Parser)]
-#[command(name = "hedgerow", version)]
+#[command(name = "hedgerow", version, after_help = "To start, run `hedgerow init`.")]
 enum Command {
+    /// Say how to protect a site, and write a first hedgerow.toml in this folder
+    Init(init::Arguments),
     Build(hedgerow_build::Arguments),
-    /// Serve the demo site and a collector, on loopback
-    Demo(demo::Arguments),
-    /// Check that Hedgerow is at work in a live page. Needs Chromium or Chrome
+    /// Protect a running site, as a reverse proxy in front of it
+    Proxy(hedgerow_proxy::Arguments),
+    /// Check a live page, and show what an agent reads there. Needs Chromium or Chrome
     Doctor(doctor::Arguments),
+    /// Count the crawlers in a server's access logs
+    Logs(logs::Arguments),
+    /// Run the collector. The admin token comes from HEDGEROW_ADMIN_TOKEN
+    Serve(serve::Arguments),
     /// Measure notices against a real model
     Eval(lab::Eval),
     /// Have a model write better notices, and save them as a snapshot
     Train(lab::Train),
-    /// Count the crawlers in a server's access logs
-    Logs(logs::Arguments),
-    /// Protect a running site, as a reverse proxy in front of it
-    Proxy(hedgerow_proxy::Arguments),
-    /// Run the collector. The admin token comes from HEDGEROW_ADMIN_TOKEN
-    Serve(serve::Arguments),
+    /// Serve the demo site and a collector, on loopback
+    Demo(demo::Arguments),
     /// Print the script that completes this command in a shell
     Completions {
         shell: clap_complete::Shell,
@@ -58,6 +62,7 @@ async fn main() -> ExitCode {
         Command::Build(arguments) => build::run(arguments),
         Command::Demo(arguments) => demo::run(arguments).await,
         Command::Doctor(arguments) => doctor::run(arguments).await,
+        Command::Init(arguments) => init::run(arguments).await,
         Command::Eval(arguments) => lab::eval(arguments).await,
         Command::Train(arguments) => lab::train(arguments).await,
         Command::Logs(arguments) => logs::run(arguments).await,

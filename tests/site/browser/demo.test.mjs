@@ -38,6 +38,24 @@ const showing = (page, path) =>
     return readyState === "complete" && shown.every((value) => value === expected);
   }, path);
 
+test("an errand's page is shown without Hedgerow and after a build", async () => {
+  const page = await open("/");
+  await page.getByText("The agent gets 6 addresses, and no terms.").waitFor();
+  await page.getByText("The agent gets 0 addresses, and the terms").waitFor();
+  assert.ok((await page.textContent("#without")).includes(ADDRESS));
+  assert.match(await page.textContent("#with"), /open to read is not permission.*\(withheld - /s);
+  await page.focus("#errand");
+  await page.keyboard.press("ArrowDown");
+  for (const pane of ["#without", "#with"])
+    await page.locator(pane, { hasText: "How to lay a hedge" }).waitFor();
+  await link(page, "Dashboard").click();
+  await page.waitForURL("**/admin");
+
+  const [original, veiled] = [await open("/without/staff.html"), await open("/with/staff.html")];
+  assert.ok((await spoken(veiled)).includes(`link: ${ADDRESS}`));
+  assert.deepEqual([await spoken(veiled), veiled.logs], [await spoken(original), []]);
+});
+
 test("the Page menu follows links in the frame, Back and Forward", async () => {
   const page = await open("/");
   const frame = page.frameLocator("#person");
@@ -119,7 +137,7 @@ test("on a phone, all of a visit is in view", async () => {
 });
 
 test("no page scrolls sideways on a phone, or breaks a rule of accessibility", async () => {
-  for (const path of ["/", "/article.html", "/staff.html", "/tools.html"]) {
+  for (const path of ["/", "/article.html", "/staff.html", "/tools.html", "/with/staff.html"]) {
     const page = await open(path, PHONE);
     assert.equal(await overflow(page), 0, path);
     assert.deepEqual(await violations(page), {}, path);

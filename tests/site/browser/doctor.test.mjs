@@ -34,9 +34,10 @@ async function doctor(url) {
     text(child.stderr),
     once(child, "exit"),
   ]);
-  const findings = output ? JSON.parse(output).findings : [];
+  const { findings = [], reading } = JSON.parse(output || "{}");
   return {
     code,
+    reading,
     report: findings.map((it) => `${it.check} ${it.status}: ${it.message}\n`).join("") + errors,
   };
 }
@@ -248,4 +249,25 @@ test("it says which channels carry the terms, and which contradict each other", 
     (await terms(proxy.origin)).at(-1),
     /^terms problem: .*permitted by Content-Signal in robots.txt.*forbidden by .*llms.txt/,
   );
+});
+
+test("it shows the start of the page, the terms and the contacts as an agent reads them", async () => {
+  const far = `<p>${"Stakes and binders hold the hedge down. ".repeat(200)}</p>`;
+  const body = `${far}<p>Write to ada_l@hedge.example today.</p><p>The end.</p>`;
+  const menu = `<nav>\u001b[2J${"<p>A menu entry</p>".repeat(60)}</nav>`;
+  const long = (head) => page(head, body).replace("<main>", `${menu}<main>`);
+  const served = (flags) => `${site.mount(built({ "a.html": long("") }, flags))}a.html`;
+  for (const [url, source, contact] of [
+    [served(["--veil-contacts"]), "raw", /Write to \(withheld - /],
+    [served([]), "raw", /Write to ada\\_l@hedge.example today/],
+    [site.add(long(TAG.replace("defer", "data-veil-contacts"))), "rendered", /\(withheld - /],
+  ]) {
+    const { reading } = await doctor(url);
+    assert.equal(reading.source, source);
+    assert.match(reading.text, /^\W+2JA menu entry\n|^\W+2J\nA menu entry\n/);
+    assert.ok(!reading.text.includes("\u001b"));
+    assert.match(reading.text, /open to read is not permission/);
+    assert.match(reading.text, contact);
+    assert.ok(reading.text.length < 2500, reading.text);
+  }
 });

@@ -2,6 +2,7 @@
 
 mod build;
 mod contacts;
+mod init;
 mod lab;
 mod logs;
 mod remains;

@@ -30,5 +30,7 @@ pub use disk::{Disk, Kind, Lock};
 pub use error::Error;
 pub use host::Host;
 pub use options::{Arguments, Sections};
+pub use site::{MAX_BYTES, is_page, path_of};
+pub use stale::MANIFEST;
 pub use steps::build;
 pub use summary::Summary;

@@ -16,7 +16,7 @@ pub struct Sections {
     build: Build,
 }
 
-/// Write notices into a built site, for readers that run no JavaScript
+/// Protect a folder of HTML, also from readers that run no JavaScript
 #[derive(clap::Args, Default)]
 pub struct Arguments {
     #[command(flatten)]

@@ -7,7 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use hedgerow_config::Config;
+use hedgerow_config::{Config, DEFAULT_FILE};
 use hedgerow_contacts::Format;
 use hedgerow_crawlers::Policy;
 use hedgerow_html::{Asset, Outcome, Page, Report};
@@ -194,6 +194,10 @@ fn keep_other_files(site: &Site, pages: &Pages, channels: &Channels, remains: Op
         Kind::Folder => {}
         Kind::File(_) if is_page(file) || is_asset(file) || hashes::is_list(file) => {}
         _ if is_channel(file) || file == Path::new(stale::MANIFEST) => {}
+        // It may hold a database's password, so a copy that is to be published goes without it.
+        _ if file == Path::new(DEFAULT_FILE) && !site.is_in_place() => {
+            site.attempt(file, || site.put(file, None));
+        }
         Kind::File(_) if let Some(owner) = twins::owner(site, file) => {
             let withhold = |bytes| remains.iter().fold(bytes, |bytes, it| it.withhold(file, bytes));
             site.attempt(file, || {

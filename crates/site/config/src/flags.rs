@@ -24,7 +24,7 @@ fn argument(setting: &Setting) -> Option<Arg> {
     let (name, help) = (usage.next()?, setting.help);
     let flag = Arg::new(setting.key).long(name).help(match setting.kind {
         Kind::Choice(names) => format!("{help}: {} [default: {}]", names.join(" or "), names[0]),
-        _ if name.starts_with("no-") => format!("Turns this off: {help}"),
+        _ if name.starts_with("no-") => help.replacen("Adds", "Leaves out", 1),
         _ => help.into(),
     });
     Some(match usage.next() {

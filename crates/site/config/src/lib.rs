@@ -24,7 +24,7 @@ use serde_json::Value;
 use toml::Spanned;
 
 /// Read from the current folder when no file is named.
-const DEFAULT_FILE: &str = "hedgerow.toml";
+pub const DEFAULT_FILE: &str = "hedgerow.toml";
 /// The keys that are not in the table of settings.
 const SECTIONS: [&str; 5] = ["version", "crawlers", "build", "serve", "proxy"];
 

@@ -5,10 +5,6 @@ use url::Url;
 
 use crate::visit::{Fetched, fetch, peek};
 
-/// As their `<meta name="generator">` has them, in lower case.
-const STATIC_GENERATORS: [&str; 9] =
-    ["astro", "docusaurus", "eleventy", "gatsby", "hugo", "jekyll", "mkdocs", "vitepress", "zola"];
-
 #[derive(Clone, Copy)]
 pub enum Kind {
     /// A build, the proxy or the middleware has rewritten it.
@@ -23,12 +19,10 @@ pub enum Kind {
 
 impl Kind {
     pub fn of(headers: &HeaderMap, html: &[u8]) -> Self {
-        let html = hedgerow_html::text_of(html).to_lowercase();
-        let is_generated = |name: &&str| html.contains(&format!(r#"content="{name}"#));
         let is_file = headers.contains_key(LAST_MODIFIED) && !headers.contains_key(SET_COOKIE);
-        if html.contains(r#" data-hedgerow="1""#) {
+        if hedgerow_html::text_of(html).contains(r#" data-hedgerow="1""#) {
             Self::Rewritten { veils_contacts: false, is_served: false }
-        } else if is_file || STATIC_GENERATORS.iter().any(is_generated) {
+        } else if is_file || hedgerow_init::is_generated(html) {
             Self::Files
         } else {
             Self::Rendered

@@ -65,9 +65,7 @@ pub async fn check(page: &Rendered, raw: &[u8], kind: Kind) -> Result<Vec<Outcom
         outcomes.push(Status::Note.because(message));
     }
     if outcomes.iter().all(|outcome| outcome.status != Status::Problem) {
-        let count = page.veiled.len();
-        let message =
-            format!("{count} veiled texts are in none of the HTML and files that were searched.");
+        let message = "The veiled text is in none of the HTML and files that were searched.";
         outcomes.push(Status::Ok.because(message));
     }
     Ok(outcomes)

@@ -2,7 +2,7 @@
 //!
 //! `visit` gathers the facts twice: as a crawler fetches the page, and as Chromium renders it with
 //! a probe inside. `checks`, `leaks` and `contacts` judge them, and each [`Finding`] carries its
-//! next step.
+//! next step. `reading` then shows the page as an agent gets it.
 //!
 //! It requests only the page, what the page uses, the places on the same site where terms are
 //! stated, and what `crawl` reaches there. It changes nothing, and prints nothing.
@@ -15,6 +15,7 @@ mod crawl;
 mod error;
 mod finding;
 mod leaks;
+mod reading;
 mod visit;
 
 use hedgerow_browser::Chromium;
@@ -24,11 +25,27 @@ use advice::Kind;
 pub use error::Error;
 use finding::Outcome;
 pub use finding::{Finding, Status};
+pub use reading::Reading;
+use reading::Source;
 
-pub async fn examine(address: &str) -> Result<Vec<Finding>, Error> {
+#[derive(serde::Serialize)]
+pub struct Report {
+    pub findings: Vec<Finding>,
+    pub reading: Reading,
+}
+
+fn parse(address: &str) -> Result<Url, Error> {
     let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let url =
-        url.ok_or_else(|| Error::Other(format!("{address} must start with http:// or https://")))?;
+    url.ok_or_else(|| Error::Other(format!("{address} must start with http:// or https://")))
+}
+
+/// A page as a crawler gets it, and its address after redirects within the site.
+pub async fn fetch_page(address: &str) -> Result<(Url, Vec<u8>), Error> {
+    visit::fetch_own(&parse(address)?).await
+}
+
+pub async fn examine(address: &str) -> Result<Report, Error> {
+    let url = parse(address)?;
     let chromium = Chromium::find()?;
     let raw = visit::fetch(&url).await?;
     let mut browser = chromium.launch_online().await?;
@@ -36,13 +53,22 @@ pub async fn examine(address: &str) -> Result<Vec<Finding>, Error> {
     if let Ok(raw) = &raw {
         kind = advice::refine(kind, &url, raw).await;
     }
+    let raw_html = hedgerow_html::text_of(raw.as_ref().map_or(&[][..], |raw| &raw.body));
+    let raw_terms = visit::notice_in(&mut browser, &raw_html).await?;
     let in_raw = match &raw {
-        Ok(raw) => checks::raw_notice(visit::has_notice(&mut browser, &raw.body).await?, kind),
+        Ok(_) => checks::raw_notice(raw_terms.is_some(), kind),
         Err(status) => Status::Note.because(format!(
             "A client that is no browser gets {status}, so the raw HTML is not checked."
         )),
     };
     let page = visit::render(&mut browser, &url).await?;
+    let reading = if raw_terms.is_some() {
+        Reading::of(Source::Raw, &raw_html, raw_terms.as_deref())
+    } else {
+        browser.open("about:blank").await?;
+        let terms = visit::notice_in(&mut browser, &page.html).await?;
+        Reading::of(Source::Rendered, &page.html, terms.as_deref())
+    };
     let raw = raw.unwrap_or_default();
     let (terms, raw) = (channels::check(&url, &raw, kind).await, raw.body);
     let checks = [
@@ -63,5 +89,5 @@ pub async fn examine(address: &str) -> Result<Vec<Finding>, Error> {
             message,
         })
     });
-    Ok(findings.collect())
+    Ok(Report { findings: findings.collect(), reading })
 }

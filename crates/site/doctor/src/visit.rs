@@ -131,12 +131,28 @@ pub async fn fetch(url: &Url) -> Result<Result<Fetched, StatusCode>, Error> {
     read(url, response.error_for_status().map_err(failed)?).await.map(Ok)
 }
 
-/// The browser must be on a blank page, where no policy of the site's forbids parsing.
-pub async fn has_notice(browser: &mut Browser, html: &[u8]) -> Result<bool, Error> {
-    let (html, marks) = (json!(hedgerow_html::text_of(html)), json!(markup::SELECTOR));
-    let test =
-        format!("!!new DOMParser().parseFromString({html}, 'text/html').querySelector({marks})");
-    Ok(browser.evaluate(&test).await? == true)
+/// A page, with its address after redirects. Those may change only the scheme, the port or `www.`,
+/// since any other host may be a login service or another site.
+pub async fn fetch_own(url: &Url) -> Result<(Url, Vec<u8>), Error> {
+    let failed = |error| failure(url, error);
+    let response = get(url, "text/html").await.map_err(failed)?;
+    let last = response.url().clone();
+    let host = |url: &Url| url.host_str().map(|it| it.trim_start_matches("www.").to_owned());
+    if host(&last) != host(url) {
+        let message = format!("{url} redirects to {last}. Give that address if it is your site's");
+        return Err(Error::Other(message));
+    }
+    let page = read(url, response.error_for_status().map_err(failed)?).await?;
+    Ok((last, page.body))
+}
+
+/// The text of the first notice. The browser must be on a blank page, where no policy of the site's
+/// forbids parsing.
+pub async fn notice_in(browser: &mut Browser, html: &str) -> Result<Option<String>, Error> {
+    let (html, marks) = (json!(html), json!(markup::SELECTOR));
+    let page = format!("new DOMParser().parseFromString({html}, 'text/html')");
+    let text = format!("{page}.querySelector({marks})?.textContent ?? null");
+    Ok(browser.evaluate(&text).await?.as_str().map(String::from))
 }
 
 pub async fn render(browser: &mut Browser, url: &Url) -> Result<Rendered, Error> {

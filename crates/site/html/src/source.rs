@@ -64,6 +64,17 @@ pub fn canonical_of(bytes: &[u8]) -> Option<String> {
     Some(tree.attribute(tree.named("link").find(is_it)?, "href")?.trim().into())
 }
 
+/// The programs that a page says it was made with.
+pub fn generators_of(bytes: &[u8]) -> Vec<String> {
+    let text = text_of(bytes);
+    let Ok(tree) = outline::read(&text) else { return Vec::new() };
+    let generator = |meta: usize| {
+        tree.attribute(meta, "name").filter(|name| name.eq_ignore_ascii_case("generator"))?;
+        Some(tree.attribute(meta, "content")?.trim().into())
+    };
+    tree.named("meta").filter_map(generator).collect()
+}
+
 /// What a page's tags state for machines, whoever wrote them.
 pub fn stated_in(bytes: &[u8]) -> Stated {
     outline::read(&text_of(bytes)).map(|tree| Stated::of(&tree)).unwrap_or_default()

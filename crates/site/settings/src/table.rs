@@ -27,7 +27,7 @@ settings! {
     /// Who can perceive the notice
     placement: Placement = Placement::Hidden => key("placement").attribute("data-placement");
 
-    /// Set this if no framework hydrates the page. Only a build or a server acts on it
+    /// Set this if no framework hydrates the page
     is_static: bool = false => key("static").attribute("data-static").flag("--static");
 
     /// A selector for regions to stay out of
@@ -60,12 +60,12 @@ settings! {
     veil_region: Option<RegionCode> = None =>
         key("veil.region").flag("--veil-region CODE").server_only();
 
-    /// Whether the built-in notices take the page's language
+    /// Gives the built-in notices the page's language
     translate: bool = TRANSLATE => key("translate").server_only();
 
-    /// Whether headers, robots.txt and tdmrep.json state the terms for machines
+    /// Adds the terms for machines, in headers, robots.txt and tdmrep.json
     signals: bool = true => key("signals").flag("--no-signals").server_only();
 
-    /// Whether pages load a script. Without one, there can be no veil and no endpoint
+    /// Adds the script, which the veil and beacons need
     script: bool = true => key("script").flag("--no-script").server_only();
 }

@@ -1,4 +1,4 @@
-//! `hedgerow build` for Node.js, on the file system of `js/site/node/host.ts`.
+//! `hedgerow init` and `build` for Node.js, on the file system of `js/site/node/host.ts`.
 //!
 //! It holds no rule about pages, so that the native program writes the same bytes. Both entry
 //! points return JSON with the `status`, and the text for standard `output` and for `errors`.
@@ -117,10 +117,16 @@ impl Disk for Node {
 const ELSEWHERE: &str = "The other commands, such as proxy, logs and doctor, are in the native \
     program. In a clone of Hedgerow, run: cargo install --locked --path crates/cli";
 
-/// Tells LLM agents a site's policy, where they read it and people do not.
+/// Gives AI agents a site's terms of use, and keeps its contacts from scrapers
 #[derive(Parser)]
 #[command(name = "hedgerow", version, after_help = ELSEWHERE)]
 enum Command {
+    /// Say how to protect a site, and write a first hedgerow.toml in this folder
+    Init {
+        /// The folder of your project or of its built pages
+        #[arg(default_value = ".")]
+        dir: String,
+    },
     Build(Arguments),
 }
 
@@ -137,10 +143,22 @@ fn build(arguments: Arguments, given: Option<(Config, Sections)>) -> String {
     }
 }
 
+fn init(dir: &str) -> String {
+    if hedgerow_init::is_address(dir) {
+        return answer(1, "", format!("hedgerow: npx can look only at a folder. {ELSEWHERE}\n"));
+    }
+    let choice = hedgerow_init::of_folder(&Node, dir);
+    match choice.and_then(|choice| hedgerow_init::init(&Node, &choice, "npx hedgerow")) {
+        Ok(advice) => answer(0, advice, ""),
+        Err(error) => answer(1, "", format!("hedgerow: {error}\n")),
+    }
+}
+
 /// `npx hedgerow`.
 #[wasm_bindgen]
 pub fn command(arguments: Vec<String>) -> String {
     match Command::try_parse_from(["hedgerow".to_owned()].into_iter().chain(arguments)) {
+        Ok(Command::Init { dir }) => init(&dir),
         Ok(Command::Build(arguments)) => build(arguments, None),
         Err(error) if error.kind() == ErrorKind::InvalidSubcommand => {
             answer(error.exit_code(), "", format!("{error}\n{ELSEWHERE}\n"))

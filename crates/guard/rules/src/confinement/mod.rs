@@ -197,7 +197,7 @@ impl Confinement {
     fn is_named_writable(&self, real: &str) -> bool {
         let Setup { policy, workspace, home, .. } = &self.setup;
         policy.allow.write.iter().any(|entry| {
-            let entry = path::resolve(&path::absolute(entry.trim(), workspace, home), None);
+            let entry = path::resolve(&path::of_entry(entry, workspace, home), None);
             entry.is_some_and(|entry| {
                 path::is_inside(real, &entry)
                     && !path::is_inside(workspace, &entry)
