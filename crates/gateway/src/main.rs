@@ -34,7 +34,7 @@ use crate::state::State;
 enum Command {
     /// Put the guard into the settings of Claude Code, Codex, Gemini CLI or Cursor
     Init(init::Arguments),
-    /// Answer one event of such a host's, from standard input
+    /// Answer one hook event from such an agent, on standard input
     Hook(hook::Arguments),
     /// Stand in front of an MCP server
     Mcp(mcp::Arguments),

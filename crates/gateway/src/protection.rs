@@ -52,7 +52,7 @@ impl Summary {
         };
         let unless = match host {
             Host::Claude => "",
-            _ => " If the host's own sandbox is on, that holds the code instead.",
+            _ => " If the agent's own sandbox is on, that holds the code instead.",
         };
         match obstacle {
             None => {

@@ -80,6 +80,16 @@ fn each_setting_that_is_commented_out_is_valid() {
 }
 
 #[test]
+fn nothing_is_written_where_a_web_server_would_publish_it() {
+    let folder = Folder::with(&[("html/index.php", "")]);
+    let ran = folder.command("init").current_dir(folder.path("html")).output().unwrap();
+    assert_says(&String::from_utf8(ran.stdout).unwrap(), &["Go to another", "proxy --upstream"]);
+    assert_eq!(folder.files("").len(), 1);
+    folder.succeed("init html");
+    assert_says(&folder.read("hedgerow.toml"), &["upstream = \"http://localhost:80\""]);
+}
+
+#[test]
 fn it_overwrites_nothing() {
     let folder = Folder::with(&[
         ("dist/index.html", PAGE),
@@ -113,7 +123,7 @@ fn a_name_stays_text_in_the_settings_and_in_the_command() {
 #[test]
 fn a_project_that_is_not_built_is_told_so() {
     let folder = Folder::with(&[("mkdocs.yml", "")]);
-    assert_says(&folder.succeed("init").output, &["MkDocs", "site has no pages yet"]);
+    assert_says(&folder.succeed("init").output, &["MkDocs", "`site` has no pages yet"]);
     folder.write("site/index.html", PAGE);
     folder.succeed("build");
     assert_protected(&folder.read("protected/index.html"));

@@ -24,7 +24,7 @@ const PATIENCE: Duration = Duration::from_secs(25);
 pub struct Arguments {
     #[arg(long, ignore_case = true)]
     host: Host,
-    /// The folder that the agent works in [default: the host's project]
+    /// The folder that the agent works in [default: its project]
     #[arg(long, value_name = "DIR")]
     workspace: Option<PathBuf>,
     #[command(flatten)]
@@ -35,7 +35,7 @@ pub struct Arguments {
 pub struct HookFlags {
     #[command(flatten)]
     pub hosted: HostedFlags,
-    /// A call that the guard allows skips the host's own question too. Codex cannot do this
+    /// A call that the guard allows skips the agent's own question too. Codex cannot do this
     #[arg(long)]
     pub auto_approve: bool,
     /// Do not run the project's code in the sandbox. A script that the agent has written then asks

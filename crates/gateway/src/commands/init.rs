@@ -129,7 +129,7 @@ pub fn run(mut arguments: Arguments) -> Result<bool> {
     match host {
         Host::Codex => println!("Codex runs a new hook only once you trust it, under /hooks."),
         Host::Gemini => println!("Gemini CLI runs a project's hooks only in a trusted folder."),
-        Host::Claude | Host::Cursor => println!("Restart the host, so that it reads the change."),
+        Host::Claude | Host::Cursor => println!("Restart the agent, so that it reads the change."),
     }
     if arguments.flags.hosted.only_logs() {
         println!("In log-only mode nothing is blocked.");

@@ -166,7 +166,7 @@ impl fmt::Display for Summary {
         if !self.headers.is_empty() {
             writeln!(
                 f,
-                "A folder cannot send headers. Have your host add these to each response:"
+                "A folder cannot send headers. Have your web server add these to each response:"
             )?;
         }
         for (name, value) in &self.headers {

@@ -32,10 +32,10 @@ impl Metrics {
         metrics.database_up.set(1);
         more(&mut metrics.registry);
         metrics.registry.register("beacons", "Beacons answered", metrics.beacons.clone());
-        metrics.registry.register("visits", "Visits settled", metrics.visits.clone());
+        metrics.registry.register("visits", "Visits that have ended", metrics.visits.clone());
         metrics.registry.register(
             "counted_visits",
-            "Settled visits that count toward learning",
+            "Finished visits that count toward learning",
             metrics.counted.clone(),
         );
         metrics.registry.register(

@@ -62,7 +62,9 @@ pub async fn examine(address: &str) -> Result<Report, Error> {
         )),
     };
     let page = visit::render(&mut browser, &url).await?;
-    let reading = if raw_terms.is_some() {
+    // A browser is the kinder case, so it is shown only where it alone gets the page or the terms.
+    let needs_browser = raw.is_err() || raw_terms.is_none() && (page.in_text || page.under_body);
+    let reading = if !needs_browser {
         Reading::of(Source::Raw, &raw_html, raw_terms.as_deref())
     } else {
         browser.open("about:blank").await?;

@@ -24,3 +24,12 @@ pub struct Seen {
     /// Distinct ones, in the clear.
     pub contacts: usize,
 }
+
+/// What became of `hedgerow.toml`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Settings {
+    Written,
+    LeftAsItIs,
+    Needless,
+    WouldBePublished,
+}

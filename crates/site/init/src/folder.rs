@@ -1,6 +1,7 @@
 //! Chooses for a folder, which may hold a project or the pages that one has built.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use hedgerow_build::{Disk, Kind, MAX_BYTES, is_page, path_of};
@@ -38,7 +39,7 @@ pub fn of_folder(disk: &dyn Disk, place: &str) -> Result<Choice, Error> {
         std::io::ErrorKind::PermissionDenied => Error::Disk(top.into(), error),
         _ => Error::NoFolder(place.into()),
     })?;
-    let files: Vec<_> = entries.iter().map(|it| it.0.to_string_lossy().to_lowercase()).collect();
+    let files = names(&entries);
     let tool = tools::of_project(&files, &packages(disk, top)?);
     let built = |names: &[&str]| {
         names.iter().map(|name| top.join(name)).find(|folder| has_pages(disk, folder))
@@ -65,6 +66,11 @@ pub fn of_folder(disk: &dyn Disk, place: &str) -> Result<Choice, Error> {
     }
     let dir = path_of(if dir == top { top } else { dir.strip_prefix(".").unwrap_or(&dir) });
     choice(Way::Build { dir, out: free_name(disk), is_built: seen.pages > 0, site: None }, seen)
+}
+
+/// In lower case, since some file systems ignore it.
+pub fn names(entries: &[(OsString, Kind)]) -> Vec<String> {
+    entries.iter().map(|(name, _)| name.to_string_lossy().to_lowercase()).collect()
 }
 
 fn packages(disk: &dyn Disk, top: &Path) -> Result<Vec<String>, Error> {

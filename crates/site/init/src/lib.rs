@@ -18,6 +18,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use choice::Choice;
+use choice::Settings;
 pub use folder::of_folder;
 use hedgerow_build::Disk;
 use hedgerow_config::DEFAULT_FILE;
@@ -49,11 +50,18 @@ pub fn init(disk: &dyn Disk, choice: &Choice, builder: &str) -> Result<String, E
     let (here, file) = (Path::new("."), Path::new(".").join(DEFAULT_FILE));
     let failed = |error| Error::Disk(DEFAULT_FILE.into(), error);
     let _lock = disk.lock(here).map_err(failed)?;
-    // Some file systems ignore letter case.
-    let exists = (disk.list(here).map_err(failed)?.iter())
-        .any(|(name, _)| name.eq_ignore_ascii_case(DEFAULT_FILE));
-    if let Some(text) = settings::text(&choice.way).filter(|_| !exists) {
-        disk.write(&file, text.as_bytes(), None).map_err(failed)?;
-    }
-    Ok(words::advice(choice, exists, builder))
+    let names = folder::names(&disk.list(here).map_err(failed)?);
+    let settings = match settings::text(&choice.way) {
+        None => Settings::Needless,
+        // The proxy keeps its database beside its settings.
+        _ if tools::of_project(&names, &[]).is_some_and(|tool| tool.published) => {
+            Settings::WouldBePublished
+        }
+        _ if names.iter().any(|name| name == DEFAULT_FILE) => Settings::LeftAsItIs,
+        Some(text) => {
+            disk.write(&file, text.as_bytes(), None).map_err(failed)?;
+            Settings::Written
+        }
+    };
+    Ok(words::advice(choice, settings, builder))
 }

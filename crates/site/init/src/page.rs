@@ -35,5 +35,6 @@ pub fn of_page(disk: &dyn Disk, address: &str, origin: &str, html: &[u8]) -> Cho
         _ => Way::Proxy { upstream: origin.into(), is_running: true },
     };
     let contacts = BTreeSet::from_iter(hedgerow_html::exposed_contacts(html, Format::Markup, ""));
-    Choice { place: address.into(), tool, way, seen: Seen { pages: 1, contacts: contacts.len() } }
+    let seen = Seen { pages: 1, contacts: contacts.len() };
+    Choice { place: address.into(), tool, way, seen }
 }

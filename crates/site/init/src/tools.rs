@@ -15,6 +15,8 @@ pub struct Tool {
     generator: Option<String>,
     pub makes: Makes,
     #[serde(default)]
+    pub published: bool,
+    #[serde(default)]
     pub repeats: bool,
 }
 

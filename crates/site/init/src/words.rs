@@ -1,6 +1,6 @@
 //! What `init` tells the owner: what it saw, what fits and why, and the one next command.
 
-use crate::choice::{Choice, Seen, Way};
+use crate::choice::{Choice, Seen, Settings, Way};
 use crate::folder::MAX_PAGES;
 
 const BUILD: &str = "\
@@ -25,14 +25,18 @@ hedgerow.js from the npm package, and add this to the site's <head>, with its ad
     <script defer src=\"/hedgerow.js\" data-veil-contacts></script>
 
 The tag reads no settings file. The file is for `hedgerow serve`, if you want reports.";
+const PUBLISHED: &str = "\
+No file was written, because your web server publishes this folder. Go to another
+folder before the next step, so that visitors cannot download the proxy's database.";
 
-pub fn advice(choice: &Choice, has_settings: bool, builder: &str) -> String {
-    let settings = match (&choice.way, has_settings) {
-        (Way::Protected, _) => "No file was written.",
-        (_, true) => "hedgerow.toml is here already, and was left as it is.",
-        (_, false) => "Wrote hedgerow.toml. Read it, since the terms speak in your name.",
+pub fn advice(choice: &Choice, settings: Settings, builder: &str) -> String {
+    let words = command(choice, settings != Settings::Written);
+    let settings = match settings {
+        Settings::Written => "Wrote hedgerow.toml. Read it, since the terms speak in your name.",
+        Settings::LeftAsItIs => "hedgerow.toml is here already, and was left as it is.",
+        Settings::Needless => "No file was written.",
+        Settings::WouldBePublished => PUBLISHED,
     };
-    let words = command(choice, has_settings);
     let command = shlex::try_join(words).expect("no place has a control character");
     // The npm package has no other command.
     let program = if matches!(choice.way, Way::Build { .. }) { builder } else { "hedgerow" };
@@ -41,15 +45,20 @@ pub fn advice(choice: &Choice, has_settings: bool, builder: &str) -> String {
 }
 
 fn seen(Choice { place, tool, seen: Seen { pages, contacts }, .. }: &Choice) -> String {
-    let place = if place == "." { "This folder" } else { place };
+    let is_address = crate::is_address(place);
+    let place = match place.as_str() {
+        "." => "This folder".into(),
+        _ if is_address => place.clone(),
+        _ => format!("The folder `{place}`"),
+    };
     let kind = match tool {
         Some(tool) => format!("{place} is a site made with {}.", tool.name),
-        None if crate::is_address(place) => format!("{place} is a running site."),
-        None => format!("{place} holds a site of HTML files."),
+        None if is_address => format!("{place} is a running site."),
+        None => format!("{place} holds HTML pages."),
     };
     let pages = match *pages {
         0 => return kind,
-        1 => "The page that was read shows".into(),
+        1 => if is_address { "That page shows" } else { "Its one page shows" }.into(),
         MAX_PAGES => format!("Its first {MAX_PAGES} pages show"),
         _ => format!("Its {pages} pages show"),
     };
@@ -76,9 +85,9 @@ fn reason(Choice { tool, way, .. }: &Choice) -> String {
 fn lead(choice: &Choice) -> String {
     match &choice.way {
         Way::Build { dir, out, is_built: false, .. } => {
-            format!("{dir} has no pages yet. Build your site, then copy it to {out} with:")
+            format!("`{dir}` has no pages yet. Build your site, then write its copy to `{out}`:")
         }
-        Way::Build { out, .. } => format!("Next, write the protected copy to {out}:"),
+        Way::Build { out, .. } => format!("Next, write the protected copy to the folder `{out}`:"),
         Way::Proxy { is_running: true, .. } => {
             "Next, serve the protected site at http://127.0.0.1:8788:".into()
         }
