@@ -3,20 +3,16 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync } from "node:fs";
-import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { after, test } from "node:test";
-import { chromiumPath } from "../../harness/browser.ts";
-import { BINARY, built, folderWith, startSite, TAG } from "../../harness/server.ts";
+import { BINARY, built, startSite, TAG } from "../../harness/server.ts";
+import { loopbackChromium } from "../harness/chromium.mjs";
 import { sqliteFile, startCollector } from "../harness/collector.ts";
 import { startProxy } from "../harness/front.ts";
 
 const site = await startSite();
 after(site.close);
-const local = `#!/bin/sh\nexec '${chromiumPath()}' '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' "$@"`;
-const CHROMIUM = join(folderWith({ chromium: local }), "chromium");
-chmodSync(CHROMIUM, 0o755);
+const CHROMIUM = loopbackChromium();
 
 const PROSE =
   "<p>Hawthorn takes laying best, though hazel, blackthorn and field maple come back well.</p>".repeat(

@@ -190,9 +190,9 @@ fn the_table_in_the_docs_follows_the_table() {
         let cells = row.iter().zip(widths).map(|(cell, width)| format!("| {cell:width$} "));
         cells.collect::<String>() + "|\n"
     };
-    let page = fs::read_to_string(format!("{ROOT}/docs/site/page.md")).unwrap();
+    let page = fs::read_to_string(format!("{ROOT}/docs/site/settings.md")).unwrap();
     let start = page.find("| Key ").unwrap();
     let end = start + page[start..].find("\n\n").unwrap() + 1;
     let table: String = rows.iter().map(line).collect();
-    ensure_holds("docs/site/page.md", &[&page[..start], &table, &page[end..]].concat());
+    ensure_holds("docs/site/settings.md", &[&page[..start], &table, &page[end..]].concat());
 }
