@@ -17,7 +17,7 @@ export interface Config {
   placement?: "hidden" | "accessible" | "no-reader-view" | "visible";
   /** Set this if no framework hydrates the page. */
   static?: boolean;
-  /** A selector for regions to stay out of. */
+  /** A selector for elements to stay out of. */
   exclude?: string;
   /** Paths with no notice, no veil and no beacon. */
   excludePaths?: readonly string[];

@@ -52,7 +52,8 @@ test("a protected page, an error and another host's page get no settings", async
   site.routes.set("/login", { status: 302, headers: { location } });
   const protectedPage = `${site.mount(built({ "index.html": page() }))}index.html`;
   for (const [url, expected] of [
-    [protectedPage, /protects this page already.*hedgerow doctor http/s],
+    [protectedPage, /has Hedgerow already.*hedgerow doctor http/s],
+    [site.add("{}", { "content-type": "application/json" }), /is application\/json/],
     [`${site.origin}/missing`, /404/],
     [`${site.origin}/login`, /redirects to http:\/\/localhost/],
   ]) {

@@ -2,6 +2,7 @@
 // crates/site/doctor/src/visit.rs reads the result.
 
 import { running } from "../page/handle.ts";
+import { read } from "./reading.ts";
 
 const CONTACT = /^(mailto|tel|sms):/i;
 const pause = (milliseconds: number): Promise<unknown> =>
@@ -120,4 +121,4 @@ async function examine(marks: string): Promise<object> {
   return { ...facts, unveiled, veiled: veiled.map(([, text]) => text) };
 }
 
-Object.assign(window, { hedgerowDoctor: examine });
+Object.assign(window, { hedgerowDoctor: examine, hedgerowRead: read });

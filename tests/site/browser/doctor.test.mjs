@@ -255,15 +255,30 @@ test("it shows the start of the page, the terms and the contacts as an agent rea
   const served = (flags) => `${site.mount(built({ "a.html": long("") }, flags))}a.html`;
   for (const [url, source, contact] of [
     [served(["--veil-contacts"]), "raw", /Write to \(withheld - /],
-    [served([]), "raw", /Write to ada\\_l@hedge.example today/],
+    [served([]), "raw", /Write to ada_l@hedge.example today/],
     [site.add(long(TAG.replace("defer", "data-veil-contacts"))), "rendered", /\(withheld - /],
   ]) {
     const { reading } = await doctor(url);
     assert.equal(reading.source, source);
-    assert.match(reading.text, /^\W+2JA menu entry\n|^\W+2J\nA menu entry\n/);
+    assert.match(reading.text, /^\[2J\nA menu entry\n/);
     assert.ok(!reading.text.includes("\u001b"));
     assert.match(reading.text, /open to read is not permission/);
     assert.match(reading.text, contact);
     assert.ok(reading.text.length < 2500, reading.text);
   }
+});
+
+test("it reads deep, wide and foreign pages, and refuses what is no page", async () => {
+  const row = "<tr><td>a<td>b";
+  const shiftJis = Buffer.concat([Buffer.from("<p>"), Buffer.from("82a896e282a2", "hex")]);
+  for (const [body, headers, expected] of [
+    ["<div>line ".repeat(3000), {}, /^line\nline\n/],
+    [`<table>${row.repeat(3000)}<tr><td>${"wide ".repeat(6000)}`, {}, /^a b\na b\n/],
+    ["<p>Text</p><noscript><iframe src=a></iframe></noscript>", {}, /^Text$/],
+    [shiftJis, { "content-type": "text/html; charset=Shift_JIS" }, /^お問い$/],
+  ]) {
+    assert.match((await doctor(site.add(body, headers))).reading.text, expected);
+  }
+  const data = await doctor(site.add("{}", { "content-type": "application/json" }));
+  assert.match(data.report, /is application\/json. Give the address of an HTML page/);
 });

@@ -37,6 +37,12 @@ fn the_next_command_protects_the_built_pages() {
         ("init", "public/", &[("hugo.toml", ""), ("layouts/index.html", "{{ .Title }}")]),
         ("init", "dist/", &[vite, ("index.html", "<div id=app>"), ("public/a.html", "a")]),
         ("init", "dist/", &[eleventy]),
+        ("init", "public/", &[eleventy]),
+        ("init", "out/", &[("package.json", r#"{"dependencies": {"next": "16"}}"#)]),
+        ("init", "dist/", &[("package.json", r#"{"devDependencies": {"express": "5"}}"#)]),
+        ("init", "dist/", &[("package.json", r#"{"dependencies": null}"#), ("coverage.html", "")]),
+        ("init", "dist/app/browser/", &[("angular.json", "{}")]),
+        ("init", "docs/", &[("secret.key", ""), (".env", "")]),
         ("init blog", "blog/_site/", &[("blog/_config.yml", ""), ("blog/index.html", "---")]),
     ] {
         let (folder, page) = (Folder::with(others), format!("{dir}index.html"));
@@ -55,12 +61,14 @@ fn a_server_gets_settings_that_the_proxy_takes() {
     let package = |name: &str| format!(r#"{{"dependencies": {{"{name}": "1", "vite": "8"}}}}"#);
     for (file, content, says) in [
         ("wp-config.php", "".into(), ["WordPress", "The proxy fits", "localhost:80,"]),
+        ("app.py", "".into(), ["Python", "The proxy fits", "localhost:5000"]),
+        ("public/index.php", "".into(), ["PHP", "The proxy fits", "localhost:8000"]),
         ("manage.py", "".into(), ["Django", "The proxy fits", "localhost:8000"]),
         ("package.json", package("next"), ["Next.js", "The proxy fits", "localhost:3000"]),
         ("package.json", package("hono"), ["Hono", "The middleware fits", "hedgerow/server"]),
     ] {
-        let folder = Folder::with(&[(file, &content), ("public/404.html", PAGE)]);
-        let advice = folder.succeed("init").output;
+        let folder = Folder::with(&[(&format!("a/{file}"), &content), ("a/public/404.html", PAGE)]);
+        let advice = folder.succeed("init a").output;
         assert_says(&advice, &says);
         follow(&folder, &format!("{} --check", advice.trim_end()));
     }
@@ -68,11 +76,12 @@ fn a_server_gets_settings_that_the_proxy_takes() {
 
 #[test]
 fn each_setting_that_is_commented_out_is_valid() {
+    let setting = regex::Regex::new(r"(?m)^# (\w+ = )").unwrap();
     for (file, check) in [("index.html", "build --dry-run"), ("manage.py", "proxy --check")] {
         let folder = Folder::with(&[(file, PAGE)]);
         folder.succeed("init");
-        let (setting, text) = (regex::Regex::new(r"(?m)^# (\w+ = )"), folder.read("hedgerow.toml"));
-        let all = setting.unwrap().replace_all(&text, "$1");
+        let text = folder.read("hedgerow.toml");
+        let all = setting.replace_all(&text, "$1");
         assert_ne!(all, text);
         folder.write("hedgerow.toml", &*all);
         folder.succeed(check);
@@ -81,10 +90,12 @@ fn each_setting_that_is_commented_out_is_valid() {
 
 #[test]
 fn nothing_is_written_where_a_web_server_would_publish_it() {
-    let folder = Folder::with(&[("html/index.php", "")]);
-    let ran = folder.command("init").current_dir(folder.path("html")).output().unwrap();
-    assert_says(&String::from_utf8(ran.stdout).unwrap(), &["Go to another", "proxy --upstream"]);
-    assert_eq!(folder.files("").len(), 1);
+    let folder = Folder::with(&[("html/index.php", ""), ("html/content/a.css", "")]);
+    for (command, within) in [("init", "html"), ("init ..", "html/content")] {
+        let ran = folder.command(command).current_dir(folder.path(within)).output().unwrap();
+        assert_says(&String::from_utf8(ran.stdout).unwrap(), &["publishes", "--db ~/hedgerow.db"]);
+    }
+    assert_eq!(folder.files("").len(), 2);
     folder.succeed("init html");
     assert_says(&folder.read("hedgerow.toml"), &["upstream = \"http://localhost:80\""]);
 }
@@ -103,7 +114,7 @@ fn it_overwrites_nothing() {
     follow(&folder, &advice);
     assert_protected(&folder.read("protected-2/index.html"));
     assert_eq!(folder.read("protected/index.html"), "Mine");
-    assert_eq!(folder.succeed("init").output, advice);
+    assert_says(&folder.succeed("init").output, &["--out protected-3"]);
 }
 
 #[test]
@@ -136,10 +147,15 @@ fn what_is_no_site_gets_an_error_and_no_file() {
         ("library/package.json", "{}"),
         ("library/coverage/index.html", PAGE),
         ("broken/package.json", "{"),
+        ("app/templates/index.html", PAGE),
+        ("mixed/index.html", PAGE),
+        ("mixed/.env.local", "KEY=1"),
     ]);
     for (site, says) in [
-        ("notes", "found no HTML page"),
-        ("library", "found no HTML page"),
+        ("notes", "found no site"),
+        ("library", "found no site"),
+        ("app", "found no site"),
+        ("mixed", "would copy mixed/.env.local for publishing"),
         ("notes/a.txt", "is not a folder"),
         ("example.com", "with http:// or https://"),
         ("ftp://127.0.0.1/", "must start with http://"),

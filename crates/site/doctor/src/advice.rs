@@ -20,7 +20,7 @@ pub enum Kind {
 impl Kind {
     pub fn of(headers: &HeaderMap, html: &[u8]) -> Self {
         let is_file = headers.contains_key(LAST_MODIFIED) && !headers.contains_key(SET_COOKIE);
-        if hedgerow_html::text_of(html).contains(r#" data-hedgerow="1""#) {
+        if hedgerow_html::is_rewritten(html) {
             Self::Rewritten { veils_contacts: false, is_served: false }
         } else if is_file || hedgerow_init::is_generated(html) {
             Self::Files

@@ -53,23 +53,21 @@ pub async fn examine(address: &str) -> Result<Report, Error> {
     if let Ok(raw) = &raw {
         kind = advice::refine(kind, &url, raw).await;
     }
-    let raw_html = hedgerow_html::text_of(raw.as_ref().map_or(&[][..], |raw| &raw.body));
-    let raw_terms = visit::notice_in(&mut browser, &raw_html).await?;
+    let raw_html = raw.as_ref().map_or(Ok("".into()), |raw| raw.html(&url))?;
+    let page = visit::render(&mut browser, &url).await?;
+    browser.open("about:blank").await?;
+    let raw_text = visit::text(&mut browser, &raw_html).await?;
     let in_raw = match &raw {
-        Ok(_) => checks::raw_notice(raw_terms.is_some(), kind),
+        Ok(_) => checks::raw_notice(raw_text.has_terms(), kind),
         Err(status) => Status::Note.because(format!(
             "A client that is no browser gets {status}, so the raw HTML is not checked."
         )),
     };
-    let page = visit::render(&mut browser, &url).await?;
     // A browser is the kinder case, so it is shown only where it alone gets the page or the terms.
-    let needs_browser = raw.is_err() || raw_terms.is_none() && (page.in_text || page.under_body);
-    let reading = if !needs_browser {
-        Reading::of(Source::Raw, &raw_html, raw_terms.as_deref())
+    let reading = if raw.is_err() || !raw_text.has_terms() && (page.in_text || page.under_body) {
+        Reading::of(Source::Rendered, &visit::text(&mut browser, &page.html).await?)
     } else {
-        browser.open("about:blank").await?;
-        let terms = visit::notice_in(&mut browser, &page.html).await?;
-        Reading::of(Source::Rendered, &page.html, terms.as_deref())
+        Reading::of(Source::Raw, &raw_text)
     };
     let raw = raw.unwrap_or_default();
     let (terms, raw) = (channels::check(&url, &raw, kind).await, raw.body);

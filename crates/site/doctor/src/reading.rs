@@ -1,10 +1,10 @@
-//! What an agent reads: the start of a page as Markdown, with the lines that Hedgerow is about.
+//! What an agent reads: the start of a page as text, with the lines that Hedgerow is about.
 
 use std::fmt;
 
 use hedgerow_contacts::Format;
 use hedgerow_core::veil::WITHHELD;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Of the page's start.
 const START_CHARS: usize = 500;
@@ -27,45 +27,43 @@ pub struct Reading {
     text: String,
 }
 
-impl Reading {
-    /// `terms` is the text of the page's first notice.
-    pub(crate) fn of(source: Source, html: &str, terms: Option<&str>) -> Self {
-        let page = markdown(html);
-        let contacts = hedgerow_html::exposed_contacts(html.as_bytes(), Format::Markup, "");
-        let stand_ins = page.match_indices(WITHHELD).take(CONTACTS).map(|(at, it)| (at, it.len()));
-        let place = |text: &str| page.find(text).map(|at| (at, text.len()));
-        let exposed = contacts.iter().filter_map(|it| place(&markdown_of_text(it))).take(CONTACTS);
-        let terms = terms.and_then(|terms| place(&markdown_of_text(terms)));
-        let text = excerpt(&page, stand_ins.chain(exposed).chain(terms).collect());
-        Self { source, text }
+/// What `js/site/entries/reading.ts` makes of a page. The other two are parts of `all`.
+#[derive(Deserialize)]
+pub struct Text {
+    all: String,
+    heading: Option<String>,
+    /// The first notice.
+    terms: Option<String>,
+}
+
+impl Text {
+    pub fn has_terms(&self) -> bool {
+        self.terms.is_some()
     }
 }
 
-/// Without blank lines, and without what could steer a terminal or cannot be seen in one.
-fn markdown(html: &str) -> String {
-    let skipped = vec!["head", "script", "style", "template", "svg", "img"];
-    let converter = htmd::HtmlToMarkdown::builder().skip_tags(skipped).build();
-    let text = converter.convert(html).expect("it reads from memory");
-    let is_unseen = |it: char| {
-        it.is_control()
-            || matches!(it, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')
-            || matches!(it, '\u{205f}'..='\u{206f}' | '\u{fe00}'..='\u{fe0f}')
-    };
-    let lines = text.lines().map(|line| line.replace(is_unseen, "").trim().to_owned());
-    lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+impl Reading {
+    pub(crate) fn of(source: Source, Text { all, heading, terms }: &Text) -> Self {
+        let contacts = hedgerow_html::exposed_contacts(all.as_bytes(), Format::Text, "");
+        let stand_ins = all.match_indices(WITHHELD).take(CONTACTS).map(|(at, it)| (at, it.len()));
+        let wanted = contacts.iter().take(CONTACTS).chain(heading).chain(terms);
+        let places = wanted.filter_map(|part| Some((all.find(part)?, part.len())));
+        Self { source, text: excerpt(all, stand_ins.chain(places).collect()) }
+    }
 }
 
-/// As the converter spells it, with its escapes.
-fn markdown_of_text(text: &str) -> String {
-    markdown(&text.replace('&', "&amp;").replace('<', "&lt;"))
+/// Where to cut: at the next space, or at once in a language that has none.
+fn cut(rest: impl Iterator<Item = (usize, char)>) -> Option<usize> {
+    let near: Vec<_> = rest.take(20).collect();
+    near.iter().find(|(_, it)| it.is_whitespace()).or(near.first()).map(|(offset, _)| *offset)
 }
 
 /// The start of `page`, and each of the `parts` (an offset and a length) with some of its line.
 fn excerpt(page: &str, mut parts: Vec<(usize, usize)>) -> String {
     let after = |at: usize, chars| {
-        page[at..].char_indices().nth(chars).map_or(page.len(), |(offset, _)| at + offset)
+        cut(page[at..].char_indices().skip(chars)).map_or(page.len(), |offset| at + offset)
     };
-    let before = |at: usize| page[..at].char_indices().nth_back(MARGIN_CHARS).map_or(0, |it| it.0);
+    let before = |at: usize| cut(page[..at].char_indices().rev().skip(MARGIN_CHARS)).unwrap_or(0);
     let mut shown = after(0, START_CHARS);
     let mut text = page[..shown].to_owned();
     parts.sort();

@@ -1,15 +1,19 @@
 //! Gathers the facts: a page as a crawler fetches it, and as Chromium renders it.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use hedgerow_browser::Browser;
 use hedgerow_core::markup;
+use mime::Mime;
 use reqwest::StatusCode;
+use reqwest::header::CONTENT_TYPE;
 use serde::Deserialize;
 use serde_json::json;
 use url::Url;
 
 use crate::error::Error;
+use crate::reading::Text;
 
 const MAX_BYTES: usize = 32 << 20;
 /// As much of robots.txt as crawlers must read.
@@ -55,6 +59,19 @@ pub struct Answer {
 pub struct Fetched {
     pub headers: reqwest::header::HeaderMap,
     pub body: Vec<u8>,
+}
+
+impl Fetched {
+    /// As text, in the encoding that its header or its markup names.
+    pub fn html(&self, url: &Url) -> Result<Cow<'_, str>, Error> {
+        let kind = self.headers.get(CONTENT_TYPE).and_then(|it| it.to_str().ok()?.parse().ok());
+        let kind: Mime = kind.unwrap_or(mime::TEXT_HTML);
+        if !kind.subtype().as_str().ends_with("html") {
+            let kind = kind.essence_str();
+            return Err(Error::Other(format!("{url} is {kind}. Give the address of an HTML page")));
+        }
+        Ok(hedgerow_html::text_in(&self.body, kind.get_param(mime::CHARSET).map(|it| it.as_str())))
+    }
 }
 
 fn client(url: &Url) -> reqwest::ClientBuilder {
@@ -123,36 +140,40 @@ pub async fn peek(url: &Url, accept: &str) -> Option<Vec<u8>> {
 
 /// The response, or the status with which a site turns crawlers away.
 pub async fn fetch(url: &Url) -> Result<Result<Fetched, StatusCode>, Error> {
-    let failed = |error| failure(url, error);
-    let response = get(url, "*/*").await.map_err(failed)?;
+    answer(url, get(url, "*/*").await.map_err(|error| failure(url, error))?).await
+}
+
+async fn answer(
+    url: &Url,
+    response: reqwest::Response,
+) -> Result<Result<Fetched, StatusCode>, Error> {
     if matches!(response.status().as_u16(), 403 | 429) {
         return Ok(Err(response.status()));
     }
-    read(url, response.error_for_status().map_err(failed)?).await.map(Ok)
+    read(url, response.error_for_status().map_err(|error| failure(url, error))?).await.map(Ok)
 }
 
 /// A page, with its address after redirects. Those may change only the scheme, the port or `www.`,
-/// since any other host may be a login service or another site.
+/// since any other host may be a login service or another site. A site that turns crawlers away
+/// gives an empty page.
 pub async fn fetch_own(url: &Url) -> Result<(Url, Vec<u8>), Error> {
-    let failed = |error| failure(url, error);
-    let response = get(url, "text/html").await.map_err(failed)?;
+    let response = get(url, "text/html").await.map_err(|error| failure(url, error))?;
     let last = response.url().clone();
     let host = |url: &Url| url.host_str().map(|it| it.trim_start_matches("www.").to_owned());
     if host(&last) != host(url) {
         let message = format!("{url} redirects to {last}. Give that address if it is your site's");
         return Err(Error::Other(message));
     }
-    let page = read(url, response.error_for_status().map_err(failed)?).await?;
+    let page = answer(url, response).await?.unwrap_or_default();
+    page.html(url)?;
     Ok((last, page.body))
 }
 
-/// The text of the first notice. The browser must be on a blank page, where no policy of the site's
-/// forbids parsing.
-pub async fn notice_in(browser: &mut Browser, html: &str) -> Result<Option<String>, Error> {
-    let (html, marks) = (json!(html), json!(markup::SELECTOR));
-    let page = format!("new DOMParser().parseFromString({html}, 'text/html')");
-    let text = format!("{page}.querySelector({marks})?.textContent ?? null");
-    Ok(browser.evaluate(&text).await?.as_str().map(String::from))
+/// After [`render`], on a blank page, where no policy of the site's forbids parsing.
+pub async fn text(browser: &mut Browser, html: &str) -> Result<Text, Error> {
+    let call = format!("hedgerowRead({}, {})", json!(html), json!(markup::SELECTOR));
+    serde_json::from_value(browser.evaluate(&call).await?)
+        .map_err(|error| Error::Other(format!("the page's text could not be read: {error}")))
 }
 
 pub async fn render(browser: &mut Browser, url: &Url) -> Result<Rendered, Error> {

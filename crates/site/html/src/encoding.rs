@@ -21,7 +21,12 @@ pub struct Codec {
 
 /// Any file as text, in the encoding that it declares.
 pub fn text_of(bytes: &[u8]) -> Cow<'_, str> {
-    Codec::decode(bytes, None).map_or_else(|_| String::from_utf8_lossy(bytes), |(_, text)| text)
+    text_in(bytes, None)
+}
+
+/// The same, for a response whose header may name a `charset`.
+pub fn text_in<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str> {
+    Codec::decode(bytes, charset).map_or_else(|_| String::from_utf8_lossy(bytes), |(_, text)| text)
 }
 
 /// By its start. UTF-16 with no byte order mark counts too.

@@ -45,7 +45,7 @@ mod withhold;
 
 pub use assets::Asset;
 pub use draft::{Bare, Context, Draw};
-pub use encoding::{is_binary, text_of};
+pub use encoding::{is_binary, text_in, text_of};
 pub use error::Error;
 pub use outline::start_tags;
 pub use report::{Outcome, Page, Report, Secret, Warning};
@@ -55,8 +55,8 @@ pub use rewriter::{Opening, Rewriter};
 pub use scripts::built_in;
 pub use site::{Delivery, Setup};
 pub use source::{
-    canonical_of, exposed_contacts, generators_of, has_veil, language_of, links_of, restore,
-    script_of, setting_problems, stated_in, veilable_contacts,
+    canonical_of, exposed_contacts, generators_of, has_veil, is_rewritten, language_of, links_of,
+    restore, script_of, setting_problems, stated_in, veilable_contacts,
 };
 pub use stream::Sequel;
 pub use withhold::Withholding;

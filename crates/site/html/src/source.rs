@@ -85,6 +85,11 @@ pub fn setting_problems(bytes: &[u8]) -> Vec<String> {
     outline::read(&text_of(bytes)).map(|tree| own::read(&tree).problems).unwrap_or_default()
 }
 
+/// Whether a build or a server has given a page Hedgerow's tags.
+pub fn is_rewritten(bytes: &[u8]) -> bool {
+    text_of(bytes).contains(r#" data-hedgerow="1""#)
+}
+
 /// Whether a build or a server has veiled a page.
 pub fn has_veil(bytes: &[u8]) -> bool {
     let is_veiled = |tree: Tree| undo::veil_name(&tree).is_some();

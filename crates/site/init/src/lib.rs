@@ -8,17 +8,19 @@
 //! same code.
 
 mod choice;
+mod files;
 mod folder;
 mod page;
 mod settings;
 mod tools;
 mod words;
 
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
 pub use choice::Choice;
-use choice::Settings;
+use choice::{Settings, Way};
 pub use folder::of_folder;
 use hedgerow_build::Disk;
 use hedgerow_config::DEFAULT_FILE;
@@ -36,10 +38,16 @@ pub enum Error {
     )]
     NoFolder(String),
     #[error(
-        "found no HTML page and no known framework in {0}. Name the folder of your built site, or \
-         the address where it runs"
+        "found no site and no known framework in `{0}`. Name the folder of your built pages, or \
+         the address where your site runs"
     )]
     NoSite(String),
+    #[error(
+        "a build would copy {} for publishing, since it is beside your pages. Name a folder that \
+         holds only public files, or the address where your site runs",
+        .0.display()
+    )]
+    Private(PathBuf),
     #[error("the folder's name has a control character, which a command could not show")]
     Unprintable,
 }
@@ -50,14 +58,19 @@ pub fn init(disk: &dyn Disk, choice: &Choice, builder: &str) -> Result<String, E
     let (here, file) = (Path::new("."), Path::new(".").join(DEFAULT_FILE));
     let failed = |error| Error::Disk(DEFAULT_FILE.into(), error);
     let _lock = disk.lock(here).map_err(failed)?;
-    let names = folder::names(&disk.list(here).map_err(failed)?);
+    // The proxy keeps its database beside its settings.
+    let is_proxy = matches!(choice.way, Way::Proxy { .. } | Way::Middleware { .. });
+    let is_settings = |(name, _): &(OsString, _)| name.eq_ignore_ascii_case(DEFAULT_FILE);
+    let is_published = |folder: &Path| {
+        let tool = tools::of_project(|file| files::exists(disk, &folder.join(file)), &().into());
+        tool.is_some_and(|tool| tool.published)
+    };
     let settings = match settings::text(&choice.way) {
         None => Settings::Needless,
-        // The proxy keeps its database beside its settings.
-        _ if tools::of_project(&names, &[]).is_some_and(|tool| tool.published) => {
+        _ if is_proxy && disk.resolve(here).map_err(failed)?.ancestors().any(is_published) => {
             Settings::WouldBePublished
         }
-        _ if names.iter().any(|name| name == DEFAULT_FILE) => Settings::LeftAsItIs,
+        _ if disk.list(here).map_err(failed)?.iter().any(is_settings) => Settings::LeftAsItIs,
         Some(text) => {
             disk.write(&file, text.as_bytes(), None).map_err(failed)?;
             Settings::Written

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use hedgerow_build::Disk;
+use hedgerow_build::{Disk, path_of};
 use hedgerow_contacts::Format;
 
 use crate::choice::{Choice, Seen, Way};
-use crate::folder::{free_name, has_pages};
+use crate::files;
 use crate::tools::{self, Makes};
 
 /// Whether the owner has named a running site, and not a folder.
@@ -23,18 +23,21 @@ pub fn is_generated(html: &[u8]) -> bool {
 pub fn of_page(disk: &dyn Disk, address: &str, origin: &str, html: &[u8]) -> Choice {
     let tool = tools::of_page(html);
     let way = match tool.map(|tool| &tool.makes) {
-        _ if hedgerow_html::script_of(html).is_some() => Way::Protected,
+        _ if hedgerow_html::is_rewritten(html) => Way::Protected,
         Some(Makes::Hosted) => Way::Tag { origin: origin.into() },
-        Some(Makes::Folder(dir)) => Way::Build {
-            dir: dir.clone(),
-            out: free_name(disk),
-            is_built: has_pages(disk, Path::new(dir)),
-            // Otherwise it may be a server for development.
-            site: origin.starts_with("https:").then(|| origin.into()),
-        },
+        Some(Makes::Folder(own)) => {
+            let built = files::first_built(disk, Path::new(""), own);
+            Way::Build {
+                is_built: built.is_some(),
+                dir: built.as_deref().map_or(own[0].clone(), path_of),
+                out: files::free_name(disk),
+                // Otherwise it may be a server for development.
+                site: origin.starts_with("https:").then(|| origin.into()),
+            }
+        }
         _ => Way::Proxy { upstream: origin.into(), is_running: true },
     };
     let contacts = BTreeSet::from_iter(hedgerow_html::exposed_contacts(html, Format::Markup, ""));
-    let seen = Seen { pages: 1, contacts: contacts.len() };
+    let seen = Seen { pages: usize::from(!html.is_empty()), contacts: contacts.len() };
     Choice { place: address.into(), tool, way, seen }
 }

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use serde::Deserialize;
+use serde_json::Value;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -12,8 +13,11 @@ pub struct Tool {
     files: Vec<String>,
     #[serde(default)]
     packages: Vec<String>,
+    #[serde(default)]
+    runs: Vec<String>,
     generator: Option<String>,
     pub makes: Makes,
+    pub exports: Option<String>,
     #[serde(default)]
     pub published: bool,
     #[serde(default)]
@@ -23,7 +27,7 @@ pub struct Tool {
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Makes {
-    Folder(String),
+    Folder(Vec<String>),
     Server(u16),
     Middleware(u16),
     Hosted,
@@ -37,9 +41,15 @@ struct File {
 static FILE: LazyLock<File> =
     LazyLock::new(|| toml::from_str(include_str!("../data/tools.toml")).expect("tests read it"));
 
-pub fn of_project(files: &[String], packages: &[String]) -> Option<&'static Tool> {
-    let shares = |ours: &[String], theirs: &[String]| ours.iter().any(|it| theirs.contains(it));
-    FILE.tools.iter().find(|tool| shares(&tool.files, files) || shares(&tool.packages, packages))
+/// `package` is the project's package.json, or null.
+pub fn of_project(has_file: impl Fn(&str) -> bool, package: &Value) -> Option<&'static Tool> {
+    let runs = |name: &String| package["dependencies"].get(name).is_some();
+    let uses = |name: &String| runs(name) || package["devDependencies"].get(name).is_some();
+    FILE.tools.iter().find(|tool| {
+        tool.files.iter().any(|file| has_file(file))
+            || tool.packages.iter().any(uses)
+            || tool.runs.iter().any(runs)
+    })
 }
 
 pub fn of_page(html: &[u8]) -> Option<&'static Tool> {

@@ -24,24 +24,30 @@ hedgerow.js from the npm package, and add this to the site's <head>, with its ad
 
     <script defer src=\"/hedgerow.js\" data-veil-contacts></script>
 
-The tag reads no settings file. The file is for `hedgerow serve`, if you want reports.";
+The tag reads no settings file. The file is for `hedgerow serve`, if you want reports.
+`doctor` will still report those contacts, which only removing them can mend.";
+const WRITTEN: &str = "Wrote hedgerow.toml. Read it, since the terms speak in your name.";
 const PUBLISHED: &str = "\
-No file was written, because your web server publishes this folder. Go to another
-folder before the next step, so that visitors cannot download the proxy's database.";
+No file was written, because your web server publishes this folder. For the same
+reason, the command below keeps the proxy's database in your home folder.";
+const NATIVE: &str =
+    "The next command needs the native `hedgerow` program, which npm does not install.";
 
 pub fn advice(choice: &Choice, settings: Settings, builder: &str) -> String {
     let words = command(choice, settings != Settings::Written);
-    let settings = match settings {
-        Settings::Written => "Wrote hedgerow.toml. Read it, since the terms speak in your name.",
-        Settings::LeftAsItIs => "hedgerow.toml is here already, and was left as it is.",
-        Settings::Needless => "No file was written.",
-        Settings::WouldBePublished => PUBLISHED,
-    };
     let command = shlex::try_join(words).expect("no place has a control character");
-    // The npm package has no other command.
+    let (settings, db) = match settings {
+        Settings::Written => (WRITTEN, ""),
+        Settings::LeftAsItIs => ("hedgerow.toml is here already, and was left as it is.", ""),
+        Settings::Needless => ("No file was written.", ""),
+        Settings::WouldBePublished => (PUBLISHED, " --db ~/hedgerow.db"),
+    };
+    let (seen, mut reason, lead) = (seen(choice), reason(choice), lead(choice));
     let program = if matches!(choice.way, Way::Build { .. }) { builder } else { "hedgerow" };
-    let (seen, reason, lead) = (seen(choice), reason(choice), lead(choice));
-    format!("{seen}\n\n{reason}\n\n{settings}\n{lead}\n\n    {program} {command}\n")
+    if program != builder {
+        reason = format!("{reason}\n\n{NATIVE}");
+    }
+    format!("{seen}\n\n{reason}\n\n{settings}\n{lead}\n\n    {program} {command}{db}\n")
 }
 
 fn seen(Choice { place, tool, seen: Seen { pages, contacts }, .. }: &Choice) -> String {
@@ -78,16 +84,19 @@ fn reason(Choice { tool, way, .. }: &Choice) -> String {
         Way::Proxy { .. } => PROXY.into(),
         Way::Middleware { .. } => MIDDLEWARE.into(),
         Way::Tag { .. } => TAG.into(),
-        Way::Protected => "Hedgerow protects this page already.".into(),
+        Way::Protected => "This page has Hedgerow already. `doctor` says what is missing.".into(),
     }
 }
 
 fn lead(choice: &Choice) -> String {
     match &choice.way {
-        Way::Build { dir, out, is_built: false, .. } => {
-            format!("`{dir}` has no pages yet. Build your site, then write its copy to `{out}`:")
+        Way::Build { dir, out, is_built: false, .. } => format!(
+            "`{dir}` has no pages yet. Build your site, or set `dir` to where its pages are.\n\
+             Then write the protected copy to `{out}`:"
+        ),
+        Way::Build { dir, out, .. } => {
+            format!("Next, write a protected copy of `{dir}` to `{out}`:")
         }
-        Way::Build { out, .. } => format!("Next, write the protected copy to the folder `{out}`:"),
         Way::Proxy { is_running: true, .. } => {
             "Next, serve the protected site at http://127.0.0.1:8788:".into()
         }

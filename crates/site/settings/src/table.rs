@@ -30,7 +30,7 @@ settings! {
     /// Set this if no framework hydrates the page
     is_static: bool = false => key("static").attribute("data-static").flag("--static");
 
-    /// A selector for regions to stay out of
+    /// A selector for elements to stay out of
     exclude: Option<Selector> = None => key("exclude").attribute("data-exclude").adds();
 
     /// Paths with no notice, no veil and no beacon

@@ -127,7 +127,7 @@ enum Command {
         #[arg(default_value = ".")]
         dir: String,
     },
-    Build(Arguments),
+    Build(Box<Arguments>),
 }
 
 fn answer(status: i32, output: impl ToString, errors: impl ToString) -> String {
@@ -159,7 +159,7 @@ fn init(dir: &str) -> String {
 pub fn command(arguments: Vec<String>) -> String {
     match Command::try_parse_from(["hedgerow".to_owned()].into_iter().chain(arguments)) {
         Ok(Command::Init { dir }) => init(&dir),
-        Ok(Command::Build(arguments)) => build(arguments, None),
+        Ok(Command::Build(arguments)) => build(*arguments, None),
         Err(error) if error.kind() == ErrorKind::InvalidSubcommand => {
             answer(error.exit_code(), "", format!("{error}\n{ELSEWHERE}\n"))
         }
