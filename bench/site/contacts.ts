@@ -1,6 +1,8 @@
 // How many addresses `--veil-contacts` leaves in real pages, and all that it veiled:
 //   npx tsx bench/site/contacts.ts FOLDER [--list]
 // FOLDER holds one site in each of its folders, such as the unpacked docs of a Debian package.
+// The manual's figure is from debian-policy, debian-reference-en, developers-reference, exim4-doc-html,
+// git-doc, maint-guide, postfix-doc and python3.11-doc, the last without library/, c-api/ and its index.
 // Chromium's parser and a plain pattern do the counting, and share nothing with the build.
 // `--list` prints what was left and what was veiled, for labelling.
 

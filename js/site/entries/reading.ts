@@ -26,7 +26,7 @@ export function read(html: string, marks: string): object {
     block.before(BREAK);
     block.after(BREAK);
   }
-  const [heading, terms] = ["h1", marks].map((it) => page.querySelector(it));
+  const heading = page.querySelector("h1");
   return {
     all: textOf(page.body),
     heading:
@@ -34,6 +34,6 @@ export function read(html: string, marks: string): object {
       textOf(heading)
         .slice(0, 200)
         .replace(/\p{Cs}$/u, ""),
-    terms: terms && textOf(terms),
+    notices: Array.from(page.querySelectorAll(marks), textOf),
   };
 }

@@ -238,7 +238,9 @@ test("it says which channels carry the terms, and which contradict each other", 
     "Content-Signal in robots.txt, Content-Usage in robots.txt, the comment in robots.txt, " +
     "tdmrep.json, an RSL licence, the plain page, /a.md, the page as Markdown, /llms.txt.";
   assert.deepEqual(await terms(proxy.origin), [`terms ok: Terms are stated in: ${channels}`]);
-  assert.ok((await terms(own.origin))[0].startsWith(`terms note: None are in: ${channels}`));
+  assert.ok(
+    (await terms(own.origin))[0].startsWith(`terms note: Terms are missing from: ${channels}`),
+  );
 
   own.routes.set("/robots.txt", { body: "User-agent: *\nContent-Signal: ai-train=yes\n" });
   assert.match(
@@ -264,7 +266,8 @@ test("it shows the start of the page, the terms and the contacts as an agent rea
     assert.ok(!reading.text.includes("\u001b"));
     assert.match(reading.text, /open to read is not permission/);
     assert.match(reading.text, contact);
-    assert.ok(reading.text.length < 2500, reading.text);
+    assert.doesNotMatch(reading.text, /\[…\]$/, "the last copy of the notice ends it");
+    assert.ok(reading.text.length < 4000, reading.text);
   }
 });
 

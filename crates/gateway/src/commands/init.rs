@@ -116,6 +116,7 @@ pub fn run(mut arguments: Arguments) -> Result<bool> {
         );
     }
     if undo {
+        println!("The hook is removed. Restart the agent, so that it reads the change.");
         return Ok(true);
     }
     if let Some(switch) = edit.switch {

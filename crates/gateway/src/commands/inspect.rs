@@ -70,7 +70,7 @@ pub async fn run(arguments: Arguments) -> Result<bool> {
     } else if approved {
         println!("Approved, until it changes.");
     } else {
-        println!("Not approved. Once you have read it, run this again with --approve.");
+        println!("Not approved. If you come to trust it, run this again with --approve.");
     }
     Ok(approved || warnings.is_empty())
 }

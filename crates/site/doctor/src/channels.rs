@@ -152,7 +152,7 @@ pub async fn check(page: &Url, raw: &Fetched, kind: Kind) -> Vec<Outcome> {
             Kind::Rewritten { .. } => WHY_NONE.into(),
             _ => kind.step(""),
         };
-        outcomes.push(Status::Note.because(format!("None are in: {names}. {step}")));
+        outcomes.push(Status::Note.because(format!("Terms are missing from: {names}. {step}")));
     }
     if let Some((yes, no)) = list(&[Says::Training]).zip(list(&[Says::NoTraining])) {
         outcomes.push(Status::Problem.because(format!(

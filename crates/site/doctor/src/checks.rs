@@ -64,7 +64,7 @@ pub fn settings(page: &Rendered) -> Vec<Outcome> {
 pub fn collector(page: &Rendered) -> Outcome {
     let Some(Answer { url, status, answer }) = &page.collector else {
         return Status::Note
-            .because("The page sent no beacon. It needs an `endpoint` to report visits.");
+            .because("The page reports no visits. That is optional, and needs an `endpoint`.");
     };
     match status {
         200..=299 => Status::Ok.because(format!("{url} took this visit's beacon.")),

@@ -32,21 +32,21 @@ pub struct Reading {
 pub struct Text {
     all: String,
     heading: Option<String>,
-    /// The first notice.
-    terms: Option<String>,
+    notices: Vec<String>,
 }
 
 impl Text {
     pub fn has_terms(&self) -> bool {
-        self.terms.is_some()
+        !self.notices.is_empty()
     }
 }
 
 impl Reading {
-    pub(crate) fn of(source: Source, Text { all, heading, terms }: &Text) -> Self {
+    pub(crate) fn of(source: Source, Text { all, heading, notices }: &Text) -> Self {
         let contacts = hedgerow_html::exposed_contacts(all.as_bytes(), Format::Text, "");
         let stand_ins = all.match_indices(WITHHELD).take(CONTACTS).map(|(at, it)| (at, it.len()));
-        let wanted = contacts.iter().take(CONTACTS).chain(heading).chain(terms);
+        let wanted = contacts.iter().take(CONTACTS).chain(heading).chain(notices);
+        // Copies with the same words are all found at the first, and so are shown once.
         let places = wanted.filter_map(|part| Some((all.find(part)?, part.len())));
         Self { source, text: excerpt(all, stand_ins.chain(places).collect()) }
     }
