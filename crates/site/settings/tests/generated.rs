@@ -170,8 +170,8 @@ fn documented(setting: &Setting, default: &Value) -> [String; 5] {
     let mut meaning = setting.help.to_owned();
     let choices: Vec<_> = describe(setting.kind).1.iter().map(|choice| code(choice)).collect();
     meaning.extend((!choices.is_empty()).then(|| format!(": {}", choices.join(", "))));
-    meaning.extend((!setting.on_server).then_some(". Only in a page"));
-    meaning.extend((!setting.in_page).then_some(". Not in a page"));
+    meaning.extend((!setting.on_server).then_some(". Only in the browser"));
+    meaning.extend((!setting.in_page).then_some(". Only for builds and servers"));
     let [attribute, flag] =
         [setting.attribute, setting.flag].map(|it| it.map(code).unwrap_or_default());
     [code(setting.key), attribute, flag, default, meaning]
