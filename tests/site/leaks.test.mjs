@@ -8,7 +8,7 @@ import { promisify } from "node:util";
 import zlib from "node:zlib";
 import express from "express";
 import { middleware } from "../../pkg/server.js";
-import { built, folderWith, freePort } from "../harness/server.ts";
+import { built, folderWith, freePort, until } from "../harness/server.ts";
 import {
   ADDRESS,
   appOf,
@@ -228,7 +228,10 @@ for (const more of ["", "proxy_ignore_headers Vary;"]) {
         }
       }
     }
-    await get("/kept-clean.json", OWN_FETCH);
+    // One of nginx's workers may answer before it has stored the answer for the others.
+    await until(
+      async () => (await get("/kept-clean.json", OWN_FETCH)).headers["x-cache"] === "HIT",
+    );
     assert.equal((await get("/kept-clean.json")).headers["x-cache"], "HIT");
   });
 }
